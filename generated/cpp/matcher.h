@@ -11,28 +11,28 @@
 // Verdict: ContractF64From is trusted
 // Verdict: ContractF64Less is trusted
 // Verdict: ContractF64Sum is trusted
-// Verdict: ContractFake16From is trusted
-// Verdict: ContractFake16Less is trusted
-// Verdict: ContractFake16Sum is trusted
-// Verdict: ContractHalfFrom is trusted
-// Verdict: ContractHalfLess is trusted
-// Verdict: ContractHalfSum is trusted
+// Verdict: ContractGfx11HalfFrom is trusted
+// Verdict: ContractGfx11HalfLess is trusted
+// Verdict: ContractGfx11HalfSum is trusted
+// Verdict: ContractGfx9HalfFrom is trusted
+// Verdict: ContractGfx9HalfLess is trusted
+// Verdict: ContractGfx9HalfSum is trusted
 // Verdict: ContractPairFrom is trusted
 // Verdict: ContractPairLess is trusted
 // Verdict: ContractPairSum is trusted
 // Verdict: CosineF32 is trusted
-// Verdict: CosineFake16 is trusted
-// Verdict: CosineHalf is trusted
+// Verdict: CosineGfx11Half is trusted
+// Verdict: CosineGfx9Half is trusted
 // Verdict: Divide is trusted
 // Verdict: DivideNarrow is trusted
 // Verdict: Exp10F32 is trusted
-// Verdict: Exp10Fake16 is trusted
-// Verdict: Exp10Half is trusted
-// Verdict: Exp2Fake16 is trusted
-// Verdict: Exp2Half is trusted
+// Verdict: Exp10Gfx11Half is trusted
+// Verdict: Exp10Gfx9Half is trusted
+// Verdict: Exp2Gfx11Half is trusted
+// Verdict: Exp2Gfx9Half is trusted
 // Verdict: ExpF32 is trusted
-// Verdict: ExpFake16 is trusted
-// Verdict: ExpHalf is trusted
+// Verdict: ExpGfx11Half is trusted
+// Verdict: ExpGfx9Half is trusted
 // Verdict: F32Divide is trusted
 // Verdict: F32DivideFlushing is trusted
 // Verdict: F32Exp2 is trusted
@@ -46,22 +46,22 @@
 // Verdict: F64Round is trusted
 // Verdict: F64ToSigned64 is trusted
 // Verdict: F64ToUnsigned64 is trusted
-// Verdict: Fake16_fdiv is trusted
-// Verdict: Fake16_fsqrt is trusted
-// Verdict: Half_fdiv is trusted
-// Verdict: Half_fsqrt is trusted
+// Verdict: Gfx11Half_fdiv is trusted
+// Verdict: Gfx11Half_fsqrt is trusted
+// Verdict: Gfx9Half_fdiv is trusted
+// Verdict: Gfx9Half_fsqrt is trusted
 // Verdict: Log10F32 is trusted
-// Verdict: Log10Fake16 is trusted
-// Verdict: Log10Half is trusted
-// Verdict: Log2Fake16 is trusted
-// Verdict: Log2Half is trusted
+// Verdict: Log10Gfx11Half is trusted
+// Verdict: Log10Gfx9Half is trusted
+// Verdict: Log2Gfx11Half is trusted
+// Verdict: Log2Gfx9Half is trusted
 // Verdict: LogF32 is trusted
-// Verdict: LogFake16 is trusted
-// Verdict: LogHalf is trusted
+// Verdict: LogGfx11Half is trusted
+// Verdict: LogGfx9Half is trusted
 // Verdict: Power is trusted
 // Verdict: Quotient is trusted
-// Verdict: QuotientFake16 is trusted
-// Verdict: QuotientHalf is trusted
+// Verdict: QuotientGfx11Half is trusted
+// Verdict: QuotientGfx9Half is trusted
 // Verdict: Reciprocal is trusted
 // Verdict: ReciprocalRoot is trusted
 // Verdict: Remainder is trusted
@@ -69,8 +69,8 @@
 // Verdict: Signed64ToF32 is trusted
 // Verdict: Signed64ToF64 is trusted
 // Verdict: SineF32 is trusted
-// Verdict: SineFake16 is trusted
-// Verdict: SineHalf is trusted
+// Verdict: SineGfx11Half is trusted
+// Verdict: SineGfx9Half is trusted
 // Verdict: SquareRoot is trusted
 // Verdict: Unsigned64ToF64 is trusted
 // Input: 5cbe34b6bea2b20a3d320b6d92434d608933ef41600f67a3e150f36f5962119e patsel:AMDGPU.td
@@ -83,7 +83,7 @@
 // Input: b9f0becc3937a29bc28de5d2bbee8ca198586516211097a424ecf5084de5c0d6 patsel:amdgpu/float.td
 // Input: c3bbc40c45688a3872e5998bc6ee741688c8122b49ab447065172d8d09b11f48 patsel:amdgpu/formats.td
 // Input: 9d9dd185e17933fea2d85b9f6795c87989f7f685e226b070ec823a3bd8dad7b4 patsel:amdgpu/fragments.td
-// Input: 95f4d80c7b20ae076baf3c2c2231910996761d2ef298564f4e299ca622ee8632 patsel:amdgpu/half.td
+// Input: a990ee95288326f1404076db40b4e6137624aa38c64364b85e98a6d6e4b604c9 patsel:amdgpu/half.td
 // Input: 9e3b211edb1c01f42eb363859393c8da963adbf7f5e3f374106720ffa37c123f patsel:amdgpu/image.td
 // Input: b2d180769332712242a96183e5466f4acf086ea3a5cba90171074bd758689650 patsel:amdgpu/matrix.td
 // Input: 2e47ff260d29ec4cc977abed16ae1147ad735cc59b30e500cea583bf4aa69e42 patsel:amdgpu/memory.td
@@ -114,12 +114,12 @@
 // Input: 3c0c970bd6d464e607a6a2527831489c0056c6d9e36ad08a433ce35f8d49ea2e patsel:flat-memory.td
 // Input: a9c616d6233bc9b697e95584a7e4693e4866b29a0d6139ed98ec90daf23b96f6 patsel:float-approximate.td
 // Input: df4db19fbcad0ee053627dddc0938828eb39adb5d7fffbd15092dedffea697b1 patsel:float-arithmetic.td
-// Input: d6f8f586428820a7f75a463d51d8c862a827ba0297fcd9b5d7fa923a2ba62366 patsel:float-compare.td
-// Input: 59848be3eff9046f1621583972a91a595d21a503e83d50354eb68e89e91e766e patsel:float-convert.td
+// Input: 7704d22382e829d8f2425176827baf353cc338e9b2bd45705ad23d6059c0bf6e patsel:float-compare.td
+// Input: d04fcaff62ca14b2eeccb72ee3d50e93cebf7fea9dfb13f57967bb42da5122b4 patsel:float-convert.td
 // Input: 284aa7ff7b85dd36660fd4a307204382b3e67a8c4839a362dc4a84469e927284 patsel:float-functions.td
 // Input: 0fedf59044da573be31e93dd73a504ebf702d09b1a89393b4b9a37a109061fea patsel:float-fused.td
-// Input: 2e9b6375994407cff503dcdc165d925c421e318496148a5f910c0d6a8d2fadee patsel:float-half.td
-// Input: 38e33434f385f70f45a0b46af081b69fefcbc1103090ed9b16fc36650b0ae69e patsel:float-minmax.td
+// Input: cd8989ff732182d3ef49822a05ea392d15c9bbb6fced967e4cb582af1ae1ee09 patsel:float-half.td
+// Input: d3e9c98800ce13d3e9c2c43a9e7d66720e9a3abf3d0b52f726b2211037c391c7 patsel:float-minmax.td
 // Input: d352c1ee68c5061c1671005f18048d3272d6d1d1a34a0ac824e086871ab9353c patsel:float-parts.td
 // Input: 05e5a21b93bf5ec586036011397d1924813051c9f2c11c7975c53abeea50dd03 patsel:float-scalar.td
 // Input: 394b3bf826b49534ff99e430ad175672fa0ba5ebc6974a16cd746d29ff790062 patsel:float-wide.td

@@ -7443,25 +7443,25 @@ constexpr Rule rule_F32Add{number_F32Add, inst_V_ADD_F32_e64, do_emit_6_operands
 // => (S_ADD_F16 $a, $b)
 constexpr Rule rule_faddUniform_f16{number_faddUniform_f16, inst_S_ADD_F16, do_emit_2_operands_1432};
 
-// ContractHalfSum, float-fused.td
+// ContractGfx9HalfSum, float-fused.td
 // (fadd (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_FMA_F16_gfx9_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_ContractHalfSum{number_ContractHalfSum, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_ContractGfx9HalfSum{number_ContractGfx9HalfSum, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_21c1};
 
-// ContractFake16Sum, float-fused.td
+// ContractGfx11HalfSum, float-fused.td
 // (fadd (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_FMA_F16_gfx9_fake16_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_ContractFake16Sum{number_ContractFake16Sum, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_ContractGfx11HalfSum{number_ContractGfx11HalfSum, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_21c1};
 
-// Half_fadd, float-half.td
+// Gfx9Half_fadd, float-half.td
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Half_fadd{number_Half_fadd, inst_V_ADD_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx9Half_fadd{number_Gfx9Half_fadd, inst_V_ADD_F16_e64, do_emit_6_operands_d53f};
 
-// Fake16_fadd, float-half.td
+// Gfx11Half_fadd, float-half.td
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Fake16_fadd{number_Fake16_fadd, inst_V_ADD_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx11Half_fadd{number_Gfx11Half_fadd, inst_V_ADD_F16_fake16_e64, do_emit_6_operands_d53f};
 
 // ContractF64Sum, float-fused.td
 // (fadd (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
@@ -7535,39 +7535,39 @@ Node* match_fadd(Selector& s, Node& n) {
           (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
           (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_ContractHalfSum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_ContractGfx9HalfSum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
           (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
           (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_ContractFake16Sum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_ContractGfx11HalfSum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
         n[1].has_flag(flag_contract)) {
-      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
-          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_2998(s, n, rule_ContractFake16Sum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
-      }
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
           (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_2998(s, n, rule_ContractHalfSum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_2998(s, n, rule_ContractGfx9HalfSum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
+          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
+        return choose_6_inputs_VOP3Mods_2998(s, n, rule_ContractGfx11HalfSum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
       }
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Half_fadd, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx9Half_fadd, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fadd, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx11Half_fadd, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -7622,15 +7622,15 @@ Node* match_fadd(Selector& s, Node& n) {
   return nullptr;
 }
 
-// ExpHalf, float-functions.td
+// ExpGfx9Half, float-functions.td
 // (fexp $a)
 // => (V_CVT_F16_F32_e64 0, (V_EXP_F32_e32 (V_MUL_F32_e32 1069066811, (V_CVT_F32_F16_e64 0, $a))))
-constexpr Rule rule_ExpHalf{number_ExpHalf, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_149c};
+constexpr Rule rule_ExpGfx9Half{number_ExpGfx9Half, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_149c};
 
-// ExpFake16, float-functions.td
+// ExpGfx11Half, float-functions.td
 // (fexp $a)
 // => (V_CVT_F16_F32_fake16_e64 0, (V_EXP_F32_e32 (V_MUL_F32_e32 1069066811, (V_CVT_F32_F16_fake16_e64 0, $a))))
-constexpr Rule rule_ExpFake16{number_ExpFake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8301};
+constexpr Rule rule_ExpGfx11Half{number_ExpGfx11Half, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8301};
 
 // ExpF32, float-functions.td
 // (fexp $a)
@@ -7641,10 +7641,10 @@ Node* match_fexp(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-      return choose_1_inputs_37d0(s, n, rule_ExpHalf);
+      return choose_1_inputs_37d0(s, n, rule_ExpGfx9Half);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-      return choose_1_inputs_37d0(s, n, rule_ExpFake16);
+      return choose_1_inputs_37d0(s, n, rule_ExpGfx11Half);
     }
     break;
   case vt_f32:
@@ -7665,25 +7665,25 @@ constexpr Rule rule_F32Scale{number_F32Scale, inst_V_LDEXP_F32_e64, do_emit_6_op
 // => (V_LDEXP_F64_e64 $am, $a, 0, $power)
 constexpr Rule rule_F64Scale{number_F64Scale, inst_V_LDEXP_F64_e64, do_emit_6_operands_10b3};
 
-// Half_fldexp16, float-parts.td
+// Gfx9Half_fldexp16, float-parts.td
 // (fldexp (VOP3Mods $a, $am), $power)
 // => (V_LDEXP_F16_e64 $am, $a, 0, $power)
-constexpr Rule rule_Half_fldexp16{number_Half_fldexp16, inst_V_LDEXP_F16_e64, do_emit_6_operands_10b3};
+constexpr Rule rule_Gfx9Half_fldexp16{number_Gfx9Half_fldexp16, inst_V_LDEXP_F16_e64, do_emit_6_operands_10b3};
 
-// Fake16_fldexp16, float-parts.td
+// Gfx11Half_fldexp16, float-parts.td
 // (fldexp (VOP3Mods $a, $am), $power)
 // => (V_LDEXP_F16_fake16_e64 $am, $a, 0, $power)
-constexpr Rule rule_Fake16_fldexp16{number_Fake16_fldexp16, inst_V_LDEXP_F16_fake16_e64, do_emit_6_operands_10b3};
+constexpr Rule rule_Gfx11Half_fldexp16{number_Gfx11Half_fldexp16, inst_V_LDEXP_F16_fake16_e64, do_emit_6_operands_10b3};
 
-// Half_fldexp, float-parts.td
+// Gfx9Half_fldexp, float-parts.td
 // (fldexp (VOP3Mods $a, $am), $power)
 // => (V_LDEXP_F16_e64 $am, $a, 0, (V_MED3_I32_e64 $power, (S_MOV_B32 -64), 64))
-constexpr Rule rule_Half_fldexp{number_Half_fldexp, inst_V_LDEXP_F16_e64, do_emit_S_MOV_B32_V_MED3_I32_e64_a870};
+constexpr Rule rule_Gfx9Half_fldexp{number_Gfx9Half_fldexp, inst_V_LDEXP_F16_e64, do_emit_S_MOV_B32_V_MED3_I32_e64_a870};
 
-// Fake16_fldexp, float-parts.td
+// Gfx11Half_fldexp, float-parts.td
 // (fldexp (VOP3Mods $a, $am), $power)
 // => (V_LDEXP_F16_fake16_e64 $am, $a, 0, (V_MED3_I32_e64 $power, (S_MOV_B32 -64), 64))
-constexpr Rule rule_Fake16_fldexp{number_Fake16_fldexp, inst_V_LDEXP_F16_fake16_e64, do_emit_S_MOV_B32_V_MED3_I32_e64_a870};
+constexpr Rule rule_Gfx11Half_fldexp{number_Gfx11Half_fldexp, inst_V_LDEXP_F16_fake16_e64, do_emit_S_MOV_B32_V_MED3_I32_e64_a870};
 
 Node* match_fldexp(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
@@ -7703,21 +7703,21 @@ Node* match_fldexp(Selector& s, Node& n) {
     case vt_i16:
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Half_fldexp16, n0_VOP3Mods);
+        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Gfx9Half_fldexp16, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Fake16_fldexp16, n0_VOP3Mods);
+        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Gfx11Half_fldexp16, n0_VOP3Mods);
       }
       break;
     case vt_i32:
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Half_fldexp, n0_VOP3Mods);
+        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Gfx9Half_fldexp, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Fake16_fldexp, n0_VOP3Mods);
+        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Gfx11Half_fldexp, n0_VOP3Mods);
       }
       break;
     default:
@@ -7750,30 +7750,30 @@ constexpr Rule rule_F32MaxLike{number_F32MaxLike, inst_V_MAX_F32_e64, do_emit_6_
 // => (V_MAX_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_F32Max{number_F32Max, inst_V_MAX_F32_e64, do_emit_6_operands_d53f};
 
-// HalfMaxOfThree, float-minmax.td
+// Gfx9HalfMaxOfThree, float-minmax.td
 // (fmaxnum (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_MAX3_F16_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_HalfMaxOfThree{number_HalfMaxOfThree, inst_V_MAX3_F16_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_Gfx9HalfMaxOfThree{number_Gfx9HalfMaxOfThree, inst_V_MAX3_F16_e64, do_emit_9_operands_21c1};
 
-// Fake16MaxOfThree, float-minmax.td
+// Gfx11HalfMaxOfThree, float-minmax.td
 // (fmaxnum (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_MAX3_F16_fake16_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_Fake16MaxOfThree{number_Fake16MaxOfThree, inst_V_MAX3_F16_fake16_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_Gfx11HalfMaxOfThree{number_Gfx11HalfMaxOfThree, inst_V_MAX3_F16_fake16_e64, do_emit_9_operands_21c1};
 
 // fmaxnumUniform_f16, float-scalar.td
 // (fmaxnum $a, $b)
 // => (S_MAX_F16 $a, $b)
 constexpr Rule rule_fmaxnumUniform_f16{number_fmaxnumUniform_f16, inst_S_MAX_F16, do_emit_2_operands_1432};
 
-// Half_fmaxnum, float-half.td
+// Gfx9Half_fmaxnum, float-half.td
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Half_fmaxnum{number_Half_fmaxnum, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx9Half_fmaxnum{number_Gfx9Half_fmaxnum, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
 
-// Fake16_fmaxnum, float-half.td
+// Gfx11Half_fmaxnum, float-half.td
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Fake16_fmaxnum{number_Fake16_fmaxnum, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx11Half_fmaxnum{number_Gfx11Half_fmaxnum, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
 
 // F64MaxLike, float-arithmetic.td
 // (fmaxnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
@@ -7842,27 +7842,27 @@ Node* match_fmaxnum(Selector& s, Node& n) {
             (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
             (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_6_inputs_VOP3Mods_0a46(s, n, rule_HalfMaxOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+          return choose_6_inputs_VOP3Mods_0a46(s, n, rule_Gfx9HalfMaxOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
             (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_6_inputs_VOP3Mods_0a46(s, n, rule_Fake16MaxOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+          return choose_6_inputs_VOP3Mods_0a46(s, n, rule_Gfx11HalfMaxOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
         }
       }
       if (n[1].opcode == op_fmaxnum && n[1].one_use()) {
-        if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
-            (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-          return choose_6_inputs_VOP3Mods_2998(s, n, rule_Fake16MaxOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
-        }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
             (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-          return choose_6_inputs_VOP3Mods_2998(s, n, rule_HalfMaxOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+          return choose_6_inputs_VOP3Mods_2998(s, n, rule_Gfx9HalfMaxOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+        }
+        if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+            (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
+            (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
+          return choose_6_inputs_VOP3Mods_2998(s, n, rule_Gfx11HalfMaxOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
         }
       }
     } else {
@@ -7873,12 +7873,12 @@ Node* match_fmaxnum(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Half_fmaxnum, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx9Half_fmaxnum, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fmaxnum, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx11Half_fmaxnum, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -7964,30 +7964,30 @@ constexpr Rule rule_fmin_f32Propagating{number_fmin_f32Propagating, inst_V_CNDMA
 // => (S_MINIMUM_F16 $a, $b)
 constexpr Rule rule_fminimumUniform_f16{number_fminimumUniform_f16, inst_S_MINIMUM_F16, do_emit_2_operands_1432};
 
-// fmin_HalfPropagatingNoNaN, float-minmax.td
+// fmin_Gfx9HalfPropagatingNoNaN, float-minmax.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmin_HalfPropagatingNoNaN{number_fmin_HalfPropagatingNoNaN, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmin_Gfx9HalfPropagatingNoNaN{number_fmin_Gfx9HalfPropagatingNoNaN, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
 
-// fmin_Fake16PropagatingNoNaN, float-minmax.td
+// fmin_Gfx11HalfPropagatingNoNaN, float-minmax.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmin_Fake16PropagatingNoNaN{number_fmin_Fake16PropagatingNoNaN, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmin_Gfx11HalfPropagatingNoNaN{number_fmin_Gfx11HalfPropagatingNoNaN, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
 
 // Fake16_fminimum, float-half.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MINIMUM_F16_fake16_e64 $am, $a, $bm, $b)
 constexpr Rule rule_Fake16_fminimum{number_Fake16_fminimum, inst_V_MINIMUM_F16_fake16_e64, do_emit_7_operands_4d6b};
 
-// fmin_HalfPropagating, float-minmax.td
+// fmin_Gfx9HalfPropagating, float-minmax.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_CNDMASK_B32_e64 0, (V_MIN_F16_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F16_e64 $am, $a, $bm, $b))
-constexpr Rule rule_fmin_HalfPropagating{number_fmin_HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MIN_F16_e64_V_CMP_U_F16_e64_33da};
+constexpr Rule rule_fmin_Gfx9HalfPropagating{number_fmin_Gfx9HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MIN_F16_e64_V_CMP_U_F16_e64_33da};
 
-// fmin_Fake16Propagating, float-minmax.td
+// fmin_Gfx11HalfPropagating, float-minmax.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_CNDMASK_B32_e64 0, (V_MIN_F16_fake16_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F16_fake16_e64 $am, $a, $bm, $b))
-constexpr Rule rule_fmin_Fake16Propagating{number_fmin_Fake16Propagating, inst_V_CNDMASK_B32_e64, do_emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_1fdb};
+constexpr Rule rule_fmin_Gfx11HalfPropagating{number_fmin_Gfx11HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_1fdb};
 
 // fmin_f64PropagatingNoNaN, float-minmax.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
@@ -8048,12 +8048,12 @@ Node* match_fminimum(Selector& s, Node& n) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx9HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Fake16PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx11HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
@@ -8064,12 +8064,12 @@ Node* match_fminimum(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx9HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Fake16Propagating, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx11HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -8110,15 +8110,15 @@ Node* match_fminimum(Selector& s, Node& n) {
 // => (V_TRUNC_F32_e32 (V_ADD_F32_e64 0, $a, 0, (V_BFI_B32_e64 (S_MOV_B32 2147483647), (S_MOV_B32 1056964607), $a)))
 constexpr Rule rule_F32Round{number_F32Round, inst_V_TRUNC_F32_e32, do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_83eb};
 
-// Half_fround, float-parts.td
+// Gfx9Half_fround, float-parts.td
 // (fround $a)
 // => (V_TRUNC_F16_e64 0, (V_ADD_F16_e64 0, $a, 0, (V_BFI_B32_e64 (S_MOV_B32 32767), (S_MOV_B32 14335), $a)))
-constexpr Rule rule_Half_fround{number_Half_fround, inst_V_TRUNC_F16_e64, do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_d4f7};
+constexpr Rule rule_Gfx9Half_fround{number_Gfx9Half_fround, inst_V_TRUNC_F16_e64, do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_d4f7};
 
-// Fake16_fround, float-parts.td
+// Gfx11Half_fround, float-parts.td
 // (fround $a)
 // => (V_TRUNC_F16_fake16_e64 0, (V_ADD_F16_fake16_e64 0, $a, 0, (V_BFI_B32_e64 (S_MOV_B32 32767), (S_MOV_B32 14335), $a)))
-constexpr Rule rule_Fake16_fround{number_Fake16_fround, inst_V_TRUNC_F16_fake16_e64, do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_8b11};
+constexpr Rule rule_Gfx11Half_fround{number_Gfx11Half_fround, inst_V_TRUNC_F16_fake16_e64, do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_8b11};
 
 // F64Round, float-parts.td
 // (fround $a)
@@ -8131,10 +8131,10 @@ Node* match_fround(Selector& s, Node& n) {
     return choose_1_inputs_37d0(s, n, rule_F32Round);
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-      return choose_1_inputs_37d0(s, n, rule_Half_fround);
+      return choose_1_inputs_37d0(s, n, rule_Gfx9Half_fround);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-      return choose_1_inputs_37d0(s, n, rule_Fake16_fround);
+      return choose_1_inputs_37d0(s, n, rule_Gfx11Half_fround);
     }
     break;
   case vt_f64:
@@ -8160,15 +8160,15 @@ constexpr Rule rule_F32RoundEven{number_F32RoundEven, inst_V_RNDNE_F32_e64, do_e
 // => (S_RNDNE_F16 $a)
 constexpr Rule rule_froundevenUniform_f16{number_froundevenUniform_f16, inst_S_RNDNE_F16, do_emit_1_operands_26a7};
 
-// Half_froundeven, float-half.td
+// Gfx9Half_froundeven, float-half.td
 // (froundeven (VOP3Mods $a, $am))
 // => (V_RNDNE_F16_e64 $am, $a)
-constexpr Rule rule_Half_froundeven{number_Half_froundeven, inst_V_RNDNE_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx9Half_froundeven{number_Gfx9Half_froundeven, inst_V_RNDNE_F16_e64, do_emit_4_operands_71c6};
 
-// Fake16_froundeven, float-half.td
+// Gfx11Half_froundeven, float-half.td
 // (froundeven (VOP3Mods $a, $am))
 // => (V_RNDNE_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Fake16_froundeven{number_Fake16_froundeven, inst_V_RNDNE_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx11Half_froundeven{number_Gfx11Half_froundeven, inst_V_RNDNE_F16_fake16_e64, do_emit_4_operands_71c6};
 
 // F64RoundEven, float-arithmetic.td
 // (froundeven (VOP3Mods $a, $am))
@@ -8192,11 +8192,11 @@ Node* match_froundeven(Selector& s, Node& n) {
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_froundeven, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_froundeven, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_froundeven, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_froundeven, n0_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -8401,15 +8401,15 @@ constexpr Rule rule_Ordered_f32{number_Ordered_f32, inst_V_CMP_O_F32_e64, do_emi
 // => (S_CMP_O_F16 $a, $b)
 constexpr Rule rule_OrderedUniform_f16{number_OrderedUniform_f16, inst_S_CMP_O_F16, do_emit_2_operands_1432};
 
-// Ordered_f16_Half, float-compare.td
+// Ordered_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
 // => (V_CMP_O_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Ordered_f16_Half{number_Ordered_f16_Half, inst_V_CMP_O_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_Ordered_f16_Gfx9Half{number_Ordered_f16_Gfx9Half, inst_V_CMP_O_F16_e64, do_emit_5_operands_cbcc};
 
-// Ordered_f16_Fake16, float-compare.td
+// Ordered_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
 // => (V_CMP_O_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Ordered_f16_Fake16{number_Ordered_f16_Fake16, inst_V_CMP_O_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_Ordered_f16_Gfx11Half{number_Ordered_f16_Gfx11Half, inst_V_CMP_O_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // Ordered_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
@@ -8431,15 +8431,15 @@ constexpr Rule rule_Unordered_f32{number_Unordered_f32, inst_V_CMP_U_F32_e64, do
 // => (S_CMP_U_F16 $a, $b)
 constexpr Rule rule_UnorderedUniform_f16{number_UnorderedUniform_f16, inst_S_CMP_U_F16, do_emit_2_operands_1432};
 
-// Unordered_f16_Half, float-compare.td
+// Unordered_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
 // => (V_CMP_U_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Unordered_f16_Half{number_Unordered_f16_Half, inst_V_CMP_U_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_Unordered_f16_Gfx9Half{number_Unordered_f16_Gfx9Half, inst_V_CMP_U_F16_e64, do_emit_5_operands_cbcc};
 
-// Unordered_f16_Fake16, float-compare.td
+// Unordered_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
 // => (V_CMP_U_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Unordered_f16_Fake16{number_Unordered_f16_Fake16, inst_V_CMP_U_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_Unordered_f16_Gfx11Half{number_Unordered_f16_Gfx11Half, inst_V_CMP_U_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // Unordered_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
@@ -8476,15 +8476,15 @@ Node* match_setcc_SETOEQ_f32_68f7(Selector& s, Node& n) {
 // => (S_CMP_EQ_F16 $a, $b)
 constexpr Rule rule_OrderedEQUniform_f16{number_OrderedEQUniform_f16, inst_S_CMP_EQ_F16, do_emit_2_operands_1432};
 
-// OrderedEQ_f16_Half, float-compare.td
+// OrderedEQ_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
 // => (V_CMP_EQ_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedEQ_f16_Half{number_OrderedEQ_f16_Half, inst_V_CMP_EQ_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedEQ_f16_Gfx9Half{number_OrderedEQ_f16_Gfx9Half, inst_V_CMP_EQ_F16_e64, do_emit_5_operands_cbcc};
 
-// OrderedEQ_f16_Fake16, float-compare.td
+// OrderedEQ_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
 // => (V_CMP_EQ_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedEQ_f16_Fake16{number_OrderedEQ_f16_Fake16, inst_V_CMP_EQ_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedEQ_f16_Gfx11Half{number_OrderedEQ_f16_Gfx11Half, inst_V_CMP_EQ_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOEQ_f16_acc0(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
@@ -8496,12 +8496,12 @@ Node* match_setcc_SETOEQ_f16_acc0(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedEQ_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedEQ_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedEQ_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedEQ_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -8542,15 +8542,15 @@ constexpr Rule rule_EqualUniform_i64{number_EqualUniform_i64, inst_S_CMP_EQ_U64,
 // => (V_CMP_EQ_U64_e64 $a, $b)
 constexpr Rule rule_Equal_i64{number_Equal_i64, inst_V_CMP_EQ_U64_e64, do_emit_2_operands_1432};
 
-// Equal_i16_Half, compare.td
+// Equal_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETEQ)
 // => (V_CMP_EQ_U16_e64 $a, $b)
-constexpr Rule rule_Equal_i16_Half{number_Equal_i16_Half, inst_V_CMP_EQ_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Equal_i16_Gfx9Half{number_Equal_i16_Gfx9Half, inst_V_CMP_EQ_U16_e64, do_emit_2_operands_1432};
 
-// Equal_i16_Fake16, compare.td
+// Equal_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETEQ)
 // => (V_CMP_EQ_U16_fake16_e64 $a, $b)
-constexpr Rule rule_Equal_i16_Fake16{number_Equal_i16_Fake16, inst_V_CMP_EQ_U16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Equal_i16_Gfx11Half{number_Equal_i16_Gfx11Half, inst_V_CMP_EQ_U16_fake16_e64, do_emit_2_operands_1432};
 
 // UnorderedEQUniform, float-compare.td
 // (setcc $a, $b, SETUEQ)
@@ -8567,15 +8567,15 @@ constexpr Rule rule_UnorderedEQ_f32{number_UnorderedEQ_f32, inst_V_CMP_NLG_F32_e
 // => (S_CMP_NLG_F16 $a, $b)
 constexpr Rule rule_UnorderedEQUniform_f16{number_UnorderedEQUniform_f16, inst_S_CMP_NLG_F16, do_emit_2_operands_1432};
 
-// UnorderedEQ_f16_Half, float-compare.td
+// UnorderedEQ_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
 // => (V_CMP_NLG_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedEQ_f16_Half{number_UnorderedEQ_f16_Half, inst_V_CMP_NLG_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedEQ_f16_Gfx9Half{number_UnorderedEQ_f16_Gfx9Half, inst_V_CMP_NLG_F16_e64, do_emit_5_operands_cbcc};
 
-// UnorderedEQ_f16_Fake16, float-compare.td
+// UnorderedEQ_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
 // => (V_CMP_NLG_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedEQ_f16_Fake16{number_UnorderedEQ_f16_Fake16, inst_V_CMP_NLG_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedEQ_f16_Gfx11Half{number_UnorderedEQ_f16_Gfx11Half, inst_V_CMP_NLG_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // UnorderedEQ_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
@@ -8612,15 +8612,15 @@ Node* match_setcc_SETONE_f32_ac71(Selector& s, Node& n) {
 // => (S_CMP_LG_F16 $a, $b)
 constexpr Rule rule_OrderedNEUniform_f16{number_OrderedNEUniform_f16, inst_S_CMP_LG_F16, do_emit_2_operands_1432};
 
-// OrderedNE_f16_Half, float-compare.td
+// OrderedNE_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
 // => (V_CMP_LG_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedNE_f16_Half{number_OrderedNE_f16_Half, inst_V_CMP_LG_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedNE_f16_Gfx9Half{number_OrderedNE_f16_Gfx9Half, inst_V_CMP_LG_F16_e64, do_emit_5_operands_cbcc};
 
-// OrderedNE_f16_Fake16, float-compare.td
+// OrderedNE_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
 // => (V_CMP_LG_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedNE_f16_Fake16{number_OrderedNE_f16_Fake16, inst_V_CMP_LG_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedNE_f16_Gfx11Half{number_OrderedNE_f16_Gfx11Half, inst_V_CMP_LG_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETONE_f16_6846(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
@@ -8632,12 +8632,12 @@ Node* match_setcc_SETONE_f16_6846(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedNE_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedNE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedNE_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedNE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -8678,15 +8678,15 @@ constexpr Rule rule_NotEqualUniform_i64{number_NotEqualUniform_i64, inst_S_CMP_L
 // => (V_CMP_NE_U64_e64 $a, $b)
 constexpr Rule rule_NotEqual_i64{number_NotEqual_i64, inst_V_CMP_NE_U64_e64, do_emit_2_operands_1432};
 
-// NotEqual_i16_Half, compare.td
+// NotEqual_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETNE)
 // => (V_CMP_NE_U16_e64 $a, $b)
-constexpr Rule rule_NotEqual_i16_Half{number_NotEqual_i16_Half, inst_V_CMP_NE_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_NotEqual_i16_Gfx9Half{number_NotEqual_i16_Gfx9Half, inst_V_CMP_NE_U16_e64, do_emit_2_operands_1432};
 
-// NotEqual_i16_Fake16, compare.td
+// NotEqual_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETNE)
 // => (V_CMP_NE_U16_fake16_e64 $a, $b)
-constexpr Rule rule_NotEqual_i16_Fake16{number_NotEqual_i16_Fake16, inst_V_CMP_NE_U16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_NotEqual_i16_Gfx11Half{number_NotEqual_i16_Gfx11Half, inst_V_CMP_NE_U16_fake16_e64, do_emit_2_operands_1432};
 
 // UnorderedNEUniform, float-compare.td
 // (setcc $a, $b, SETUNE)
@@ -8703,15 +8703,15 @@ constexpr Rule rule_UnorderedNE_f32{number_UnorderedNE_f32, inst_V_CMP_NEQ_F32_e
 // => (S_CMP_NEQ_F16 $a, $b)
 constexpr Rule rule_UnorderedNEUniform_f16{number_UnorderedNEUniform_f16, inst_S_CMP_NEQ_F16, do_emit_2_operands_1432};
 
-// UnorderedNE_f16_Half, float-compare.td
+// UnorderedNE_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
 // => (V_CMP_NEQ_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedNE_f16_Half{number_UnorderedNE_f16_Half, inst_V_CMP_NEQ_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedNE_f16_Gfx9Half{number_UnorderedNE_f16_Gfx9Half, inst_V_CMP_NEQ_F16_e64, do_emit_5_operands_cbcc};
 
-// UnorderedNE_f16_Fake16, float-compare.td
+// UnorderedNE_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
 // => (V_CMP_NEQ_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedNE_f16_Fake16{number_UnorderedNE_f16_Fake16, inst_V_CMP_NEQ_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedNE_f16_Gfx11Half{number_UnorderedNE_f16_Gfx11Half, inst_V_CMP_NEQ_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // UnorderedNE_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
@@ -8748,15 +8748,15 @@ Node* match_setcc_SETOLT_f32_9036(Selector& s, Node& n) {
 // => (S_CMP_LT_F16 $a, $b)
 constexpr Rule rule_OrderedLTUniform_f16{number_OrderedLTUniform_f16, inst_S_CMP_LT_F16, do_emit_2_operands_1432};
 
-// OrderedLT_f16_Half, float-compare.td
+// OrderedLT_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
 // => (V_CMP_LT_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLT_f16_Half{number_OrderedLT_f16_Half, inst_V_CMP_LT_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedLT_f16_Gfx9Half{number_OrderedLT_f16_Gfx9Half, inst_V_CMP_LT_F16_e64, do_emit_5_operands_cbcc};
 
-// OrderedLT_f16_Fake16, float-compare.td
+// OrderedLT_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
 // => (V_CMP_LT_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLT_f16_Fake16{number_OrderedLT_f16_Fake16, inst_V_CMP_LT_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedLT_f16_Gfx11Half{number_OrderedLT_f16_Gfx11Half, inst_V_CMP_LT_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOLT_f16_5401(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
@@ -8768,12 +8768,12 @@ Node* match_setcc_SETOLT_f16_5401(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLT_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLT_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -8809,15 +8809,15 @@ constexpr Rule rule_SignedLT_i32{number_SignedLT_i32, inst_V_CMP_LT_I32_e64, do_
 // => (V_CMP_LT_I64_e64 $a, $b)
 constexpr Rule rule_SignedLT_i64{number_SignedLT_i64, inst_V_CMP_LT_I64_e64, do_emit_2_operands_1432};
 
-// SignedLT_i16_Half, compare.td
+// SignedLT_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETLT)
 // => (V_CMP_LT_I16_e64 $a, $b)
-constexpr Rule rule_SignedLT_i16_Half{number_SignedLT_i16_Half, inst_V_CMP_LT_I16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedLT_i16_Gfx9Half{number_SignedLT_i16_Gfx9Half, inst_V_CMP_LT_I16_e64, do_emit_2_operands_1432};
 
-// SignedLT_i16_Fake16, compare.td
+// SignedLT_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETLT)
 // => (V_CMP_LT_I16_fake16_e64 $a, $b)
-constexpr Rule rule_SignedLT_i16_Fake16{number_SignedLT_i16_Fake16, inst_V_CMP_LT_I16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedLT_i16_Gfx11Half{number_SignedLT_i16_Gfx11Half, inst_V_CMP_LT_I16_fake16_e64, do_emit_2_operands_1432};
 
 // UnorderedLTUniform, float-compare.td
 // (setcc $a, $b, SETULT)
@@ -8834,15 +8834,15 @@ constexpr Rule rule_UnorderedLT_f32{number_UnorderedLT_f32, inst_V_CMP_NGE_F32_e
 // => (S_CMP_NGE_F16 $a, $b)
 constexpr Rule rule_UnorderedLTUniform_f16{number_UnorderedLTUniform_f16, inst_S_CMP_NGE_F16, do_emit_2_operands_1432};
 
-// UnorderedLT_f16_Half, float-compare.td
+// UnorderedLT_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
 // => (V_CMP_NGE_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLT_f16_Half{number_UnorderedLT_f16_Half, inst_V_CMP_NGE_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedLT_f16_Gfx9Half{number_UnorderedLT_f16_Gfx9Half, inst_V_CMP_NGE_F16_e64, do_emit_5_operands_cbcc};
 
-// UnorderedLT_f16_Fake16, float-compare.td
+// UnorderedLT_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
 // => (V_CMP_NGE_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLT_f16_Fake16{number_UnorderedLT_f16_Fake16, inst_V_CMP_NGE_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedLT_f16_Gfx11Half{number_UnorderedLT_f16_Gfx11Half, inst_V_CMP_NGE_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // UnorderedLT_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
@@ -8864,15 +8864,15 @@ constexpr Rule rule_UnsignedLT_i32{number_UnsignedLT_i32, inst_V_CMP_LT_U32_e64,
 // => (V_CMP_LT_U64_e64 $a, $b)
 constexpr Rule rule_UnsignedLT_i64{number_UnsignedLT_i64, inst_V_CMP_LT_U64_e64, do_emit_2_operands_1432};
 
-// UnsignedLT_i16_Half, compare.td
+// UnsignedLT_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETULT)
 // => (V_CMP_LT_U16_e64 $a, $b)
-constexpr Rule rule_UnsignedLT_i16_Half{number_UnsignedLT_i16_Half, inst_V_CMP_LT_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedLT_i16_Gfx9Half{number_UnsignedLT_i16_Gfx9Half, inst_V_CMP_LT_U16_e64, do_emit_2_operands_1432};
 
-// UnsignedLT_i16_Fake16, compare.td
+// UnsignedLT_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETULT)
 // => (V_CMP_LT_U16_fake16_e64 $a, $b)
-constexpr Rule rule_UnsignedLT_i16_Fake16{number_UnsignedLT_i16_Fake16, inst_V_CMP_LT_U16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedLT_i16_Gfx11Half{number_UnsignedLT_i16_Gfx11Half, inst_V_CMP_LT_U16_fake16_e64, do_emit_2_operands_1432};
 
 // OrderedLEUniform, float-compare.td
 // (setcc $a, $b, COND_OLE)
@@ -8904,15 +8904,15 @@ Node* match_setcc_SETOLE_f32_8a2c(Selector& s, Node& n) {
 // => (S_CMP_LE_F16 $a, $b)
 constexpr Rule rule_OrderedLEUniform_f16{number_OrderedLEUniform_f16, inst_S_CMP_LE_F16, do_emit_2_operands_1432};
 
-// OrderedLE_f16_Half, float-compare.td
+// OrderedLE_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
 // => (V_CMP_LE_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLE_f16_Half{number_OrderedLE_f16_Half, inst_V_CMP_LE_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedLE_f16_Gfx9Half{number_OrderedLE_f16_Gfx9Half, inst_V_CMP_LE_F16_e64, do_emit_5_operands_cbcc};
 
-// OrderedLE_f16_Fake16, float-compare.td
+// OrderedLE_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
 // => (V_CMP_LE_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLE_f16_Fake16{number_OrderedLE_f16_Fake16, inst_V_CMP_LE_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedLE_f16_Gfx11Half{number_OrderedLE_f16_Gfx11Half, inst_V_CMP_LE_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOLE_f16_4e1b(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
@@ -8924,12 +8924,12 @@ Node* match_setcc_SETOLE_f16_4e1b(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLE_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLE_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -8965,15 +8965,15 @@ constexpr Rule rule_SignedLE_i32{number_SignedLE_i32, inst_V_CMP_LE_I32_e64, do_
 // => (V_CMP_LE_I64_e64 $a, $b)
 constexpr Rule rule_SignedLE_i64{number_SignedLE_i64, inst_V_CMP_LE_I64_e64, do_emit_2_operands_1432};
 
-// SignedLE_i16_Half, compare.td
+// SignedLE_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETLE)
 // => (V_CMP_LE_I16_e64 $a, $b)
-constexpr Rule rule_SignedLE_i16_Half{number_SignedLE_i16_Half, inst_V_CMP_LE_I16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedLE_i16_Gfx9Half{number_SignedLE_i16_Gfx9Half, inst_V_CMP_LE_I16_e64, do_emit_2_operands_1432};
 
-// SignedLE_i16_Fake16, compare.td
+// SignedLE_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETLE)
 // => (V_CMP_LE_I16_fake16_e64 $a, $b)
-constexpr Rule rule_SignedLE_i16_Fake16{number_SignedLE_i16_Fake16, inst_V_CMP_LE_I16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedLE_i16_Gfx11Half{number_SignedLE_i16_Gfx11Half, inst_V_CMP_LE_I16_fake16_e64, do_emit_2_operands_1432};
 
 // UnorderedLEUniform, float-compare.td
 // (setcc $a, $b, SETULE)
@@ -8990,15 +8990,15 @@ constexpr Rule rule_UnorderedLE_f32{number_UnorderedLE_f32, inst_V_CMP_NGT_F32_e
 // => (S_CMP_NGT_F16 $a, $b)
 constexpr Rule rule_UnorderedLEUniform_f16{number_UnorderedLEUniform_f16, inst_S_CMP_NGT_F16, do_emit_2_operands_1432};
 
-// UnorderedLE_f16_Half, float-compare.td
+// UnorderedLE_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
 // => (V_CMP_NGT_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLE_f16_Half{number_UnorderedLE_f16_Half, inst_V_CMP_NGT_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedLE_f16_Gfx9Half{number_UnorderedLE_f16_Gfx9Half, inst_V_CMP_NGT_F16_e64, do_emit_5_operands_cbcc};
 
-// UnorderedLE_f16_Fake16, float-compare.td
+// UnorderedLE_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
 // => (V_CMP_NGT_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLE_f16_Fake16{number_UnorderedLE_f16_Fake16, inst_V_CMP_NGT_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedLE_f16_Gfx11Half{number_UnorderedLE_f16_Gfx11Half, inst_V_CMP_NGT_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // UnorderedLE_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
@@ -9020,15 +9020,15 @@ constexpr Rule rule_UnsignedLE_i32{number_UnsignedLE_i32, inst_V_CMP_LE_U32_e64,
 // => (V_CMP_LE_U64_e64 $a, $b)
 constexpr Rule rule_UnsignedLE_i64{number_UnsignedLE_i64, inst_V_CMP_LE_U64_e64, do_emit_2_operands_1432};
 
-// UnsignedLE_i16_Half, compare.td
+// UnsignedLE_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETULE)
 // => (V_CMP_LE_U16_e64 $a, $b)
-constexpr Rule rule_UnsignedLE_i16_Half{number_UnsignedLE_i16_Half, inst_V_CMP_LE_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedLE_i16_Gfx9Half{number_UnsignedLE_i16_Gfx9Half, inst_V_CMP_LE_U16_e64, do_emit_2_operands_1432};
 
-// UnsignedLE_i16_Fake16, compare.td
+// UnsignedLE_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETULE)
 // => (V_CMP_LE_U16_fake16_e64 $a, $b)
-constexpr Rule rule_UnsignedLE_i16_Fake16{number_UnsignedLE_i16_Fake16, inst_V_CMP_LE_U16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedLE_i16_Gfx11Half{number_UnsignedLE_i16_Gfx11Half, inst_V_CMP_LE_U16_fake16_e64, do_emit_2_operands_1432};
 
 // OrderedGTUniform, float-compare.td
 // (setcc $a, $b, COND_OGT)
@@ -9060,15 +9060,15 @@ Node* match_setcc_SETOGT_f32_b5d2(Selector& s, Node& n) {
 // => (S_CMP_GT_F16 $a, $b)
 constexpr Rule rule_OrderedGTUniform_f16{number_OrderedGTUniform_f16, inst_S_CMP_GT_F16, do_emit_2_operands_1432};
 
-// OrderedGT_f16_Half, float-compare.td
+// OrderedGT_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
 // => (V_CMP_GT_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGT_f16_Half{number_OrderedGT_f16_Half, inst_V_CMP_GT_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedGT_f16_Gfx9Half{number_OrderedGT_f16_Gfx9Half, inst_V_CMP_GT_F16_e64, do_emit_5_operands_cbcc};
 
-// OrderedGT_f16_Fake16, float-compare.td
+// OrderedGT_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
 // => (V_CMP_GT_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGT_f16_Fake16{number_OrderedGT_f16_Fake16, inst_V_CMP_GT_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedGT_f16_Gfx11Half{number_OrderedGT_f16_Gfx11Half, inst_V_CMP_GT_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOGT_f16_71e5(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
@@ -9080,12 +9080,12 @@ Node* match_setcc_SETOGT_f16_71e5(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGT_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGT_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -9121,15 +9121,15 @@ constexpr Rule rule_SignedGT_i32{number_SignedGT_i32, inst_V_CMP_GT_I32_e64, do_
 // => (V_CMP_GT_I64_e64 $a, $b)
 constexpr Rule rule_SignedGT_i64{number_SignedGT_i64, inst_V_CMP_GT_I64_e64, do_emit_2_operands_1432};
 
-// SignedGT_i16_Half, compare.td
+// SignedGT_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETGT)
 // => (V_CMP_GT_I16_e64 $a, $b)
-constexpr Rule rule_SignedGT_i16_Half{number_SignedGT_i16_Half, inst_V_CMP_GT_I16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedGT_i16_Gfx9Half{number_SignedGT_i16_Gfx9Half, inst_V_CMP_GT_I16_e64, do_emit_2_operands_1432};
 
-// SignedGT_i16_Fake16, compare.td
+// SignedGT_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETGT)
 // => (V_CMP_GT_I16_fake16_e64 $a, $b)
-constexpr Rule rule_SignedGT_i16_Fake16{number_SignedGT_i16_Fake16, inst_V_CMP_GT_I16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedGT_i16_Gfx11Half{number_SignedGT_i16_Gfx11Half, inst_V_CMP_GT_I16_fake16_e64, do_emit_2_operands_1432};
 
 // UnorderedGTUniform, float-compare.td
 // (setcc $a, $b, SETUGT)
@@ -9146,15 +9146,15 @@ constexpr Rule rule_UnorderedGT_f32{number_UnorderedGT_f32, inst_V_CMP_NLE_F32_e
 // => (S_CMP_NLE_F16 $a, $b)
 constexpr Rule rule_UnorderedGTUniform_f16{number_UnorderedGTUniform_f16, inst_S_CMP_NLE_F16, do_emit_2_operands_1432};
 
-// UnorderedGT_f16_Half, float-compare.td
+// UnorderedGT_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
 // => (V_CMP_NLE_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGT_f16_Half{number_UnorderedGT_f16_Half, inst_V_CMP_NLE_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedGT_f16_Gfx9Half{number_UnorderedGT_f16_Gfx9Half, inst_V_CMP_NLE_F16_e64, do_emit_5_operands_cbcc};
 
-// UnorderedGT_f16_Fake16, float-compare.td
+// UnorderedGT_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
 // => (V_CMP_NLE_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGT_f16_Fake16{number_UnorderedGT_f16_Fake16, inst_V_CMP_NLE_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedGT_f16_Gfx11Half{number_UnorderedGT_f16_Gfx11Half, inst_V_CMP_NLE_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // UnorderedGT_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
@@ -9176,15 +9176,15 @@ constexpr Rule rule_UnsignedGT_i32{number_UnsignedGT_i32, inst_V_CMP_GT_U32_e64,
 // => (V_CMP_GT_U64_e64 $a, $b)
 constexpr Rule rule_UnsignedGT_i64{number_UnsignedGT_i64, inst_V_CMP_GT_U64_e64, do_emit_2_operands_1432};
 
-// UnsignedGT_i16_Half, compare.td
+// UnsignedGT_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETUGT)
 // => (V_CMP_GT_U16_e64 $a, $b)
-constexpr Rule rule_UnsignedGT_i16_Half{number_UnsignedGT_i16_Half, inst_V_CMP_GT_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedGT_i16_Gfx9Half{number_UnsignedGT_i16_Gfx9Half, inst_V_CMP_GT_U16_e64, do_emit_2_operands_1432};
 
-// UnsignedGT_i16_Fake16, compare.td
+// UnsignedGT_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETUGT)
 // => (V_CMP_GT_U16_fake16_e64 $a, $b)
-constexpr Rule rule_UnsignedGT_i16_Fake16{number_UnsignedGT_i16_Fake16, inst_V_CMP_GT_U16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedGT_i16_Gfx11Half{number_UnsignedGT_i16_Gfx11Half, inst_V_CMP_GT_U16_fake16_e64, do_emit_2_operands_1432};
 
 // OrderedGEUniform, float-compare.td
 // (setcc $a, $b, COND_OGE)
@@ -9216,15 +9216,15 @@ Node* match_setcc_SETOGE_f32_afc8(Selector& s, Node& n) {
 // => (S_CMP_GE_F16 $a, $b)
 constexpr Rule rule_OrderedGEUniform_f16{number_OrderedGEUniform_f16, inst_S_CMP_GE_F16, do_emit_2_operands_1432};
 
-// OrderedGE_f16_Half, float-compare.td
+// OrderedGE_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
 // => (V_CMP_GE_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGE_f16_Half{number_OrderedGE_f16_Half, inst_V_CMP_GE_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedGE_f16_Gfx9Half{number_OrderedGE_f16_Gfx9Half, inst_V_CMP_GE_F16_e64, do_emit_5_operands_cbcc};
 
-// OrderedGE_f16_Fake16, float-compare.td
+// OrderedGE_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
 // => (V_CMP_GE_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGE_f16_Fake16{number_OrderedGE_f16_Fake16, inst_V_CMP_GE_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedGE_f16_Gfx11Half{number_OrderedGE_f16_Gfx11Half, inst_V_CMP_GE_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOGE_f16_6bff(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
@@ -9236,12 +9236,12 @@ Node* match_setcc_SETOGE_f16_6bff(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGE_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGE_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -9277,15 +9277,15 @@ constexpr Rule rule_SignedGE_i32{number_SignedGE_i32, inst_V_CMP_GE_I32_e64, do_
 // => (V_CMP_GE_I64_e64 $a, $b)
 constexpr Rule rule_SignedGE_i64{number_SignedGE_i64, inst_V_CMP_GE_I64_e64, do_emit_2_operands_1432};
 
-// SignedGE_i16_Half, compare.td
+// SignedGE_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETGE)
 // => (V_CMP_GE_I16_e64 $a, $b)
-constexpr Rule rule_SignedGE_i16_Half{number_SignedGE_i16_Half, inst_V_CMP_GE_I16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedGE_i16_Gfx9Half{number_SignedGE_i16_Gfx9Half, inst_V_CMP_GE_I16_e64, do_emit_2_operands_1432};
 
-// SignedGE_i16_Fake16, compare.td
+// SignedGE_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETGE)
 // => (V_CMP_GE_I16_fake16_e64 $a, $b)
-constexpr Rule rule_SignedGE_i16_Fake16{number_SignedGE_i16_Fake16, inst_V_CMP_GE_I16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedGE_i16_Gfx11Half{number_SignedGE_i16_Gfx11Half, inst_V_CMP_GE_I16_fake16_e64, do_emit_2_operands_1432};
 
 // UnorderedGEUniform, float-compare.td
 // (setcc $a, $b, SETUGE)
@@ -9302,15 +9302,15 @@ constexpr Rule rule_UnorderedGE_f32{number_UnorderedGE_f32, inst_V_CMP_NLT_F32_e
 // => (S_CMP_NLT_F16 $a, $b)
 constexpr Rule rule_UnorderedGEUniform_f16{number_UnorderedGEUniform_f16, inst_S_CMP_NLT_F16, do_emit_2_operands_1432};
 
-// UnorderedGE_f16_Half, float-compare.td
+// UnorderedGE_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
 // => (V_CMP_NLT_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGE_f16_Half{number_UnorderedGE_f16_Half, inst_V_CMP_NLT_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedGE_f16_Gfx9Half{number_UnorderedGE_f16_Gfx9Half, inst_V_CMP_NLT_F16_e64, do_emit_5_operands_cbcc};
 
-// UnorderedGE_f16_Fake16, float-compare.td
+// UnorderedGE_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
 // => (V_CMP_NLT_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGE_f16_Fake16{number_UnorderedGE_f16_Fake16, inst_V_CMP_NLT_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedGE_f16_Gfx11Half{number_UnorderedGE_f16_Gfx11Half, inst_V_CMP_NLT_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 // UnorderedGE_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
@@ -9332,15 +9332,15 @@ constexpr Rule rule_UnsignedGE_i32{number_UnsignedGE_i32, inst_V_CMP_GE_U32_e64,
 // => (V_CMP_GE_U64_e64 $a, $b)
 constexpr Rule rule_UnsignedGE_i64{number_UnsignedGE_i64, inst_V_CMP_GE_U64_e64, do_emit_2_operands_1432};
 
-// UnsignedGE_i16_Half, compare.td
+// UnsignedGE_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETUGE)
 // => (V_CMP_GE_U16_e64 $a, $b)
-constexpr Rule rule_UnsignedGE_i16_Half{number_UnsignedGE_i16_Half, inst_V_CMP_GE_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedGE_i16_Gfx9Half{number_UnsignedGE_i16_Gfx9Half, inst_V_CMP_GE_U16_e64, do_emit_2_operands_1432};
 
-// UnsignedGE_i16_Fake16, compare.td
+// UnsignedGE_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETUGE)
 // => (V_CMP_GE_U16_fake16_e64 $a, $b)
-constexpr Rule rule_UnsignedGE_i16_Fake16{number_UnsignedGE_i16_Fake16, inst_V_CMP_GE_U16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedGE_i16_Gfx11Half{number_UnsignedGE_i16_Gfx11Half, inst_V_CMP_GE_U16_fake16_e64, do_emit_2_operands_1432};
 
 Node* match_setcc(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
@@ -9367,12 +9367,12 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Ordered_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Ordered_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Ordered_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Ordered_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -9407,12 +9407,12 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Unordered_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Unordered_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Unordered_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Unordered_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -9471,10 +9471,10 @@ Node* match_setcc(Selector& s, Node& n) {
     case vt_i16:
       if (n.type == vt_i1) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_2_inputs_85f8(s, n, rule_Equal_i16_Half);
+          return choose_2_inputs_85f8(s, n, rule_Equal_i16_Gfx9Half);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_2_inputs_85f8(s, n, rule_Equal_i16_Fake16);
+          return choose_2_inputs_85f8(s, n, rule_Equal_i16_Gfx11Half);
         }
       }
       break;
@@ -9503,12 +9503,12 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedEQ_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedEQ_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedEQ_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedEQ_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -9567,10 +9567,10 @@ Node* match_setcc(Selector& s, Node& n) {
     case vt_i16:
       if (n.type == vt_i1) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_2_inputs_85f8(s, n, rule_NotEqual_i16_Half);
+          return choose_2_inputs_85f8(s, n, rule_NotEqual_i16_Gfx9Half);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_2_inputs_85f8(s, n, rule_NotEqual_i16_Fake16);
+          return choose_2_inputs_85f8(s, n, rule_NotEqual_i16_Gfx11Half);
         }
       }
       break;
@@ -9599,12 +9599,12 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedNE_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedNE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedNE_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedNE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -9660,10 +9660,10 @@ Node* match_setcc(Selector& s, Node& n) {
     case vt_i16:
       if (n.type == vt_i1) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_2_inputs_85f8(s, n, rule_SignedLT_i16_Half);
+          return choose_2_inputs_85f8(s, n, rule_SignedLT_i16_Gfx9Half);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_2_inputs_85f8(s, n, rule_SignedLT_i16_Fake16);
+          return choose_2_inputs_85f8(s, n, rule_SignedLT_i16_Gfx11Half);
         }
       }
       break;
@@ -9692,12 +9692,12 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLT_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLT_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -9723,10 +9723,10 @@ Node* match_setcc(Selector& s, Node& n) {
     case vt_i16:
       if (n.type == vt_i1) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_2_inputs_85f8(s, n, rule_UnsignedLT_i16_Half);
+          return choose_2_inputs_85f8(s, n, rule_UnsignedLT_i16_Gfx9Half);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_2_inputs_85f8(s, n, rule_UnsignedLT_i16_Fake16);
+          return choose_2_inputs_85f8(s, n, rule_UnsignedLT_i16_Gfx11Half);
         }
       }
       break;
@@ -9776,10 +9776,10 @@ Node* match_setcc(Selector& s, Node& n) {
     case vt_i16:
       if (n.type == vt_i1) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_2_inputs_85f8(s, n, rule_SignedLE_i16_Half);
+          return choose_2_inputs_85f8(s, n, rule_SignedLE_i16_Gfx9Half);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_2_inputs_85f8(s, n, rule_SignedLE_i16_Fake16);
+          return choose_2_inputs_85f8(s, n, rule_SignedLE_i16_Gfx11Half);
         }
       }
       break;
@@ -9808,12 +9808,12 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLE_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLE_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -9839,10 +9839,10 @@ Node* match_setcc(Selector& s, Node& n) {
     case vt_i16:
       if (n.type == vt_i1) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_2_inputs_85f8(s, n, rule_UnsignedLE_i16_Half);
+          return choose_2_inputs_85f8(s, n, rule_UnsignedLE_i16_Gfx9Half);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_2_inputs_85f8(s, n, rule_UnsignedLE_i16_Fake16);
+          return choose_2_inputs_85f8(s, n, rule_UnsignedLE_i16_Gfx11Half);
         }
       }
       break;
@@ -9892,10 +9892,10 @@ Node* match_setcc(Selector& s, Node& n) {
     case vt_i16:
       if (n.type == vt_i1) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_2_inputs_85f8(s, n, rule_SignedGT_i16_Half);
+          return choose_2_inputs_85f8(s, n, rule_SignedGT_i16_Gfx9Half);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_2_inputs_85f8(s, n, rule_SignedGT_i16_Fake16);
+          return choose_2_inputs_85f8(s, n, rule_SignedGT_i16_Gfx11Half);
         }
       }
       break;
@@ -9924,12 +9924,12 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGT_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGT_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -9955,10 +9955,10 @@ Node* match_setcc(Selector& s, Node& n) {
     case vt_i16:
       if (n.type == vt_i1) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_2_inputs_85f8(s, n, rule_UnsignedGT_i16_Half);
+          return choose_2_inputs_85f8(s, n, rule_UnsignedGT_i16_Gfx9Half);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_2_inputs_85f8(s, n, rule_UnsignedGT_i16_Fake16);
+          return choose_2_inputs_85f8(s, n, rule_UnsignedGT_i16_Gfx11Half);
         }
       }
       break;
@@ -10008,10 +10008,10 @@ Node* match_setcc(Selector& s, Node& n) {
     case vt_i16:
       if (n.type == vt_i1) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_2_inputs_85f8(s, n, rule_SignedGE_i16_Half);
+          return choose_2_inputs_85f8(s, n, rule_SignedGE_i16_Gfx9Half);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_2_inputs_85f8(s, n, rule_SignedGE_i16_Fake16);
+          return choose_2_inputs_85f8(s, n, rule_SignedGE_i16_Gfx11Half);
         }
       }
       break;
@@ -10040,12 +10040,12 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGE_f16_Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
             (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGE_f16_Fake16, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -10071,10 +10071,10 @@ Node* match_setcc(Selector& s, Node& n) {
     case vt_i16:
       if (n.type == vt_i1) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_2_inputs_85f8(s, n, rule_UnsignedGE_i16_Half);
+          return choose_2_inputs_85f8(s, n, rule_UnsignedGE_i16_Gfx9Half);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_2_inputs_85f8(s, n, rule_UnsignedGE_i16_Fake16);
+          return choose_2_inputs_85f8(s, n, rule_UnsignedGE_i16_Gfx11Half);
         }
       }
       break;
@@ -10411,15 +10411,15 @@ constexpr Rule rule_UnsignedBitToF64{number_UnsignedBitToF64, inst_REG_SEQUENCE,
 // => (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, (V_CVT_F64_U32_e32 (EXTRACT_SUBREG $a, sub1)), 0, 32), 0, 4607182418800017408, 0, (V_CVT_F64_U32_e32 (EXTRACT_SUBREG $a, sub0)))
 constexpr Rule rule_Unsigned64ToF64{number_Unsigned64ToF64, inst_V_FMA_F64_e64, do_emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_b9cf};
 
-// Unsigned64ToHalf, float-wide.td
+// Unsigned64ToGfx9Half, float-wide.td
 // (uint_to_fp $a)
 // => (V_CVT_F16_F32_e64 0, (V_CVT_F32_U32_e32 (V_LSHL_OR_B32_e64 (V_MIN_U32_e64 1, (EXTRACT_SUBREG $a, sub1)), 16, (EXTRACT_SUBREG $a, sub0))))
-constexpr Rule rule_Unsigned64ToHalf{number_Unsigned64ToHalf, inst_V_CVT_F16_F32_e64, do_emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f};
+constexpr Rule rule_Unsigned64ToGfx9Half{number_Unsigned64ToGfx9Half, inst_V_CVT_F16_F32_e64, do_emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f};
 
-// Unsigned64ToFake16, float-wide.td
+// Unsigned64ToGfx11Half, float-wide.td
 // (uint_to_fp $a)
 // => (V_CVT_F16_F32_fake16_e64 0, (V_CVT_F32_U32_e32 (V_LSHL_OR_B32_e64 (V_MIN_U32_e64 1, (EXTRACT_SUBREG $a, sub1)), 16, (EXTRACT_SUBREG $a, sub0))))
-constexpr Rule rule_Unsigned64ToFake16{number_Unsigned64ToFake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f};
+constexpr Rule rule_Unsigned64ToGfx11Half{number_Unsigned64ToGfx11Half, inst_V_CVT_F16_F32_fake16_e64, do_emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f};
 
 // Unsigned64ToF32, float-wide.td
 // (uint_to_fp $a)
@@ -10518,10 +10518,10 @@ Node* match_uint_to_fp(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_Unsigned64ToF64);
     case vt_f16:
       if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-        return choose_1_inputs_37d0(s, n, rule_Unsigned64ToHalf);
+        return choose_1_inputs_37d0(s, n, rule_Unsigned64ToGfx9Half);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-        return choose_1_inputs_37d0(s, n, rule_Unsigned64ToFake16);
+        return choose_1_inputs_37d0(s, n, rule_Unsigned64ToGfx11Half);
       }
       break;
     case vt_f32:

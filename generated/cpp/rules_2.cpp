@@ -2325,15 +2325,15 @@ Node* match_fabs(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Exp10Half, float-functions.td
+// Exp10Gfx9Half, float-functions.td
 // (fexp10 $a)
 // => (V_CVT_F16_F32_e64 0, (V_EXP_F32_e32 (V_MUL_F32_e32 1079286392, (V_CVT_F32_F16_e64 0, $a))))
-constexpr Rule rule_Exp10Half{number_Exp10Half, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1};
+constexpr Rule rule_Exp10Gfx9Half{number_Exp10Gfx9Half, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1};
 
-// Exp10Fake16, float-functions.td
+// Exp10Gfx11Half, float-functions.td
 // (fexp10 $a)
 // => (V_CVT_F16_F32_fake16_e64 0, (V_EXP_F32_e32 (V_MUL_F32_e32 1079286392, (V_CVT_F32_F16_fake16_e64 0, $a))))
-constexpr Rule rule_Exp10Fake16{number_Exp10Fake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c};
+constexpr Rule rule_Exp10Gfx11Half{number_Exp10Gfx11Half, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c};
 
 // Exp10F32, float-functions.td
 // (fexp10 $a)
@@ -2344,10 +2344,10 @@ Node* match_fexp10(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-      return choose_1_inputs_37d0(s, n, rule_Exp10Half);
+      return choose_1_inputs_37d0(s, n, rule_Exp10Gfx9Half);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-      return choose_1_inputs_37d0(s, n, rule_Exp10Fake16);
+      return choose_1_inputs_37d0(s, n, rule_Exp10Gfx11Half);
     }
     break;
   case vt_f32:
@@ -2484,15 +2484,15 @@ constexpr Rule rule_F32RoundNearest{number_F32RoundNearest, inst_V_RNDNE_F32_e64
 // => (S_RNDNE_F16 $a)
 constexpr Rule rule_frintUniform_f16{number_frintUniform_f16, inst_S_RNDNE_F16, do_emit_1_operands_26a7};
 
-// Half_frint, float-half.td
+// Gfx9Half_frint, float-half.td
 // (frint (VOP3Mods $a, $am))
 // => (V_RNDNE_F16_e64 $am, $a)
-constexpr Rule rule_Half_frint{number_Half_frint, inst_V_RNDNE_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx9Half_frint{number_Gfx9Half_frint, inst_V_RNDNE_F16_e64, do_emit_4_operands_71c6};
 
-// Fake16_frint, float-half.td
+// Gfx11Half_frint, float-half.td
 // (frint (VOP3Mods $a, $am))
 // => (V_RNDNE_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Fake16_frint{number_Fake16_frint, inst_V_RNDNE_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx11Half_frint{number_Gfx11Half_frint, inst_V_RNDNE_F16_fake16_e64, do_emit_4_operands_71c6};
 
 // F64RoundNearest, float-arithmetic.td
 // (frint (VOP3Mods $a, $am))
@@ -2516,11 +2516,11 @@ Node* match_frint(Selector& s, Node& n) {
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_frint, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_frint, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_frint, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_frint, n0_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -2539,15 +2539,15 @@ Node* match_frint(Selector& s, Node& n) {
 // => (V_SIN_F32_e32 (V_MUL_F32_e64 0, 1042479491, $am, $a))
 constexpr Rule rule_SineF32{number_SineF32, inst_V_SIN_F32_e32, do_emit_V_MUL_F32_e64_6cfa};
 
-// SineHalf, float-functions.td
+// SineGfx9Half, float-functions.td
 // (fsin $a)
 // => (V_SIN_F16_e64 0, (V_MUL_F16_e64 0, 12568, 0, $a))
-constexpr Rule rule_SineHalf{number_SineHalf, inst_V_SIN_F16_e64, do_emit_V_MUL_F16_e64_0379};
+constexpr Rule rule_SineGfx9Half{number_SineGfx9Half, inst_V_SIN_F16_e64, do_emit_V_MUL_F16_e64_0379};
 
-// SineFake16, float-functions.td
+// SineGfx11Half, float-functions.td
 // (fsin $a)
 // => (V_SIN_F16_fake16_e64 0, (V_MUL_F16_fake16_e64 0, 12568, 0, $a))
-constexpr Rule rule_SineFake16{number_SineFake16, inst_V_SIN_F16_fake16_e64, do_emit_V_MUL_F16_fake16_e64_0614};
+constexpr Rule rule_SineGfx11Half{number_SineGfx11Half, inst_V_SIN_F16_fake16_e64, do_emit_V_MUL_F16_fake16_e64_0614};
 
 Node* match_fsin(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
@@ -2559,10 +2559,10 @@ Node* match_fsin(Selector& s, Node& n) {
     break;
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-      return choose_1_inputs_37d0(s, n, rule_SineHalf);
+      return choose_1_inputs_37d0(s, n, rule_SineGfx9Half);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-      return choose_1_inputs_37d0(s, n, rule_SineFake16);
+      return choose_1_inputs_37d0(s, n, rule_SineGfx11Half);
     }
     break;
   default:
@@ -2581,15 +2581,15 @@ constexpr Rule rule_SquareRoot{number_SquareRoot, inst_V_SQRT_F32_e64, do_emit_4
 // => (V_LDEXP_F32_e64 0, (V_CNDMASK_B32_e64 0, (V_CNDMASK_B32_e64 0, (V_SQRT_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a)))), 0, (V_ADD_U32_e64 -1, (V_SQRT_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a))))), (V_CMP_GE_F32_e64 0, 0, 0, (V_FMA_F32_e64 1, (V_ADD_U32_e64 -1, (V_SQRT_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a))))), 0, (V_SQRT_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a)))), 0, (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a)))))), 0, (V_ADD_U32_e64 1, (V_SQRT_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a))))), (V_CMP_LT_F32_e64 0, 0, 0, (V_FMA_F32_e64 1, (V_ADD_U32_e64 1, (V_SQRT_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a))))), 0, (V_SQRT_F32_e32 (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a)))), 0, (V_LDEXP_F32_e64 0, $a, 0, (V_CNDMASK_B32_e64 0, 0, 0, 64, (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a)))))), 0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 -32), (V_CMP_GT_F32_e64 0, (S_MOV_B32 528482304), 0, $a)))
 constexpr Rule rule_F32Root{number_F32Root, inst_V_LDEXP_F32_e64, do_emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311};
 
-// Half_fsqrt, division.td
+// Gfx9Half_fsqrt, division.td
 // (fsqrt (VOP3Mods $a, $am))
 // => (V_SQRT_F16_e64 $am, $a)
-constexpr Rule rule_Half_fsqrt{number_Half_fsqrt, inst_V_SQRT_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx9Half_fsqrt{number_Gfx9Half_fsqrt, inst_V_SQRT_F16_e64, do_emit_4_operands_71c6};
 
-// Fake16_fsqrt, division.td
+// Gfx11Half_fsqrt, division.td
 // (fsqrt (VOP3Mods $a, $am))
 // => (V_SQRT_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Fake16_fsqrt{number_Fake16_fsqrt, inst_V_SQRT_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx11Half_fsqrt{number_Gfx11Half_fsqrt, inst_V_SQRT_F16_fake16_e64, do_emit_4_operands_71c6};
 
 // F64Root, division.td
 // (fsqrt $a)
@@ -2607,11 +2607,11 @@ Node* match_fsqrt(Selector& s, Node& n) {
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_fsqrt, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_fsqrt, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_fsqrt, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_fsqrt, n0_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -2637,15 +2637,15 @@ constexpr Rule rule_F32Truncate{number_F32Truncate, inst_V_TRUNC_F32_e64, do_emi
 // => (S_TRUNC_F16 $a)
 constexpr Rule rule_ftruncUniform_f16{number_ftruncUniform_f16, inst_S_TRUNC_F16, do_emit_1_operands_26a7};
 
-// Half_ftrunc, float-half.td
+// Gfx9Half_ftrunc, float-half.td
 // (ftrunc (VOP3Mods $a, $am))
 // => (V_TRUNC_F16_e64 $am, $a)
-constexpr Rule rule_Half_ftrunc{number_Half_ftrunc, inst_V_TRUNC_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx9Half_ftrunc{number_Gfx9Half_ftrunc, inst_V_TRUNC_F16_e64, do_emit_4_operands_71c6};
 
-// Fake16_ftrunc, float-half.td
+// Gfx11Half_ftrunc, float-half.td
 // (ftrunc (VOP3Mods $a, $am))
 // => (V_TRUNC_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Fake16_ftrunc{number_Fake16_ftrunc, inst_V_TRUNC_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx11Half_ftrunc{number_Gfx11Half_ftrunc, inst_V_TRUNC_F16_fake16_e64, do_emit_4_operands_71c6};
 
 // F64Truncate, float-arithmetic.td
 // (ftrunc (VOP3Mods $a, $am))
@@ -2669,11 +2669,11 @@ Node* match_ftrunc(Selector& s, Node& n) {
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_ftrunc, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_ftrunc, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_ftrunc, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_ftrunc, n0_VOP3Mods);
     }
     break;
   case vt_f64:

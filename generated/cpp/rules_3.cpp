@@ -1707,15 +1707,15 @@ constexpr Rule rule_F32Ceiling{number_F32Ceiling, inst_V_CEIL_F32_e64, do_emit_4
 // => (S_CEIL_F16 $a)
 constexpr Rule rule_fceilUniform_f16{number_fceilUniform_f16, inst_S_CEIL_F16, do_emit_1_operands_26a7};
 
-// Half_fceil, float-half.td
+// Gfx9Half_fceil, float-half.td
 // (fceil (VOP3Mods $a, $am))
 // => (V_CEIL_F16_e64 $am, $a)
-constexpr Rule rule_Half_fceil{number_Half_fceil, inst_V_CEIL_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx9Half_fceil{number_Gfx9Half_fceil, inst_V_CEIL_F16_e64, do_emit_4_operands_71c6};
 
-// Fake16_fceil, float-half.td
+// Gfx11Half_fceil, float-half.td
 // (fceil (VOP3Mods $a, $am))
 // => (V_CEIL_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Fake16_fceil{number_Fake16_fceil, inst_V_CEIL_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx11Half_fceil{number_Gfx11Half_fceil, inst_V_CEIL_F16_fake16_e64, do_emit_4_operands_71c6};
 
 // F64Ceiling, float-arithmetic.td
 // (fceil (VOP3Mods $a, $am))
@@ -1739,11 +1739,11 @@ Node* match_fceil(Selector& s, Node& n) {
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_fceil, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_fceil, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_fceil, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_fceil, n0_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -1901,15 +1901,15 @@ Node* match_fcopysign(Selector& s, Node& n) {
 // => (V_COS_F32_e32 (V_MUL_F32_e64 0, 1042479491, $am, $a))
 constexpr Rule rule_CosineF32{number_CosineF32, inst_V_COS_F32_e32, do_emit_V_MUL_F32_e64_6cfa};
 
-// CosineHalf, float-functions.td
+// CosineGfx9Half, float-functions.td
 // (fcos $a)
 // => (V_COS_F16_e64 0, (V_MUL_F16_e64 0, 12568, 0, $a))
-constexpr Rule rule_CosineHalf{number_CosineHalf, inst_V_COS_F16_e64, do_emit_V_MUL_F16_e64_0379};
+constexpr Rule rule_CosineGfx9Half{number_CosineGfx9Half, inst_V_COS_F16_e64, do_emit_V_MUL_F16_e64_0379};
 
-// CosineFake16, float-functions.td
+// CosineGfx11Half, float-functions.td
 // (fcos $a)
 // => (V_COS_F16_fake16_e64 0, (V_MUL_F16_fake16_e64 0, 12568, 0, $a))
-constexpr Rule rule_CosineFake16{number_CosineFake16, inst_V_COS_F16_fake16_e64, do_emit_V_MUL_F16_fake16_e64_0614};
+constexpr Rule rule_CosineGfx11Half{number_CosineGfx11Half, inst_V_COS_F16_fake16_e64, do_emit_V_MUL_F16_fake16_e64_0614};
 
 Node* match_fcos(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
@@ -1921,10 +1921,10 @@ Node* match_fcos(Selector& s, Node& n) {
     break;
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-      return choose_1_inputs_37d0(s, n, rule_CosineHalf);
+      return choose_1_inputs_37d0(s, n, rule_CosineGfx9Half);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-      return choose_1_inputs_37d0(s, n, rule_CosineFake16);
+      return choose_1_inputs_37d0(s, n, rule_CosineGfx11Half);
     }
     break;
   default:
@@ -1953,25 +1953,25 @@ constexpr Rule rule_F32Divide{number_F32Divide, inst_V_DIV_FIXUP_F32_e64, do_emi
 // => (V_DIV_FIXUP_F32_e64 0, (V_CVT_F32_F64_e32 (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_CVT_F64_F32_e32 $b), 0, (V_FMA_F64_e64 0, (V_CVT_F64_F32_e32 $a), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_CVT_F64_F32_e32 $b), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b)), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b)), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b))), 0, 0), 0, (V_CVT_F64_F32_e32 $a)), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_CVT_F64_F32_e32 $b), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b)), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b)), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b))), 0, (V_FMA_F64_e64 0, (V_CVT_F64_F32_e32 $a), 0, (V_FMA_F64_e64 0, (V_FMA_F64_e64 1, (V_CVT_F64_F32_e32 $b), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b)), 0, 4607182418800017408), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b)), 0, (V_RCP_F64_e32 (V_CVT_F64_F32_e32 $b))), 0, 0))), 0, $b, 0, $a)
 constexpr Rule rule_F32DivideFlushing{number_F32DivideFlushing, inst_V_DIV_FIXUP_F32_e64, do_emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24};
 
-// QuotientHalf, float-approximate.td
+// QuotientGfx9Half, float-approximate.td
 // (fdiv $a, $b)
 // => (V_MUL_F16_e64 0, $a, 0, (V_RCP_F16_e64 0, $b))
-constexpr Rule rule_QuotientHalf{number_QuotientHalf, inst_V_MUL_F16_e64, do_emit_V_RCP_F16_e64_af2b};
+constexpr Rule rule_QuotientGfx9Half{number_QuotientGfx9Half, inst_V_MUL_F16_e64, do_emit_V_RCP_F16_e64_af2b};
 
-// QuotientFake16, float-approximate.td
+// QuotientGfx11Half, float-approximate.td
 // (fdiv $a, $b)
 // => (V_MUL_F16_fake16_e64 0, $a, 0, (V_RCP_F16_fake16_e64 0, $b))
-constexpr Rule rule_QuotientFake16{number_QuotientFake16, inst_V_MUL_F16_fake16_e64, do_emit_V_RCP_F16_fake16_e64_30fc};
+constexpr Rule rule_QuotientGfx11Half{number_QuotientGfx11Half, inst_V_MUL_F16_fake16_e64, do_emit_V_RCP_F16_fake16_e64_30fc};
 
-// Half_fdiv, division.td
+// Gfx9Half_fdiv, division.td
 // (fdiv $a, $b)
 // => (V_DIV_FIXUP_F16_gfx9_e64 0, (V_CVT_F16_F32_e64 0, (V_FMA_F32_e64 0, (V_FMA_F32_e64 1, (V_CVT_F32_F16_e64 0, $b), 0, (V_MUL_F32_e64 0, (V_CVT_F32_F16_e64 0, $a), 0, (V_RCP_F32_e32 (V_CVT_F32_F16_e64 0, $b))), 0, (V_CVT_F32_F16_e64 0, $a)), 0, (V_RCP_F32_e32 (V_CVT_F32_F16_e64 0, $b)), 0, (V_MUL_F32_e64 0, (V_CVT_F32_F16_e64 0, $a), 0, (V_RCP_F32_e32 (V_CVT_F32_F16_e64 0, $b))))), 0, $b, 0, $a)
-constexpr Rule rule_Half_fdiv{number_Half_fdiv, inst_V_DIV_FIXUP_F16_gfx9_e64, do_emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066};
+constexpr Rule rule_Gfx9Half_fdiv{number_Gfx9Half_fdiv, inst_V_DIV_FIXUP_F16_gfx9_e64, do_emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066};
 
-// Fake16_fdiv, division.td
+// Gfx11Half_fdiv, division.td
 // (fdiv $a, $b)
 // => (V_DIV_FIXUP_F16_gfx9_fake16_e64 0, (V_CVT_F16_F32_fake16_e64 0, (V_FMA_F32_e64 0, (V_FMA_F32_e64 1, (V_CVT_F32_F16_fake16_e64 0, $b), 0, (V_MUL_F32_e64 0, (V_CVT_F32_F16_fake16_e64 0, $a), 0, (V_RCP_F32_e32 (V_CVT_F32_F16_fake16_e64 0, $b))), 0, (V_CVT_F32_F16_fake16_e64 0, $a)), 0, (V_RCP_F32_e32 (V_CVT_F32_F16_fake16_e64 0, $b)), 0, (V_MUL_F32_e64 0, (V_CVT_F32_F16_fake16_e64 0, $a), 0, (V_RCP_F32_e32 (V_CVT_F32_F16_fake16_e64 0, $b))))), 0, $b, 0, $a)
-constexpr Rule rule_Fake16_fdiv{number_Fake16_fdiv, inst_V_DIV_FIXUP_F16_gfx9_fake16_e64, do_emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9};
+constexpr Rule rule_Gfx11Half_fdiv{number_Gfx11Half_fdiv, inst_V_DIV_FIXUP_F16_gfx9_fake16_e64, do_emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9};
 
 // F64Divide, division.td
 // (fdiv $a, $b)
@@ -2012,17 +2012,17 @@ Node* match_fdiv(Selector& s, Node& n) {
   case vt_f16:
     if (n.has_flag(flag_afn)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-        return choose_2_inputs_85f8(s, n, rule_QuotientHalf);
+        return choose_2_inputs_85f8(s, n, rule_QuotientGfx9Half);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-        return choose_2_inputs_85f8(s, n, rule_QuotientFake16);
+        return choose_2_inputs_85f8(s, n, rule_QuotientGfx11Half);
       }
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-      return choose_2_inputs_7388(s, n, rule_Half_fdiv);
+      return choose_2_inputs_7388(s, n, rule_Gfx9Half_fdiv);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-      return choose_2_inputs_7388(s, n, rule_Fake16_fdiv);
+      return choose_2_inputs_7388(s, n, rule_Gfx11Half_fdiv);
     }
     break;
   case vt_f64:
@@ -2038,15 +2038,15 @@ Node* match_fdiv(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Exp2Half, float-functions.td
+// Exp2Gfx9Half, float-functions.td
 // (fexp2 (VOP3Mods $a, $am))
 // => (V_EXP_F16_e64 $am, $a)
-constexpr Rule rule_Exp2Half{number_Exp2Half, inst_V_EXP_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Exp2Gfx9Half{number_Exp2Gfx9Half, inst_V_EXP_F16_e64, do_emit_4_operands_71c6};
 
-// Exp2Fake16, float-functions.td
+// Exp2Gfx11Half, float-functions.td
 // (fexp2 (VOP3Mods $a, $am))
 // => (V_EXP_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Exp2Fake16{number_Exp2Fake16, inst_V_EXP_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Exp2Gfx11Half{number_Exp2Gfx11Half, inst_V_EXP_F16_fake16_e64, do_emit_4_operands_71c6};
 
 // F32Exp2, float-functions.td
 // (fexp2 $a)
@@ -2059,11 +2059,11 @@ Node* match_fexp2(Selector& s, Node& n) {
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Exp2Half, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Exp2Gfx9Half, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Exp2Fake16, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Exp2Gfx11Half, n0_VOP3Mods);
     }
     break;
   case vt_f32:
@@ -2089,15 +2089,15 @@ constexpr Rule rule_F32Floor{number_F32Floor, inst_V_FLOOR_F32_e64, do_emit_4_op
 // => (S_FLOOR_F16 $a)
 constexpr Rule rule_ffloorUniform_f16{number_ffloorUniform_f16, inst_S_FLOOR_F16, do_emit_1_operands_26a7};
 
-// Half_ffloor, float-half.td
+// Gfx9Half_ffloor, float-half.td
 // (ffloor (VOP3Mods $a, $am))
 // => (V_FLOOR_F16_e64 $am, $a)
-constexpr Rule rule_Half_ffloor{number_Half_ffloor, inst_V_FLOOR_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx9Half_ffloor{number_Gfx9Half_ffloor, inst_V_FLOOR_F16_e64, do_emit_4_operands_71c6};
 
-// Fake16_ffloor, float-half.td
+// Gfx11Half_ffloor, float-half.td
 // (ffloor (VOP3Mods $a, $am))
 // => (V_FLOOR_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Fake16_ffloor{number_Fake16_ffloor, inst_V_FLOOR_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx11Half_ffloor{number_Gfx11Half_ffloor, inst_V_FLOOR_F16_fake16_e64, do_emit_4_operands_71c6};
 
 // F64Floor, float-arithmetic.td
 // (ffloor (VOP3Mods $a, $am))
@@ -2121,11 +2121,11 @@ Node* match_ffloor(Selector& s, Node& n) {
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_ffloor, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_ffloor, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_ffloor, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_ffloor, n0_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -2149,15 +2149,15 @@ constexpr Rule rule_F32Frexp{number_F32Frexp, inst_SPLIT_B64_PSEUDO, do_emit_V_F
 // => (SPLIT_B96_PSEUDO (REG_SEQUENCE VReg_96, (V_FREXP_MANT_F64_e32 $a), sub0_sub1, (V_FREXP_EXP_I32_F64_e32 $a), sub2))
 constexpr Rule rule_F64Frexp{number_F64Frexp, inst_SPLIT_B96_PSEUDO, do_emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b};
 
-// Half_ffrexp, float-parts.td
+// Gfx9Half_ffrexp, float-parts.td
 // (ffrexp $a)
 // => (SPLIT_B64_PSEUDO (REG_SEQUENCE VReg_64, (V_FREXP_MANT_F16_e64 0, $a), sub0, (V_BFE_I32_e64 (V_FREXP_EXP_I16_F16_e64 0, $a), 0, 16), sub1))
-constexpr Rule rule_Half_ffrexp{number_Half_ffrexp, inst_SPLIT_B64_PSEUDO, do_emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88};
+constexpr Rule rule_Gfx9Half_ffrexp{number_Gfx9Half_ffrexp, inst_SPLIT_B64_PSEUDO, do_emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88};
 
-// Fake16_ffrexp, float-parts.td
+// Gfx11Half_ffrexp, float-parts.td
 // (ffrexp $a)
 // => (SPLIT_B64_PSEUDO (REG_SEQUENCE VReg_64, (V_FREXP_MANT_F16_fake16_e64 0, $a), sub0, (V_BFE_I32_e64 (V_FREXP_EXP_I16_F16_fake16_e64 0, $a), 0, 16), sub1))
-constexpr Rule rule_Fake16_ffrexp{number_Fake16_ffrexp, inst_SPLIT_B64_PSEUDO, do_emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f};
+constexpr Rule rule_Gfx11Half_ffrexp{number_Gfx11Half_ffrexp, inst_SPLIT_B64_PSEUDO, do_emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f};
 
 Node* match_ffrexp(Selector& s, Node& n) {
   switch (n.type) {
@@ -2167,10 +2167,10 @@ Node* match_ffrexp(Selector& s, Node& n) {
     return choose_1_inputs_37d0(s, n, rule_F64Frexp);
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-      return choose_1_inputs_37d0(s, n, rule_Half_ffrexp);
+      return choose_1_inputs_37d0(s, n, rule_Gfx9Half_ffrexp);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-      return choose_1_inputs_37d0(s, n, rule_Fake16_ffrexp);
+      return choose_1_inputs_37d0(s, n, rule_Gfx11Half_ffrexp);
     }
     break;
   default:
@@ -2179,15 +2179,15 @@ Node* match_ffrexp(Selector& s, Node& n) {
   return nullptr;
 }
 
-// LogHalf, float-functions.td
+// LogGfx9Half, float-functions.td
 // (flog $a)
 // => (V_MUL_F16_e64 0, (S_MOV_B32 14732), 0, (V_LOG_F16_e64 0, $a))
-constexpr Rule rule_LogHalf{number_LogHalf, inst_V_MUL_F16_e64, do_emit_S_MOV_B32_V_LOG_F16_e64_0256};
+constexpr Rule rule_LogGfx9Half{number_LogGfx9Half, inst_V_MUL_F16_e64, do_emit_S_MOV_B32_V_LOG_F16_e64_0256};
 
-// LogFake16, float-functions.td
+// LogGfx11Half, float-functions.td
 // (flog $a)
 // => (V_MUL_F16_fake16_e64 0, (S_MOV_B32 14732), 0, (V_LOG_F16_fake16_e64 0, $a))
-constexpr Rule rule_LogFake16{number_LogFake16, inst_V_MUL_F16_fake16_e64, do_emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5};
+constexpr Rule rule_LogGfx11Half{number_LogGfx11Half, inst_V_MUL_F16_fake16_e64, do_emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5};
 
 // LogF32, float-functions.td
 // (flog $a)
@@ -2198,10 +2198,10 @@ Node* match_flog(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-      return choose_1_inputs_37d0(s, n, rule_LogHalf);
+      return choose_1_inputs_37d0(s, n, rule_LogGfx9Half);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-      return choose_1_inputs_37d0(s, n, rule_LogFake16);
+      return choose_1_inputs_37d0(s, n, rule_LogGfx11Half);
     }
     break;
   case vt_f32:
@@ -2237,15 +2237,15 @@ constexpr Rule rule_F32Fma{number_F32Fma, inst_V_FMA_F32_e64, do_emit_8_operands
 // => (S_FMAC_F16 $a, $b, $c)
 constexpr Rule rule_F16FmaUniform{number_F16FmaUniform, inst_S_FMAC_F16, do_emit_3_operands_1d10};
 
-// Half_fma, float-half.td
+// Gfx9Half_fma, float-half.td
 // (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_FMA_F16_gfx9_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_Half_fma{number_Half_fma, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_Gfx9Half_fma{number_Gfx9Half_fma, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_21c1};
 
-// Fake16_fma, float-half.td
+// Gfx11Half_fma, float-half.td
 // (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_FMA_F16_gfx9_fake16_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_Fake16_fma{number_Fake16_fma, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_Gfx11Half_fma{number_Gfx11Half_fma, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_21c1};
 
 // F64Fma, float-arithmetic.td
 // (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
@@ -2306,13 +2306,13 @@ Node* match_fma(Selector& s, Node& n) {
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr &&
         (n2_VOP3Mods = match_VOP3Mods_f16(s, n[2])) != nullptr) {
-      return choose_6_inputs_VOP3Mods_6146(s, n, rule_Half_fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_6146(s, n, rule_Gfx9Half_fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr &&
         (n2_VOP3Mods = match_VOP3Mods_f16(s, n[2])) != nullptr) {
-      return choose_6_inputs_VOP3Mods_6146(s, n, rule_Fake16_fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_6146(s, n, rule_Gfx11Half_fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -2360,35 +2360,35 @@ constexpr Rule rule_fmax_f32Number{number_fmax_f32Number, inst_V_MAX_F32_e64, do
 // => (S_MAX_F16 $a, $b)
 constexpr Rule rule_fmaximumnumUniform_f16{number_fmaximumnumUniform_f16, inst_S_MAX_F16, do_emit_2_operands_1432};
 
-// fmax_HalfNumberNoNaN, float-minmax.td
+// fmax_Gfx9HalfNumberNoNaN, float-minmax.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmax_HalfNumberNoNaN{number_fmax_HalfNumberNoNaN, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmax_Gfx9HalfNumberNoNaN{number_fmax_Gfx9HalfNumberNoNaN, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
 
-// fmax_Fake16NumberNoNaN, float-minmax.td
+// fmax_Gfx11HalfNumberNoNaN, float-minmax.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmax_Fake16NumberNoNaN{number_fmax_Fake16NumberNoNaN, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmax_Gfx11HalfNumberNoNaN{number_fmax_Gfx11HalfNumberNoNaN, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
 
-// Half_fmaximumnum, float-half.td
+// Gfx9Half_fmaximumnum, float-half.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Half_fmaximumnum{number_Half_fmaximumnum, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx9Half_fmaximumnum{number_Gfx9Half_fmaximumnum, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
 
-// Fake16_fmaximumnum, float-half.td
+// Gfx11Half_fmaximumnum, float-half.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Fake16_fmaximumnum{number_Fake16_fmaximumnum, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx11Half_fmaximumnum{number_Gfx11Half_fmaximumnum, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
 
-// fmax_HalfNumber, float-minmax.td
+// fmax_Gfx9HalfNumber, float-minmax.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_e64 0, (V_MAX_F16_e64 $am, $a, $am, $a), 0, (V_MAX_F16_e64 $bm, $b, $bm, $b))
-constexpr Rule rule_fmax_HalfNumber{number_fmax_HalfNumber, inst_V_MAX_F16_e64, do_emit_V_MAX_F16_e64_739d};
+constexpr Rule rule_fmax_Gfx9HalfNumber{number_fmax_Gfx9HalfNumber, inst_V_MAX_F16_e64, do_emit_V_MAX_F16_e64_739d};
 
-// fmax_Fake16Number, float-minmax.td
+// fmax_Gfx11HalfNumber, float-minmax.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_fake16_e64 0, (V_MAX_F16_fake16_e64 $am, $a, $am, $a), 0, (V_MAX_F16_fake16_e64 $bm, $b, $bm, $b))
-constexpr Rule rule_fmax_Fake16Number{number_fmax_Fake16Number, inst_V_MAX_F16_fake16_e64, do_emit_V_MAX_F16_fake16_e64_57de};
+constexpr Rule rule_fmax_Gfx11HalfNumber{number_fmax_Gfx11HalfNumber, inst_V_MAX_F16_fake16_e64, do_emit_V_MAX_F16_fake16_e64_57de};
 
 // fmax_f64NumberNoNaN, float-minmax.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
@@ -2457,36 +2457,36 @@ Node* match_fmaximumnum(Selector& s, Node& n) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx9HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Fake16NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx11HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (guard_IgnoresSignallingNaNs(s)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Half_fmaximumnum, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx9Half_fmaximumnum, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fmaximumnum, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx11Half_fmaximumnum, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx9HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Fake16Number, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx11HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     break;
@@ -2557,35 +2557,35 @@ constexpr Rule rule_fmin_f32Number{number_fmin_f32Number, inst_V_MIN_F32_e64, do
 // => (S_MIN_F16 $a, $b)
 constexpr Rule rule_fminimumnumUniform_f16{number_fminimumnumUniform_f16, inst_S_MIN_F16, do_emit_2_operands_1432};
 
-// fmin_HalfNumberNoNaN, float-minmax.td
+// fmin_Gfx9HalfNumberNoNaN, float-minmax.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmin_HalfNumberNoNaN{number_fmin_HalfNumberNoNaN, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmin_Gfx9HalfNumberNoNaN{number_fmin_Gfx9HalfNumberNoNaN, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
 
-// fmin_Fake16NumberNoNaN, float-minmax.td
+// fmin_Gfx11HalfNumberNoNaN, float-minmax.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmin_Fake16NumberNoNaN{number_fmin_Fake16NumberNoNaN, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmin_Gfx11HalfNumberNoNaN{number_fmin_Gfx11HalfNumberNoNaN, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
 
-// Half_fminimumnum, float-half.td
+// Gfx9Half_fminimumnum, float-half.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Half_fminimumnum{number_Half_fminimumnum, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx9Half_fminimumnum{number_Gfx9Half_fminimumnum, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
 
-// Fake16_fminimumnum, float-half.td
+// Gfx11Half_fminimumnum, float-half.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Fake16_fminimumnum{number_Fake16_fminimumnum, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx11Half_fminimumnum{number_Gfx11Half_fminimumnum, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
 
-// fmin_HalfNumber, float-minmax.td
+// fmin_Gfx9HalfNumber, float-minmax.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_e64 0, (V_MAX_F16_e64 $am, $a, $am, $a), 0, (V_MAX_F16_e64 $bm, $b, $bm, $b))
-constexpr Rule rule_fmin_HalfNumber{number_fmin_HalfNumber, inst_V_MIN_F16_e64, do_emit_V_MAX_F16_e64_739d};
+constexpr Rule rule_fmin_Gfx9HalfNumber{number_fmin_Gfx9HalfNumber, inst_V_MIN_F16_e64, do_emit_V_MAX_F16_e64_739d};
 
-// fmin_Fake16Number, float-minmax.td
+// fmin_Gfx11HalfNumber, float-minmax.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_fake16_e64 0, (V_MAX_F16_fake16_e64 $am, $a, $am, $a), 0, (V_MAX_F16_fake16_e64 $bm, $b, $bm, $b))
-constexpr Rule rule_fmin_Fake16Number{number_fmin_Fake16Number, inst_V_MIN_F16_fake16_e64, do_emit_V_MAX_F16_fake16_e64_57de};
+constexpr Rule rule_fmin_Gfx11HalfNumber{number_fmin_Gfx11HalfNumber, inst_V_MIN_F16_fake16_e64, do_emit_V_MAX_F16_fake16_e64_57de};
 
 // fmin_f64NumberNoNaN, float-minmax.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
@@ -2654,36 +2654,36 @@ Node* match_fminimumnum(Selector& s, Node& n) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx9HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Fake16NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx11HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (guard_IgnoresSignallingNaNs(s)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Half_fminimumnum, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx9Half_fminimumnum, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fminimumnum, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx11Half_fminimumnum, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx9HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Fake16Number, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx11HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     break;
@@ -2754,40 +2754,40 @@ constexpr Rule rule_F32MinLike{number_F32MinLike, inst_V_MIN_F32_e64, do_emit_6_
 // => (V_MIN_F32_e64 $am, $a, $bm, $b)
 constexpr Rule rule_F32Min{number_F32Min, inst_V_MIN_F32_e64, do_emit_6_operands_d53f};
 
-// HalfMinOfThree, float-minmax.td
+// Gfx9HalfMinOfThree, float-minmax.td
 // (fminnum (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_MIN3_F16_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_HalfMinOfThree{number_HalfMinOfThree, inst_V_MIN3_F16_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_Gfx9HalfMinOfThree{number_Gfx9HalfMinOfThree, inst_V_MIN3_F16_e64, do_emit_9_operands_21c1};
 
-// Fake16MinOfThree, float-minmax.td
+// Gfx11HalfMinOfThree, float-minmax.td
 // (fminnum (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_MIN3_F16_fake16_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_Fake16MinOfThree{number_Fake16MinOfThree, inst_V_MIN3_F16_fake16_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_Gfx11HalfMinOfThree{number_Gfx11HalfMinOfThree, inst_V_MIN3_F16_fake16_e64, do_emit_9_operands_21c1};
 
 // fminnumUniform_f16, float-scalar.td
 // (fminnum $a, $b)
 // => (S_MIN_F16 $a, $b)
 constexpr Rule rule_fminnumUniform_f16{number_fminnumUniform_f16, inst_S_MIN_F16, do_emit_2_operands_1432};
 
-// HalfBetween, float-minmax.td
+// Gfx9HalfBetween, float-minmax.td
 // (fminnum (fmaxnum (VOP3Mods $a, $am), fpimm:$low), fpimm:$high)
 // => (V_MED3_F16_e64 $am, $a, 0, (S_MOV_B32 (FloatBits32 $low)), 0, (S_MOV_B32 (FloatBits32 $high)))
-constexpr Rule rule_HalfBetween{number_HalfBetween, inst_V_MED3_F16_e64, do_emit_S_MOV_B32_a04a};
+constexpr Rule rule_Gfx9HalfBetween{number_Gfx9HalfBetween, inst_V_MED3_F16_e64, do_emit_S_MOV_B32_a04a};
 
-// Fake16Between, float-minmax.td
+// Gfx11HalfBetween, float-minmax.td
 // (fminnum (fmaxnum (VOP3Mods $a, $am), fpimm:$low), fpimm:$high)
 // => (V_MED3_F16_fake16_e64 $am, $a, 0, (S_MOV_B32 (FloatBits32 $low)), 0, (S_MOV_B32 (FloatBits32 $high)))
-constexpr Rule rule_Fake16Between{number_Fake16Between, inst_V_MED3_F16_fake16_e64, do_emit_S_MOV_B32_a04a};
+constexpr Rule rule_Gfx11HalfBetween{number_Gfx11HalfBetween, inst_V_MED3_F16_fake16_e64, do_emit_S_MOV_B32_a04a};
 
-// Half_fminnum, float-half.td
+// Gfx9Half_fminnum, float-half.td
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Half_fminnum{number_Half_fminnum, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx9Half_fminnum{number_Gfx9Half_fminnum, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
 
-// Fake16_fminnum, float-half.td
+// Gfx11Half_fminnum, float-half.td
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Fake16_fminnum{number_Fake16_fminnum, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx11Half_fminnum{number_Gfx11Half_fminnum, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
 
 Node* match_fminnum_f16_97e9(Selector& s, Node& n) {
   Node* n0_0_VOP3Mods = nullptr;
@@ -2802,27 +2802,27 @@ Node* match_fminnum_f16_97e9(Selector& s, Node& n) {
           (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
           (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_HalfMinOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_Gfx9HalfMinOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
           (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
           (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_Fake16MinOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_Gfx11HalfMinOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (n[1].opcode == op_fminnum && n[1].one_use()) {
-      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
-          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_2998(s, n, rule_Fake16MinOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
-      }
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
           (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_2998(s, n, rule_HalfMinOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_2998(s, n, rule_Gfx9HalfMinOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
+          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
+        return choose_6_inputs_VOP3Mods_2998(s, n, rule_Gfx11HalfMinOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
       }
     }
   } else {
@@ -2838,22 +2838,22 @@ Node* match_fminnum_f16_97e9(Selector& s, Node& n) {
       !n[0][0].is_a(op_ISD_TargetConstantFP) && !n[0][0].is_a(op_fpimm)) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr) {
-      return s.choose(n, rule_HalfBetween, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0], s.immediate(n[0][1].value & 0xffffull, 32), s.immediate(n[1].value & 0xffffull, 32)}, {n[0], (*n0_0_VOP3Mods)});
+      return s.choose(n, rule_Gfx9HalfBetween, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0], s.immediate(n[0][1].value & 0xffffull, 32), s.immediate(n[1].value & 0xffffull, 32)}, {n[0], (*n0_0_VOP3Mods)});
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr) {
-      return s.choose(n, rule_Fake16Between, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0], s.immediate(n[0][1].value & 0xffffull, 32), s.immediate(n[1].value & 0xffffull, 32)}, {n[0], (*n0_0_VOP3Mods)});
+      return s.choose(n, rule_Gfx11HalfBetween, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0], s.immediate(n[0][1].value & 0xffffull, 32), s.immediate(n[1].value & 0xffffull, 32)}, {n[0], (*n0_0_VOP3Mods)});
     }
   }
   if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
       (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
       (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-    return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Half_fminnum, n0_VOP3Mods, n1_VOP3Mods);
+    return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx9Half_fminnum, n0_VOP3Mods, n1_VOP3Mods);
   }
   if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
       (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
       (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-    return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fminnum, n0_VOP3Mods, n1_VOP3Mods);
+    return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx11Half_fminnum, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -2998,15 +2998,15 @@ constexpr Rule rule_F32Multiply{number_F32Multiply, inst_V_MUL_F32_e64, do_emit_
 // => (S_MUL_F16 $a, $b)
 constexpr Rule rule_fmulUniform_f16{number_fmulUniform_f16, inst_S_MUL_F16, do_emit_2_operands_1432};
 
-// Half_fmul, float-half.td
+// Gfx9Half_fmul, float-half.td
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Half_fmul{number_Half_fmul, inst_V_MUL_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx9Half_fmul{number_Gfx9Half_fmul, inst_V_MUL_F16_e64, do_emit_6_operands_d53f};
 
-// Fake16_fmul, float-half.td
+// Gfx11Half_fmul, float-half.td
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Fake16_fmul{number_Fake16_fmul, inst_V_MUL_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx11Half_fmul{number_Gfx11Half_fmul, inst_V_MUL_F16_fake16_e64, do_emit_6_operands_d53f};
 
 // F64Multiply, float-arithmetic.td
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
@@ -3045,12 +3045,12 @@ Node* match_fmul(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Half_fmul, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx9Half_fmul, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fmul, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx11Half_fmul, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -3262,15 +3262,15 @@ constexpr Rule rule_NarrowF32{number_NarrowF32, inst_V_CVT_F16_F32_e64, do_emit_
 // => (V_CVT_F16_F32_fake16_e64 $am, $a)
 constexpr Rule rule_NarrowF32Fake16{number_NarrowF32Fake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_4_operands_71c6};
 
-// NarrowF64Half, float-wide.td
+// NarrowF64Gfx9Half, float-wide.td
 // (fpround $a)
 // => (V_CVT_F16_F32_e64 0, (V_CVT_F32_F64_e32 (REG_SEQUENCE VReg_64, (V_LSHLREV_B32_e64 29, (V_MIN_U32_e64 1, (EXTRACT_SUBREG $a, sub0))), sub0, (EXTRACT_SUBREG $a, sub1), sub1)))
-constexpr Rule rule_NarrowF64Half{number_NarrowF64Half, inst_V_CVT_F16_F32_e64, do_emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7};
+constexpr Rule rule_NarrowF64Gfx9Half{number_NarrowF64Gfx9Half, inst_V_CVT_F16_F32_e64, do_emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7};
 
-// NarrowF64Fake16, float-wide.td
+// NarrowF64Gfx11Half, float-wide.td
 // (fpround $a)
 // => (V_CVT_F16_F32_fake16_e64 0, (V_CVT_F32_F64_e32 (REG_SEQUENCE VReg_64, (V_LSHLREV_B32_e64 29, (V_MIN_U32_e64 1, (EXTRACT_SUBREG $a, sub0))), sub0, (EXTRACT_SUBREG $a, sub1), sub1)))
-constexpr Rule rule_NarrowF64Fake16{number_NarrowF64Fake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7};
+constexpr Rule rule_NarrowF64Gfx11Half{number_NarrowF64Gfx11Half, inst_V_CVT_F16_F32_fake16_e64, do_emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7};
 
 // NarrowF64, float-convert.td
 // (fpround (VOP3Mods $a, $am))
@@ -3323,10 +3323,10 @@ Node* match_fpround(Selector& s, Node& n) {
       break;
     case vt_f64:
       if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-        return choose_1_inputs_37d0(s, n, rule_NarrowF64Half);
+        return choose_1_inputs_37d0(s, n, rule_NarrowF64Gfx9Half);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-        return choose_1_inputs_37d0(s, n, rule_NarrowF64Fake16);
+        return choose_1_inputs_37d0(s, n, rule_NarrowF64Gfx11Half);
       }
       break;
     default:
@@ -3409,15 +3409,15 @@ constexpr Rule rule_F32ToBit_fp_to_sint{number_F32ToBit_fp_to_sint, inst_V_CMP_G
 // => (V_CMP_GE_F64_e64 2, $a, 0, 4607182418800017408)
 constexpr Rule rule_F64ToBit_fp_to_sint{number_F64ToBit_fp_to_sint, inst_V_CMP_GE_F64_e64, do_emit_5_operands_a28e};
 
-// HalfToSigned64, float-wide.td
+// Gfx9HalfToSigned64, float-wide.td
 // (fp_to_sint $a)
 // => (REG_SEQUENCE VReg_64, (V_CVT_I32_F32_e32 (V_CVT_F32_F16_e64 0, $a)), sub0, (V_ASHRREV_I32_e64 31, (V_CVT_I32_F32_e32 (V_CVT_F32_F16_e64 0, $a))), sub1)
-constexpr Rule rule_HalfToSigned64{number_HalfToSigned64, inst_REG_SEQUENCE, do_emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4};
+constexpr Rule rule_Gfx9HalfToSigned64{number_Gfx9HalfToSigned64, inst_REG_SEQUENCE, do_emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4};
 
-// Fake16ToSigned64, float-wide.td
+// Gfx11HalfToSigned64, float-wide.td
 // (fp_to_sint $a)
 // => (REG_SEQUENCE VReg_64, (V_CVT_I32_F32_e32 (V_CVT_F32_F16_fake16_e64 0, $a)), sub0, (V_ASHRREV_I32_e64 31, (V_CVT_I32_F32_e32 (V_CVT_F32_F16_fake16_e64 0, $a))), sub1)
-constexpr Rule rule_Fake16ToSigned64{number_Fake16ToSigned64, inst_REG_SEQUENCE, do_emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3};
+constexpr Rule rule_Gfx11HalfToSigned64{number_Gfx11HalfToSigned64, inst_REG_SEQUENCE, do_emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3};
 
 // F64ToSigned64, float-wide.td
 // (fp_to_sint $a)
@@ -3521,10 +3521,10 @@ Node* match_fp_to_sint(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_f16:
       if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-        return choose_1_inputs_37d0(s, n, rule_HalfToSigned64);
+        return choose_1_inputs_37d0(s, n, rule_Gfx9HalfToSigned64);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-        return choose_1_inputs_37d0(s, n, rule_Fake16ToSigned64);
+        return choose_1_inputs_37d0(s, n, rule_Gfx11HalfToSigned64);
       }
       break;
     case vt_f64:
@@ -3596,15 +3596,15 @@ constexpr Rule rule_F32ToBit_fp_to_uint{number_F32ToBit_fp_to_uint, inst_V_CMP_G
 // => (V_CMP_GE_F64_e64 2, $a, 0, 4607182418800017408)
 constexpr Rule rule_F64ToBit_fp_to_uint{number_F64ToBit_fp_to_uint, inst_V_CMP_GE_F64_e64, do_emit_5_operands_a28e};
 
-// HalfToUnsigned64, float-wide.td
+// Gfx9HalfToUnsigned64, float-wide.td
 // (fp_to_uint $a)
 // => (REG_SEQUENCE VReg_64, (V_CVT_U32_F32_e32 (V_CVT_F32_F16_e64 0, $a)), sub0, (V_MOV_B32_e32 0), sub1)
-constexpr Rule rule_HalfToUnsigned64{number_HalfToUnsigned64, inst_REG_SEQUENCE, do_emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473};
+constexpr Rule rule_Gfx9HalfToUnsigned64{number_Gfx9HalfToUnsigned64, inst_REG_SEQUENCE, do_emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473};
 
-// Fake16ToUnsigned64, float-wide.td
+// Gfx11HalfToUnsigned64, float-wide.td
 // (fp_to_uint $a)
 // => (REG_SEQUENCE VReg_64, (V_CVT_U32_F32_e32 (V_CVT_F32_F16_fake16_e64 0, $a)), sub0, (V_MOV_B32_e32 0), sub1)
-constexpr Rule rule_Fake16ToUnsigned64{number_Fake16ToUnsigned64, inst_REG_SEQUENCE, do_emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b};
+constexpr Rule rule_Gfx11HalfToUnsigned64{number_Gfx11HalfToUnsigned64, inst_REG_SEQUENCE, do_emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b};
 
 // F32ToUnsigned64, float-wide.td
 // (fp_to_uint $a)
@@ -3688,10 +3688,10 @@ Node* match_fp_to_uint(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_f16:
       if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-        return choose_1_inputs_37d0(s, n, rule_HalfToUnsigned64);
+        return choose_1_inputs_37d0(s, n, rule_Gfx9HalfToUnsigned64);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-        return choose_1_inputs_37d0(s, n, rule_Fake16ToUnsigned64);
+        return choose_1_inputs_37d0(s, n, rule_Gfx11HalfToUnsigned64);
       }
       break;
     case vt_f32:
@@ -3771,15 +3771,15 @@ constexpr Rule rule_Class_f32{number_Class_f32, inst_V_CMP_CLASS_F32_e64, do_emi
 // => (V_CMP_CLASS_F64_e64 $am, $a, (S_MOV_B32 $mask))
 constexpr Rule rule_Class_f64{number_Class_f64, inst_V_CMP_CLASS_F64_e64, do_emit_S_MOV_B32_bf83};
 
-// Class_f16_Half, float-compare.td
+// Class_f16_Gfx9Half, float-compare.td
 // (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
 // => (V_CMP_CLASS_F16_e64 $am, $a, (S_MOV_B32 $mask))
-constexpr Rule rule_Class_f16_Half{number_Class_f16_Half, inst_V_CMP_CLASS_F16_e64, do_emit_S_MOV_B32_bf83};
+constexpr Rule rule_Class_f16_Gfx9Half{number_Class_f16_Gfx9Half, inst_V_CMP_CLASS_F16_e64, do_emit_S_MOV_B32_bf83};
 
-// Class_f16_Fake16, float-compare.td
+// Class_f16_Gfx11Half, float-compare.td
 // (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
 // => (V_CMP_CLASS_F16_fake16_e64 $am, $a, 0, (S_MOV_B32 $mask))
-constexpr Rule rule_Class_f16_Fake16{number_Class_f16_Fake16, inst_V_CMP_CLASS_F16_fake16_e64, do_emit_S_MOV_B32_7951};
+constexpr Rule rule_Class_f16_Gfx11Half{number_Class_f16_Gfx11Half, inst_V_CMP_CLASS_F16_fake16_e64, do_emit_S_MOV_B32_7951};
 
 Node* match_is_fpclass(Selector& s, Node& n) {
   Node* n0_VOP3ModsNonCanonicalizing = nullptr;
@@ -3800,11 +3800,11 @@ Node* match_is_fpclass(Selector& s, Node& n) {
     if (n.type == vt_i1 && n[1].opcode == op_imm && n[1].type == vt_i32) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3ModsNonCanonicalizing = match_VOP3ModsNonCanonicalizing_f16(s, n[0])) != nullptr) {
-        return choose_3_inputs_VOP3ModsNonCanonicalizing_e284(s, n, rule_Class_f16_Half, n0_VOP3ModsNonCanonicalizing);
+        return choose_3_inputs_VOP3ModsNonCanonicalizing_e284(s, n, rule_Class_f16_Gfx9Half, n0_VOP3ModsNonCanonicalizing);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
           (n0_VOP3ModsNonCanonicalizing = match_VOP3ModsNonCanonicalizing_f16(s, n[0])) != nullptr) {
-        return choose_3_inputs_VOP3ModsNonCanonicalizing_e284(s, n, rule_Class_f16_Fake16, n0_VOP3ModsNonCanonicalizing);
+        return choose_3_inputs_VOP3ModsNonCanonicalizing_e284(s, n, rule_Class_f16_Gfx11Half, n0_VOP3ModsNonCanonicalizing);
       }
     }
     break;
@@ -4254,25 +4254,25 @@ constexpr Rule rule_SMinDivergent{number_SMinDivergent, inst_V_MIN_I32_e64, do_e
 // => (S_MIN_I32 $a, $b)
 constexpr Rule rule_SMinUniform{number_SMinUniform, inst_S_MIN_I32, do_emit_2_operands_1432};
 
-// SClampUpHalf, med3.td
+// SClampUpGfx9Half, med3.td
 // (smin (smax $a, imm:$first), imm:$second)
 // => (V_MED3_I16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_SClampUpHalf{number_SClampUpHalf, inst_V_MED3_I16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_SClampUpGfx9Half{number_SClampUpGfx9Half, inst_V_MED3_I16_e64, do_emit_S_MOV_B32_6e51};
 
-// SClampUpFake16, med3.td
+// SClampUpGfx11Half, med3.td
 // (smin (smax $a, imm:$first), imm:$second)
 // => (V_MED3_I16_fake16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_SClampUpFake16{number_SClampUpFake16, inst_V_MED3_I16_fake16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_SClampUpGfx11Half{number_SClampUpGfx11Half, inst_V_MED3_I16_fake16_e64, do_emit_S_MOV_B32_6e51};
 
-// Half_smin3, med3.td
+// Gfx9Half_smin3, med3.td
 // (smin (smin $a, $b), $c)
 // => (V_MIN3_I16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Half_smin3{number_Half_smin3, inst_V_MIN3_I16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx9Half_smin3{number_Gfx9Half_smin3, inst_V_MIN3_I16_e64, do_emit_8_operands_d32d};
 
-// Fake16_smin3, med3.td
+// Gfx11Half_smin3, med3.td
 // (smin (smin $a, $b), $c)
 // => (V_MIN3_I16_fake16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Fake16_smin3{number_Fake16_smin3, inst_V_MIN3_I16_fake16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx11Half_smin3{number_Gfx11Half_smin3, inst_V_MIN3_I16_fake16_e64, do_emit_8_operands_d32d};
 
 // SMin16Gfx9, arithmetic-16.td
 // (smin $a, $b)
@@ -4360,20 +4360,20 @@ Node* match_smin(Selector& s, Node& n) {
           !guard_SClampUpFragment_value_ceab(s, n[0][1], n[1]) && n.divergent &&
           n[0].one_use()) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_3_inputs_5fdc(s, n, rule_SClampUpHalf);
+          return choose_3_inputs_5fdc(s, n, rule_SClampUpGfx9Half);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_3_inputs_5fdc(s, n, rule_SClampUpFake16);
+          return choose_3_inputs_5fdc(s, n, rule_SClampUpGfx11Half);
         }
       }
       break;
     case op_smin:
       if (n.divergent && n[0].one_use()) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_3_inputs_f824(s, n, rule_Half_smin3);
+          return choose_3_inputs_f824(s, n, rule_Gfx9Half_smin3);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_3_inputs_f824(s, n, rule_Fake16_smin3);
+          return choose_3_inputs_f824(s, n, rule_Gfx11Half_smin3);
         }
       }
       break;
@@ -4381,11 +4381,11 @@ Node* match_smin(Selector& s, Node& n) {
       break;
     }
     if (n[1].opcode == op_smin && n.divergent && n[1].one_use()) {
-      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-        return choose_3_inputs_8400(s, n, rule_Fake16_smin3);
-      }
       if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-        return choose_3_inputs_8400(s, n, rule_Half_smin3);
+        return choose_3_inputs_8400(s, n, rule_Gfx9Half_smin3);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_3_inputs_8400(s, n, rule_Gfx11Half_smin3);
       }
     }
     if (s.answer(ask_getGeneration) == 8 && n.divergent) {
@@ -4843,25 +4843,25 @@ constexpr Rule rule_UMinDivergent{number_UMinDivergent, inst_V_MIN_U32_e64, do_e
 // => (S_MIN_U32 $a, $b)
 constexpr Rule rule_UMinUniform{number_UMinUniform, inst_S_MIN_U32, do_emit_2_operands_1432};
 
-// UClampUpHalf, med3.td
+// UClampUpGfx9Half, med3.td
 // (umin (umax $a, imm:$first), imm:$second)
 // => (V_MED3_U16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_UClampUpHalf{number_UClampUpHalf, inst_V_MED3_U16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_UClampUpGfx9Half{number_UClampUpGfx9Half, inst_V_MED3_U16_e64, do_emit_S_MOV_B32_6e51};
 
-// UClampUpFake16, med3.td
+// UClampUpGfx11Half, med3.td
 // (umin (umax $a, imm:$first), imm:$second)
 // => (V_MED3_U16_fake16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_UClampUpFake16{number_UClampUpFake16, inst_V_MED3_U16_fake16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_UClampUpGfx11Half{number_UClampUpGfx11Half, inst_V_MED3_U16_fake16_e64, do_emit_S_MOV_B32_6e51};
 
-// Half_umin3, med3.td
+// Gfx9Half_umin3, med3.td
 // (umin (umin $a, $b), $c)
 // => (V_MIN3_U16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Half_umin3{number_Half_umin3, inst_V_MIN3_U16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx9Half_umin3{number_Gfx9Half_umin3, inst_V_MIN3_U16_e64, do_emit_8_operands_d32d};
 
-// Fake16_umin3, med3.td
+// Gfx11Half_umin3, med3.td
 // (umin (umin $a, $b), $c)
 // => (V_MIN3_U16_fake16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Fake16_umin3{number_Fake16_umin3, inst_V_MIN3_U16_fake16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx11Half_umin3{number_Gfx11Half_umin3, inst_V_MIN3_U16_fake16_e64, do_emit_8_operands_d32d};
 
 // UMin16Gfx9, arithmetic-16.td
 // (umin $a, $b)
@@ -4949,20 +4949,20 @@ Node* match_umin(Selector& s, Node& n) {
           !guard_UClampUpFragment_value_08fe(s, n[0][1], n[1]) && n.divergent &&
           n[0].one_use()) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_3_inputs_5fdc(s, n, rule_UClampUpHalf);
+          return choose_3_inputs_5fdc(s, n, rule_UClampUpGfx9Half);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_3_inputs_5fdc(s, n, rule_UClampUpFake16);
+          return choose_3_inputs_5fdc(s, n, rule_UClampUpGfx11Half);
         }
       }
       break;
     case op_umin:
       if (n.divergent && n[0].one_use()) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_3_inputs_f824(s, n, rule_Half_umin3);
+          return choose_3_inputs_f824(s, n, rule_Gfx9Half_umin3);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_3_inputs_f824(s, n, rule_Fake16_umin3);
+          return choose_3_inputs_f824(s, n, rule_Gfx11Half_umin3);
         }
       }
       break;
@@ -4970,11 +4970,11 @@ Node* match_umin(Selector& s, Node& n) {
       break;
     }
     if (n[1].opcode == op_umin && n.divergent && n[1].one_use()) {
-      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-        return choose_3_inputs_8400(s, n, rule_Fake16_umin3);
-      }
       if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-        return choose_3_inputs_8400(s, n, rule_Half_umin3);
+        return choose_3_inputs_8400(s, n, rule_Gfx9Half_umin3);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_3_inputs_8400(s, n, rule_Gfx11Half_umin3);
       }
     }
     if (s.answer(ask_getGeneration) == 8 && n.divergent) {

@@ -4933,25 +4933,25 @@ constexpr Rule rule_Gfx12F64Canonicalize{number_Gfx12F64Canonicalize, inst_V_MUL
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG (V_MUL_F64_e64 0, 4607182418800017408, 0, $a), sub0), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG (V_MUL_F64_e64 0, 4607182418800017408, 0, $a), sub1), 0, -1, (V_CMP_U_F64_e64 0, $a, 0, $a)), sub1)
 constexpr Rule rule_F64CanonicalizeBySelect{number_F64CanonicalizeBySelect, inst_REG_SEQUENCE, do_emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251};
 
-// Half_fcanonicalize, float-half.td
+// Gfx9Half_fcanonicalize, float-half.td
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F16_e64 0, 15360, $am, $a)
-constexpr Rule rule_Half_fcanonicalize{number_Half_fcanonicalize, inst_V_MUL_F16_e64, do_emit_6_operands_afe4};
+constexpr Rule rule_Gfx9Half_fcanonicalize{number_Gfx9Half_fcanonicalize, inst_V_MUL_F16_e64, do_emit_6_operands_afe4};
 
-// Fake16_fcanonicalize, float-half.td
+// Gfx11Half_fcanonicalize, float-half.td
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F16_fake16_e64 0, 15360, $am, $a)
-constexpr Rule rule_Fake16_fcanonicalize{number_Fake16_fcanonicalize, inst_V_MUL_F16_fake16_e64, do_emit_6_operands_afe4};
+constexpr Rule rule_Gfx11Half_fcanonicalize{number_Gfx11Half_fcanonicalize, inst_V_MUL_F16_fake16_e64, do_emit_6_operands_afe4};
 
-// Half_fcanonicalizeBySelect, float-half.td
+// Gfx9Half_fcanonicalizeBySelect, float-half.td
 // (fcanonicalize $a)
 // => (V_CNDMASK_B32_e64 0, (V_MUL_F16_e64 0, 15360, 0, $a), 0, -1, (V_CMP_U_F16_e64 0, $a, 0, $a))
-constexpr Rule rule_Half_fcanonicalizeBySelect{number_Half_fcanonicalizeBySelect, inst_V_CNDMASK_B32_e64, do_emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44};
+constexpr Rule rule_Gfx9Half_fcanonicalizeBySelect{number_Gfx9Half_fcanonicalizeBySelect, inst_V_CNDMASK_B32_e64, do_emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44};
 
-// Fake16_fcanonicalizeBySelect, float-half.td
+// Gfx11Half_fcanonicalizeBySelect, float-half.td
 // (fcanonicalize $a)
 // => (V_CNDMASK_B32_e64 0, (V_MUL_F16_fake16_e64 0, 15360, 0, $a), 0, -1, (V_CMP_U_F16_fake16_e64 0, $a, 0, $a))
-constexpr Rule rule_Fake16_fcanonicalizeBySelect{number_Fake16_fcanonicalizeBySelect, inst_V_CNDMASK_B32_e64, do_emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693};
+constexpr Rule rule_Gfx11Half_fcanonicalizeBySelect{number_Gfx11Half_fcanonicalizeBySelect, inst_V_CNDMASK_B32_e64, do_emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693};
 
 // Pair_fcanonicalize, float-half.td
 // (fcanonicalize (VOP3PMods $a, $am))
@@ -4991,19 +4991,19 @@ Node* match_fcanonicalize(Selector& s, Node& n) {
     if (guard_QuietsNaNs(s)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_fcanonicalize, n0_VOP3Mods);
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_fcanonicalize, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_fcanonicalize, n0_VOP3Mods);
+        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_fcanonicalize, n0_VOP3Mods);
       }
     }
     if (s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-        return choose_1_inputs_37d0(s, n, rule_Half_fcanonicalizeBySelect);
+        return choose_1_inputs_37d0(s, n, rule_Gfx9Half_fcanonicalizeBySelect);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32)) {
-        return choose_1_inputs_37d0(s, n, rule_Fake16_fcanonicalizeBySelect);
+        return choose_1_inputs_37d0(s, n, rule_Gfx11Half_fcanonicalizeBySelect);
       }
     }
     break;
@@ -5018,15 +5018,15 @@ Node* match_fcanonicalize(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Log10Half, float-functions.td
+// Log10Gfx9Half, float-functions.td
 // (flog10 $a)
 // => (V_MUL_F16_e64 0, (S_MOV_B32 13521), 0, (V_LOG_F16_e64 0, $a))
-constexpr Rule rule_Log10Half{number_Log10Half, inst_V_MUL_F16_e64, do_emit_S_MOV_B32_V_LOG_F16_e64_4de2};
+constexpr Rule rule_Log10Gfx9Half{number_Log10Gfx9Half, inst_V_MUL_F16_e64, do_emit_S_MOV_B32_V_LOG_F16_e64_4de2};
 
-// Log10Fake16, float-functions.td
+// Log10Gfx11Half, float-functions.td
 // (flog10 $a)
 // => (V_MUL_F16_fake16_e64 0, (S_MOV_B32 13521), 0, (V_LOG_F16_fake16_e64 0, $a))
-constexpr Rule rule_Log10Fake16{number_Log10Fake16, inst_V_MUL_F16_fake16_e64, do_emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786};
+constexpr Rule rule_Log10Gfx11Half{number_Log10Gfx11Half, inst_V_MUL_F16_fake16_e64, do_emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786};
 
 // Log10F32, float-functions.td
 // (flog10 $a)
@@ -5037,10 +5037,10 @@ Node* match_flog10(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-      return choose_1_inputs_37d0(s, n, rule_Log10Half);
+      return choose_1_inputs_37d0(s, n, rule_Log10Gfx9Half);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-      return choose_1_inputs_37d0(s, n, rule_Log10Fake16);
+      return choose_1_inputs_37d0(s, n, rule_Log10Gfx11Half);
     }
     break;
   case vt_f32:
@@ -5051,15 +5051,15 @@ Node* match_flog10(Selector& s, Node& n) {
   return nullptr;
 }
 
-// Log2Half, float-functions.td
+// Log2Gfx9Half, float-functions.td
 // (flog2 (VOP3Mods $a, $am))
 // => (V_LOG_F16_e64 $am, $a)
-constexpr Rule rule_Log2Half{number_Log2Half, inst_V_LOG_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Log2Gfx9Half{number_Log2Gfx9Half, inst_V_LOG_F16_e64, do_emit_4_operands_71c6};
 
-// Log2Fake16, float-functions.td
+// Log2Gfx11Half, float-functions.td
 // (flog2 (VOP3Mods $a, $am))
 // => (V_LOG_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Log2Fake16{number_Log2Fake16, inst_V_LOG_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Log2Gfx11Half{number_Log2Gfx11Half, inst_V_LOG_F16_fake16_e64, do_emit_4_operands_71c6};
 
 // F32Log2, float-functions.td
 // (flog2 $a)
@@ -5072,11 +5072,11 @@ Node* match_flog2(Selector& s, Node& n) {
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Log2Half, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Log2Gfx9Half, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Log2Fake16, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Log2Gfx11Half, n0_VOP3Mods);
     }
     break;
   case vt_f32:
@@ -5112,30 +5112,30 @@ constexpr Rule rule_fmax_f32Propagating{number_fmax_f32Propagating, inst_V_CNDMA
 // => (S_MAXIMUM_F16 $a, $b)
 constexpr Rule rule_fmaximumUniform_f16{number_fmaximumUniform_f16, inst_S_MAXIMUM_F16, do_emit_2_operands_1432};
 
-// fmax_HalfPropagatingNoNaN, float-minmax.td
+// fmax_Gfx9HalfPropagatingNoNaN, float-minmax.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmax_HalfPropagatingNoNaN{number_fmax_HalfPropagatingNoNaN, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmax_Gfx9HalfPropagatingNoNaN{number_fmax_Gfx9HalfPropagatingNoNaN, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
 
-// fmax_Fake16PropagatingNoNaN, float-minmax.td
+// fmax_Gfx11HalfPropagatingNoNaN, float-minmax.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmax_Fake16PropagatingNoNaN{number_fmax_Fake16PropagatingNoNaN, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmax_Gfx11HalfPropagatingNoNaN{number_fmax_Gfx11HalfPropagatingNoNaN, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
 
 // Fake16_fmaximum, float-half.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAXIMUM_F16_fake16_e64 $am, $a, $bm, $b)
 constexpr Rule rule_Fake16_fmaximum{number_Fake16_fmaximum, inst_V_MAXIMUM_F16_fake16_e64, do_emit_7_operands_4d6b};
 
-// fmax_HalfPropagating, float-minmax.td
+// fmax_Gfx9HalfPropagating, float-minmax.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_CNDMASK_B32_e64 0, (V_MAX_F16_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F16_e64 $am, $a, $bm, $b))
-constexpr Rule rule_fmax_HalfPropagating{number_fmax_HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a};
+constexpr Rule rule_fmax_Gfx9HalfPropagating{number_fmax_Gfx9HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a};
 
-// fmax_Fake16Propagating, float-minmax.td
+// fmax_Gfx11HalfPropagating, float-minmax.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_CNDMASK_B32_e64 0, (V_MAX_F16_fake16_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F16_fake16_e64 $am, $a, $bm, $b))
-constexpr Rule rule_fmax_Fake16Propagating{number_fmax_Fake16Propagating, inst_V_CNDMASK_B32_e64, do_emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22};
+constexpr Rule rule_fmax_Gfx11HalfPropagating{number_fmax_Gfx11HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22};
 
 // fmax_f64PropagatingNoNaN, float-minmax.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
@@ -5196,12 +5196,12 @@ Node* match_fmaximum(Selector& s, Node& n) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx9HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Fake16PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx11HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
@@ -5212,12 +5212,12 @@ Node* match_fmaximum(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx9HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Fake16Propagating, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx11HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -5291,15 +5291,15 @@ constexpr Rule rule_F32RoundNearby{number_F32RoundNearby, inst_V_RNDNE_F32_e64, 
 // => (V_RNDNE_F64_e64 $am, $a)
 constexpr Rule rule_F64RoundNearby{number_F64RoundNearby, inst_V_RNDNE_F64_e64, do_emit_4_operands_71c6};
 
-// Half_fnearbyint, float-half.td
+// Gfx9Half_fnearbyint, float-half.td
 // (fnearbyint (VOP3Mods $a, $am))
 // => (V_RNDNE_F16_e64 $am, $a)
-constexpr Rule rule_Half_fnearbyint{number_Half_fnearbyint, inst_V_RNDNE_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx9Half_fnearbyint{number_Gfx9Half_fnearbyint, inst_V_RNDNE_F16_e64, do_emit_4_operands_71c6};
 
-// Fake16_fnearbyint, float-half.td
+// Gfx11Half_fnearbyint, float-half.td
 // (fnearbyint (VOP3Mods $a, $am))
 // => (V_RNDNE_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Fake16_fnearbyint{number_Fake16_fnearbyint, inst_V_RNDNE_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx11Half_fnearbyint{number_Gfx11Half_fnearbyint, inst_V_RNDNE_F16_fake16_e64, do_emit_4_operands_71c6};
 
 Node* match_fnearbyint(Selector& s, Node& n) {
   Node* n0_VOP3Mods = nullptr;
@@ -5317,11 +5317,11 @@ Node* match_fnearbyint(Selector& s, Node& n) {
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Half_fnearbyint, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_fnearbyint, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Fake16_fnearbyint, n0_VOP3Mods);
+      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_fnearbyint, n0_VOP3Mods);
     }
     break;
   default:
@@ -5606,35 +5606,35 @@ constexpr Rule rule_F32Subtract{number_F32Subtract, inst_V_SUB_F32_e64, do_emit_
 // => (S_SUB_F16 $a, $b)
 constexpr Rule rule_fsubUniform_f16{number_fsubUniform_f16, inst_S_SUB_F16, do_emit_2_operands_1432};
 
-// ContractHalfLess, float-fused.td
+// ContractGfx9HalfLess, float-fused.td
 // (fsub (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), $c)
 // => (V_FMA_F16_gfx9_e64 $am, $a, $bm, $b, 1, $c)
-constexpr Rule rule_ContractHalfLess{number_ContractHalfLess, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_d7ae};
+constexpr Rule rule_ContractGfx9HalfLess{number_ContractGfx9HalfLess, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_d7ae};
 
-// ContractFake16Less, float-fused.td
+// ContractGfx11HalfLess, float-fused.td
 // (fsub (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), $c)
 // => (V_FMA_F16_gfx9_fake16_e64 $am, $a, $bm, $b, 1, $c)
-constexpr Rule rule_ContractFake16Less{number_ContractFake16Less, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_d7ae};
+constexpr Rule rule_ContractGfx11HalfLess{number_ContractGfx11HalfLess, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_d7ae};
 
-// ContractHalfFrom, float-fused.td
+// ContractGfx9HalfFrom, float-fused.td
 // (fsub (VOP3Mods $c, $cm), (fmul $a, (VOP3Mods $b, $bm)))
 // => (V_FMA_F16_gfx9_e64 1, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_ContractHalfFrom{number_ContractHalfFrom, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_402c};
+constexpr Rule rule_ContractGfx9HalfFrom{number_ContractGfx9HalfFrom, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_402c};
 
-// ContractFake16From, float-fused.td
+// ContractGfx11HalfFrom, float-fused.td
 // (fsub (VOP3Mods $c, $cm), (fmul $a, (VOP3Mods $b, $bm)))
 // => (V_FMA_F16_gfx9_fake16_e64 1, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_ContractFake16From{number_ContractFake16From, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_402c};
+constexpr Rule rule_ContractGfx11HalfFrom{number_ContractGfx11HalfFrom, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_402c};
 
-// Half_fsub, float-half.td
+// Gfx9Half_fsub, float-half.td
 // (fsub (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_SUB_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Half_fsub{number_Half_fsub, inst_V_SUB_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx9Half_fsub{number_Gfx9Half_fsub, inst_V_SUB_F16_e64, do_emit_6_operands_d53f};
 
-// Fake16_fsub, float-half.td
+// Gfx11Half_fsub, float-half.td
 // (fsub (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_SUB_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Fake16_fsub{number_Fake16_fsub, inst_V_SUB_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx11Half_fsub{number_Gfx11Half_fsub, inst_V_SUB_F16_fake16_e64, do_emit_6_operands_d53f};
 
 // ContractF64Less, float-fused.td
 // (fsub (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), $c)
@@ -5728,12 +5728,12 @@ Node* match_fsub(Selector& s, Node& n) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
           (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr) {
-        return choose_5_inputs_VOP3Mods_b087(s, n, rule_ContractHalfLess, n0_0_VOP3Mods, n0_1_VOP3Mods);
+        return choose_5_inputs_VOP3Mods_b087(s, n, rule_ContractGfx9HalfLess, n0_0_VOP3Mods, n0_1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
           (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
           (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr) {
-        return choose_5_inputs_VOP3Mods_b087(s, n, rule_ContractFake16Less, n0_0_VOP3Mods, n0_1_VOP3Mods);
+        return choose_5_inputs_VOP3Mods_b087(s, n, rule_ContractGfx11HalfLess, n0_0_VOP3Mods, n0_1_VOP3Mods);
       }
     }
     if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
@@ -5741,32 +5741,33 @@ Node* match_fsub(Selector& s, Node& n) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-        return choose_5_inputs_VOP3Mods_c0ab(s, n, rule_ContractHalfFrom, n0_VOP3Mods, n1_1_VOP3Mods);
+        return choose_5_inputs_VOP3Mods_c0ab(s, n, rule_ContractGfx9HalfFrom, n0_VOP3Mods, n1_1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        if ((n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-          return choose_5_inputs_VOP3Mods_c0ab(s, n, rule_ContractFake16From, n0_VOP3Mods, n1_1_VOP3Mods);
-        }
-        if ((n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr) {
-          return choose_5_inputs_VOP3Mods_eeb0(s, n, rule_ContractFake16From, n0_VOP3Mods, n1_0_VOP3Mods);
-        }
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
+        return choose_5_inputs_VOP3Mods_c0ab(s, n, rule_ContractGfx11HalfFrom, n0_VOP3Mods, n1_1_VOP3Mods);
       }
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
           (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr) {
-        return choose_5_inputs_VOP3Mods_eeb0(s, n, rule_ContractHalfFrom, n0_VOP3Mods, n1_0_VOP3Mods);
+        return choose_5_inputs_VOP3Mods_eeb0(s, n, rule_ContractGfx9HalfFrom, n0_VOP3Mods, n1_0_VOP3Mods);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
+          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
+          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr) {
+        return choose_5_inputs_VOP3Mods_eeb0(s, n, rule_ContractGfx11HalfFrom, n0_VOP3Mods, n1_0_VOP3Mods);
       }
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Half_fsub, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx9Half_fsub, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
         (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fsub, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx11Half_fsub, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -9255,15 +9256,15 @@ constexpr Rule rule_SignedBitToF64{number_SignedBitToF64, inst_REG_SEQUENCE, do_
 // => (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, (V_CVT_F64_I32_e32 (EXTRACT_SUBREG $a, sub1)), 0, 32), 0, 4607182418800017408, 0, (V_CVT_F64_U32_e32 (EXTRACT_SUBREG $a, sub0)))
 constexpr Rule rule_Signed64ToF64{number_Signed64ToF64, inst_V_FMA_F64_e64, do_emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411};
 
-// Signed64ToHalf, float-wide.td
+// Signed64ToGfx9Half, float-wide.td
 // (sint_to_fp $a)
 // => (V_CVT_F16_F32_e64 0, (V_CVT_F32_I32_e32 (V_CNDMASK_B32_e64 0, (V_XOR_B32_e64 1073741824, (V_ASHRREV_I32_e64 31, (EXTRACT_SUBREG $a, sub1))), 0, (EXTRACT_SUBREG $a, sub0), (V_CMP_EQ_U32_e64 (V_ASHRREV_I32_e64 31, (EXTRACT_SUBREG $a, sub0)), (EXTRACT_SUBREG $a, sub1)))))
-constexpr Rule rule_Signed64ToHalf{number_Signed64ToHalf, inst_V_CVT_F16_F32_e64, do_emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6};
+constexpr Rule rule_Signed64ToGfx9Half{number_Signed64ToGfx9Half, inst_V_CVT_F16_F32_e64, do_emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6};
 
-// Signed64ToFake16, float-wide.td
+// Signed64ToGfx11Half, float-wide.td
 // (sint_to_fp $a)
 // => (V_CVT_F16_F32_fake16_e64 0, (V_CVT_F32_I32_e32 (V_CNDMASK_B32_e64 0, (V_XOR_B32_e64 1073741824, (V_ASHRREV_I32_e64 31, (EXTRACT_SUBREG $a, sub1))), 0, (EXTRACT_SUBREG $a, sub0), (V_CMP_EQ_U32_e64 (V_ASHRREV_I32_e64 31, (EXTRACT_SUBREG $a, sub0)), (EXTRACT_SUBREG $a, sub1)))))
-constexpr Rule rule_Signed64ToFake16{number_Signed64ToFake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6};
+constexpr Rule rule_Signed64ToGfx11Half{number_Signed64ToGfx11Half, inst_V_CVT_F16_F32_fake16_e64, do_emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6};
 
 // Signed64ToF32, float-wide.td
 // (sint_to_fp $a)
@@ -9329,10 +9330,10 @@ Node* match_sint_to_fp(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_Signed64ToF64);
     case vt_f16:
       if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-        return choose_1_inputs_37d0(s, n, rule_Signed64ToHalf);
+        return choose_1_inputs_37d0(s, n, rule_Signed64ToGfx9Half);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-        return choose_1_inputs_37d0(s, n, rule_Signed64ToFake16);
+        return choose_1_inputs_37d0(s, n, rule_Signed64ToGfx11Half);
       }
       break;
     case vt_f32:
@@ -9484,92 +9485,92 @@ constexpr Rule rule_SMaxDivergent{number_SMaxDivergent, inst_V_MAX_I32_e64, do_e
 // => (S_MAX_I32 $a, $b)
 constexpr Rule rule_SMaxUniform{number_SMaxUniform, inst_S_MAX_I32, do_emit_2_operands_1432};
 
-// Half_smed3, med3.td
+// Gfx9Half_smed3, med3.td
 // (smax (smin $a, $b), (smin (smax $a, $b), $c))
 // => (V_MED3_I16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Half_smed3{number_Half_smed3, inst_V_MED3_I16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx9Half_smed3{number_Gfx9Half_smed3, inst_V_MED3_I16_e64, do_emit_8_operands_d32d};
 
-// Fake16_smed3, med3.td
+// Gfx11Half_smed3, med3.td
 // (smax (smin $a, $b), (smin (smax $a, $b), $c))
 // => (V_MED3_I16_fake16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Fake16_smed3{number_Fake16_smed3, inst_V_MED3_I16_fake16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx11Half_smed3{number_Gfx11Half_smed3, inst_V_MED3_I16_fake16_e64, do_emit_8_operands_d32d};
 
 Node* match_smax_smin_smin_smax_9cd4(Selector& s, Node& n) {
-  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
       n[1].one_use() && n[1][1].one_use()) {
-    return choose_3_inputs_57d9(s, n, rule_Fake16_smed3);
+    return choose_3_inputs_57d9(s, n, rule_Gfx9Half_smed3);
   }
   return nullptr;
 }
 
 Node* match_smax_smin_smin_smax_2667(Selector& s, Node& n) {
-  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
       n[1].one_use() && n[1][0].one_use()) {
-    return choose_3_inputs_0ff8(s, n, rule_Fake16_smed3);
+    return choose_3_inputs_0ff8(s, n, rule_Gfx9Half_smed3);
   }
   return nullptr;
 }
 
 Node* match_smax_smin_smin_smax_3059(Selector& s, Node& n) {
-  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
       n[1].one_use() && n[1][1].one_use()) {
-    return choose_3_inputs_db55(s, n, rule_Fake16_smed3);
+    return choose_3_inputs_db55(s, n, rule_Gfx9Half_smed3);
   }
   return nullptr;
 }
 
 Node* match_smax_smin_smin_smax_e102(Selector& s, Node& n) {
-  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
       n[0][0].one_use() && n[1].one_use()) {
-    return choose_3_inputs_b468(s, n, rule_Fake16_smed3);
+    return choose_3_inputs_b468(s, n, rule_Gfx9Half_smed3);
   }
   return nullptr;
 }
 
 Node* match_smax_smin_smin_smax_1295(Selector& s, Node& n) {
-  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
       n[0][1].one_use() && n[1].one_use()) {
-    return choose_3_inputs_f8ff(s, n, rule_Fake16_smed3);
+    return choose_3_inputs_f8ff(s, n, rule_Gfx9Half_smed3);
   }
   return nullptr;
 }
 
 Node* match_smax_smin_smin_smax_9cd4_2(Selector& s, Node& n) {
-  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
       n[1].one_use() && n[1][1].one_use()) {
-    return choose_3_inputs_57d9(s, n, rule_Half_smed3);
+    return choose_3_inputs_57d9(s, n, rule_Gfx11Half_smed3);
   }
   return nullptr;
 }
 
 Node* match_smax_smin_smin_smax_2667_2(Selector& s, Node& n) {
-  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
       n[1].one_use() && n[1][0].one_use()) {
-    return choose_3_inputs_0ff8(s, n, rule_Half_smed3);
+    return choose_3_inputs_0ff8(s, n, rule_Gfx11Half_smed3);
   }
   return nullptr;
 }
 
 Node* match_smax_smin_smin_smax_3059_2(Selector& s, Node& n) {
-  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
       n[1].one_use() && n[1][1].one_use()) {
-    return choose_3_inputs_db55(s, n, rule_Half_smed3);
+    return choose_3_inputs_db55(s, n, rule_Gfx11Half_smed3);
   }
   return nullptr;
 }
 
 Node* match_smax_smin_smin_smax_e102_2(Selector& s, Node& n) {
-  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
       n[0][0].one_use() && n[1].one_use()) {
-    return choose_3_inputs_b468(s, n, rule_Half_smed3);
+    return choose_3_inputs_b468(s, n, rule_Gfx11Half_smed3);
   }
   return nullptr;
 }
 
 Node* match_smax_smin_smin_smax_1295_2(Selector& s, Node& n) {
-  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
       n[0][1].one_use() && n[1].one_use()) {
-    return choose_3_inputs_f8ff(s, n, rule_Half_smed3);
+    return choose_3_inputs_f8ff(s, n, rule_Gfx11Half_smed3);
   }
   return nullptr;
 }
@@ -9579,16 +9580,16 @@ Node* match_smax_i16_smin_smin_61b7(Selector& s, Node& n) {
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent &&
         n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-        return choose_3_inputs_8374(s, n, rule_Half_smed3);
+        return choose_3_inputs_8374(s, n, rule_Gfx9Half_smed3);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-        return choose_3_inputs_8374(s, n, rule_Fake16_smed3);
+        return choose_3_inputs_8374(s, n, rule_Gfx11Half_smed3);
       }
     }
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) &&
-        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+        !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
         n[1].one_use() && n[1][0].one_use()) {
-      return choose_3_inputs_8374(s, n, rule_Fake16_smed3);
+      return choose_3_inputs_8374(s, n, rule_Gfx9Half_smed3);
     }
   }
   if (n[1][1].opcode == op_smax) {
@@ -9623,9 +9624,9 @@ Node* match_smax_i16_smin_smin_61b7(Selector& s, Node& n) {
       if (Node* found = match_smax_smin_smin_smax_e102(s, n)) return found;
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) &&
-        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+        !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
         n[0][0].one_use() && n[1].one_use()) {
-      return choose_3_inputs_8c64(s, n, rule_Fake16_smed3);
+      return choose_3_inputs_8c64(s, n, rule_Gfx9Half_smed3);
     }
   }
   if (n[0][1].opcode == op_smax) {
@@ -9636,15 +9637,15 @@ Node* match_smax_i16_smin_smin_61b7(Selector& s, Node& n) {
       if (Node* found = match_smax_smin_smin_smax_1295(s, n)) return found;
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) &&
-        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+        !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
         n[0][1].one_use() && n[1].one_use()) {
-      return choose_3_inputs_c0f3(s, n, rule_Fake16_smed3);
+      return choose_3_inputs_c0f3(s, n, rule_Gfx9Half_smed3);
     }
   }
   if (n[1][0].opcode == op_smax && n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) &&
-      !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+      !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
       n[1].one_use() && n[1][0].one_use()) {
-    return choose_3_inputs_8374(s, n, rule_Half_smed3);
+    return choose_3_inputs_8374(s, n, rule_Gfx11Half_smed3);
   }
   if (n[1][1].opcode == op_smax) {
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
@@ -9678,9 +9679,9 @@ Node* match_smax_i16_smin_smin_61b7(Selector& s, Node& n) {
       if (Node* found = match_smax_smin_smin_smax_e102_2(s, n)) return found;
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) &&
-        !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
         n[0][0].one_use() && n[1].one_use()) {
-      return choose_3_inputs_8c64(s, n, rule_Half_smed3);
+      return choose_3_inputs_8c64(s, n, rule_Gfx11Half_smed3);
     }
   }
   if (n[0][1].opcode == op_smax) {
@@ -9691,33 +9692,33 @@ Node* match_smax_i16_smin_smin_61b7(Selector& s, Node& n) {
       if (Node* found = match_smax_smin_smin_smax_1295_2(s, n)) return found;
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) &&
-        !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
         n[0][1].one_use() && n[1].one_use()) {
-      return choose_3_inputs_c0f3(s, n, rule_Half_smed3);
+      return choose_3_inputs_c0f3(s, n, rule_Gfx11Half_smed3);
     }
   }
   return nullptr;
 }
 
-// SClampDownHalf, med3.td
+// SClampDownGfx9Half, med3.td
 // (smax (smin $a, imm:$first), imm:$second)
 // => (V_MED3_I16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_SClampDownHalf{number_SClampDownHalf, inst_V_MED3_I16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_SClampDownGfx9Half{number_SClampDownGfx9Half, inst_V_MED3_I16_e64, do_emit_S_MOV_B32_6e51};
 
-// SClampDownFake16, med3.td
+// SClampDownGfx11Half, med3.td
 // (smax (smin $a, imm:$first), imm:$second)
 // => (V_MED3_I16_fake16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_SClampDownFake16{number_SClampDownFake16, inst_V_MED3_I16_fake16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_SClampDownGfx11Half{number_SClampDownGfx11Half, inst_V_MED3_I16_fake16_e64, do_emit_S_MOV_B32_6e51};
 
-// Half_smax3, med3.td
+// Gfx9Half_smax3, med3.td
 // (smax (smax $a, $b), $c)
 // => (V_MAX3_I16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Half_smax3{number_Half_smax3, inst_V_MAX3_I16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx9Half_smax3{number_Gfx9Half_smax3, inst_V_MAX3_I16_e64, do_emit_8_operands_d32d};
 
-// Fake16_smax3, med3.td
+// Gfx11Half_smax3, med3.td
 // (smax (smax $a, $b), $c)
 // => (V_MAX3_I16_fake16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Fake16_smax3{number_Fake16_smax3, inst_V_MAX3_I16_fake16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx11Half_smax3{number_Gfx11Half_smax3, inst_V_MAX3_I16_fake16_e64, do_emit_8_operands_d32d};
 
 // SMax16Gfx9, arithmetic-16.td
 // (smax $a, $b)
@@ -9809,10 +9810,10 @@ Node* match_smax(Selector& s, Node& n) {
         if (n[0][1].opcode == op_imm && !guard_SClampDownFragment_value_724c(s, n[0][1], n[1]) &&
             n.divergent && n[0].one_use()) {
           if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-            return choose_3_inputs_5fdc(s, n, rule_SClampDownHalf);
+            return choose_3_inputs_5fdc(s, n, rule_SClampDownGfx9Half);
           }
           if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-            return choose_3_inputs_5fdc(s, n, rule_SClampDownFake16);
+            return choose_3_inputs_5fdc(s, n, rule_SClampDownGfx11Half);
           }
         }
         break;
@@ -9823,10 +9824,10 @@ Node* match_smax(Selector& s, Node& n) {
     case op_smax:
       if (n.divergent && n[0].one_use()) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_3_inputs_f824(s, n, rule_Half_smax3);
+          return choose_3_inputs_f824(s, n, rule_Gfx9Half_smax3);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_3_inputs_f824(s, n, rule_Fake16_smax3);
+          return choose_3_inputs_f824(s, n, rule_Gfx11Half_smax3);
         }
       }
       break;
@@ -9834,11 +9835,11 @@ Node* match_smax(Selector& s, Node& n) {
       break;
     }
     if (n[1].opcode == op_smax && n.divergent && n[1].one_use()) {
-      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-        return choose_3_inputs_8400(s, n, rule_Fake16_smax3);
-      }
       if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-        return choose_3_inputs_8400(s, n, rule_Half_smax3);
+        return choose_3_inputs_8400(s, n, rule_Gfx9Half_smax3);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_3_inputs_8400(s, n, rule_Gfx11Half_smax3);
       }
     }
     if (s.answer(ask_getGeneration) == 8 && n.divergent) {
@@ -10199,92 +10200,92 @@ constexpr Rule rule_UMaxDivergent{number_UMaxDivergent, inst_V_MAX_U32_e64, do_e
 // => (S_MAX_U32 $a, $b)
 constexpr Rule rule_UMaxUniform{number_UMaxUniform, inst_S_MAX_U32, do_emit_2_operands_1432};
 
-// Half_umed3, med3.td
+// Gfx9Half_umed3, med3.td
 // (umax (umin $a, $b), (umin (umax $a, $b), $c))
 // => (V_MED3_U16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Half_umed3{number_Half_umed3, inst_V_MED3_U16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx9Half_umed3{number_Gfx9Half_umed3, inst_V_MED3_U16_e64, do_emit_8_operands_d32d};
 
-// Fake16_umed3, med3.td
+// Gfx11Half_umed3, med3.td
 // (umax (umin $a, $b), (umin (umax $a, $b), $c))
 // => (V_MED3_U16_fake16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Fake16_umed3{number_Fake16_umed3, inst_V_MED3_U16_fake16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx11Half_umed3{number_Gfx11Half_umed3, inst_V_MED3_U16_fake16_e64, do_emit_8_operands_d32d};
 
 Node* match_umax_umin_umin_umax_b7a8(Selector& s, Node& n) {
-  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
       n[1].one_use() && n[1][1].one_use()) {
-    return choose_3_inputs_57d9(s, n, rule_Fake16_umed3);
+    return choose_3_inputs_57d9(s, n, rule_Gfx9Half_umed3);
   }
   return nullptr;
 }
 
 Node* match_umax_umin_umin_umax_0d1b(Selector& s, Node& n) {
-  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
       n[1].one_use() && n[1][0].one_use()) {
-    return choose_3_inputs_0ff8(s, n, rule_Fake16_umed3);
+    return choose_3_inputs_0ff8(s, n, rule_Gfx9Half_umed3);
   }
   return nullptr;
 }
 
 Node* match_umax_umin_umin_umax_1b25(Selector& s, Node& n) {
-  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
       n[1].one_use() && n[1][1].one_use()) {
-    return choose_3_inputs_db55(s, n, rule_Fake16_umed3);
+    return choose_3_inputs_db55(s, n, rule_Gfx9Half_umed3);
   }
   return nullptr;
 }
 
 Node* match_umax_umin_umin_umax_ca7e(Selector& s, Node& n) {
-  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
       n[0][0].one_use() && n[1].one_use()) {
-    return choose_3_inputs_b468(s, n, rule_Fake16_umed3);
+    return choose_3_inputs_b468(s, n, rule_Gfx9Half_umed3);
   }
   return nullptr;
 }
 
 Node* match_umax_umin_umin_umax_39e9(Selector& s, Node& n) {
-  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
       n[0][1].one_use() && n[1].one_use()) {
-    return choose_3_inputs_f8ff(s, n, rule_Fake16_umed3);
+    return choose_3_inputs_f8ff(s, n, rule_Gfx9Half_umed3);
   }
   return nullptr;
 }
 
 Node* match_umax_umin_umin_umax_b7a8_2(Selector& s, Node& n) {
-  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
       n[1].one_use() && n[1][1].one_use()) {
-    return choose_3_inputs_57d9(s, n, rule_Half_umed3);
+    return choose_3_inputs_57d9(s, n, rule_Gfx11Half_umed3);
   }
   return nullptr;
 }
 
 Node* match_umax_umin_umin_umax_0d1b_2(Selector& s, Node& n) {
-  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
       n[1].one_use() && n[1][0].one_use()) {
-    return choose_3_inputs_0ff8(s, n, rule_Half_umed3);
+    return choose_3_inputs_0ff8(s, n, rule_Gfx11Half_umed3);
   }
   return nullptr;
 }
 
 Node* match_umax_umin_umin_umax_1b25_2(Selector& s, Node& n) {
-  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
       n[1].one_use() && n[1][1].one_use()) {
-    return choose_3_inputs_db55(s, n, rule_Half_umed3);
+    return choose_3_inputs_db55(s, n, rule_Gfx11Half_umed3);
   }
   return nullptr;
 }
 
 Node* match_umax_umin_umin_umax_ca7e_2(Selector& s, Node& n) {
-  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
       n[0][0].one_use() && n[1].one_use()) {
-    return choose_3_inputs_b468(s, n, rule_Half_umed3);
+    return choose_3_inputs_b468(s, n, rule_Gfx11Half_umed3);
   }
   return nullptr;
 }
 
 Node* match_umax_umin_umin_umax_39e9_2(Selector& s, Node& n) {
-  if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+  if (!slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
       n[0][1].one_use() && n[1].one_use()) {
-    return choose_3_inputs_f8ff(s, n, rule_Half_umed3);
+    return choose_3_inputs_f8ff(s, n, rule_Gfx11Half_umed3);
   }
   return nullptr;
 }
@@ -10294,16 +10295,16 @@ Node* match_umax_i16_umin_umin_36a7(Selector& s, Node& n) {
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent &&
         n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-        return choose_3_inputs_8374(s, n, rule_Half_umed3);
+        return choose_3_inputs_8374(s, n, rule_Gfx9Half_umed3);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-        return choose_3_inputs_8374(s, n, rule_Fake16_umed3);
+        return choose_3_inputs_8374(s, n, rule_Gfx11Half_umed3);
       }
     }
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) &&
-        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+        !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
         n[1].one_use() && n[1][0].one_use()) {
-      return choose_3_inputs_8374(s, n, rule_Fake16_umed3);
+      return choose_3_inputs_8374(s, n, rule_Gfx9Half_umed3);
     }
   }
   if (n[1][1].opcode == op_umax) {
@@ -10338,9 +10339,9 @@ Node* match_umax_i16_umin_umin_36a7(Selector& s, Node& n) {
       if (Node* found = match_umax_umin_umin_umax_ca7e(s, n)) return found;
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) &&
-        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+        !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
         n[0][0].one_use() && n[1].one_use()) {
-      return choose_3_inputs_8c64(s, n, rule_Fake16_umed3);
+      return choose_3_inputs_8c64(s, n, rule_Gfx9Half_umed3);
     }
   }
   if (n[0][1].opcode == op_umax) {
@@ -10351,15 +10352,15 @@ Node* match_umax_i16_umin_umin_36a7(Selector& s, Node& n) {
       if (Node* found = match_umax_umin_umin_umax_39e9(s, n)) return found;
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) &&
-        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
+        !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
         n[0][1].one_use() && n[1].one_use()) {
-      return choose_3_inputs_c0f3(s, n, rule_Fake16_umed3);
+      return choose_3_inputs_c0f3(s, n, rule_Gfx9Half_umed3);
     }
   }
   if (n[1][0].opcode == op_umax && n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) &&
-      !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+      !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
       n[1].one_use() && n[1][0].one_use()) {
-    return choose_3_inputs_8374(s, n, rule_Half_umed3);
+    return choose_3_inputs_8374(s, n, rule_Gfx11Half_umed3);
   }
   if (n[1][1].opcode == op_umax) {
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
@@ -10393,9 +10394,9 @@ Node* match_umax_i16_umin_umin_36a7(Selector& s, Node& n) {
       if (Node* found = match_umax_umin_umin_umax_ca7e_2(s, n)) return found;
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) &&
-        !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
         n[0][0].one_use() && n[1].one_use()) {
-      return choose_3_inputs_8c64(s, n, rule_Half_umed3);
+      return choose_3_inputs_8c64(s, n, rule_Gfx11Half_umed3);
     }
   }
   if (n[0][1].opcode == op_umax) {
@@ -10406,33 +10407,33 @@ Node* match_umax_i16_umin_umin_36a7(Selector& s, Node& n) {
       if (Node* found = match_umax_umin_umin_umax_39e9_2(s, n)) return found;
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) &&
-        !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
+        !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
         n[0][1].one_use() && n[1].one_use()) {
-      return choose_3_inputs_c0f3(s, n, rule_Half_umed3);
+      return choose_3_inputs_c0f3(s, n, rule_Gfx11Half_umed3);
     }
   }
   return nullptr;
 }
 
-// UClampDownHalf, med3.td
+// UClampDownGfx9Half, med3.td
 // (umax (umin $a, imm:$first), imm:$second)
 // => (V_MED3_U16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_UClampDownHalf{number_UClampDownHalf, inst_V_MED3_U16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_UClampDownGfx9Half{number_UClampDownGfx9Half, inst_V_MED3_U16_e64, do_emit_S_MOV_B32_6e51};
 
-// UClampDownFake16, med3.td
+// UClampDownGfx11Half, med3.td
 // (umax (umin $a, imm:$first), imm:$second)
 // => (V_MED3_U16_fake16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_UClampDownFake16{number_UClampDownFake16, inst_V_MED3_U16_fake16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_UClampDownGfx11Half{number_UClampDownGfx11Half, inst_V_MED3_U16_fake16_e64, do_emit_S_MOV_B32_6e51};
 
-// Half_umax3, med3.td
+// Gfx9Half_umax3, med3.td
 // (umax (umax $a, $b), $c)
 // => (V_MAX3_U16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Half_umax3{number_Half_umax3, inst_V_MAX3_U16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx9Half_umax3{number_Gfx9Half_umax3, inst_V_MAX3_U16_e64, do_emit_8_operands_d32d};
 
-// Fake16_umax3, med3.td
+// Gfx11Half_umax3, med3.td
 // (umax (umax $a, $b), $c)
 // => (V_MAX3_U16_fake16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Fake16_umax3{number_Fake16_umax3, inst_V_MAX3_U16_fake16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx11Half_umax3{number_Gfx11Half_umax3, inst_V_MAX3_U16_fake16_e64, do_emit_8_operands_d32d};
 
 // UMax16Gfx9, arithmetic-16.td
 // (umax $a, $b)
@@ -10524,10 +10525,10 @@ Node* match_umax(Selector& s, Node& n) {
         if (n[0][1].opcode == op_imm && !guard_UClampDownFragment_value_45f0(s, n[0][1], n[1]) &&
             n.divergent && n[0].one_use()) {
           if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-            return choose_3_inputs_5fdc(s, n, rule_UClampDownHalf);
+            return choose_3_inputs_5fdc(s, n, rule_UClampDownGfx9Half);
           }
           if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-            return choose_3_inputs_5fdc(s, n, rule_UClampDownFake16);
+            return choose_3_inputs_5fdc(s, n, rule_UClampDownGfx11Half);
           }
         }
         break;
@@ -10538,10 +10539,10 @@ Node* match_umax(Selector& s, Node& n) {
     case op_umax:
       if (n.divergent && n[0].one_use()) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-          return choose_3_inputs_f824(s, n, rule_Half_umax3);
+          return choose_3_inputs_f824(s, n, rule_Gfx9Half_umax3);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-          return choose_3_inputs_f824(s, n, rule_Fake16_umax3);
+          return choose_3_inputs_f824(s, n, rule_Gfx11Half_umax3);
         }
       }
       break;
@@ -10549,11 +10550,11 @@ Node* match_umax(Selector& s, Node& n) {
       break;
     }
     if (n[1].opcode == op_umax && n.divergent && n[1].one_use()) {
-      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-        return choose_3_inputs_8400(s, n, rule_Fake16_umax3);
-      }
       if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-        return choose_3_inputs_8400(s, n, rule_Half_umax3);
+        return choose_3_inputs_8400(s, n, rule_Gfx9Half_umax3);
+      }
+      if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
+        return choose_3_inputs_8400(s, n, rule_Gfx11Half_umax3);
       }
     }
     if (s.answer(ask_getGeneration) == 8 && n.divergent) {
