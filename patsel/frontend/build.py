@@ -19,6 +19,7 @@ from patsel.frontend.expand import Expander
 from patsel.frontend.infer.forms import NO_FUNCTION, TOO_DEEP, UNMATCHABLE, UNTYPED, Forms
 from patsel.frontend.meanings import Meanings
 from patsel.frontend.mir import read_mir_rules
+from patsel.frontend.packaged import is_packaged
 from patsel.frontend.patterns import Patterns, TypedPattern
 from patsel.frontend.printer import Printer
 from patsel.frontend.records import fields
@@ -68,6 +69,9 @@ def _empty(catalog: Catalog) -> model.RuleSet:
         processors=read_processors(records),
         byte_order=read_byte_order(records),
         ordering_pass=read_ordering_pass(records),
+        cleared_around=tuple(
+            fields.text(each, "ClearedAround") for each in records.derived("ClearsUpperBits")
+        ),
         has_encodings=has_encodings(records),
         files=tuple(path for path, content in records.inputs.items() if content and not _is_cxx(path)),
         intrinsics=tuple(record.name for record in records.derived("Intrinsic") if not record.anonymous),
@@ -275,7 +279,7 @@ class _RuleSetBuilder:
         for record in records.derived("Advice"):
             self._rules.advice |= attempt(record, _advice, record) or {}
         meanings = Meanings(self._tables, lowerings)
-        for record in records.derived("Meaning"):
+        for record in sorted(records.derived("Meaning"), key=lambda each: is_packaged(each.span)):
             attempt(record, meanings.add, record)
         meanings.finish()
         if not self._errors:  # After an error in a contract, its alternatives would report it missing.

@@ -53,8 +53,8 @@ class Expander:
         finally:
             self._nodes, self._named = outer
 
-    def expand_one(self, value: object, at: Dag, what: str) -> PatternNode:
-        trees, _ = self.expand(value, "", at)
+    def expand_one(self, value: object, at: Dag, what: str, name: str | None = "") -> PatternNode:
+        trees, _ = self.expand(value, name, at)
         if len(trees) != 1:
             raise InputError(f"a fragment in {what} must have exactly one alternative", at.span)
         return trees[0]
@@ -72,6 +72,8 @@ class Expander:
                 trees = self._apply(self._heads.get(value) or self._head(value, at), [], name, at)
             elif op := self.catalog.leaf(value):
                 trees = [PatternNode(self._leaves.setdefault(value, op), (), name, at)]
+            elif value.is_a("RecordNamed"):
+                return self._read(self.catalog.resolved(value), name, at)
             else:
                 hint = "; to apply it, put it in parentheses" if self.catalog.operator(value) else ""
                 notes = [Note(f"{describe(value)} is defined here", value.span)]
@@ -114,6 +116,9 @@ class Expander:
             head = self._fragment(record, at)
         elif record.is_a("ValueType"):
             head = self.catalog.types.of(record)
+        elif record.is_a("RecordNamed"):
+            named = self.catalog.resolved(record)
+            head = self._heads.get(named) or self._head(named, at)
         else:
             head = self.catalog.operator(record)
         if head is None:

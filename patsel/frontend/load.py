@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from msgspec import DecodeError, Raw, msgpack
 
 from patsel.cache import Cache, digest
+from patsel.diagnostics import InputError, render
 from patsel.files import DISK, LIBRARY, Disk
+from patsel.frontend import packaged
 from patsel.frontend.backend import SELECTOR_STEMS, Selectors, find_selectors, mentions
 from patsel.frontend.paths import Unit, resolve, with_global_isel
 from patsel.gc_pause import paused_gc
@@ -33,20 +35,35 @@ class _Source(NamedTuple):
     disk: Disk = DISK
     meanings: tuple[Path, ...] = ()
 
-    def evaluate(self) -> "Records":
+    def evaluate(self, with_packaged: bool = False) -> "Records":
         from patsel.tablegen import load
 
         (roots, include_dirs, once), defines, stdin, disk, meanings = self
-        appended = (_MEANING_CLASSES, *meanings) if meanings else ()
-        return load(
-            roots,
-            include_dirs=include_dirs,
-            defines=defines,
-            stdin=stdin,
-            once=once,
-            disk=disk,
-            appended=appended,
-        )
+
+        def read(with_packaged: bool) -> "Records":
+            def appended(tokens: list[str]) -> list[Path]:
+                files = [*meanings, *(packaged.for_target(tokens) if with_packaged else ())]
+                return [_MEANING_CLASSES, *files] if files else []
+
+            return load(
+                roots,
+                include_dirs=include_dirs,
+                defines=defines,
+                stdin=stdin,
+                once=once,
+                disk=disk,
+                appended=appended,
+            )
+
+        try:
+            return read(with_packaged)
+        except InputError as error:
+            if not (with_packaged and packaged.is_packaged(error.span)):
+                raise
+            records = read(False)
+            message = f"left out the packaged meanings, which don't fit these files: {error.message}"
+            records.messages.append(render("warning", message, error.span))
+            return records
 
 
 def load_records(
@@ -148,7 +165,7 @@ def _cached(
 
 def _make_and_store(source: _Source, make: "Callable[[Records], _Stored]", cache: Cache, key: str) -> _Stored:
     """A separate function, so that the records are garbage by the time the collector is enabled again."""
-    records = source.evaluate()
+    records = source.evaluate(with_packaged=True)
     made = make(records)
     inputs = [(os.fsencode(file), content) for file, content in records.inputs.items()]
     # A result with a non-UTF-8 file name can't be encoded, and is just not cached.

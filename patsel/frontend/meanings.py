@@ -1,6 +1,8 @@
 """Types the `Meaning<>` records: the semantics of an instruction, node, register or ComplexPattern."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
 
 from msgspec.structs import replace
 
@@ -12,26 +14,17 @@ from patsel.frontend.infer.forms import Form, hardware_modes
 from patsel.frontend.infer.nodes import PatternNode
 from patsel.frontend.infer.propagate import ConstraintSet, Inference
 from patsel.frontend.lower import Lowering, NotInMode
+from patsel.frontend.meaning_body import Body, Step, read_body
+from patsel.frontend.packaged import is_packaged
 from patsel.frontend.records import fields, modifiers
+from patsel.frontend.records.catalog import NoSuchRecord
 from patsel.frontend.records.instructions import InstructionOp
 from patsel.frontend.records.ops import Complex, Leaf, NodeOp, Role
-from patsel.frontend.records.valuetypes import Types
 from patsel.frontend.tables import Tables
 from patsel.rules import model
 from patsel.rules.bodies import check_body
 from patsel.rules.merge import add_meaning, head_types
 from patsel.tablegen import Dag, Record
-
-
-def _mentioned(value: object, types: Types) -> int:
-    mask = 0
-    if isinstance(value, Dag):
-        for part in (value.operator, *value.args):
-            mask |= _mentioned(part, types)
-    elif isinstance(value, Record) and value.is_a("ValueType"):
-        for each in types.of(value).masks.values():
-            mask |= each
-    return mask
 
 
 class Meanings:
@@ -41,22 +34,36 @@ class Meanings:
         self._lowerings = lowerings
         self._catalog = tables.catalog
         self._expanders = {self._catalog.types.legal: tables.expander}
+        self._masks: dict[Record, int] = {}
         self.contracts: dict[str, Form] = {}  # The head of each ComplexPattern's meaning.
         # Meanings that records give to other heads than their own. A head's own records go first.
         self._derived: list[model.Meaning] = []
 
     def add(self, record: Record) -> None:
+        """A packaged meaning must be added after the user's own, which it then yields to."""
+        try:
+            self._read(record)
+        except NoSuchRecord:
+            pass
+        except InputError as error:
+            if not is_packaged(record.span):
+                raise
+            subject = fields.dag(record, "MeaningHead").operator
+            assert isinstance(subject, Record)
+            self._rules.misfits.setdefault(self._catalog.resolved(subject).name, error.message)
+
+    def _read(self, record: Record) -> None:
         head_dag, body_dag = fields.dag(record, "MeaningHead"), fields.dag(record, "MeaningBody")
         expander = self._expander(head_dag, body_dag)
-        head = _head(expander, head_dag)
-        body = expander.expand_one(body_dag, body_dag, "a meaning")
+        head, body = _head(expander, head_dag), read_body(expander, body_dag)
         if record.is_a("ForIntrinsic"):
             intrinsic = fields.dag(record, "MeaningIntrinsic")
             node = expander.expand_one(intrinsic, intrinsic, "a meaning")
             identity.check_operands(head, node)
-            self._add(record, expander, head.copied(), node, is_reversed=True)
-        if isinstance(head.op, NodeOp) and isinstance(body.op, InstructionOp):
-            self._add(record, expander, identity.as_head(head, body), head, is_reversed=True)
+            self._add(record, expander, head.copied(), Body([Step(node)], False), is_reversed=True)
+        if isinstance(head.op, NodeOp) and not body.is_list and isinstance(body.nodes[0].op, InstructionOp):
+            instruction = identity.as_head(head, body.nodes[0])
+            self._add(record, expander, instruction, Body([Step(head)], False), is_reversed=True)
         else:
             self._add(record, expander, head, body)
 
@@ -78,24 +85,23 @@ class Meanings:
         record: Record,
         expander: Expander,
         head_node: PatternNode,
-        body_node: PatternNode,
+        body: Body,
         is_reversed: bool = False,
     ) -> None:
         """`is_reversed` says that the record is about the node in the body, and not the instruction."""
         inputs = _bare_inputs(self._rules.target, head_node)
-        head, body = self._typed(expander, head_node, body_node, inputs)
+        head, steps = self._typed(expander, head_node, body, inputs)
         op = head.op
         if isinstance(op, Complex) and self.contracts.setdefault(op.name, head) is not head:
             notes = [
                 Note("it is given here", each.span) for each in self._rules.meanings.get(op.name, [])[:1]
             ]
             raise InputError(f"{op.name} already has a meaning", record.span, notes)
-        for mode in hardware_modes(head, body) or [0]:
+        for mode in hardware_modes(head, *steps) or [0]:
             lowering = self._lowerings[mode]
             try:
-                meaning = model.Meaning(
-                    record.span, self._lower_head(lowering, head), lowering.source(body), inputs
-                )
+                lowered = body.joined([*map(lowering.source, steps)])
+                meaning = model.Meaning(record.span, self._lower_head(lowering, head), lowered, inputs)
             except NotInMode:
                 continue
             try:
@@ -136,16 +142,32 @@ class Meanings:
     def _expander(self, head_dag: Dag, body_dag: Dag) -> Expander:
         types = self._catalog.types
         # A meaning may compute in types that no register holds, if it names them.
-        legal = types.legal | _mentioned(head_dag, types) | _mentioned(body_dag, types)
+        legal = types.legal | self._mentioned(head_dag) | self._mentioned(body_dag)
         if legal not in self._expanders:
             self._expanders[legal] = Expander(self._catalog, legal)
         return self._expanders[legal]
 
+    def _mentioned(self, value: object) -> int:
+        """The types that a dag or its fragments name, as a mask."""
+        if isinstance(value, Dag):
+            return reduce(or_, map(self._mentioned, (value.operator, *value.args)))
+        if not isinstance(value, Record):
+            return 0
+        if value not in self._masks:
+            record, self._masks[value] = self._catalog.resolved(value), 0  # A fragment may contain itself.
+            if record.is_a("ValueType"):
+                self._masks[value] = reduce(or_, self._catalog.types.of(record).masks.values(), 0)
+            elif record.is_a("PatFrags"):
+                bodies = fields.many(record, "Fragments", Dag, "dags")
+                self._masks[value] = reduce(or_, map(self._mentioned, bodies), 0)
+        return self._masks[value]
+
     def _typed(
-        self, expander: Expander, head: PatternNode, body: PatternNode, inputs: Sequence[str]
-    ) -> tuple[Form, Form]:
+        self, expander: Expander, head: PatternNode, body: Body, inputs: Sequence[str]
+    ) -> tuple[Form, list[Form]]:
         types = self._catalog.types
-        checks.check_source(body, {}, placeholders=True)
+        for node in body.nodes:
+            checks.check_source(node, {}, placeholders=True)
         _infer(expander.inference, head, body, inputs)
         for output in head.children if isinstance(head.op, Complex) else ():
             # An i1 `true` would be read as 1 when zero-extended, and as -1 when sign-extended.
@@ -153,14 +175,16 @@ class Meanings:
                 raise InputError(
                     f"{output.subject} is an immediate, so it must be wider than i1", output.span
                 )
-        return self._tables.forms.freeze(head), self._tables.forms.freeze(body)
+        return self._tables.forms.freeze(head), [*map(self._tables.forms.freeze, body.nodes)]
 
 
 def _head(expander: Expander, dag: Dag) -> PatternNode:
-    if isinstance(dag.operator, Record) and dag.operator.is_a("Register"):
+    if isinstance(dag.operator, Record) and (named := expander.catalog.resolved(dag.operator)).is_a(
+        "Register"
+    ):
         if dag.args:
-            raise InputError(f"{dag.operator.name} is a register, so it takes no operands", dag.span)
-        return expander.expand_one(dag.operator, dag, "a meaning")
+            raise InputError(f"{named.name} is a register, so it takes no operands", dag.span)
+        return expander.expand_one(named, dag, "a meaning")
     alternatives, _ = expander.expand(dag, "", dag)
     # If a fragment's alternatives are an intrinsic and a node, the meaning is the node's.
     nodes = [each for each in alternatives if not (isinstance(each.op, NodeOp) and each.op.intrinsic)]
@@ -175,7 +199,10 @@ def _head(expander: Expander, dag: Dag) -> PatternNode:
         raise InputError(message, dag.span)
     seen = set()
     for child in head.children:
-        is_value = isinstance(child.op, Leaf) and child.op.role is Role.TYPE and not child.calls
+        role = child.op.role if isinstance(child.op, Leaf) else None
+        if role is Role.CONDITION and isinstance(head.op, NodeOp) and not child.name:
+            continue
+        is_value = (role is Role.TYPE or _is_block(child)) and not child.calls
         is_immediate = is_contract and isinstance(child.op, NodeOp) and child.op.constant
         if not (child.name and (is_value or is_immediate)):
             spelling = "`type:$name`" + ", or as an `imm` or an `ImmLeaf` with a name" * is_contract
@@ -184,6 +211,10 @@ def _head(expander: Expander, dag: Dag) -> PatternNode:
             raise InputError(f"{child.subject} stands twice in the head of this meaning", child.span)
         seen.add(child.name)
     return head
+
+
+def _is_block(node: PatternNode) -> bool:
+    return isinstance(node.op, NodeOp) and node.op.operator.opcode == "ISD::BasicBlock"
 
 
 def _bare_inputs(target: str, head: PatternNode) -> tuple[str, ...]:
@@ -219,35 +250,37 @@ def _constrain_head(inference: Inference, head: PatternNode, inputs: Sequence[st
     return system
 
 
-def _infer(inference: Inference, head: PatternNode, body: PatternNode, inputs: Sequence[str]) -> None:
-    declared = _constrain_head(inference, head, inputs)
+def _infer(inference: Inference, head: PatternNode, body: Body, inputs: Sequence[str]) -> None:
+    declared, results = _constrain_head(inference, head, inputs), body.results
     _give_types(inference, body, declared)
-    system = inference.start([body])
-    if body.op.results > head.op.results or (head.op.results and not body.op.results):
-        message = f"`{head.op.name}` has {head.op.results} results, but its meaning has {body.op.results}"
-        raise InputError(message, body.span)
+    system = inference.start(body.nodes)
+    # An instruction's first implicit def counts as a result, but a body gives that with `set`.
+    wanted = head.op.results - (isinstance(head.op, InstructionOp) and head.op.implicit is not None)
+    too_many = len(results) > (wanted if body.is_list else head.op.results)
+    if too_many or len(results) < (wanted if body.is_list else min(wanted, 1)):
+        message = f"`{head.op.name}` has {wanted} results, but its meaning has {len(results)}"
+        raise InputError(message, (body.nodes or [head])[0].span)
     system.values += declared.values
-    system.equal += [*declared.equal, *zip(body.values(), head.values(), strict=False)]
+    system.equal += [*declared.equal, *zip(results, head.values(), strict=False)]
     system.related += declared.related
     inference.propagate(system)
     # The outputs that the body doesn't define can have any type, so pick the lowest.
-    for value in head.more[max(0, body.op.results - 1) :]:
+    for value in head.values()[len(results) :]:
         inference.narrow(value, inference.types.sets.lowest(value.type), errors.CHOSEN, head.op)
     inference.require_types(system)
     inference.check_literals(system)
 
 
-def _give_types(inference: Inference, node: PatternNode, declared: ConstraintSet) -> None:
-    if node.name:
-        if node.name not in declared.named:
+def _give_types(inference: Inference, body: Body, declared: ConstraintSet) -> None:
+    named = [node for node in body.walk() if node.name]
+    own = {node.name for node in named if node.children}
+    for node in named:
+        if operand := declared.named.get(node.name):
+            if not (node.op.leaf or _is_block(node)):
+                message = f"{node.subject} names an operand of the head, so it can't name a node"
+                raise InputError(message, node.span)
+            inference.narrow(node, operand.type, operand.history, operand.op)
+        elif node.name not in own:
             raise InputError(
                 f"{node.subject} is used in the meaning, but its head doesn't name it", node.span
             )
-        if not node.op.leaf:
-            raise InputError(
-                f"{node.subject} names an operand of the head, so it can't name a node", node.span
-            )
-        operand = declared.named[node.name]
-        inference.narrow(node, operand.type, operand.history, operand.op)
-    for child in node.children:
-        _give_types(inference, child, declared)

@@ -74,7 +74,9 @@ class Case:
         allowed = guards & context.constraints
         if world.other_lanes:
             allowed &= self._in_other_lanes(allowed, world.other_lanes)
-        all_poison = FALSE if self._effects[0].accesses or self._effects[0].events else source.root.poison
+        own = self._effects[0]
+        has_effect = own.accesses or own.events or own.branches or source.glue.written
+        all_poison = FALSE if has_effect else source.root.poison
         self.formula = self._check.formula(allowed, source.undefined, source.uniform_variables, all_poison)
         obligation, self.forced = build_obligation(context, self.formula)
         self.obligation = replace(obligation, tests_only=tests_only)
@@ -122,6 +124,9 @@ class Case:
             bits = self._target.registers.read(self.context, output, value.bits.width, value.type)
             self._outputs.append(bits)
             check.compare_value("values differ", value, bits, f"value {index}" * (count > 1))
+        for name, value in source.glue.written.items():
+            bits = self._target.registers.read(self.context, result.glue[name], value.bits.width, value.type)
+            check.compare_value(f"{name} differs", value, bits, name)
         if (carry_out := source.carry_out) is not None:
             carry = TRUE if result.carry_out is None else result.carry_out.ne(carry_out)
             check.fail_if(

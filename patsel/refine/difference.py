@@ -60,6 +60,13 @@ class Describer:
             f"has the outputs ({given}), against the contract that {promise}",
         )
 
+    def branches(self) -> Difference:
+        ours, theirs = (
+            f"branches to {self._values(target):#x}" if self._values(taken) else "doesn't branch"
+            for taken, target in (self._source.exit, self._result.exit)
+        )
+        return Difference(ours, theirs)
+
     def events(self) -> Difference:
         ours, theirs = (
             " then ".join(event.name for event in side.in_order()) or "no effect"

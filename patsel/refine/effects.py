@@ -35,6 +35,10 @@ class EffectComparison:
         )
         yield Failure("writes differ", _writes_differ(source, result), lambda words: words.writes(_final))
         yield from guarantees.failures(source, result)
+        (taken, target), (also_taken, other) = self._source.exit, self._result.exit
+        yield Failure(
+            "branches differ", taken.ne(also_taken) | (taken & target.ne(other)), Describer.branches
+        )
         if (moved := self._access_passes_event()) is not FALSE:
             moved &= self._context.opaque_bit(_EVENT_MEMORY)
             yield Failure("memory differs at an effect", moved, Describer.accesses_between_events)
@@ -90,6 +94,8 @@ class EffectComparison:
         for a, b in zip(self._source.accesses, self._result.accesses, strict=False):
             if a.written is not None and b.written is not None:
                 yield a.written, b.written.zext(a.written.width)
+        if self._source.branches:
+            yield from zip(self._source.exit, self._result.exit, strict=True)
         yield from ((ours, theirs) for _, ours, theirs in self._operands() if theirs is not None)
 
     def limit_choices(self, undefined: Term) -> None:

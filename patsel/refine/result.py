@@ -51,6 +51,7 @@ class ResultValues:
         self.lines: list[Line] = []
         self.runs: list[Execution] = []
         self.carry_out: Term | None = None
+        self.glue: dict[str, Register] = {}  # What it leaves in each register that the source writes.
         self.breaks_contract = FALSE  # When a ComplexPattern alternative's outputs violate its contract.
         self.contract: tuple[list[Term], str] = [], ""  # Those outputs, and the contract in words.
         self.repeats_access = FALSE  # When the result names a node whose access must happen only once.
@@ -65,13 +66,20 @@ class ResultValues:
         if tree.kind is not Kind.INSTRUCTION:
             if source.carry_in is not None or source.carry_out is not None:
                 raise Unsupported(entry.source.op, "has a carry, which only an instruction can take")
+            if source.glue.written or not source.root.values:
+                raise Unsupported(entry.source.op, "does more than give a value, so it needs an instruction")
             return [self._operand(tree)[0]]
         # LLVM copies to physical registers just before the root instruction, so only that one sees them.
         physical = {name: self._held(node, name) for name, node in source.physical.items()}
+        physical = source.glue.read | physical
         flag = self._glue(tree) if source.carry_in is not None or source.carry_out is not None else ""
         if source.carry_in is not None:
             physical[flag] = self._target.registers.holding(self._context, source.carry_in, flag)
         outputs, run = self._instruction(tree, physical, len(source.root.values))
+        for name in source.glue.written:
+            self.glue[name] = (
+                self._implicit(run, name) if name in run.instruction.implicit_defs else run.implicit(name)
+            )
         if flag:
             self.carry_out = self._target.registers.read(self._context, self._implicit(run, flag), 1)
         explicit = outputs[: len(run.instruction.outputs)]
@@ -163,7 +171,7 @@ class ResultValues:
                 width = self._interpreter.type(tree.types[0]).bits if tree.types else 0
                 return Immediate(const(tree.value, width or 64)), str(tree.value)
             case Kind.REGISTER:
-                return self._interpreter.physical(tree.op), tree.op
+                return self._interpreter.physical(tree.op, next(iter(tree.types), "")), tree.op
             case Kind.VALUE:
                 return self._value(self._source.named(tree.names[0]))
             case Kind.TRANSFORM:

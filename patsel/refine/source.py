@@ -13,8 +13,9 @@ from patsel.rules.walk import Path, walk
 from patsel.semantics.call import MemoryOperand, NodeCall
 from patsel.semantics.effects import Effects
 from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.isd.control import SYMBOLS, TARGET_SYMBOLS
 from patsel.semantics.orderings import NOT_ATOMIC, is_possible
-from patsel.semantics.registers import Immediate, Register
+from patsel.semantics.registers import Immediate, ImplicitRegisters, Register
 from patsel.semantics.rounding import open_rounding
 from patsel.semantics.target import Target
 from patsel.semantics.values import Unsupported, Value, width_of
@@ -113,6 +114,7 @@ class SourceValues:
         self.undefined = FALSE
         self.carry_in: Term | None = None
         self.carry_out: Term | None = None
+        self.glue = ImplicitRegisters()  # The registers that the root's meaning reads and writes.
         operators = interpreter.rules.operators
         open_rounding(self._context, (operators[t.op].opcode for _, t in walk(tree) if t.op in operators))
         self.root = self._visit((), tree)
@@ -175,8 +177,11 @@ class SourceValues:
                 type = interpreter.type(tree.types[0])
                 return Matched(tree, tree.op, [Value.of(type, const(_SPLATS[tree.op], width_of(type)))])
             case Kind.NODE if tree.op in interpreter.rules.operators:
-                if interpreter.rules.operators[tree.op].opcode in _CONSTANTS:
+                opcode = interpreter.rules.operators[tree.op].opcode
+                if opcode in _CONSTANTS:
                     return self._input(tree, constant=True)
+                if (opcode in SYMBOLS or opcode in TARGET_SYMBOLS) and not tree.operands:
+                    return self._symbol(tree, opcode)
                 return self._node(path, tree)
         raise Unsupported(tree.op)
 
@@ -194,6 +199,14 @@ class SourceValues:
             self._context.require(FALSE)
         self.inputs[bits.name] = Value.of(type, bits)
         return Matched(tree, f"${bits.name}", [self.inputs[bits.name]], constant=constant)
+
+    def _symbol(self, tree: Tree, opcode: str) -> Matched:
+        """An address that selection doesn't know, so a rule must hold for any."""
+        matched = self._input(tree)
+        matched.may_be_immediate = True
+        if opcode in TARGET_SYMBOLS:
+            matched.operand = Immediate(matched.value.bits)
+        return matched
 
     def _complex(self, path: Path, tree: Tree) -> Matched:
         """A ComplexPattern's outputs are inputs of the proof. Its contract gives the matched value."""
@@ -292,9 +305,10 @@ class SourceValues:
         matched.reusable = reusable and all(operand.reusable for operand in operands)
         if call.args and not call.has_chain:
             self._shared[key] = matched.values, reusable
-        if path and (call.carry_in is not None or call.carry_out is not None):
+        has_carry = call.carry_in is not None or call.carry_out is not None
+        if path and (has_carry or call.registers.read or call.registers.written or call.effects.branches):
             raise call.unsupported("has a meaning only at the root of a source")
-        self.carry_in, self.carry_out = call.carry_in, call.carry_out
+        self.carry_in, self.carry_out, self.glue = call.carry_in, call.carry_out, call.registers
         self.undefined |= call.undefined
         self.lines.append(Line(matched.label, tree.op, [o.label for o in operands], matched.values))
         return matched

@@ -7,6 +7,7 @@ from patsel.rules.access_fields import EXTENSIONS, ORDERINGS
 from patsel.rules.model import Kind, RuleSet, Tree, ValueType
 from patsel.rules.walk import walk
 
+BRANCHES = frozenset({"ISD::BR", "ISD::BRCOND", "ISD::BRIND", "ISD::BR_CC"})
 _EFFECTS = frozenset({"SDNPMayLoad", "SDNPMayStore"})
 
 
@@ -74,10 +75,16 @@ def _form(rules: RuleSet, tree: Tree, stored: object, extension: object) -> tupl
 
 
 def check_body(rules: RuleSet, head: Tree, body: Tree) -> None:
+    _check_names(body, {name: None for each in head.operands for name in each.names})
     for _, tree in walk(body):
-        if tree.kind in (Kind.REGISTER, Kind.COMPLEX) or (tree.kind is Kind.VALUE and not tree.names):
-            raise InputError(f"`{tree.op}` can't stand in a meaning, whose leaves are operands and literals")
-        for operand in tree.operands:
+        if tree.kind is Kind.COMPLEX or (tree.kind is Kind.VALUE and not tree.names):
+            message = (
+                f"`{tree.op}` can't stand in a meaning, whose leaves are operands, registers and literals"
+            )
+            raise InputError(message)
+        if tree.kind in (Kind.SET, Kind.OUTS, Kind.REGISTER) and head.kind in (Kind.REGISTER, Kind.COMPLEX):
+            raise InputError(f"the meaning of `{head.op}` is one value, and can't use a register")
+        for operand in () if tree.kind is Kind.OUTS else tree.operands:
             if not operand.types:
                 raise InputError(f"`{operand.op}` has no result, so it can't be an operand")
         if is_access(rules, tree):
@@ -88,12 +95,32 @@ def check_body(rules: RuleSet, head: Tree, body: Tree) -> None:
         if is_select and any(_effects(rules, arm) for arm in tree.operands[1:]):
             raise InputError("an arm of a `select` in a meaning can't access memory")
     needed = _effects(rules, body)
+    is_unchained = head.kind is Kind.NODE and "SDNPHasChain" not in rules.operators[head.op].properties
+    if is_unchained and _branches(rules, body):
+        raise InputError(f"this meaning branches, so `{head.op}` needs SDNPHasChain")
     if needed and head.kind is Kind.NODE:
         # Without these, a matcher would be free to move or to merge the node.
         if lacking := sorted({"SDNPHasChain", *needed} - rules.operators[head.op].properties):
             raise InputError(f"this meaning accesses memory, so `{head.op}` needs {' and '.join(lacking)}")
     elif needed and head.kind is not Kind.INSTRUCTION:
         raise InputError(f"the meaning of `{head.op}` can't access memory")
+
+
+def _check_names(tree: Tree, known: dict[str, Tree | None]) -> None:
+    """A name is an operand's, or that of a node further left. A fragment may repeat such a node."""
+    for operand in tree.operands:
+        _check_names(operand, known)
+    for name in tree.names:
+        if not tree.operands and name not in known:
+            raise InputError(f"`${name}` is used before the node that it names")
+        if tree.operands and known.setdefault(name, tree) != tree:
+            raise InputError(f"`${name}` names two nodes of this meaning")
+
+
+def _branches(rules: RuleSet, tree: Tree) -> bool:
+    return any(
+        part.kind is Kind.NODE and rules.operators[part.op].opcode in BRANCHES for _, part in walk(tree)
+    )
 
 
 def _effects(rules: RuleSet, tree: Tree) -> set[str]:

@@ -49,6 +49,8 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
         advice={name: text for each in sets for name, text in each.advice.items()},
         byte_order=_agreed([each.byte_order for each in sets], "byte orders"),
         ordering_pass=_agreed([each.ordering_pass for each in sets], "ordering passes"),
+        cleared_around=tuple(sorted({name for each in sets for name in each.cleared_around})),
+        misfits={name: why for each in sets for name, why in each.misfits.items()},
         has_encodings=any(each.has_encodings for each in sets),
         **tables,
     )
@@ -89,8 +91,9 @@ def _agreed(stated: Sequence[_Stated], what: str) -> _Stated:
 
 
 def head_types(head: Tree) -> list[tuple[str, ...]]:
-    """The types that tell the meanings of one record apart."""
-    return [each.types for each in (head, *(() if head.kind is Kind.COMPLEX else head.operands))]
+    """The types and condition codes that tell the meanings of one record apart."""
+    parts = head, *(() if head.kind is Kind.COMPLEX else head.operands)
+    return [(each.op,) if each.kind is Kind.SYMBOL else each.types for each in parts]
 
 
 def add_meaning(listed: list[Meaning], meaning: Meaning) -> None:

@@ -39,6 +39,8 @@ class Kind(IntEnum):
     COMPLEX = 5  # A `ComplexPattern`; the operands name its outputs. Those of a leaf `$a` are "a.0", "a.1"...
     INSTRUCTION = 6  # An `Instruction`, with default operands filled in.
     TRANSFORM = 7  # A `Transform` of its one operand.
+    OUTS = 8  # Only as the body of a meaning: its results, writes and effects, in order.
+    SET = 9  # Only in `OUTS`: a write of its one operand to the physical register `op`.
 
 
 class GuardCall(Struct, frozen=True, array_like=True, gc=False):
@@ -179,7 +181,8 @@ class Meaning(Struct, frozen=True, array_like=True):
     """A `Meaning<>` record.
 
     `head` is a register, or an instruction, node or ComplexPattern applied to named, typed values. A
-    ComplexPattern's immediate outputs are `imm` nodes. The `body` of a node may be one instruction.
+    ComplexPattern's immediate outputs are `imm` nodes, and a node may have condition codes.
+    The `body` of a node may be one instruction.
     """
 
     span: Span
@@ -292,6 +295,8 @@ class RuleSet(Struct):
     advice: dict[str, str] = {}  # By operator: what to say if no rule selects it.
     byte_order: ByteOrder = ""  # Empty unless a `ByteOrder` record states it.
     ordering_pass: str = ""  # The later pass that gives atomic accesses their ordering, if one is named.
+    cleared_around: tuple[str, ...] = ()  # Subregisters whose writes clear the rest of their registers.
+    misfits: dict[str, str] = {}  # By the name in its head, why a packaged meaning doesn't fit the files.
     has_encodings: bool = False  # The files list real encodings, as LLVM's AMDGPU back end does.
     selector: str = ""  # The C++ file that has the ComplexPatterns' functions, if the rules are LLVM's.
     global_isel: GlobalISel | None = None

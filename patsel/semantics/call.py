@@ -8,6 +8,7 @@ from patsel.rules.model import Operator, ValueType
 from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects, Place
 from patsel.semantics.orderings import NOT_ATOMIC
+from patsel.semantics.registers import ImplicitRegisters
 from patsel.semantics.values import Unsupported, Value, element_count, element_of
 from patsel.terms import FALSE, Term, any_of
 
@@ -43,6 +44,7 @@ class NodeCall:
     carry_in: Term | None = None  # The carries in the node's input and output glue.
     carry_out: Term | None = None
     carry_given: Term | None = None  # The value for `carry_in`. If None, that is a new input.
+    registers: ImplicitRegisters = field(default_factory=ImplicitRegisters)  # What else its glue carries.
     big_endian: Callable[[], Term] = lambda: FALSE
     undefined: Term = FALSE  # The condition under which the node has undefined behaviour.
     in_hardware: bool = False  # It is a step of an instruction, so it flushes just as the mode says.

@@ -8,7 +8,8 @@ from typing import Any
 from patsel.semantics.arithmetic import pieces
 from patsel.semantics.context import WIRING_ONLY, ProofContext
 from patsel.semantics.orderings import NOT_ATOMIC
-from patsel.terms import FALSE, Term, concat, ite, variables
+from patsel.semantics.values import LABEL, Unsupported
+from patsel.terms import FALSE, Term, concat, const, ite, variables
 
 MEMORY_BITS = 3
 
@@ -155,6 +156,7 @@ class Effects:
     world: World
     accesses: list[Access] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
+    branches: list[tuple[Term, Term]] = field(default_factory=list)  # Whether each is taken, and to where.
 
     def __post_init__(self) -> None:
         self.world.sides.append(self)
@@ -163,7 +165,20 @@ class Effects:
         """Set these fields of every access from index `first` on."""
         self.accesses[first:] = [replace(access, **fields) for access in self.accesses[first:]]
 
+    @property
+    def exit(self) -> tuple[Term, Term]:
+        """Whether control leaves the block by a branch, and the address that it then goes to."""
+        taken, target = FALSE, const(0, LABEL.bits)
+        for condition, address in reversed(self.branches):
+            taken, target = condition | taken, ite(condition, address, target)
+        return taken, target
+
+    def check_no_branch(self, what: str) -> None:
+        if self.branches:
+            raise Unsupported(what, "comes after a branch, so it may not run")
+
     def _current(self, place: Place, size: int) -> Term:
+        self.check_no_branch("an access")
         # The bytes read are one variable, which wouldn't follow an address that changes with a choice.
         context = self.world.context
         zeroed = Place(context.at_zero_choices(place.memory), context.at_zero_choices(place.address))
@@ -181,6 +196,7 @@ class Effects:
         return data
 
     def store(self, place: Place, data: Term, poison: Term | None = None, atomic: bool = False) -> None:
+        self.check_no_branch("an access")
         self.accesses.append(Access(place, data.width // 8, None, data, poison, atomic))
 
     def update(self, place: Place, size: int, new: Callable[[Term], Term], poison: Term = FALSE) -> Term:
@@ -217,6 +233,7 @@ class Effects:
         opaque_reason: str = "",
     ) -> Callable[[int], Term]:
         """Record an event. Returns a function from a width to its result, which its twin shares."""
+        self.check_no_branch(name)
         context, answers = self.world.context, self.world.answers
         context.assume(WIRING_ONLY)
         if unordered:

@@ -4,34 +4,26 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
-from patsel.rules.bodies import AccessSpec, access_of, is_access
 from patsel.rules.model import Kind, Meaning, Tree, ValueType
 from patsel.semantics import identities, pseudo
-from patsel.semantics.call import MemoryOperand, NodeCall, NodeMeaning
+from patsel.semantics.body import Body, Evaluated
+from patsel.semantics.call import NodeCall, NodeMeaning
 from patsel.semantics.context import WIRING_ONLY
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.interfaces import TargetSemantics
-from patsel.semantics.isd import compare, floats, integer, memory, shuffle
-from patsel.semantics.orderings import SEQ_CST, ordering
-from patsel.semantics.registers import Execution, Immediate, Register
-from patsel.semantics.values import BIT, Unsupported, Value, width_of
-from patsel.terms import FALSE, Term, any_of, const, ite
+from patsel.semantics.isd import compare, control, floats, integer, memory, shuffle
+from patsel.semantics.orderings import SEQ_CST
+from patsel.semantics.registers import Execution, Immediate, ImplicitRegisters, Register
+from patsel.semantics.values import BIT, LABEL, Unsupported, Value, width_of
+from patsel.terms import Term, any_of, const
 
 GENERIC: Mapping[str, NodeMeaning] = {
     f"ISD::{name}": meaning
-    for part in (integer, compare, shuffle, memory, floats)
+    for part in (integer, compare, shuffle, memory, floats, control)
     for name, meaning in part.NODES.items()
 }
 _PLAIN_IMMEDIATE = re.compile(r"[if]\d+imm")
-
-
-class Evaluated(NamedTuple):
-    values: Sequence[Value]
-    undefined: Term = FALSE
-    carry_in: Term | None = None
-    carry_out: Term | None = None
 
 
 class Interpreter:
@@ -46,7 +38,7 @@ class Interpreter:
         self._expanding: list[Meaning] = []
 
     def type(self, name: str) -> ValueType:
-        if found := self.rules.value_type(name):
+        if found := LABEL if name == LABEL.name else self.rules.value_type(name):
             return found
         raise Unsupported(f"type {name}")
 
@@ -89,20 +81,28 @@ class Interpreter:
 
     def _apply_record(self, call: NodeCall) -> Sequence[Value]:
         records = self.rules.meanings.get(call.operator.opcode, [])
-        wanted = (tuple(type.name for type in call.types), [arg.type.name for arg in call.args])
+        wanted = (
+            tuple(type.name for type in call.types),
+            [arg.type.name for arg in call.args],
+            [*call.symbols],
+        )
         for record in records:
-            if (record.head.types, [operand.types[0] for operand in record.head.operands]) == wanted:
+            codes = [each.op for each in record.head.operands if each.kind is Kind.SYMBOL]
+            types = [each.types[0] for each in record.head.operands if each.kind is not Kind.SYMBOL]
+            if (record.head.types, types, codes) == wanted:
                 if record.body.kind is Kind.INSTRUCTION:
                     return self._apply_instruction(call, record)
-                body = self.expand(record, call.args, call.carry_given)
-                results, call.undefined, carry_in, carry_out = body
-                for glue, carry in (("SDNPInGlue", carry_in), ("SDNPOutGlue", carry_out)):
-                    if glue in call.operator.properties and carry is None:
-                        raise call.unsupported("has a meaning that doesn't say what its glue carries")
-                call.carry_in = carry_in
-                call.carry_out = carry_out if "SDNPOutGlue" in call.operator.properties else None
-                return results
-        raise call.unsupported(f"has no meaning{' at these types' if records else ''}")
+                body = self.expand(record, call.args, call.carry_given, registers=call.registers)
+                _check_glue(call, body, record.body.kind is Kind.OUTS)
+                call.undefined, call.carry_in = body.undefined, body.carry_in
+                call.carry_out = body.carry_out if "SDNPOutGlue" in call.operator.properties else None
+                return body.values
+        raise self._lacks_meaning(call.operator.name, bool(records))
+
+    def _lacks_meaning(self, name: str, has_others: bool = False) -> Unsupported:
+        if not has_others and (why := self.rules.misfits.get(name)):
+            return Unsupported(name, f"doesn't fit its packaged meaning: {why}")
+        return Unsupported(name, f"has no meaning{' at these types' * has_others}")
 
     def _apply_instruction(self, call: NodeCall, record: Meaning) -> Sequence[Value]:
         """The results of a node that is an instruction, with no modifier set."""
@@ -136,6 +136,8 @@ class Interpreter:
     def execute(self, run: Execution, types: Sequence[str] = ()) -> list[Register]:
         """Return an instruction's explicit results. Its operands' `types` select among its `Meaning<>`s."""
         name, first = run.instruction.name, len(self.effects.accesses)
+        if run.instruction.outputs or run.instruction.implicit_defs:
+            self.effects.check_no_branch(name)
         if records := identities.records_of(self.target, name):
             if self.target.meanings.instruction(name):
                 self.context.assume(f"{name} does what its `Meaning<>` says, and not what patsel knows of it")
@@ -143,14 +145,17 @@ class Interpreter:
         elif built_in := pseudo.INSTRUCTIONS.get(name) or self.target.meanings.instruction(name):
             results = built_in(run)
         else:
-            raise Unsupported(name)
+            raise self._lacks_meaning(name)
         if name not in pseudo.INSTRUCTIONS and len(results) != len(run.instruction.outputs):
             raise run.unsupported(f"has a meaning only with {len(results)} results")
         run.check_all_read()
         self.effects.amend(first, instruction=first)
         if self.target.memory.is_ordered_later(run.instruction):
             self.effects.amend(first, ordering=SEQ_CST)
-        return [Register(self.context, name, r) if isinstance(r, Term) else r for r in results]
+        outputs = [Register(self.context, name, r) if isinstance(r, Term) else r for r in results]
+        for output in () if name in pseudo.INSTRUCTIONS else outputs:
+            output.by_instruction = True
+        return outputs
 
     def _execute_record(
         self, run: Execution, records: Sequence[Meaning], types: Sequence[str]
@@ -182,7 +187,15 @@ class Interpreter:
         )
         accesses, events = self.effects.accesses, self.effects.events
         first, first_event = len(accesses), len(events)
-        body = self.expand(record, args, carry)
+        implicit, first_branch = ImplicitRegisters(dict(run.physical)), len(self.effects.branches)
+        body = self.expand(record, args, carry, registers=implicit)
+        for listed, verb, field, used in (
+            (uses, "reads", "Uses", implicit.read),
+            (defs, "writes", "Defs", implicit.written),
+        ):
+            if unlisted := [each for each in used if each not in listed]:
+                raise run.unsupported(f"{verb} {unlisted[0]} by its meaning, but lacks it in `{field}`")
+        run.defined |= {key: self.context.register_bits(each, key) for key, each in implicit.written.items()}
         accesses[first:] = [replace(access, may_tear=not access.atomic) for access in accesses[first:]]
         # The hardware picks the bits that the body leaves free or poison, so they are inputs, not choices.
         as_inputs = self.context.choices_to_inputs
@@ -192,6 +205,8 @@ class Interpreter:
             replace(event, operands={key: as_inputs(term) for key, term in event.operands.items()})
             for event in events[first_event:]
         ]
+        branches = self.effects.branches
+        branches[first_branch:] = [(as_inputs(a), as_inputs(b)) for a, b in branches[first_branch:]]
         if body.carry_out is not None and defs:
             carry_out = Value.of(BIT, body.carry_out, body.values[0].any_poison)
             run.defined[defs[0]] = self.context.register_bits(carry_out, defs[0])
@@ -202,7 +217,8 @@ class Interpreter:
 
     def _argument(self, run: Execution, index: int, type: ValueType) -> Value:
         operand, declared, width = run.operand(index), run.instruction.inputs[index], width_of(type)
-        field = self.rules.immediate_fields.get(declared.record)
+        # A later pass lengthens a branch that doesn't reach its block.
+        field = None if type is LABEL else self.rules.immediate_fields.get(declared.record)
         if field and isinstance(operand, Immediate):
             encoded = operand.read(field.bits)
             return Value.of(type, encoded.sext(width) if field.signed else encoded.zext(width))
@@ -214,14 +230,15 @@ class Interpreter:
             return Value.of(type, operand.read(width))
         return Value.of(type, self.target.registers.read(self.context, operand, width, type))
 
-    def physical(self, name: str) -> Register:
+    def physical(self, name: str, type: str = "") -> Register:
         """The contents of a physical register that a result names as an operand."""
         known = self.target.registers.physical(self.context, name)
-        return known or Interpreter(self.target, Effects(World(self.context)))._hardwired(name)
+        return known or Interpreter(self.target, Effects(World(self.context)))._hardwired(name, type)
 
-    def _hardwired(self, name: str) -> Register:
+    def _hardwired(self, name: str, type: str) -> Register:
         """A register that always holds what its `Meaning<>` says."""
-        records = self.rules.meanings.get(name, [])
+        every = self.rules.meanings.get(name, [])
+        records = [each for each in every if each.head.types == (type,)] or every
         if len(records) != 1:
             raise Unsupported(f"register {name}", "has several meanings" if records else "has no meaning")
         body = self.expand(records[0], [])
@@ -229,53 +246,36 @@ class Interpreter:
         return self.target.registers.holding(self.context, bits, name, body.values[0].type)
 
     def expand(
-        self, record: Meaning, args: Sequence[Value], carry: Term | None = None, as_node: bool = False
+        self,
+        record: Meaning,
+        args: Sequence[Value],
+        carry: Term | None = None,
+        as_node: bool = False,
+        registers: ImplicitRegisters | None = None,
     ) -> Evaluated:
+        """Evaluate the body of a `Meaning<>`. `carry` is the carry into its root, if that takes one."""
         if record in self._expanding:
             raise Unsupported(record.head.op, "has a meaning that refers to itself")
         self._expanding.append(record)
         try:
-            return self._evaluate(record, args, carry, as_node)
+            in_instruction = any(each.head.kind is Kind.INSTRUCTION for each in self._expanding)
+            in_hardware = bool(record.bare_inputs) and not as_node
+            body = Body(
+                self, record, args, carry, registers or ImplicitRegisters(), in_instruction, in_hardware
+            )
+            return body.evaluate()
         finally:
             self._expanding.pop()
 
-    def _evaluate(
-        self, record: Meaning, args: Sequence[Value], carry: Term | None, as_node: bool
-    ) -> Evaluated:
-        """Evaluate the body of a `Meaning<>`. `carry` is the carry into its root, if that takes one."""
-        named = {o.names[0]: arg for o, arg in zip(record.head.operands, args, strict=True)}
 
-        def visit(tree: Tree) -> Evaluated:
-            if tree.kind is Kind.SYMBOL:
-                raise Unsupported(record.head.op, "has a meaning that is no value")
-            if tree.kind is not Kind.NODE:
-                return Evaluated([self.literal(tree) if tree.kind is Kind.INT else named[tree.names[0]]])
-            operands = [visit(operand) for operand in tree.operands if operand.kind is not Kind.SYMBOL]
-            if any(operand.carry_in is not None for operand in operands):
-                raise Unsupported(record.head.op, "has a meaning that takes a carry below its root")
-            call = self.call(tree, [operand.values[0] for operand in operands])
-            call.carry_given, call.in_hardware = carry, bool(record.bare_inputs) and not as_node
-            if is_access(self.rules, tree):
-                self._prepare_access(call, access_of(self.rules, tree))
-            values = self.apply(call)
-            undefined = [operand.undefined for operand in operands]
-            if call.operator.opcode == "ISD::SELECT" and not call.args[0].type.vector_length:
-                # Unlike a DAG, a `Meaning<>` evaluates only the selected arm, so it can guard a division.
-                test = call.args[0]
-                picked = ite(test.bits.bit(0), undefined[1], undefined[2])
-                undefined = [undefined[0], ite(test.any_poison, undefined[1] | undefined[2], picked)]
-            return Evaluated(values, any_of([call.undefined, *undefined]), call.carry_in, call.carry_out)
-
-        return visit(record.body)
-
-    def _prepare_access(self, call: NodeCall, access: AccessSpec) -> None:
-        space, alignment = const(access.space, 32), const(access.alignment, 64)
-        locate = partial(self.target.memory.locate, self.context)
-        call.memory = MemoryOperand(
-            access.type, access.extension, space, alignment, locate, ordering(access.ordering)
-        )
-        if any(record.head.kind is Kind.INSTRUCTION for record in self._expanding):
-            # In an instruction, poison and free bits are stored as arbitrary bits: inputs, not choices.
-            call.args = [
-                Value.of(arg.type, self.context.register_bits(arg, call.operator.name)) for arg in call.args
-            ]
+def _check_glue(call: NodeCall, body: Evaluated, is_list: bool) -> None:
+    """Only glue keeps a register from one node to the next. A list in `outs` says all that it carries."""
+    properties, registers = call.operator.properties, call.registers
+    if registers.read and properties.isdisjoint(("SDNPInGlue", "SDNPOptInGlue")):
+        raise call.unsupported(f"reads {min(registers.read)} by its meaning, so it needs SDNPInGlue")
+    if registers.written and "SDNPOutGlue" not in properties:
+        raise call.unsupported(f"writes {min(registers.written)} by its meaning, so it needs SDNPOutGlue")
+    takes = is_list or registers.read or body.carry_in is not None
+    gives = is_list or registers.written or body.carry_out is not None
+    if ("SDNPInGlue" in properties and not takes) or ("SDNPOutGlue" in properties and not gives):
+        raise call.unsupported("has a meaning that doesn't say what its glue carries")

@@ -2,8 +2,15 @@
 
 from patsel.rules.model import SubRegIndex
 from patsel.semantics.arithmetic import insert
-from patsel.semantics.registers import Execution, Immediate, InstructionMeaning, Register, UndefRegister
-from patsel.terms import Term
+from patsel.semantics.registers import (
+    ClearedRegister,
+    Execution,
+    Immediate,
+    InstructionMeaning,
+    Register,
+    UndefRegister,
+)
+from patsel.terms import Term, const
 
 
 def _subregister(run: Execution, index: int) -> SubRegIndex:
@@ -30,7 +37,9 @@ def _copy(run: Execution) -> list[Term | Register]:
 def _copy_to_class(run: Execution) -> list[Term | Register]:
     bits = _class_bits(run, 1)
     # A one-bit class is a placeholder for wherever the target keeps truth values.
-    return _copy(run) if bits == 1 else [run.read(0, bits)]
+    operand = run.operand(0)
+    is_same = isinstance(operand, Register) and operand.by_instruction and operand.written == bits
+    return _copy(run) if bits == 1 or is_same else [run.read(0, bits)]
 
 
 def _extract(run: Execution) -> list[Term]:
@@ -46,11 +55,17 @@ def _insert(run: Execution) -> list[Register]:
 
 
 def _widen(run: Execution) -> list[Register]:
-    # Operand 0 only asserts what the other bits hold, and no code sets them, so they are undefined.
-    run.operand(0)
-    part = _subregister(run, 2)
+    # SUBREG_TO_REG is no code, so the other bits are what the instruction before it left there.
+    *claim, value, index = range(len(run.operands))  # Older versions of LLVM take a claim of those bits.
+    for each in claim:
+        run.operand(each)
+    part, inner = _subregister(run, index), run.operand(value)
+    is_whole_write = isinstance(inner, Register) and inner.by_instruction and inner.written == part.bits
+    if is_whole_write and part.name in run.rules.cleared_around:
+        bits = insert(const(0, part.offset + part.bits), inner.read(part.bits), part.offset)
+        return [ClearedRegister(run.context, "SUBREG_TO_REG", bits)]
     rest = run.effects.world.undef_input("unset bits", part.offset + part.bits)
-    bits = insert(rest, run.read(1, part.bits), part.offset)
+    bits = insert(rest, inner.read(part.bits), part.offset)
     return [UndefRegister(run.effects.world, "SUBREG_TO_REG", bits)]
 
 

@@ -9,7 +9,7 @@ from msgspec import structs
 from patsel.rules.model import Instruction, Operand, RuleSet
 from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects, World
-from patsel.semantics.values import Unsupported
+from patsel.semantics.values import Unsupported, Value
 from patsel.terms import FALSE, Term, any_of, concat, const
 
 
@@ -25,6 +25,7 @@ class Register:
         self.written = 0 if bits is None else bits.width
         self.value = value  # Its value if used as an immediate. None if it can't be a constant.
         self.role = ""  # Set by a ComplexPattern's contract, as for a kind of buffer descriptor.
+        self.by_instruction = False  # A real instruction wrote it, and so may have cleared bits around it.
         self.vector = 0, FALSE  # If it holds a vector: the element count, and the bits with element 0 lowest.
 
     @property
@@ -53,6 +54,27 @@ class UndefRegister(Register):
 
     def _unwritten(self, label: str, width: int) -> Term:
         return self._world.undef_input(label, width)
+
+
+class ClearedRegister(Register):
+    """A register whose bits beyond `bits` are 0."""
+
+    def _unwritten(self, label: str, width: int) -> Term:
+        return const(0, width)
+
+
+@dataclass
+class ImplicitRegisters:
+    """The physical registers that one node or instruction reads and writes. Reads come before writes."""
+
+    before: dict[str, Register] = field(default_factory=dict)
+    read: dict[str, Register] = field(default_factory=dict)
+    written: dict[str, Value] = field(default_factory=dict)
+
+    def get(self, context: ProofContext, name: str) -> Register:
+        """A register holds anything unless it was set."""
+        self.read[name] = self.before.setdefault(name, Register(context, name, None))
+        return self.read[name]
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from patsel.rules.model import ValueType
 from patsel.terms import FALSE, Term, any_of, concat, ite
 
 BIT = ValueType("i1", "int", 1)
+LABEL = ValueType("OtherVT", "int", 64)  # A basic block, as its address.
 _WIDEST = 1 << 16
 
 

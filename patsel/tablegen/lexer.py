@@ -5,7 +5,7 @@ A token is a plain string. The empty string ends the stream.
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -17,6 +17,9 @@ from patsel.tablegen.preprocessor import Preprocessor
 from patsel.tablegen.source import TOKEN, Chunk, Inclusion, SourceFile, SourceMap, include_notes
 
 _LINE_START = re.compile(r"(?:.*\*/)?[ \t]*")
+
+# Gives the files to read after the roots, from the tokens of the roots.
+Appended = Callable[[list[str]], Sequence[Path]]
 
 
 class Lexer:
@@ -38,10 +41,14 @@ class Lexer:
         self._includes = 0
         self._tokens_left = limits.TOKENS
 
-    def read_roots(self, roots: Sequence[Path], stdin: bytes | None, appended: Sequence[Path] = ()) -> None:
+    def read_roots(self, roots: Sequence[Path], stdin: bytes | None, appended: Appended) -> None:
+        def files() -> Iterator[Path]:
+            yield from roots
+            yield from appended(self.tokens)
+
         file = SourceFile("<no input>", b"")
         try:
-            for number, root in enumerate((*roots, *appended)):
+            for number, root in enumerate(files()):
                 self._once |= number == len(roots)
                 if str(root) == "-":
                     file = SourceFile("<stdin>", stdin or b"")

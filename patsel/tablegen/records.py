@@ -5,7 +5,7 @@ from pathlib import Path
 
 from patsel.files import DISK, Disk
 from patsel.gc_pause import paused_gc
-from patsel.tablegen.lexer import Lexer
+from patsel.tablegen.lexer import Appended, Lexer
 from patsel.tablegen.limits import deep_stack
 from patsel.tablegen.parse.statements import parse
 from patsel.tablegen.record import Record
@@ -66,7 +66,7 @@ def load(
     stdin: bytes | None = None,
     once: bool = False,
     disk: Disk = DISK,
-    appended: Sequence[Path] = (),
+    appended: Appended = lambda tokens: (),
 ) -> Records:
     """Read the roots as one unit. With several, or with `once`, no file is read twice at the top level.
 

@@ -7,9 +7,18 @@
 //   def : Meaning<(ANDN i32:$a, i32:$b), (and $a, (not $b))>;
 //   def : Meaning<(ZERO), (i32 0)>;
 //   def : Meaning<(Address i32:$base, Short:$offset), (add $base, $offset)>;
+// `outs` lists several results, writes to implicit registers, stores and branches:
+//   def : Meaning<(DEC i32:$a), (outs (sub $a, 1):$r, (set Z, (i1 (seteq $r, 0))))>;
+//   def : Meaning<(JZ bb:$to), (brcond (i1 Z), $to)>;
 class Meaning<dag head, dag body> {
   dag MeaningHead = head;
   dag MeaningBody = body;
+}
+
+// In a meaning, stands for the record of this name. If there is none, the meaning is left out:
+//   def : Meaning<(RecordNamed<"ANDN"> i32:$a, i32:$b), (and $a, (not $b))>;
+class RecordNamed<string name> {
+  string RecordName = name;
 }
 
 // Says that an intrinsic is the instruction in the head:
@@ -44,6 +53,12 @@ class ByteOrder<bit isBigEndian> {
 }
 class LittleEndian : ByteOrder<0>;
 class BigEndian : ByteOrder<1>;
+
+// An instruction that writes this subregister clears the rest of the register, as SUBREG_TO_REG may claim:
+//   def : ClearsUpperBits<"sub_32">;
+class ClearsUpperBits<string subregister> {
+  string ClearedAround = subregister;
+}
 
 // Names the pass of your compiler that gives each atomic access its ordering, after selection:
 //   def : OrderingPass<"InsertFences">;

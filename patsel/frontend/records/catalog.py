@@ -26,6 +26,10 @@ _BY_NAME = {
 _USE_FIELDS = ("HasNoUse", "HasOneUse")
 
 
+class NoSuchRecord(InputError):
+    """A `RecordNamed<>` names a record that the files lack."""
+
+
 class Catalog:
     def __init__(self, records: Records) -> None:
         self.records = records
@@ -45,6 +49,15 @@ class Catalog:
         # Before LLVM 14, a ComplexPattern's type applied only where it was a leaf, and was often wrong. Those
         # versions are recognized by the value types that they define.
         self._loose_complex_types = bool(self.types.bit("iPTRAny")) and not self.types.bit("i64x8")
+
+    def resolved(self, record: Record) -> Record:
+        """The record itself, or the one that it stands for."""
+        if not record.is_a("RecordNamed"):
+            return record
+        name = fields.text(record, "RecordName")
+        if (found := self.records.get(name)) is None or found.is_a("RecordNamed"):
+            raise NoSuchRecord(f"there is no record `{name}`")
+        return found
 
     def _operator(self, record: Record) -> PatternOp | None:
         """Return what a record means as a dag's operator. `Expander` handles fragments and casts."""
@@ -83,7 +96,8 @@ class Catalog:
         if record.is_a("ValueType"):
             return Leaf(name, record, Role.TYPE, types.of(record), types.named("OtherVT"))
         if record.is_a("Register"):
-            return Leaf(name, record, Role.REGISTER, types.sets.union(self.registers.register_types(record)))
+            held = self.registers.register_types(record)
+            return Leaf(name, record, Role.REGISTER, types.sets.union(held))
         if record.is_a("SubRegIndex"):
             return Leaf(name, record, Role.SUBREGISTER, types.named("i32"))
         if record.is_a("CondCode"):

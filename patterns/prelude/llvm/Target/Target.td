@@ -11,6 +11,7 @@ include "generic/vector.td"
 include "generic/float.td"
 include "generic/memory.td"
 include "generic/atomics.td"
+include "generic/control.td"
 include "generic/intrinsics.td"
 include "generic/amdgcn.td"
 

@@ -1,0 +1,131 @@
+"""Evaluates the body of a `Meaning<>` on the values of its operands."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, Protocol
+
+from patsel.rules.bodies import access_of, is_access
+from patsel.rules.model import Kind, Meaning, Tree, ValueType
+from patsel.semantics.call import MemoryOperand, NodeCall
+from patsel.semantics.context import ProofContext
+from patsel.semantics.effects import Effects
+from patsel.semantics.interfaces import TargetSemantics
+from patsel.semantics.orderings import ordering
+from patsel.semantics.registers import ImplicitRegisters, Register
+from patsel.semantics.values import Unsupported, Value, width_of
+from patsel.terms import FALSE, Term, any_of, const, ite
+
+
+class Evaluated(NamedTuple):
+    values: Sequence[Value]
+    undefined: Term = FALSE
+    carry_in: Term | None = None
+    carry_out: Term | None = None
+
+
+class Nodes(Protocol):
+    """What a body needs of the interpreter."""
+
+    target: TargetSemantics
+    context: ProofContext
+    effects: Effects
+
+    def type(self, name: str) -> ValueType: ...
+    def literal(self, tree: Tree) -> Value: ...
+    def physical(self, name: str, type: str = "") -> Register: ...
+    def call(self, tree: Tree, args: Sequence[Value]) -> NodeCall: ...
+    def apply(self, call: NodeCall) -> Sequence[Value]: ...
+
+
+@dataclass
+class Body:
+    nodes: Nodes
+    record: Meaning
+    args: Sequence[Value]
+    carry: Term | None
+    registers: ImplicitRegisters
+    in_instruction: bool  # It is an instruction's meaning, or that of a node in one.
+    in_hardware: bool  # As `NodeCall.in_hardware`.
+
+    def __post_init__(self) -> None:
+        operands = (each for each in self.record.head.operands if each.kind is not Kind.SYMBOL)
+        self._named = {o.names[0]: Evaluated([arg]) for o, arg in zip(operands, self.args, strict=True)}
+
+    def evaluate(self) -> Evaluated:
+        tree = self.record.body
+        if tree.kind is not Kind.OUTS:
+            return self._visit(tree)
+        values: list[Value] = []
+        undefined = FALSE
+        for step in tree.operands:
+            found = self._operand(step.operands[0] if step.kind is Kind.SET else step)
+            undefined |= found.undefined
+            if step.kind is Kind.SET:
+                self.registers.written[step.op] = found.values[0]
+            else:
+                values += found.values[: len(step.types)]
+        return Evaluated(values, undefined)
+
+    def _operand(self, tree: Tree) -> Evaluated:
+        if (found := self._visit(tree)).carry_in is not None:
+            raise Unsupported(self.record.head.op, "has a meaning that takes a carry below its root")
+        return found
+
+    def _visit(self, tree: Tree) -> Evaluated:
+        if tree.names and tree.names[0] in self._named:
+            return self._named[tree.names[0]]
+        match tree.kind:
+            case Kind.INT:
+                return Evaluated([self.nodes.literal(tree)])
+            case Kind.REGISTER:
+                return Evaluated([self._register(tree.op, self.nodes.type(tree.types[0]))])
+            case Kind.NODE:
+                found = self._node(tree)
+                self._named |= dict.fromkeys(tree.names, found)
+                return found
+        raise Unsupported(self.record.head.op, "has a meaning that is no value")
+
+    def _register(self, name: str, type: ValueType) -> Value:
+        target, context = self.nodes.target, self.nodes.context
+        is_hardwired = name in target.rules.meanings
+        held = self.nodes.physical(name, type.name) if is_hardwired else self.registers.get(context, name)
+        return Value.of(type, target.registers.read(context, held, width_of(type), type))
+
+    def _node(self, tree: Tree) -> Evaluated:
+        before = dict(self.registers.written), len(self.nodes.effects.branches)
+        operands = [self._operand(each) for each in tree.operands if each.kind is not Kind.SYMBOL]
+        call = self.nodes.call(tree, [operand.values[0] for operand in operands])
+        if call.operator.opcode == "ISD::SELECT" and before != (
+            self.registers.written,
+            len(call.effects.branches),
+        ):
+            raise Unsupported(self.record.head.op, "has a meaning that writes or branches under a `select`")
+        call.carry_given, call.in_hardware = self.carry, self.in_hardware
+        call.registers = ImplicitRegisters(self.registers.before)
+        if is_access(self.nodes.target.rules, tree):
+            self._prepare_access(call, tree)
+        values = self.nodes.apply(call)
+        self.registers.read |= call.registers.read
+        self.registers.written |= call.registers.written
+        undefined = [operand.undefined for operand in operands]
+        if call.operator.opcode == "ISD::SELECT" and not call.args[0].type.vector_length:
+            # Unlike a DAG, a `Meaning<>` evaluates only the selected arm, so it can guard a division.
+            test = call.args[0]
+            picked = ite(test.bits.bit(0), undefined[1], undefined[2])
+            undefined = [undefined[0], ite(test.any_poison, undefined[1] | undefined[2], picked)]
+        return Evaluated(values, any_of([call.undefined, *undefined]), call.carry_in, call.carry_out)
+
+    def _prepare_access(self, call: NodeCall, tree: Tree) -> None:
+        target, context = self.nodes.target, self.nodes.context
+        access = access_of(target.rules, tree)
+        space, alignment = const(access.space, 32), const(access.alignment, 64)
+        locate = partial(target.memory.locate, context)
+        call.memory = MemoryOperand(
+            access.type, access.extension, space, alignment, locate, ordering(access.ordering)
+        )
+        if self.in_instruction:
+            # In an instruction, poison and free bits are stored as arbitrary bits: inputs, not choices.
+            call.args = [
+                Value.of(arg.type, context.register_bits(arg, call.operator.name)) for arg in call.args
+            ]

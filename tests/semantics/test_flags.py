@@ -1,0 +1,36 @@
+from pathlib import Path
+
+import pytest
+
+from patsel import api
+from tests.verify.helpers import expectations, outcomes
+
+CASES = Path(__file__).with_name("flags.td")
+
+
+def test_every_rule_gets_its_expected_verdict():
+    found, expected = outcomes(api.load(CASES).verify(jobs=1, hints=False)), expectations(CASES)
+    assert {name: found[name] for name, allowed in expected.items() if found[name].isdisjoint(allowed)} == {}
+
+
+@pytest.mark.parametrize(
+    ("meaning", "message"),
+    [
+        ("(NEW i32:$a), (outs $a, $a)", "has 1 results, but its meaning has 2"),
+        ("(NEW i32:$a), (set FLAGS, $a)", "has 1 results, but its meaning has 0"),
+        ("(NEW i32:$a), (outs $a, (set $a, $a))", "takes a physical register and a value"),
+        ("(NEW i32:$a), (add $r, (add $a, 1):$r)", "is used before the node that it names"),
+        ("(NEW i32:$a), (add (add $a, 2):$r, (add $a, 1):$r)", "names two nodes"),
+        ("(NEW SETEQ), (i32 0)", "must be written `type:\\$name`"),
+        ("(pure i32:$a), (outs $a, (brind $a))", "branches, so `pure` needs SDNPHasChain"),
+        ("(W0), (add (i32 W1), 1)", "can't use a register"),
+    ],
+)
+def test_a_malformed_meaning_is_an_error(meaning, message):
+    text = f"""
+    def NEW : Op<(outs W:$d), (ins W:$a), [FLAGS]>;
+    def pure : SDNode<"CpuISD::PURE", SDTIntUnaryOp>;
+    def : Meaning<{meaning}>;
+    """
+    with pytest.raises(api.InputError, match=message):
+        api.loads(CASES.read_text() + text)
