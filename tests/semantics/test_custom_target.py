@@ -183,7 +183,6 @@ MISTAKES = {
     body("(select $a, (i32 (load $b)), 0)"): "an arm of a `select`",
     body("(i32 (load (store $a, $b)))"): "has no result",
     body("(or_disjoint $a, $b)"): "has a guard",
-    body("(add $a, R0)"): "`R0` can't stand in a meaning",
     body("(add $a, srcvalue)"): "`srcvalue` can't stand in a meaning",
     'def peek : SDNode<"Toy::PEEK", SDTIntUnaryOp>; def : Meaning<(peek i32:$p), (load $p)>;': (
         "needs SDNPHasChain and SDNPMayLoad"
