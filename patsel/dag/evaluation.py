@@ -82,6 +82,7 @@ class Evaluation:
     undefined: bool = False  # It has undefined behaviour, so that nothing else here means anything.
     events: tuple[str, ...] = ()  # The effects that have no meaning in patsel, and were left out.
     estimates: tuple[str, ...] = ()  # The hardware's approximations that were taken as correctly rounded.
+    branch: str | int | None = None  # Where a taken branch goes: the id of a `bb` node, or an address.
 
     def bytes_at(self, space: int, address: int, size: int) -> bytes:
         """Raises `KeyError` unless each of these bytes was written."""
@@ -94,6 +95,11 @@ class Evaluation:
         return [*self._differences(other)]
 
     def _differences(self, other: "Evaluation") -> Iterator[str]:
+        if self.branch != other.branch:
+            theirs, wanted = (
+                "the next block" if e.branch is None else f"`{e.branch}`" for e in (other, self)
+            )
+            yield f"it goes to {theirs}, and should go to {wanted}"
         for name, ours in self.roots.items():
             if name not in other.roots or not ours.allows(other.roots[name]):
                 yield f"`{name}` is {other.roots.get(name, 'missing')}, and should be {ours}"

@@ -24,6 +24,7 @@ from patsel.matcher.runtime.vertex import Vertex
 from patsel.matcher.shapes import matched_opcode
 from patsel.matcher.tree import Block, TreeBuilder
 from patsel.matcher.vocabulary import vocabulary_of
+from patsel.rules.bodies import branching_opcodes
 from patsel.rules.model import Entry, Rule, RuleSet
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.selection import Selection
@@ -220,7 +221,7 @@ class Matcher:
         fixed |= dict.fromkeys(self.selection.always_uniform, False)
         # Only a record that says that it commutes gives its rules their commuted forms.
         ordered = {o.opcode for o in self.rules.operators.values() if "SDNPCommutative" not in o.properties}
-        commuting = self.selection.commutative - ordered
+        commuting, branches = self.selection.commutative - ordered, branching_opcodes(self.rules)
         for each in self.vocabulary.operators.values():
             opcode = each.opcode
             operands = self.planner.infos[opcode].min_operands if opcode != ARG else 0
@@ -229,7 +230,13 @@ class Matcher:
             is_leaf &= opcode != TARGET_CONSTANT
             commutes = opcode in commuting and operands >= 2
             traits[opcode] = Traits(
-                operands, each.effect, each.makes_glue, is_leaf, fixed.get(opcode), commutes
+                operands,
+                each.effect,
+                each.makes_glue,
+                is_leaf,
+                fixed.get(opcode),
+                commutes,
+                opcode in branches,
             )
         return traits
 

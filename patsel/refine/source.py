@@ -13,7 +13,7 @@ from patsel.rules.walk import Path, walk
 from patsel.semantics.call import MemoryOperand, NodeCall
 from patsel.semantics.effects import Effects
 from patsel.semantics.interpreter import Interpreter
-from patsel.semantics.isd.control import SYMBOLS, TARGET_SYMBOLS
+from patsel.semantics.isd.control import ADDRESSES, TARGET_SYMBOLS
 from patsel.semantics.orderings import NOT_ATOMIC, is_possible
 from patsel.semantics.registers import Immediate, ImplicitRegisters, Register
 from patsel.semantics.rounding import open_rounding
@@ -180,7 +180,7 @@ class SourceValues:
                 opcode = interpreter.rules.operators[tree.op].opcode
                 if opcode in _CONSTANTS:
                     return self._input(tree, constant=True)
-                if (opcode in SYMBOLS or opcode in TARGET_SYMBOLS) and not tree.operands:
+                if opcode in ADDRESSES and not tree.operands:
                     return self._symbol(tree, opcode)
                 return self._node(path, tree)
         raise Unsupported(tree.op)

@@ -1,5 +1,6 @@
 """Checks the body of a `Meaning<>`, and derives each memory access from the fragments around it."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from patsel.diagnostics import InputError
@@ -96,7 +97,7 @@ def check_body(rules: RuleSet, head: Tree, body: Tree) -> None:
             raise InputError("an arm of a `select` in a meaning can't access memory")
     needed = _effects(rules, body)
     is_unchained = head.kind is Kind.NODE and "SDNPHasChain" not in rules.operators[head.op].properties
-    if is_unchained and _branches(rules, body):
+    if is_unchained and _has(rules, body, BRANCHES):
         raise InputError(f"this meaning branches, so `{head.op}` needs SDNPHasChain")
     if needed and head.kind is Kind.NODE:
         # Without these, a matcher would be free to move or to merge the node.
@@ -117,9 +118,21 @@ def _check_names(tree: Tree, known: dict[str, Tree | None]) -> None:
             raise InputError(f"`${name}` names two nodes of this meaning")
 
 
-def _branches(rules: RuleSet, tree: Tree) -> bool:
+def branching_opcodes(rules: RuleSet) -> set[str]:
+    """The generic branches, and what has one in its meaning."""
+    found, size = {*BRANCHES}, 0
+    while size < (size := len(found)):
+        found |= {
+            key
+            for key, records in rules.meanings.items()
+            if any(_has(rules, each.body, found) for each in records)
+        }
+    return found
+
+
+def _has(rules: RuleSet, tree: Tree, opcodes: Collection[str]) -> bool:
     return any(
-        part.kind is Kind.NODE and rules.operators[part.op].opcode in BRANCHES for _, part in walk(tree)
+        part.kind is Kind.NODE and rules.operators[part.op].opcode in opcodes for _, part in walk(tree)
     )
 
 

@@ -7,6 +7,7 @@ from patsel.dag import model
 from patsel.dag.model import ARG, CONSTANTS, Dag, Node
 from patsel.semantics.call import MemoryOperand, NodeCall
 from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.isd.control import ADDRESSES
 from patsel.semantics.orderings import ordering
 from patsel.semantics.values import Value, width_of
 from patsel.terms import FALSE, TRUE, Term, const
@@ -38,6 +39,7 @@ class DagValues:
         self.effects = effect_order(dag)
         self._before = dict(zip(self.effects[1:], self.effects, strict=False))
         self._carries: dict[int, Term | None] = {}
+        self._glue: dict[int | None, dict[str, Value]] = {}  # The registers that each node writes.
 
     def at(self, value: model.DagValue) -> Value:
         return self.of(value.node)[value.result]
@@ -70,7 +72,7 @@ class DagValues:
         interpreter = self.interpreter
         context, target, rules = interpreter.context, interpreter.target, interpreter.rules
         types = [*map(interpreter.type, node.types)]
-        if node.opcode == ARG:
+        if node.opcode == ARG or node.opcode in ADDRESSES:
             return [Value.of(types[0], context.new_input(f"${node.id}", width_of(types[0])))]
         if node.opcode in CONSTANTS:
             return [Value.of(types[0], const(node.value, width_of(types[0])))]
@@ -80,6 +82,10 @@ class DagValues:
         call.flags = dict.fromkeys(node.flags, TRUE)
         call.uniform = lambda number: TRUE if args[number].bits.is_const else FALSE
         call.carry_given = None if node.glue is None else self._carries.get(node.glue)
+        for name, value in self._glue.get(node.glue, {}).items():
+            call.registers.before[name] = target.registers.holding(
+                context, context.frozen(value), name, value.type
+            )
         if memory := node.memory:
             space, alignment = const(memory.addrspace, 32), const(memory.align, 64)
             locate = partial(target.memory.locate, context)
@@ -99,6 +105,6 @@ class DagValues:
         tainted = (
             FALSE if node.glue is None or call.carry_in is None else self.values[node.glue][0].any_poison
         )
-        self._carries[index] = call.carry_out
+        self._carries[index], self._glue[index] = call.carry_out, call.registers.written
         self.undefined.append(call.undefined)
         return [result.poisoned(tainted) for result in results]

@@ -11,14 +11,15 @@ from typing import NamedTuple
 
 from patsel.dag.code import Code
 from patsel.dag.evaluation import Argument, Bits, Evaluation, argument_bits
-from patsel.dag.model import ARG, Dag
+from patsel.dag.model import ARG, Dag, Node
 from patsel.dag.parts import Part, Parts
 from patsel.dag.vocabulary import DagType, Mistake, unknown
 from patsel.diagnostics import InputError, Note, PatselError
 from patsel.semantics.context import Machine
 from patsel.semantics.interpreter import Interpreter
+from patsel.semantics.isd.control import ADDRESSES
 from patsel.semantics.target import Target
-from patsel.semantics.values import Unsupported, Value, width_of
+from patsel.semantics.values import LABEL, Unsupported, Value, width_of
 from patsel.terms import Term, any_of, concat, const, substitute, variables
 from patsel.validate.code_values import CodeValues
 from patsel.validate.concrete import Address, ConcreteContext, ConcreteEffects, address_of, sample
@@ -58,6 +59,9 @@ class _Run:
         self._given, self._values = given, values
         self._context = ConcreteContext(machine, {**target.state(given.mode), **values.state})
         target.registers.run_alone(self._context)
+        # A block gets an address that no indirect branch is likely to give.
+        blocks = (node.id for node in given.nodes if node.opcode == "ISD::BasicBlock")
+        self._blocks = {name: (1 << LABEL.bits) - number for number, name in enumerate(blocks, 1)}
         self._memory: dict[Address, int] = {}
         for (space, address), data in values.memory.items():
             place, _ = target.memory.locate(self._context, const(space, 32), const(address, 64), 1, False)
@@ -74,7 +78,7 @@ class _Run:
         arguments, dag, type = self._arguments(lowered.parts), lowered.dag, self._interpreter.type
         if lowered.code is None:
             source = DagValues(dag, self._interpreter)
-            source.values |= {i: [arguments[n.id]] for i, n in enumerate(dag.nodes) if n.opcode == ARG}
+            source.values |= {i: [arguments[n.id]] for i, n in enumerate(dag.nodes) if _is_input(n)}
             for index in source.effects:
                 source.of(index)
             roots, undefined = {name: source.at(root) for name, root in dag.roots.items()}, source.undefined
@@ -89,8 +93,10 @@ class _Run:
         return self._finish(roots, lowered.parts, any_of(undefined))
 
     def _arguments(self, parts: Parts) -> dict[str, Value]:
-        given, found = self._values.arguments, {}
-        types = {node.id: node.types[0] for node in self._given.nodes if node.opcode == ARG}
+        given = self._values.arguments
+        found = {name: Value.of(LABEL, const(address, LABEL.bits)) for name, address in self._blocks.items()}
+        inputs = (node for node in self._given.nodes if _is_input(node) and node.id not in self._blocks)
+        types = {node.id: node.types[0] for node in inputs}
         for name in given.keys() - types:
             raise InputError(unknown("argument", str(name), list(types)))
         for name, spelled in types.items():
@@ -127,9 +133,9 @@ class _Run:
         results = [self._joined(name, roots, parts) for name in self._given.roots]
         results += [("i8", bits, poison.sext(8)) for _, (bits, poison) in written]
         hidden = {*context.opaque, *effects.unknown, *effects.world.answers.values(), *context.unknown}
-        terms = [context.constraints, undefined, effects.is_stray]
+        terms = [context.constraints, undefined, effects.is_stray, *effects.exit]
         terms += [term for _, *pair in results for term in pair]
-        allowed, is_undefined, is_stray, *columns = sample(terms)
+        allowed, is_undefined, is_stray, taken, target, *columns = sample(terms)
         rows = [row for row, holds in enumerate(allowed) if holds]
         if not rows:
             return Evaluation({}, {}, undefined=True)
@@ -149,13 +155,22 @@ class _Run:
             raise PatselError(
                 "can't evaluate this: an address depends on bits that have no one value", None, notes
             )
+        names = {address: name for name, address in self._blocks.items()}
+        exits = {names.get(target[row], target[row]) if taken[row] else None for row in rows}
+        if len(exits) > 1 and not failed:
+            raise PatselError("can't evaluate this: a branch depends on bits that have no one value")
         return Evaluation(
             dict(zip(self._given.roots, found, strict=False)),
             dict(zip((address for address, _ in written), found[len(self._given.roots) :], strict=True)),
             failed,
             tuple(event.name for event in effects.events),
             tuple(context.estimates),
+            exits.pop(),
         )
+
+
+def _is_input(node: Node) -> bool:
+    return node.opcode == ARG or node.opcode in ADDRESSES
 
 
 def _depending(term: Term, hidden: Collection[Term]) -> int:

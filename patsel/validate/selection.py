@@ -100,6 +100,9 @@ class _Validator:
         before = self._source.interpreter.effects.world
         world = World(self._context, undef=before.undef, frozen=before.frozen)
         self._effects = Effects(world), Effects(world)
+        # What follows a branch may not run, in any later step.
+        for effects, side in zip(self._effects, (self._source, self._result), strict=True):
+            effects.branches += side.interpreter.effects.branches
         self._source.interpreter.effects, self._result.interpreter.effects = self._effects
         self._source.undefined.clear()
         self._result.undefined.clear()

@@ -8,7 +8,7 @@ from patsel.semantics.call import NodeCall
 from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.interpreter import GENERIC
-from patsel.semantics.isd.control import SYMBOLS, TARGET_SYMBOLS
+from patsel.semantics.isd.control import ADDRESSES
 from patsel.semantics.values import Value
 from patsel.terms import const, evaluate, variables
 
@@ -47,7 +47,7 @@ def test_every_node_of_the_prelude_has_a_meaning_but_the_fence_which_is_the_targ
     leaves = {"imm", "timm", "fpimm", "vt", "cond"}
     operators = api.load().rule_set.operators.values()
     generic = [o for o in operators if o.opcode.startswith("ISD::") and o.name not in leaves]
-    generic = [o for o in generic if o.opcode not in SYMBOLS | TARGET_SYMBOLS]
+    generic = [o for o in generic if o.opcode not in ADDRESSES]
     assert len(generic) > 80
     assert [operator.name for operator in generic if operator.opcode not in GENERIC] == ["atomic_fence"]
 

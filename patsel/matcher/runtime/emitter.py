@@ -14,6 +14,7 @@ _OPEN, _DONE = 1, 2
 _ID, _OPERAND = attrgetter("id"), attrgetter("operand")
 _NOT_ADJACENT = "it can't be kept next to the node that it is glued to"
 _WRONG_CARRY = "the node that it is glued to leaves its carry in another register"
+_NOT_LAST = "a branch and its glue must end the block, but another node comes after this one"
 _CIRCULAR = "its rule needs the value that it computes"
 
 
@@ -76,15 +77,24 @@ class Emitter:
         self._results = results
 
     def run(self) -> Code:
-        for node in self._graph.order:
-            root = node.folded_into or node
-            if root.action and root.state != _DONE and not self._emit_plain(root):
-                self._schedule(root)
+        order = self._graph.order
+        # A branch ends the block, so it and the nodes that are glued to it go last.
+        if last := [member for each in self._graph.branches for member in _group(each.folded_into or each)]:
+            self._emit_nodes([node for node in order if (node.folded_into or node) not in last])
+            if early := next((each for each in last if each.state == _DONE), None):
+                raise Stuck(early, _NOT_LAST)
+        self._emit_nodes(last or order)
         roots = {name: self._operand(value, value.node) for name, value in self._graph.roots.items()}
         for register, constants in self._tables.settings.items():
             if register in self._read:
                 self._restore_register(register, constants)
         return Code(self._code, roots, frozenset([node.rule for node in self._graph.order]) - {-1})
+
+    def _emit_nodes(self, nodes: Sequence[Vertex]) -> None:
+        for node in nodes:
+            root = node.folded_into or node
+            if root.action and root.state != _DONE and not self._emit_plain(root):
+                self._schedule(root)
 
     def _restore_register(self, register: str, constants: Mapping[int, int]) -> None:
         """Inserts a COPY before each implicit use of `register` that would see the wrong value."""

@@ -19,6 +19,7 @@ class Graph:
     ) -> None:
         self.order: list[Vertex] = []  # Topological: each node after its operands, chain and glue.
         self.effects: list[Vertex] = []
+        self.branches: list[Vertex] = []
         self.nodes: dict[str, Vertex] = {}
         self._tables = tables
         self._adapter = adapter
@@ -118,6 +119,8 @@ class Graph:
         if traits.effect:
             node.effect = last_effect = len(self.effects)
             self.effects.append(node)
+            if traits.branches:
+                self.branches.append(node)
         elif traits.makes_glue or node.glue:
             # A glued group is emitted together, so this node may depend on any effect.
             last_effect = sys.maxsize

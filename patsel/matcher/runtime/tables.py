@@ -22,6 +22,7 @@ class Traits(NamedTuple):
     passthrough: bool = False  # The node becomes an operand directly, with no instruction.
     divergent: bool | None = None  # None if the node's divergence follows from its operands.
     commutes: bool = False  # A constant that is the first operand becomes the second.
+    branches: bool = False
 
 
 class InstructionInfo(NamedTuple):

@@ -7,13 +7,14 @@ from patsel.semantics.isd import compare
 from patsel.semantics.values import BIT, LABEL, Value
 from patsel.terms import TRUE, Term
 
-_ADDRESSES = "GlobalAddress GlobalTLSAddress ExternalSymbol BlockAddress ConstantPool JumpTable FrameIndex"
+_KINDS = "GlobalAddress GlobalTLSAddress ExternalSymbol BlockAddress ConstantPool JumpTable FrameIndex"
 # A linker or a later pass gives each its value. These must still be selected:
-SYMBOLS = frozenset(f"ISD::{name}" for name in _ADDRESSES.split())
+SYMBOLS = frozenset(f"ISD::{name}" for name in _KINDS.split())
 # And these are operands of an instruction already:
 TARGET_SYMBOLS = frozenset(
-    {"ISD::BasicBlock", "ISD::MCSymbol", *(f"ISD::Target{name}" for name in _ADDRESSES.split())}
+    {"ISD::BasicBlock", "ISD::MCSymbol", *(f"ISD::Target{name}" for name in _KINDS.split())}
 )
+ADDRESSES = SYMBOLS | TARGET_SYMBOLS
 
 
 def _branch(call: NodeCall, taken: Term, target: Value) -> list[Value]:
