@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,13 +17,13 @@ class Cost(NamedTuple):
     megabytes: float  # At the peak.
 
 
-def measure(command: list[str], cache: str) -> Cost:
-    environment = {**os.environ, "PATSEL_CACHE_DIR": cache}
+def measure(command: list[str], cache: str | None, exit_codes: Collection[int] = (0,)) -> Cost:
+    environment = {**os.environ, "PATSEL_CACHE_DIR": cache} if cache else None
     with tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors, env=environment)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
+        if process.returncode not in exit_codes:
             errors.seek(0)
             sys.exit(f"{errors.read().decode(errors='replace')}error: {' '.join(command)} failed")
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
