@@ -28,7 +28,12 @@ from patsel.frontend.records.encodings import has_encodings
 from patsel.frontend.records.global_isel import read_global_isel
 from patsel.frontend.records.immediates import read_field
 from patsel.frontend.records.instructions import mentions_null_frag, own_pattern
-from patsel.frontend.records.memory_model import read_byte_order, read_ordering_pass
+from patsel.frontend.records.memory_model import (
+    read_big_endian_if,
+    read_byte_order,
+    read_first_element,
+    read_ordering_pass,
+)
 from patsel.frontend.records.names import is_anonymous, name_order, title
 from patsel.frontend.records.ops import NodeOp
 from patsel.frontend.records.predicates import Predicates
@@ -68,6 +73,8 @@ def _empty(catalog: Catalog) -> model.RuleSet:
         condition_codes=tuple(map(catalog.names.of, records.derived("CondCode"))),
         processors=read_processors(records),
         byte_order=read_byte_order(records),
+        big_endian_if=read_big_endian_if(records),
+        first_element=read_first_element(records),
         ordering_pass=read_ordering_pass(records),
         cleared_around=tuple(
             fields.text(each, "ClearedAround") for each in records.derived("ClearsUpperBits")

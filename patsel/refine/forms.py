@@ -100,7 +100,7 @@ class FormProofs:
         meanings = {*fingerprint.of_trees(rules, [each.head for each in named])}
         pattern = replace(rules.complex_patterns[name], span=_NOWHERE)
         in_mir = finder.users(name), finder.generic_opcodes(name)
-        return pattern, where, in_mir, built, meanings, contract, rules.byte_order, finder.records_digest
+        return pattern, where, in_mir, built, meanings, contract, rules.endianness, finder.records_digest
 
     def task(self, pattern: ComplexPattern, form: Form) -> ProofTask:
         return self._verifier.prove(form_rule(pattern, form), "other", self.claims(pattern, form))

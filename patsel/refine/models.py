@@ -47,7 +47,7 @@ def cache_key(target: Target, name: str) -> str:
     conditions = (each for _, _, guards, transforms in claims for each in (*guards, *transforms.values()))
     terms = [each.meaning.value for each in conditions if isinstance(each.meaning, Translation)]
     read = [
-        (rules.target, rules.byte_order, pattern.function, rules.meanings, rules.immediate_fields),
+        (rules.target, rules.endianness, pattern.function, rules.meanings, rules.immediate_fields),
         [(label, entry) for label, entry, _, _ in claims],
         {type: rules.types.get(type) for tree in trees for type in tree.types},
         {tree.op: rules.operators[tree.op] for tree in trees if tree.kind is Kind.NODE},

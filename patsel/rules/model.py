@@ -14,6 +14,7 @@ from patsel.diagnostics import Span
 from patsel.rules.mir import Combine, CxxCombine, Equivalence
 
 ByteOrder = Literal["", "little", "big"]
+FirstElement = Literal["", "lowest", "highest"]
 
 
 NEVER_MATCHES = "this rule can never match"  # In a warning, by which commands can tell it from others.
@@ -294,6 +295,8 @@ class RuleSet(Struct):
     unused_predicates: dict[str, Predicate] = {}
     advice: dict[str, str] = {}  # By operator: what to say if no rule selects it.
     byte_order: ByteOrder = ""  # Empty unless a `ByteOrder` record states it.
+    big_endian_if: tuple[str, ...] = ()  # C++ conditions that hold just where the subtarget is big-endian.
+    first_element: FirstElement = ""  # Where a big-endian target keeps element 0 in a register, if stated.
     ordering_pass: str = ""  # The later pass that gives atomic accesses their ordering, if one is named.
     cleared_around: tuple[str, ...] = ()  # Subregisters whose writes clear the rest of their registers.
     misfits: dict[str, str] = {}  # By the name in its head, why a packaged meaning doesn't fit the files.
@@ -301,6 +304,11 @@ class RuleSet(Struct):
     selector: str = ""  # The C++ file that has the ComplexPatterns' functions, if the rules are LLVM's.
     global_isel: GlobalISel | None = None
     is_global_isel: bool = False  # The entries and their C++ are GlobalISel's.
+
+    @property
+    def endianness(self) -> tuple[object, ...]:
+        """All that the files say of the order of bytes and elements."""
+        return self.byte_order, self.big_endian_if, self.first_element
 
     def value_type(self, name: str) -> ValueType | None:
         """A declared type, or one that a DAG may spell without a record, such as `i24`."""

@@ -4,15 +4,18 @@ from patsel.semantics.arithmetic import pieces
 from patsel.terms import FALSE, Term, concat, ite
 
 UNKNOWN = "the byte order, which the files don't state: add `def : LittleEndian;` or `def : BigEndian;`"
-UNKNOWN_ELEMENTS = "the order of a vector's elements in a register, which differs among big-endian targets"
+UNKNOWN_ELEMENTS = (
+    "the order of a vector's elements in a register, which differs among big-endian targets:"
+    " add `def : FirstElementLowest;` or `def : FirstElementHighest;`"
+)
 
 # LLVM's back ends, by the name of their `Target` record. Those not listed support both byte orders.
 _LITTLE = "AMDGPU ARC AVR CSKY DirectX Hexagon LoongArch MSP430 NVPTX R600 SPIRV VE WebAssembly X86 XCore"
 _BIG = "Lanai M68k Sparc SystemZ"
 OF_TARGETS = dict.fromkeys(_LITTLE.split(), "little") | dict.fromkeys(_BIG.split(), "big")
 
-# For big-endian targets: whether a vector's element 0 lies at the highest subregister offset.
-FIRST_ELEMENT_HIGHEST = {"Sparc": False, "SystemZ": True}
+# For big-endian targets: the subregister offset at which a vector's element 0 lies.
+FIRST_ELEMENT = {"Sparc": "lowest", "SystemZ": "highest"}
 
 
 def reverse_if(condition: Term, bits: Term, unit: int) -> Term:

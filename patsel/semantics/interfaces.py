@@ -1,8 +1,10 @@
 """The parts of a target that a proof uses. The base classes suit a target with only `Meaning<>` records."""
 
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
+from patsel.cxx.facts import Fact
 from patsel.rules.model import Instruction, Operator, RuleSet, ValueType
 from patsel.semantics import byte_order
 from patsel.semantics.call import NodeCall, NodeMeaning
@@ -10,7 +12,7 @@ from patsel.semantics.context import FloatModes, ProofContext
 from patsel.semantics.effects import MEMORY_BITS, Place
 from patsel.semantics.registers import Execution, Immediate, InstructionMeaning, Register
 from patsel.semantics.values import Unsupported, Value, element_of
-from patsel.terms import FALSE, Term, const
+from patsel.terms import FALSE, Term, const, substitute, variables
 
 
 class Modifiers(Protocol):
@@ -67,8 +69,10 @@ class MemoryModel:
 
     names: Sequence[str] = ("memory",)  # Indexed by `Place.memory`.
 
-    def __init__(self, rules: RuleSet) -> None:
+    def __init__(self, rules: RuleSet, predicate: Callable[[str], Term | None] = lambda code: None) -> None:
+        """`predicate` translates a C++ condition on the subtarget, if it can."""
         self.rules = rules
+        self._predicate = functools.cache(predicate)
 
     def locate(
         self, context: ProofContext, space: Term, address: Term, size: int, writes: bool
@@ -85,8 +89,16 @@ class MemoryModel:
         return FALSE
 
     def big_endian(self, context: ProofContext) -> Term:
+        """Where that depends on the subtarget, it is an input of the proof, which so covers both orders."""
         order = self.rules.byte_order or byte_order.OF_TARGETS.get(self.rules.target)
-        return const(order == "big", 1) if order else context.opaque_bit(byte_order.UNKNOWN)
+        ways = [const(order == "big", 1)] if order else []
+        for condition in map(self._predicate, self.rules.big_endian_if):
+            if condition is not None:
+                answers = {each: context.answer(Fact.of(each).detail) for each in variables(condition)}
+                ways.append(substitute(condition, answers))
+        for other in ways[1:]:
+            context.require(other.eq(ways[0]))
+        return ways[0] if ways else context.opaque_bit(byte_order.UNKNOWN)
 
     @property
     def ordering_pass(self) -> str:
@@ -130,8 +142,9 @@ class RegisterModel:
         big = self._memory.big_endian(context)
         if big is FALSE:
             return bits
-        known = byte_order.FIRST_ELEMENT_HIGHEST.get(self._memory.rules.target)
-        highest = context.opaque_bit(byte_order.UNKNOWN_ELEMENTS) if known is None else const(known, 1)
+        rules = self._memory.rules
+        known = rules.first_element or byte_order.FIRST_ELEMENT.get(rules.target)
+        highest = const(known == "highest", 1) if known else context.opaque_bit(byte_order.UNKNOWN_ELEMENTS)
         return byte_order.reverse_if(big & highest, bits, element_of(type).bits)
 
     def holding(

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from patsel.cache import Cache
-from patsel.cxx.environment import Environment
+from patsel.cxx import translate
+from patsel.cxx.environment import Environment, SnippetContext
+from patsel.cxx.facts import Translation
 from patsel.dag.assembly import Assembly
 from patsel.dag.machine_ir import MachineFunction
 from patsel.dag.model import Dag, FloatMode
@@ -29,7 +31,7 @@ from patsel.semantics.legality import Legality
 from patsel.semantics.lowering import Lowering
 from patsel.semantics.selection import Selection
 from patsel.semantics.values import Unsupported
-from patsel.terms import Term
+from patsel.terms import TRUE, Term
 
 if TYPE_CHECKING:
     from patsel.dag.ir.target import IrTarget
@@ -54,9 +56,13 @@ class Target:
         self.rules = rules
         self.cache = cache or Cache(None)
         self.backend = Backend(rules, disk, self.backend_file)
-        self.memory = MemoryModel(rules)
+        self.memory = MemoryModel(rules, self._predicate)
         self.registers = RegisterModel(self.memory)
         self.instructions: Mapping[str, Instruction] = rules.instructions  # Also those that bridges build.
+
+    def _predicate(self, code: str) -> Term | None:
+        found = translate.predicate(SnippetContext(self.environment, {}, {}), code)
+        return found.value if isinstance(found, Translation) and found.defined is TRUE else None
 
     @functools.cached_property
     def complex_models(self) -> ComplexModels:

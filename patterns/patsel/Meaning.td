@@ -54,6 +54,23 @@ class ByteOrder<bit isBigEndian> {
 class LittleEndian : ByteOrder<0>;
 class BigEndian : ByteOrder<1>;
 
+// For a target with both orders: it has this one just where the Predicate of this name holds.
+//   def : LittleEndianIf<"IsLE">;
+class ByteOrderIf<bit isBigEndian, string predicate> {
+  bit IsBigEndian = isBigEndian;
+  string ByteOrderPredicate = predicate;
+}
+class LittleEndianIf<string predicate> : ByteOrderIf<0, predicate>;
+class BigEndianIf<string predicate> : ByteOrderIf<1, predicate>;
+
+// Which bits of a register hold a vector's element 0, where the target is big-endian:
+//   def : FirstElementLowest;
+class FirstElement<bit isHighest> {
+  bit IsFirstElementHighest = isHighest;
+}
+class FirstElementLowest : FirstElement<0>;
+class FirstElementHighest : FirstElement<1>;
+
 // An instruction that writes this subregister clears the rest of the register, as SUBREG_TO_REG may claim:
 //   def : ClearsUpperBits<"sub_32">;
 class ClearsUpperBits<string subregister> {

@@ -1,9 +1,11 @@
 """Byte order and atomic orderings on a target of one's own."""
 
+import re
 import struct
 
 import pytest
 
+from patsel.diagnostics import InputError
 from patsel.semantics.byte_order import in_memory
 from patsel.terms import FALSE, TRUE, const
 from tests.semantics.custom_target import MACHINE
@@ -46,6 +48,37 @@ def test_byte_order_comes_from_the_target(tmp_path, head, low_first, low_last):
     }
 
 
+BOTH_ORDERS = """
+def IsLE : Predicate<"Subtarget->isLittleEndian()">;
+def IsBE : Predicate<"MF->getDataLayout().isBigEndian()">;
+def : LittleEndianIf<"IsLE">;
+def : BigEndianIf<"IsBE">;
+"""
+
+
+@pytest.mark.parametrize(
+    ("predicate", "low_first", "low_last"),
+    [("IsLE", "proved", "refuted"), ("IsBE", "refuted", "proved"), ("", "refuted", "refuted")],
+)
+def test_a_rule_is_proved_in_each_order_that_it_is_for(tmp_path, predicate, low_first, low_last):
+    rules = re.sub(r"(Pat<.*>);", rf"\1, Requires<[{predicate}]>;", BYTES)
+    found = verdicts(tmp_path, rules, UNDECLARED + BOTH_ORDERS)
+    assert [found[name].status for name in ("First", "Last", "Whole")] == [low_first, low_last, "proved"]
+
+
+@pytest.mark.parametrize(
+    ("stated", "message"),
+    [
+        ('def : BigEndianIf<"GPR">;', "there is no Predicate `GPR`"),
+        ("def : LittleEndian; def : FirstElementHighest;", "first element is the lowest"),
+        ("def : FirstElementLowest; def : FirstElementHighest;", "can't be both"),
+    ],
+)
+def test_an_order_that_makes_no_sense_is_an_error(tmp_path, stated, message):
+    with pytest.raises(InputError, match=message):
+        verdicts(tmp_path, BYTES, UNDECLARED + stated)
+
+
 HALVES = """
 def VR : RegisterClass<"Toy", [v2i16], 32, (add R0, R1)>;
 def low : SubRegIndex<16, 0>;
@@ -61,8 +94,10 @@ def Second : Pat<(i16 (vector_extract v2i16:$v, (i32 1))), (i16 (EXTRACT_SUBREG 
         (UNDECLARED.replace("def Toy :", "def Sparc :"), "proved", "refuted"),
         (UNDECLARED.replace("def Toy :", "def SystemZ :"), "refuted", "proved"),
         (UNDECLARED + "def : BigEndian;", "unsupported", "unsupported"),
+        (UNDECLARED + "def : BigEndian; def : FirstElementLowest;", "proved", "refuted"),
+        (UNDECLARED + "def : BigEndian; def : FirstElementHighest;", "refuted", "proved"),
     ],
-    ids=["little", "Sparc", "SystemZ", "big"],
+    ids=["little", "Sparc", "SystemZ", "big", "lowest", "highest"],
 )
 def test_the_order_of_elements_in_a_register_is_a_fact_of_its_own(tmp_path, head, first, second):
     assert [verdict.status for verdict in verdicts(tmp_path, HALVES, head).values()] == [first, second]

@@ -1,17 +1,45 @@
 """Reads the target's byte order, and the name of the pass that orders its atomic accesses."""
 
 from patsel.diagnostics import InputError, Note
+from patsel.frontend.packaged import is_packaged
 from patsel.frontend.records import fields
-from patsel.rules.model import ByteOrder
+from patsel.rules.model import ByteOrder, FirstElement
 from patsel.tablegen import Records
 
 
-def read_byte_order(records: Records) -> ByteOrder:
-    stated = {bool(fields.integer(each, "IsBigEndian")): each for each in records.derived("ByteOrder")}
+def _stated(records: Records, of_class: str, field: str, words: tuple[str, str]) -> bool | None:
+    """The value of a bit on which all records of the class agree. `words` say what 0 and 1 mean."""
+    stated = {bool(fields.integer(each, field)): each for each in records.derived(of_class)}
     if len(stated) > 1:
-        other = Note("little-endian is stated here", stated[False].span)
-        raise InputError("the target can't be both big-endian and little-endian", stated[True].span, [other])
-    return "big" if True in stated else "little" if stated else ""
+        other = Note(f"{words[0]} is stated here", stated[False].span)
+        raise InputError(f"the target can't be both {words[1]} and {words[0]}", stated[True].span, [other])
+    return next(iter(stated), None)
+
+
+def read_byte_order(records: Records) -> ByteOrder:
+    is_big = _stated(records, "ByteOrder", "IsBigEndian", ("little-endian", "big-endian"))
+    return "" if is_big is None else "big" if is_big else "little"
+
+
+def read_big_endian_if(records: Records) -> tuple[str, ...]:
+    """C++ conditions on the subtarget, each of which holds just where it is big-endian."""
+    found = []
+    for record in records.derived("ByteOrderIf"):
+        name = fields.text(record, "ByteOrderPredicate")
+        predicate = records.get(name)
+        if predicate and predicate.is_a("Predicate") and (code := fields.text(predicate, "CondString", "")):
+            found.append(code if fields.integer(record, "IsBigEndian") else f"!({code})")
+        elif not is_packaged(record.span):
+            raise InputError(f"there is no Predicate `{name}` with a condition in C++", record.span)
+    return tuple(found)
+
+
+def read_first_element(records: Records) -> FirstElement:
+    highest = _stated(records, "FirstElement", "IsFirstElementHighest", ("lowest-first", "highest-first"))
+    if highest and read_byte_order(records) == "little":
+        message = "in a register of a little-endian target, a vector's first element is the lowest"
+        raise InputError(message, records.derived("FirstElement")[0].span)
+    return "" if highest is None else "highest" if highest else "lowest"
 
 
 def read_ordering_pass(records: Records) -> str:
