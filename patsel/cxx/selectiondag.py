@@ -73,7 +73,8 @@ def _is_add_like(run: Run, value: SDValue) -> Term:
 
 
 def _is_base_with_offset(run: Run, value: SDValue) -> Term:
-    if not (opcode := _among(value, "ISD::ADD", "ISD::PTRADD", "ISD::OR", "ISD::XOR")):
+    pointer_add = ["ISD::PTRADD"] * ("ISD::PTRADD" in run.context.arities)  # Older versions of LLVM lack it.
+    if not (opcode := _among(value, "ISD::ADD", *pointer_add, "ISD::OR", "ISD::XOR")):
         return FALSE
     adds = opcode.endswith("ADD")
     return _is_constant_and(

@@ -33,6 +33,7 @@ from patsel.frontend.records.memory_model import (
     read_byte_order,
     read_first_element,
     read_ordering_pass,
+    read_pointer_types,
 )
 from patsel.frontend.records.names import is_anonymous, name_order, title
 from patsel.frontend.records.ops import NodeOp
@@ -75,6 +76,7 @@ def _empty(catalog: Catalog) -> model.RuleSet:
         byte_order=read_byte_order(records),
         big_endian_if=read_big_endian_if(records),
         first_element=read_first_element(records),
+        pointer_types=read_pointer_types(catalog),
         ordering_pass=read_ordering_pass(records),
         cleared_around=tuple(
             fields.text(each, "ClearedAround") for each in records.derived("ClearsUpperBits")

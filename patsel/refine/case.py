@@ -123,6 +123,8 @@ class Case:
                 raise Unsupported(output, "is no value")
             bits = self._target.registers.read(self.context, output, value.bits.width, value.type)
             self._outputs.append(bits)
+            if index == 0:  # Where a guard finds the value unused, the result may give any.
+                value = value.poisoned(source.root.facts.get((Ask.NO_USE, ""), FALSE))
             check.compare_value("values differ", value, bits, f"value {index}" * (count > 1))
         for name, value in source.glue.written.items():
             bits = self._target.registers.read(self.context, result.glue[name], value.bits.width, value.type)

@@ -12,7 +12,9 @@ from patsel.rules.model import Entry, GuardCall, Kind, RuleSet, Tree
 from patsel.rules.walk import walk
 
 _NOWHERE = Span("", 0)
-_GLOBAL_INPUTS = attrgetter("target", "endianness", "ordering_pass", "cleared_around", "has_encodings")
+_GLOBAL_INPUTS = attrgetter(
+    "target", "endianness", "pointer_types", "ordering_pass", "cleared_around", "has_encodings"
+)
 
 
 def changed(old: RuleSet, new: RuleSet) -> set[int]:

@@ -50,6 +50,7 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
         byte_order=_agreed([each.byte_order for each in sets], "byte orders"),
         big_endian_if=tuple(dict.fromkeys(code for each in sets for code in each.big_endian_if)),
         first_element=_agreed([each.first_element for each in sets], "orders of elements"),
+        pointer_types=tuple(sorted({name for each in sets for name in each.pointer_types})),
         ordering_pass=_agreed([each.ordering_pass for each in sets], "ordering passes"),
         cleared_around=tuple(sorted({name for each in sets for name in each.cleared_around})),
         misfits={name: why for each in sets for name, why in each.misfits.items()},

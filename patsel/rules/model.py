@@ -297,6 +297,7 @@ class RuleSet(Struct):
     byte_order: ByteOrder = ""  # Empty unless a `ByteOrder` record states it.
     big_endian_if: tuple[str, ...] = ()  # C++ conditions that hold just where the subtarget is big-endian.
     first_element: FirstElement = ""  # Where a big-endian target keeps element 0 in a register, if stated.
+    pointer_types: tuple[str, ...] = ()  # Those that `PointerType<>` records name.
     ordering_pass: str = ""  # The later pass that gives atomic accesses their ordering, if one is named.
     cleared_around: tuple[str, ...] = ()  # Subregisters whose writes clear the rest of their registers.
     misfits: dict[str, str] = {}  # By the name in its head, why a packaged meaning doesn't fit the files.

@@ -90,6 +90,8 @@ class Interpreter:
             codes = [each.op for each in record.head.operands if each.kind is Kind.SYMBOL]
             types = [each.types[0] for each in record.head.operands if each.kind is not Kind.SYMBOL]
             if (record.head.types, types, codes) == wanted:
+                if identities.is_uninterpreted(self.target, record):
+                    return identities.perform(call, record)
                 if record.body.kind is Kind.INSTRUCTION:
                     return self._apply_instruction(call, record)
                 body = self.expand(record, call.args, call.carry_given, registers=call.registers)
@@ -107,8 +109,6 @@ class Interpreter:
     def _apply_instruction(self, call: NodeCall, record: Meaning) -> Sequence[Value]:
         """The results of a node that is an instruction, with no modifier set."""
         self.context.assume(WIRING_ONLY)
-        if identities.is_uninterpreted(self.target, record):
-            return identities.perform(call, record)
         named = {o.names[0]: arg for o, arg in zip(record.head.operands, call.args, strict=True)}
         args = [named[operand.names[0]] for operand in record.body.operands]
         types = [(arg.type.name,) for arg in args]

@@ -6,7 +6,9 @@ from patsel.rules.model import Entry, RuleSet, Tree
 
 
 def pointer_types(rules: RuleSet) -> list[str]:
-    """The types that a pointer or a vector index may have: those of the target's registers."""
+    """The types that a pointer or a vector index may have: those stated, or else those of the registers."""
+    if rules.pointer_types:
+        return [*rules.pointer_types]
     legal = {name for registers in rules.register_classes.values() for name in registers.types}
     return [name for name in ("i32", "i64") if name in legal] or ["i16" if "i16" in legal else "i32"]
 

@@ -29,6 +29,12 @@ class ForIntrinsic<dag intrinsic> {
   dag MeaningIntrinsic = intrinsic;
 }
 
+// Says of a node of your own, or an intrinsic, only that it depends on its operands and on nothing else in the
+// rule. The meanings of instructions may then use it, and a proof compares its operands on the two sides:
+//   def : Uninterpreted<(call i32:$callee)>;
+//   def : Meaning<(CALL_NEAR i32:$offset), (call (and $offset, 0xffff))>;
+class Uninterpreted<dag head> : Meaning<head, head>;
+
 // One shape that a ComplexPattern matches, and its outputs there. The first that fits wins.
 // The pattern needs a Meaning<>, unless the contract of its C++ function is built in.
 //   def : ComplexAlternative<(add i32:$base, Short:$offset), (Address $base, $offset)>;
@@ -70,6 +76,12 @@ class FirstElement<bit isHighest> {
 }
 class FirstElementLowest : FirstElement<0>;
 class FirstElementHighest : FirstElement<1>;
+
+// What `iPTR` is. Without this, it is each of i32 and i64 that a register holds:
+//   def : PointerType<i64>;
+class PointerType<ValueType type> {
+  ValueType PointerValueType = type;
+}
 
 // An instruction that writes this subregister clears the rest of the register, as SUBREG_TO_REG may claim:
 //   def : ClearsUpperBits<"sub_32">;

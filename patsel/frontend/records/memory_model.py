@@ -1,8 +1,9 @@
-"""Reads the target's byte order, and the name of the pass that orders its atomic accesses."""
+"""Reads the target's byte order, its pointers' types, and the pass that orders its atomic accesses."""
 
 from patsel.diagnostics import InputError, Note
 from patsel.frontend.packaged import is_packaged
 from patsel.frontend.records import fields
+from patsel.frontend.records.catalog import Catalog
 from patsel.rules.model import ByteOrder, FirstElement
 from patsel.tablegen import Records
 
@@ -40,6 +41,17 @@ def read_first_element(records: Records) -> FirstElement:
         message = "in a register of a little-endian target, a vector's first element is the lowest"
         raise InputError(message, records.derived("FirstElement")[0].span)
     return "" if highest is None else "highest" if highest else "lowest"
+
+
+def read_pointer_types(catalog: Catalog) -> tuple[str, ...]:
+    names, types = set(), catalog.types
+    for record in catalog.records.derived("PointerType"):
+        masks = types.written(fields.one(record, "PointerValueType", "ValueType")).masks
+        for type in map(types.only, masks.values()):
+            if type.kind != "int" or type.vector_length or not 8 <= type.bits <= 64:
+                raise InputError(f"a pointer is an integer of 8 to 64 bits, not {type.name}", record.span)
+            names.add(type.name)
+    return tuple(sorted(names))
 
 
 def read_ordering_pass(records: Records) -> str:
