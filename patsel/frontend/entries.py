@@ -101,6 +101,7 @@ class Entries:
         self._predicates = predicates
         self._by_mode = BY_MODE if tables.catalog.types.splits_by_mode else 0
         self.lowerings = [Lowering(tables, mode) for mode in range(len(tables.catalog.types.modes))]
+        self._words = tables.catalog.types.words
         self._names: dict[tuple[object, ...], tuple[str, ...]] = {}
 
     def of(self, candidate: Candidate) -> list[model.Entry]:
@@ -124,7 +125,8 @@ class Entries:
             rank = (int(vector), int(floating), -size, cost, code_size, stage + self._by_mode * bool(modes))
             names = self._predicate_names(rule.predicates, mode, modes)
             outputs = typed.output_order, typed.result_registers
-            entries.append(model.Entry(rule.number, *trees, names, size, rank, *outputs))
+            word = self._words[mode] if modes else ""
+            entries.append(model.Entry(rule.number, *trees, names, size, rank, *outputs, word))
         return entries
 
     def _predicate_names(self, records: tuple[Record, ...], mode: int, modes: list[int]) -> tuple[str, ...]:

@@ -93,10 +93,11 @@ class Meanings:
         head, steps = self._typed(expander, head_node, body, inputs)
         op = head.op
         if isinstance(op, Complex) and self.contracts.setdefault(op.name, head) is not head:
-            notes = [
-                Note("it is given here", each.span) for each in self._rules.meanings.get(op.name, [])[:1]
-            ]
-            raise InputError(f"{op.name} already has a meaning", record.span, notes)
+            given = [each.span for each in self._rules.meanings.get(op.name, [])[:1]]
+            # A packaged file can't name a type that varies by mode, so it has a contract for each width.
+            if not all(map(is_packaged, (record.span, *given))):
+                notes = [Note("it is given here", each) for each in given]
+                raise InputError(f"{op.name} already has a meaning", record.span, notes)
         for mode in hardware_modes(head, *steps) or [0]:
             lowering = self._lowerings[mode]
             try:

@@ -13,6 +13,7 @@ from patsel.rules.model import Entry, Tree
 from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.target import Target
 from patsel.terms import FALSE, Term, all_of, const, substitute, variables
+from patsel.terms.conjunctions import conjuncts
 
 
 class NoMachine(Exception):
@@ -72,7 +73,10 @@ class Cases:
 
 def predicates_hold(predicates: Sequence[Condition]) -> Term:
     meanings = (each.meaning for each in predicates if isinstance(each.meaning, Translation))
-    return all_of(meaning.value | ~meaning.defined for meaning in meanings)
+    holds = all_of(meaning.value | ~meaning.defined for meaning in meanings)
+    # A hardware mode often contradicts a predicate. No meaning is needed at that mode's types.
+    parts = {*conjuncts(holds)}
+    return FALSE if any(~each in parts for each in parts) else holds
 
 
 def residues(predicate: Term, machines: Sequence[Machine]) -> dict[Term, list[Machine]]:

@@ -8,7 +8,7 @@ from patsel.refine.answers import Answers
 from patsel.refine.source import Matched, SourceValues
 from patsel.refine.trace import Line
 from patsel.rules.guards import Condition
-from patsel.rules.model import Entry, Kind, Tree
+from patsel.rules.model import Entry, Kind, Operand, Tree
 from patsel.rules.walk import walk
 from patsel.semantics import pseudo
 from patsel.semantics.effects import Effects
@@ -46,6 +46,7 @@ class ResultValues:
         self._source = source
         self._answers = answers
         self._transforms = transforms
+        self._word = entry.word
         self._replaces = entry.result.kind is not Kind.COMPLEX
         self._registers: dict[Matched, Register] = {}
         self.lines: list[Line] = []
@@ -147,7 +148,8 @@ class ResultValues:
         run = Execution(
             self._interpreter.effects, rules, instruction, [value for value, _ in operands], physical
         )
-        outputs = self._interpreter.execute(run, [next(iter(operand.types), "") for operand in tree.operands])
+        types = [self._type_read(*each) for each in zip(instruction.inputs, tree.operands, strict=False)]
+        outputs = self._interpreter.execute(run, types)
         missing = max(0, min(wanted, len(tree.types)) - len(outputs))
         outputs += [self._implicit(run, name) for name in instruction.implicit_defs[:missing]]
         if tree.op not in pseudo.INSTRUCTIONS:  # A real instruction fixes undefined bits as it reads them.
@@ -161,6 +163,13 @@ class ResultValues:
         labels, type = [label for _, label in operands], rules.types.get(next(iter(tree.types), ""))
         self.lines.append(Line(f"%{len(self.lines)}", tree.op, labels, values, type))
         return list(outputs), run
+
+    def _type_read(self, declared: Operand, given: Tree) -> str:
+        """A register whose size varies with the hardware mode is read whole, even if it holds less."""
+        rules, name = self._interpreter.rules, next(iter(given.types), "")
+        registers, type = rules.register_classes.get(declared.register_class), rules.types.get(name)
+        is_integer = type is not None and type.kind == "int" and not type.vector_length
+        return self._word if self._word and is_integer and registers and registers.size_varies else name
 
     def _operand(self, tree: Tree) -> tuple[OperandValue, str]:
         """The operand, and how a trace spells it."""

@@ -228,6 +228,9 @@ class Entry(Struct, frozen=True, array_like=True):
     # they aren't in order; and the physical registers that yield the source's remaining results.
     output_order: tuple[int, ...] = ()
     result_registers: tuple[str, ...] = ()
+    word: str = (
+        ""  # The type of a pointer and of a whole register in its hardware mode, if modes differ in it.
+    )
 
 
 class ComplexAlternative(Struct, frozen=True, array_like=True):

@@ -14,9 +14,10 @@ def pointer_types(rules: RuleSet) -> list[str]:
 
 
 def instances(entry: Entry, types: list[str]) -> list[Entry]:
-    """The entry once for each pointer type, or just itself if it names none."""
+    """The entry once for each pointer type of its hardware mode, or just itself if it names none."""
     if not _names_pointer(entry.source) and not _names_pointer(entry.result):
         return [entry]
+    types = [entry.word] if entry.word else types
     typed = [(_with_pointer(entry.source, name), _with_pointer(entry.result, name)) for name in types]
     return [replace(entry, source=source, result=result) for source, result in dict.fromkeys(typed)]
 

@@ -61,7 +61,9 @@ class Registers:
         listed = [self._types.only(mask) for mask in masks]
         bits = fields.integer(record, "Size", 0) or listed[0].bits
         banks = "".join(bank for bank in _BANKS if fields.flag(record, f"Has{bank}GPR"))
-        return RegisterClass(name, bits, tuple(value_type.name for value_type in listed), banks)
+        sizes = {self._types.only(mask).bits for mask in self._listed(record)[0].masks.values() if mask}
+        varies = len(sizes) > 1 and not fields.integer(record, "Size", 0)
+        return RegisterClass(name, bits, tuple(value_type.name for value_type in listed), banks, varies)
 
     @cached_property
     def _members(self) -> dict[Record, frozenset[Hashable]]:

@@ -75,6 +75,7 @@ class Types:
                     self.legal |= mask
                     if mask & capabilities:
                         pointers[mode] = self.pointer | self.bit("cPTR")
+        self.words = self._words(records)
         # What `SDTCisPtrTy` allows: a CHERI capability too, in the modes that have registers for one.
         default = pointers[DEFAULT_MODE]
         self.pointers = self.sets.by_mode(
@@ -83,6 +84,15 @@ class Types:
         self._any_pointer = max(pointers.values())
         # Older LLVM copies a rule for each mode, and ranks the copies last among equals. LLVM's main doesn't.
         self.splits_by_mode = not records.has_class("RegisterByHwMode")
+
+    def _words(self, records: Records) -> list[str]:
+        """For each mode, the wider of i32 and i64 that its registers hold. All "" if the modes agree."""
+        classes = records.derived("RegisterClass")
+        held = {
+            self.written(type) for each in classes for type in fields.records(each, "RegTypes", "ValueType")
+        }
+        wide = [any(each.mask(mode) & self.bit("i64") for each in held) for mode in range(len(self.modes))]
+        return ["" if len({*wide}) == 1 else "i64" if each else "i32" for each in wide]
 
     def bit(self, name: str) -> int:
         return self._named.get(name, 0)

@@ -41,9 +41,10 @@ def uses_of(rules: RuleSet) -> dict[str, dict[str, list[Entry]]]:
     found: dict[str, dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
     pointers = pointer_types(rules)
     for entry in (*rules.entries, *rules.repeats):
+        own = [entry.word] if entry.word else pointers
         for tree in subtrees(entry.source):
             if tree.kind is Kind.COMPLEX and tree.types:
-                for type in pointers if tree.types[0] == "iPTR" else tree.types[:1]:
+                for type in own if tree.types[0] == "iPTR" else tree.types[:1]:
                     found[tree.op][type].append(entry)
     return {name: dict(sorted(types.items())) for name, types in sorted(found.items())}
 

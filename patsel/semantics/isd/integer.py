@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 
 from patsel.semantics import arithmetic as math
 from patsel.semantics.call import Element, NodeCall, NodeMeaning, elementwise, plain
@@ -201,6 +201,13 @@ def _by_sign(s: bool) -> dict[str, NodeMeaning]:
     }
 
 
+def _carryless(a: Term, b: Term) -> Term:
+    """The whole product of two polynomials over one bit."""
+    a, b = sorted((a, b), key=lambda term: term.order)  # No solver would prove that it commutes.
+    wide = a.zext(2 * a.width)
+    return reduce(operator.xor, (ite(b.bit(n), wide << n, 0) for n in range(b.width)))
+
+
 NODES: dict[str, NodeMeaning] = {
     **_by_sign(True),
     **_by_sign(False),
@@ -225,6 +232,9 @@ NODES: dict[str, NodeMeaning] = {
     "ROTR": plain(2, lambda a, amount: math.funnel_right(a, a, amount)),
     "FSHL": plain(3, math.funnel_left),
     "FSHR": plain(3, math.funnel_right),
+    "CLMUL": plain(2, lambda a, b: _carryless(a, b).zext(a.width)),
+    "CLMULH": plain(2, lambda a, b: _carryless(a, b).extract(a.width, a.width)),
+    "CLMULR": plain(2, lambda a, b: _carryless(a, b).extract(a.width - 1, a.width)),
     "ABS": plain(1, math.absolute),
     "BITREVERSE": plain(1, Term.reverse),
     "BSWAP": elementwise(1, _byte_swap),

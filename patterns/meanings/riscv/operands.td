@@ -1,0 +1,33 @@
+// The contracts of the ComplexPatterns for addresses and integer operands.
+
+class PatselRVOffset<ValueType xlen> : ImmLeaf<xlen, [{ return isInt<12>(Imm); }]>;
+
+// An amount that agrees with `$a` in the bits that a shift of this width reads.
+class PatselRVSameAmount<ValueType xlen, int width> {
+  dag Value = (xlen (or (and $a, !sub(width, 1)), (and (xlen undef), !sub(0, width))));
+}
+
+foreach xlen = PatselXLens in {
+  def : PatselMeaning<"AddrRegImm", (ins xlen:$base, PatselRVOffset<xlen>:$offset),
+                      (PatselRVAddress<xlen> $base, $offset)>;
+
+  defm : PatselRVUnary<["shiftMaskXLen"], xlen, PatselRVSameAmount<xlen, xlen.Size>.Value>;
+
+  defm : PatselRVUnary<["sexti16"], xlen, (PatselSigned<xlen, 16> $a)>;
+  defm : PatselRVUnary<["zexti16"], xlen, (PatselUnsigned<xlen, 16> $a)>;
+  defm : PatselRVUnary<["zexti8"], xlen, (PatselUnsigned<xlen, 8> $a)>;
+
+  defm : PatselRVUnary<["riscv_seteq"], xlen, (PatselRVTest<xlen, SETEQ> $a, 0)>;
+  defm : PatselRVUnary<["riscv_setne"], xlen, (PatselRVTest<xlen, SETNE> $a, 0)>;
+
+  foreach n = [1, 2, 3] in
+    defm : PatselRVUnary<["sh" # n # "add_op"], xlen, (shl $a, (xlen n))>;
+  defm : PatselRVUnary<["invLogicImm"], xlen, (not $a)>;
+}
+
+defm : PatselRVUnary<["shiftMask32"], i64, PatselRVSameAmount<i64, 32>.Value>;
+defm : PatselRVUnary<["sexti32"], i64, (PatselRVWord (PatselRVLow $a))>;
+defm : PatselRVUnary<["zexti32", "zExtImm32"], i64, (PatselRVUnsignedWord $a)>;
+defm : PatselRVUnary<["negImm"], i64, (sub 0, $a)>;
+foreach n = [1, 2, 3] in
+  defm : PatselRVUnary<["sh" # n # "add_uw_op"], i64, (shl (PatselRVUnsignedWord $a), (i64 n))>;
