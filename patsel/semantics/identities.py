@@ -23,7 +23,7 @@ def records_of(target: TargetSemantics, instruction: str) -> list[Meaning]:
 
 
 def is_uninterpreted(target: TargetSemantics, record: Meaning) -> bool:
-    """Whether a node's record is `Uninterpreted<>`, or names an instruction whose only meaning is that node."""
+    """Whether a record is `Uninterpreted<>`, or names an instruction whose only meaning is that node."""
     if record.head.kind is Kind.NODE and record.body == record.head:
         return True
     is_identity = record.body.kind is Kind.INSTRUCTION

@@ -1,0 +1,1 @@
+"""Runs BPF programs on patsel's evaluation of the packaged meanings."""
