@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from patsel.hints.fields import held
 from patsel.rules.model import Entry, Instruction, Kind, Operand, Tree
 from patsel.rules.show import show
 from patsel.rules.walk import Path, walk
@@ -74,6 +75,29 @@ class Edits:
         entry = entries[0]
         if any(show(other.result) != show(entry.result) for other in entries):
             return
+        before = self._cut_literals(entry.result)
+        yield from (
+            edit for edit in self._of(entry) if self._cut_literals(edit.apply(entry).result) <= before
+        )
+
+    def _cut_literals(self, result: Tree) -> set[tuple[str, int, int]]:
+        """The literals that their fields can't hold, each with its instruction and its place there."""
+        return {
+            (tree.op, index, operand.value)
+            for _, tree in walk(result)
+            for index, operand in enumerate(tree.operands if tree.kind is Kind.INSTRUCTION else ())
+            if operand.kind is Kind.INT and self._fitted(tree.op, index, operand.value) != operand.value
+        }
+
+    def _fitted(self, instruction: str, index: int, value: int) -> int:
+        """What the operand's field keeps of a constant."""
+        field = held(self._rules, instruction, index)
+        if field is None or value in field:
+            return value
+        size = 1 << (field.stop - field.start).bit_length() - 1
+        return (value - field.start) % size + field.start
+
+    def _of(self, entry: Entry) -> Iterator[Edit]:
         instructions = {path: tree for path, tree in walk(entry.result) if tree.kind is Kind.INSTRUCTION}
         leaves = (tree for _, tree in walk(entry.source) if tree.kind is Kind.NODE and not tree.operands)
         constants = {name for tree in leaves for name in tree.names}
@@ -141,7 +165,8 @@ class Edits:
             bits = (self._rules.types[operand.types[0]].bits if operand.types else 0) or 32
             old, seen = operand.value, {operand.value & mask(bits)}
             near = (0, 1, old - 1, old + 1, *written, old * 2, old // 2, old ^ 2, old ^ 4, old ^ 8, -old)
-            for new in (*near, (old ^ 1 << bits - 1) & mask(bits), -1):
+            for wanted in (*near, (old ^ 1 << bits - 1) & mask(bits), -1):
+                new = self._fitted(tree.op, index, wanted)
                 if -(1 << bits - 1) <= new <= mask(bits) and new & mask(bits) not in seen:
                     seen.add(new & mask(bits))
                     what = f"`{slots[index].name}`" if index < len(slots) else f"operand {index}"

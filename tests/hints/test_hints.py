@@ -105,6 +105,26 @@ def test_a_hint_applied_by_hand_gives_a_proved_rule(tmp_path, wrong, hint, mende
     assert verdict(tmp_path, mended).status == "proved"
 
 
+@pytest.mark.parametrize(
+    ("field", "amount", "hint"),
+    [
+        ("UnsignedField<4>", "$n", "8 as `n`"),
+        ("SignedField<4>", "(and $n, 15)", "-8 as `n`"),
+        ("", "(and $n, 15)", "8 as `n`"),
+        ("", "(and (sra (shl $n, (i32 28)), (i32 28)), 15)", "-8 as `n`"),
+        ("", "(i32 (zext (i8 (trunc $n))))", "8 as `n`"),
+    ],
+)
+def test_a_hint_proposes_only_a_constant_that_its_field_holds(tmp_path, field, amount, hint):
+    text = f"""
+    def amount : {", ".join(filter(None, ["Operand<i32>", field]))};
+    def SHL : Op<(ins GPR:$a, amount:$n)>;
+    def : Meaning<(SHL i32:$a, i32:$n), (shl $a, {amount})>;
+    def R : Pat<(i32 (mul GPR:$x, 256)), (SHL $x, {132 if "trunc" in amount else 12})>;
+    """
+    assert verdict(tmp_path, TOY + text).hint.startswith(f"holds with {hint}")
+
+
 def test_a_float_flag(tmp_path):
     rule = """
     def fabs_nsz : PatFrag<(ops node:$a), (fabs $a), [{ return N->getFlags().hasNoSignedZeros(); }]>;
