@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import combinations, permutations
 
-from patsel.terms import Op, Term, all_of, any_of, floats, identities, ite, postorder, substitute, var
+from patsel.terms import TRUE, Op, Term, all_of, any_of, floats, identities, ite, postorder, substitute, var
 from patsel.terms.ieee import Format
 from patsel.terms.ops import FLOAT_OPS, FloatParams
 from patsel.terms.term import make
@@ -33,10 +33,12 @@ def abstractions(term: Term) -> Iterator[Term]:
 
 def without_products(root: Term) -> Term | None:
     """Makes wide products and quotients uninterpreted. Equal low bits of factors give equal low bits."""
-    root = _unsigned(root)
-    products = [t for t in postorder([root]) if t.op in _PRODUCTS and t.width > 8 and not t.args[1].is_const]
-    if not 0 < len(products) <= _MOST_PRODUCTS:
+    richer = _unsigned(root & _remainders(root))
+    root = richer if len(_products(richer)) <= _MOST_PRODUCTS else _unsigned(root)
+    if not 0 < len(products := _products(root)) <= _MOST_PRODUCTS:
         return None
+    if any(each.op is not Op.MUL for each in products):
+        root &= all_of(map(_by_unit, products))
     for ours, theirs in combinations(products, 2):
         if ours.op is not theirs.op:
             continue
@@ -57,6 +59,29 @@ def without_products(root: Term) -> Term | None:
         if ours.width != theirs.width:
             root &= _extends(*sorted((ours, theirs), key=lambda product: product.width))
     return substitute(root, {each: var(f"<product {n}>", each.width) for n, each in enumerate(products)})
+
+
+def _products(root: Term) -> list[Term]:
+    return [t for t in postorder([root]) if t.op in _PRODUCTS and t.width > 8 and not t.args[1].is_const]
+
+
+def _by_unit(product: Term) -> Term:
+    """A lemma for the divisors that an instruction's meaning may treat apart, to rule out an overflow."""
+    a, b = product.args
+    if product.op is Op.MUL:
+        return all_of(y.ne(-1) | product.eq(-x) for x, y in ((a, b), (b, a)))
+    return b.ne(1) | product.eq(a if product.op is Op.UDIV else 0)
+
+
+def _remainders(root: Term) -> Term:
+    """A lemma, where there are quotients and products: `a % b + a / b * b` is `a`."""
+    parts = postorder([root])
+    present, truth = {part.op for part in parts}, TRUE
+    for part in parts if Op.MUL in present and present & {Op.UDIV, Op.SDIV} else ():
+        if part.op in (Op.UREM, Op.SREM):
+            a, b = part.args
+            truth &= (part + (a.udiv(b) if part.op is Op.UREM else a.sdiv(b)) * b).eq(a)
+    return truth
 
 
 def _unsigned(root: Term) -> Term:
