@@ -15,4 +15,38 @@ class PatselSigned<ValueType type, int width>
 class PatselUnsigned<ValueType type, int width>
   : PatFrag<(ops node:$x), (type (and $x, (type !sub(!shl(1, width), 1))))>;
 
+// A value at another width. Where that is greater, `extend` gives the new bits.
+class PatselResize<ValueType from, ValueType to, SDNode extend = zext>
+  : PatFrag<(ops node:$x), !cond(!lt(from.Size, to.Size) : (to (extend $x)),
+                                 !gt(from.Size, to.Size) : (to (trunc $x)),
+                                 true : (to $x))>;
+
+// Atomic accesses, whatever fragments the tree has. An `ordering` of "" is monotonic.
+class PatselAtomicAccess<dag operands, dag access, ValueType type, string ordering> : PatFrag<operands, access> {
+  let IsAtomic = true;
+  let MemoryVT = type;
+  let IsAtomicOrderingAcquire = !if(!eq(ordering, "acquire"), true, ?);
+  let IsAtomicOrderingRelease = !if(!eq(ordering, "release"), true, ?);
+  let IsAtomicOrderingSequentiallyConsistent = !if(!eq(ordering, "seq_cst"), true, ?);
+}
+class PatselAtomicLoad<ValueType type, string ordering>
+  : PatselAtomicAccess<(ops node:$p), (type (atomic_load $p)), type, ordering>;
+// Before LLVM 18, the address came first.
+defvar PatselStoredAt = !head(!filter(each, SDTAtomicStore.Constraints, !isa<SDTCisPtrTy>(each))).OperandNum;
+class PatselAtomicStore<ValueType type, string ordering>
+  : PatselAtomicAccess<(ops node:$v, node:$p), !if(PatselStoredAt, (atomic_store $v, $p), (atomic_store $p, $v)),
+                    type, ordering>;
+class PatselAtomicUpdate<SDNode update, ValueType type, string ordering>
+  : PatselAtomicAccess<(ops node:$p, node:$v), (type (update $p, $v)), type, ordering>;
+class PatselCompareExchange<ValueType type, string ordering = "seq_cst">
+  : PatselAtomicAccess<(ops node:$p, node:$old, node:$new), (type (atomic_cmp_swap $p, $old, $new)), type, ordering>;
+
+// A node of which only the operands are compared, and the instructions that do just what it does.
+multiclass PatselEffect<string node, list<string> instructions, dag operands> {
+  defvar applied = !setdagop(operands, RecordNamed<node>);
+  def : Uninterpreted<applied>;
+  foreach name = instructions in
+    def : PatselMeaning<name, operands, applied>;
+}
+
 #endif

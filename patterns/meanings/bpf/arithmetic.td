@@ -56,8 +56,8 @@ def PatselBpfIsBigEndian : PatFrag<(ops), (i1 (trunc (i16 (bitconvert (v2i8 (bui
 
 // Byte swaps. Each keeps only the low bytes, also where it has nothing to swap.
 foreach type = [i16, i32, i64] in {
-  defvar widened = PatselBpfResize<type, i64>;
-  defvar kept = (PatselBpfResize<i64, type> i64:$a);
+  defvar widened = PatselResize<type, i64>;
+  defvar kept = (PatselResize<i64, type> i64:$a);
   defvar swapped = (bswap kept);
   def : PatselMeaning<"BSWAP" # type.Size, (ins i64:$a), (widened swapped)>;
   def : PatselMeaning<"BE" # type.Size, (ins i64:$a), (widened (select (PatselBpfIsBigEndian), kept, swapped))>;

@@ -52,14 +52,8 @@ foreach compared = [i32, i64] in {
 }
 
 // Calls and returns leave the function, so only their operands can be compared.
-multiclass PatselBpfEffect<string node, list<string> instructions, dag operands> {
-  defvar applied = !setdagop(operands, RecordNamed<node>);
-  def : Uninterpreted<applied>;
-  foreach name = instructions in
-    def : PatselMeaning<name, operands, applied>;
-}
-defm : PatselBpfEffect<"BPFcall", ["JAL", "JALX"], (ins i64:$callee)>;
-defm : PatselBpfEffect<"BPFretglue", ["RET"], (ins)>;
-defm : PatselBpfEffect<"BPFretflag", ["RET"], (ins)>;  // Its name before LLVM 17.
-defm : PatselBpfEffect<"BPFcallseq_start", ["ADJCALLSTACKDOWN"], (ins i64:$size, i64:$extra)>;
-defm : PatselBpfEffect<"BPFcallseq_end", ["ADJCALLSTACKUP"], (ins i64:$size, i64:$extra)>;
+defm : PatselEffect<"BPFcall", ["JAL", "JALX"], (ins i64:$callee)>;
+defm : PatselEffect<"BPFretglue", ["RET"], (ins)>;
+defm : PatselEffect<"BPFretflag", ["RET"], (ins)>;  // Its name before LLVM 17.
+defm : PatselEffect<"BPFcallseq_start", ["ADJCALLSTACKDOWN"], (ins i64:$size, i64:$extra)>;
+defm : PatselEffect<"BPFcallseq_end", ["ADJCALLSTACKUP"], (ins i64:$size, i64:$extra)>;

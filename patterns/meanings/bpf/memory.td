@@ -10,31 +10,12 @@ defvar PatselBpfPlace = (ins i64:$base, i16:$offset);
 defvar PatselBpfAddress = (i64 (add i64:$base, (i64 (sext i16:$offset))));
 def : PatselMeaning<"FI_ri", PatselBpfPlace, PatselBpfAddress>;
 
-class PatselBpfAccess<dag operands, dag access, ValueType type, string ordering> : PatFrag<operands, access> {
-  let IsAtomic = true;
-  let MemoryVT = type;
-  let IsAtomicOrderingAcquire = !if(!eq(ordering, "acquire"), true, ?);
-  let IsAtomicOrderingRelease = !if(!eq(ordering, "release"), true, ?);
-  let IsAtomicOrderingSequentiallyConsistent = !if(!eq(ordering, "seq_cst"), true, ?);
-}
-class PatselBpfRead<ValueType type, string ordering>
-  : PatselBpfAccess<(ops node:$p), (type (atomic_load $p)), type, ordering>;
-// Before LLVM 18, the address came first.
-defvar PatselBpfStoredAt = !head(!filter(each, SDTAtomicStore.Constraints, !isa<SDTCisPtrTy>(each))).OperandNum;
-class PatselBpfWrite<ValueType type, string ordering>
-  : PatselBpfAccess<(ops node:$v, node:$p), !if(PatselBpfStoredAt, (atomic_store $v, $p), (atomic_store $p, $v)),
-                    type, ordering>;
-class PatselBpfUpdate<SDNode update, ValueType type, string ordering>
-  : PatselBpfAccess<(ops node:$p, node:$v), (type (update $p, $v)), type, ordering>;
-class PatselBpfCompareExchange<ValueType type>
-  : PatselBpfAccess<(ops node:$p, node:$old, node:$new), (type (atomic_cmp_swap $p, $old, $new)), type, "seq_cst">;
-
 class PatselBpfLoad<string name, ValueType stored, ValueType type, string ordering = "", SDNode extend = zext>
   : PatselMeaning<name, PatselBpfPlace,
-                  (PatselBpfResize<stored, type, extend> (PatselBpfRead<stored, ordering> PatselBpfAddress))>;
+                  (PatselResize<stored, type, extend> (PatselAtomicLoad<stored, ordering> PatselBpfAddress))>;
 class PatselBpfStore<string name, ValueType stored, ValueType type, string ordering = "", dag value = (type $v)>
   : PatselMeaning<name, !con((ins type:$v), PatselBpfPlace),
-                  (PatselBpfWrite<stored, ordering> (PatselBpfResize<type, stored> value), PatselBpfAddress)>;
+                  (PatselAtomicStore<stored, ordering> (PatselResize<type, stored> value), PatselBpfAddress)>;
 
 multiclass PatselBpfTransfers<string size, ValueType stored> {
   def : PatselBpfLoad<"LD" # size, stored, i64>;
@@ -59,12 +40,12 @@ defm : PatselBpfTransfers<"D", i64>;
 // Without FETCH, the register keeps the operand. LLVM still calls it a result.
 class PatselBpfNoFetch<string name, SDNode update, ValueType stored, ValueType type>
   : PatselMeaning<name, !con(PatselBpfPlace, (ins type:$v)),
-                  (or $v, (and (PatselBpfResize<stored, type>
-                                   (PatselBpfUpdate<update, stored, ""> PatselBpfAddress,
-                                                                        (PatselBpfResize<type, stored> $v))), 0))>;
+                  (or $v, (and (PatselResize<stored, type>
+                                   (PatselAtomicUpdate<update, stored, ""> PatselBpfAddress,
+                                                                        (PatselResize<type, stored> $v))), 0))>;
 class PatselBpfFetch<string name, SDNode update, ValueType type>
   : PatselMeaning<name, !con(PatselBpfPlace, (ins type:$v)),
-                  (PatselBpfUpdate<update, type, "seq_cst"> PatselBpfAddress, $v)>;
+                  (PatselAtomicUpdate<update, type, "seq_cst"> PatselBpfAddress, $v)>;
 
 multiclass PatselBpfAtomics<string size, ValueType type, string accumulator> {
   foreach name = ["ADD", "AND", "OR", "XOR"] in {
@@ -75,7 +56,7 @@ multiclass PatselBpfAtomics<string size, ValueType type, string accumulator> {
   def : PatselBpfFetch<"XCHG" # size, atomic_swap, type>;
   defvar held = RecordNamed<accumulator>;
   def : PatselMeaning<"CMPXCHG" # size, !con(PatselBpfPlace, (ins type:$v)),
-                      (set held, (PatselBpfCompareExchange<type> PatselBpfAddress, held, $v))>;
+                      (set held, (PatselCompareExchange<type> PatselBpfAddress, held, $v))>;
 }
 defm : PatselBpfAtomics<"W32", i32, "W0">;
 defm : PatselBpfAtomics<"D", i64, "R0">;
@@ -95,4 +76,4 @@ foreach row = [["B", "byte"], ["H", "half"], ["W", "word"]] in {
   }
 }
 
-defm : PatselBpfEffect<"BPFmemcpy", ["MEMCPY"], (ins i64:$to, i64:$from, i64:$size, i64:$alignment)>;
+defm : PatselEffect<"BPFmemcpy", ["MEMCPY"], (ins i64:$to, i64:$from, i64:$size, i64:$alignment)>;
