@@ -1,0 +1,23 @@
+// Calls, and the intrinsics that stand for one instruction. Only their operands are compared.
+
+defm : PatselEffect<"AArch64call", ["BL", "BLR", "BLRNoIP"], (ins i64:$callee)>;
+defm : PatselEffect<"AArch64tcret",
+                    ["TCRETURNdi", "TCRETURNri", "TCRETURNriBTI", "TCRETURNrix16x17", "TCRETURNrix17", "TCRETURNrinotx16"],
+                    (ins i64:$callee, i32:$popped)>;
+defm : PatselEffect<"AArch64retglue", ["RET_ReallyLR"], (ins)>;
+defm : PatselEffect<"AArch64retflag", ["RET_ReallyLR"], (ins)>;  // Its name before LLVM 17.
+defm : PatselEffect<"AArch64callseq_start", ["ADJCALLSTACKDOWN"], (ins i32:$size, i32:$extra)>;
+defm : PatselEffect<"AArch64callseq_end", ["ADJCALLSTACKUP"], (ins i32:$size, i32:$extra)>;
+defm : PatselEffect<"AArch64tlsdesc_callseq", ["TLSDESC_CALLSEQ"], (ins i64:$symbol)>;
+defm : PatselEffect<"AArch64tlsdesc_auth_callseq", ["TLSDESC_AUTH_CALLSEQ"], (ins i64:$symbol)>;
+defm : PatselEffect<"AArch64LOADgot", ["LOADgot"], (ins i64:$symbol)>;
+defm : PatselEffect<"AArch64threadpointer", ["MOVbaseTLS"], (ins)>;
+
+defm : PatselEffect<"int_aarch64_irg", ["IRG"], (ins i64:$p, i64:$excluded)>;
+defm : PatselEffect<"int_aarch64_gmi", ["GMI"], (ins i64:$p, i64:$excluded)>;
+defm : PatselEffect<"int_aarch64_subp", ["SUBP"], (ins i64:$p, i64:$q)>;
+defm : PatselEffect<"int_ptrauth_sign_generic", ["PACGA"], (ins i64:$value, i64:$modifier)>;
+foreach register = ["FPCR", "FPSR"] in
+  defm : PatselEffect<"int_aarch64_get_" # !tolower(register), ["MRS_" # register], (ins)>;
+foreach register = ["FPCR", "FPSR", "FPMR"] in
+  defm : PatselEffect<"int_aarch64_set_" # !tolower(register), ["MSR_" # register], (ins i64:$value)>;
