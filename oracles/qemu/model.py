@@ -83,7 +83,7 @@ class Model:
 
         physical = {each.name: given(each) for each in flags}
         run = Execution(effects, target.rules, instruction, [*map(given, explicit)], physical)
-        results = interpreter.execute(run, types)
+        results = interpreter.execute(run, types, meaning.head.types)
         results += [
             Register(context, name, run.defined[name]) if name in run.defined else held
             for name, held in physical.items()

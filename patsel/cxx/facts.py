@@ -43,6 +43,9 @@ class Ask(StrEnum):
 EXTENSIONS = ("none", "anyext", "sext", "zext")
 ORDERINGS = ("none", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst")
 
+# The `Ask.ANALYSIS` of whether an indexed store adds its offset before it writes. No DAG of patsel's says so.
+PRE_INDEXED = "isPreIndexed"
+
 # Starts an assumption about C++ that patsel hasn't executed.
 UNCHECKED = "not checked against the C++"
 

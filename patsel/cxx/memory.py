@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from patsel.cxx import nodes, valuetypes
-from patsel.cxx.facts import ORDERINGS, Ask
+from patsel.cxx.facts import ORDERINGS, PRE_INDEXED, Ask
 from patsel.cxx.integers import constant
 from patsel.cxx.models import Models
 from patsel.cxx.names import MEMORY_FLAGS, UNSIGNED
@@ -11,10 +11,11 @@ from patsel.cxx.nodes import ask
 from patsel.cxx.run import Run
 from patsel.cxx.shapes import USER
 from patsel.cxx.values import EVT, CxxValue, Int, MemFlags, MemOperand, SDNode, SDValue, Untranslatable
-from patsel.terms import TRUE, Term, const, ite
+from patsel.terms import Term, const, ite
 
 NODE = Models()
 OPERAND = Models()
+_PRE_INC, _POST_INC = 1, 3
 
 
 def memory_type(run: Run, value: SDValue) -> EVT:
@@ -44,15 +45,15 @@ def _success_ordering(value: SDValue) -> Term:
 
 
 def _unindexed(value: SDValue) -> Term:
-    if value.shape.opcode == "ISD::STORE" and len(value.shape.operands) > 2:
-        raise Untranslatable("indexed stores are not modelled")
-    return TRUE
+    return const(value.shape.opcode != "ISD::STORE" or len(value.shape.operands) <= 2, 1)
 
 
 def _addressing_mode(value: SDValue) -> Term:
+    """An `ISD::MemIndexedMode`. An indexed store adds its offset: see `_indexed_store` in the semantics."""
     if value.shape.opcode not in ("ISD::LOAD", "ISD::STORE"):
         raise Untranslatable("addressing modes are modelled only for plain loads and stores")
-    return ~_unindexed(value)
+    indexed = ite(ask(value, Ask.ANALYSIS, PRE_INDEXED), const(_PRE_INC, 32), _POST_INC)
+    return ite(_unindexed(value), const(0, 32), indexed)
 
 
 def _access(names: str, result: str, model: Callable[[SDValue], object]) -> None:
@@ -89,7 +90,7 @@ _access("isUnordered", "bool", lambda value: ask(value, Ask.ORDERING).ule(1) & ~
 _access("getMergedOrdering", "i32", _ordering)
 _access("getSuccessOrdering getOrdering", "i32", _success_ordering)
 _access("isUnindexed", "bool", _unindexed)
-_access("isIndexed", "bool", _addressing_mode)
+_access("isIndexed", "bool", lambda value: _addressing_mode(value).ne(0))
 _access("getAddressingMode", "i32", _addressing_mode)
 NODE.add("getMemoryVT", "run SDNode -> any", lambda run, node: memory_type(run, node.value))
 NODE.add("getBasePtr", "run SDNode -> any", _pointer)

@@ -81,6 +81,11 @@ def _empty(catalog: Catalog) -> model.RuleSet:
         cleared_around=tuple(
             fields.text(each, "ClearedAround") for each in records.derived("ClearsUpperBits")
         ),
+        nan_boxed=tuple(
+            name
+            for each in records.derived("NaNBoxed")
+            for name in fields.many(each, "NaNBoxedClasses", str, "names")
+        ),
         has_encodings=has_encodings(records),
         files=tuple(path for path, content in records.inputs.items() if content and not _is_cxx(path)),
         intrinsics=tuple(record.name for record in records.derived("Intrinsic") if not record.anonymous),

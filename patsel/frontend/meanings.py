@@ -103,6 +103,7 @@ class Meanings:
             try:
                 lowered = body.joined([*map(lowering.source, steps)])
                 meaning = model.Meaning(record.span, self._lower_head(lowering, head), lowered, inputs)
+                meaning = replace(meaning, checks_nan_box=not record.is_a("IgnoresNaNBox"))
             except NotInMode:
                 continue
             try:

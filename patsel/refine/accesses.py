@@ -84,6 +84,8 @@ class AccessForms:
 
 def _moved(operator: Operator, tree: Tree) -> str:
     """The type of the value that the node loads or stores."""
+    if operator.opcode == "ISD::STORE" and tree.operands:  # The result of an indexed one is an address.
+        return next(iter(tree.operands[0].types), "OtherVT")
     address_first = ("SDTCisPtrTy", (0,), "") in operator.constraints and len(tree.operands) > 1
     holders = [tree, *tree.operands[address_first:]]
     return next((name for holder in holders for name in holder.types), "OtherVT")

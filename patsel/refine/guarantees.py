@@ -24,6 +24,7 @@ def failures(source: Accesses, result: Accesses) -> Iterator[Failure]:
     if any(access.volatile is not FALSE for access in source):
         instructions = [[*group] for _, group in groupby(result, lambda access: access.instruction)]
         broken = ~_keeps_volatile(source, instructions) | _repeats_volatile(source, instructions)
+        broken &= ~_is_same_sequence(source, instructions)
         reason = "a volatile access doesn't happen once, at its width and in its turn"
         yield Failure(reason, broken, Describer.volatility)
 
@@ -107,6 +108,14 @@ def _is_exactly(ours: Access, instruction: Accesses) -> Term:
         return FALSE
     inside = all_of(ours.holds(theirs.place, theirs.size) for theirs in instruction)
     return inside & ~any_of(a.overlaps(b) for a, b in combinations(instruction, 2))
+
+
+def _is_same_sequence(source: Accesses, instructions: Sequence[Accesses]) -> Term:
+    """Whether one node makes several accesses, as a load of a pair does, and one instruction just those."""
+    is_one_node = len({access.volatile for access in source}) == 1 and not source[0].volatile.is_const
+    if not is_one_node or len(instructions) != 1 or not 1 < len(source) == len(instructions[0]):
+        return FALSE
+    return all_of(_is_exactly(ours, [theirs]) for ours, theirs in zip(source, instructions[0], strict=True))
 
 
 def _keeps_volatile(source: Accesses, instructions: Sequence[Accesses]) -> Term:

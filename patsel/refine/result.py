@@ -10,7 +10,7 @@ from patsel.refine.trace import Line
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Kind, Operand, Tree
 from patsel.rules.walk import walk
-from patsel.semantics import pseudo
+from patsel.semantics import nan_boxing, pseudo
 from patsel.semantics.effects import Effects
 from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Execution, Immediate, OperandValue, Register
@@ -122,9 +122,10 @@ class ResultValues:
             for each in self._undefined_bits(node)
         }
         value = replace(node.value, bits=substitute(node.value.bits, anew)) if anew else node.value
-        return self._target.registers.holding(
-            self._context, self._context.register_bits(value, label), label, value.type
-        )
+        bits = self._context.register_bits(value, label)
+        if nan_boxing.may_be_boxed(self._target.rules, node.tree, value.type):
+            return nan_boxing.BoxedRegister(self._context, label, bits, bits)
+        return self._target.registers.holding(self._context, bits, label, value.type)
 
     def _implicit(self, run: Execution, register: str) -> Register:
         """An implicit result. A flag becomes a truth value, as it does when LLVM copies it out."""
@@ -149,7 +150,7 @@ class ResultValues:
             self._interpreter.effects, rules, instruction, [value for value, _ in operands], physical
         )
         types = [self._type_read(*each) for each in zip(instruction.inputs, tree.operands, strict=False)]
-        outputs = self._interpreter.execute(run, types)
+        outputs = self._interpreter.execute(run, types, tree.types)
         missing = max(0, min(wanted, len(tree.types)) - len(outputs))
         outputs += [self._implicit(run, name) for name in instruction.implicit_defs[:missing]]
         if tree.op not in pseudo.INSTRUCTIONS:  # A real instruction fixes undefined bits as it reads them.

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from patsel.cxx.facts import Ask, Fact
+from patsel.cxx.facts import PRE_INDEXED, Ask, Fact
 from patsel.cxx.shapes import MADE
 from patsel.refine.accesses import Form, Forms
 from patsel.refine.trace import Line
@@ -286,6 +286,9 @@ class SourceValues:
         flags = sorted({fact.detail for fact in self._asked if fact.ask is Ask.FLAG and fact.path == path})
         call.flags = {flag: self._context.new_input(f"{matched.label} is {flag}", 1) for flag in flags}
         matched.facts = {(Ask.FLAG, flag): term for flag, term in call.flags.items()}
+        if Fact(Ask.ANALYSIS, path, PRE_INDEXED) in self._asked:
+            call.is_pre_indexed = self._context.new_input(f"{matched.label} is pre-indexed", 1)
+            matched.facts[Ask.ANALYSIS, PRE_INDEXED] = call.is_pre_indexed
         call.is_root, call.uniform = not path, partial(self._uniform, path, operands)
         if path in self._forms:
             call.memory = self._memory(matched, self._forms[path])

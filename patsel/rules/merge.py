@@ -53,6 +53,7 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
         pointer_types=tuple(sorted({name for each in sets for name in each.pointer_types})),
         ordering_pass=_agreed([each.ordering_pass for each in sets], "ordering passes"),
         cleared_around=tuple(sorted({name for each in sets for name in each.cleared_around})),
+        nan_boxed=tuple(sorted({name for each in sets for name in each.nan_boxed})),
         misfits={name: why for each in sets for name, why in each.misfits.items()},
         has_encodings=any(each.has_encodings for each in sets),
         **tables,

@@ -191,6 +191,7 @@ class Meaning(Struct, frozen=True, array_like=True):
     body: Tree
     bare_inputs: tuple[str, ...] = ()  # If the instruction's modifiers are left out: the inputs that aren't.
     implied: bool = False  # A record says it the other way round. A built-in meaning goes first.
+    checks_nan_box: bool = True  # False with `IgnoresNaNBox`.
 
 
 class Rule(Struct, frozen=True, array_like=True):
@@ -303,6 +304,7 @@ class RuleSet(Struct):
     pointer_types: tuple[str, ...] = ()  # Those that `PointerType<>` records name.
     ordering_pass: str = ""  # The later pass that gives atomic accesses their ordering, if one is named.
     cleared_around: tuple[str, ...] = ()  # Subregisters whose writes clear the rest of their registers.
+    nan_boxed: tuple[str, ...] = ()  # The register classes in which the bits above a float are all ones.
     misfits: dict[str, str] = {}  # By the name in its head, why a packaged meaning doesn't fit the files.
     has_encodings: bool = False  # The files list real encodings, as LLVM's AMDGPU back end does.
     selector: str = ""  # The C++ file that has the ComplexPatterns' functions, if the rules are LLVM's.

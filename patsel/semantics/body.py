@@ -13,8 +13,11 @@ from patsel.semantics.effects import Effects
 from patsel.semantics.interfaces import TargetSemantics
 from patsel.semantics.orderings import ordering
 from patsel.semantics.registers import ImplicitRegisters, Register
+from patsel.semantics.rounding import decoded
 from patsel.semantics.values import Unsupported, Value, width_of
 from patsel.terms import FALSE, Term, any_of, const, ite
+
+_FLOAT_CONTROLS = ("Patsel::ROUNDING", "Patsel::CANONICAL_NAN")  # As in Floats.td.
 
 
 class Evaluated(NamedTuple):
@@ -92,7 +95,26 @@ class Body:
         held = self.nodes.physical(name, type.name) if is_hardwired else self.registers.get(context, name)
         return Value.of(type, target.registers.read(context, held, width_of(type), type))
 
+    def _controlled(self, tree: Tree) -> Evaluated:
+        """The first operand, computed in a rounding mode or with canonical NaNs."""
+        context, undefined = self.nodes.context, FALSE
+        outer = context.float_control
+        if given := [*map(self._operand, tree.operands[1:])]:
+            operand, *numbers = (each.values[0] for each in given)
+            mode, is_valid = decoded(context, operand.bits, [each.bits for each in numbers])
+            undefined = any_of([~is_valid, operand.any_poison, *(each.undefined for each in given)])
+            context.float_control = outer._replace(rounding=mode)
+        else:
+            context.float_control = outer._replace(has_canonical_nan=True)
+        try:
+            found = self._operand(tree.operands[0])
+        finally:
+            context.float_control = outer
+        return Evaluated(found.values[:1], found.undefined | undefined)
+
     def _node(self, tree: Tree) -> Evaluated:
+        if self.nodes.target.rules.operators[tree.op].opcode in _FLOAT_CONTROLS:
+            return self._controlled(tree)
         before = dict(self.registers.written), len(self.nodes.effects.branches)
         operands = [self._operand(each) for each in tree.operands if each.kind is not Kind.SYMBOL]
         call = self.nodes.call(tree, [operand.values[0] for operand in operands])

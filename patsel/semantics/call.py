@@ -38,6 +38,7 @@ class NodeCall:
     # Holds only the flags that a guard tests. The others count as absent, which is the harder case to prove.
     flags: Mapping[str, Term] = field(default_factory=dict)
     memory: MemoryOperand | None = None
+    is_pre_indexed: Term | None = None  # For an indexed store, if a guard may ask.
     is_root: bool = False  # Whether the node is the root of the source pattern.
     # By operand index: whether the operand is known to be uniform across lanes.
     uniform: Callable[[int], Term] = lambda index: FALSE

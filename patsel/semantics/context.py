@@ -36,6 +36,13 @@ class Flushing(NamedTuple):
     outputs: Term = FALSE
 
 
+class FloatControl(NamedTuple):
+    """What `Rounded<>` and `CanonicalNaN<>` have set, for the part of a meaning that is being evaluated."""
+
+    rounding: Term | None = None
+    has_canonical_nan: bool = False
+
+
 class FloatModes:
     """Plain IEEE 754. A target with float modes overrides this to make them inputs of the proof."""
 
@@ -59,6 +66,7 @@ class ProofContext:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self.float_modes = FloatModes()
+        self.float_control = FloatControl()
         self.facts_read: dict[str, int | None] = {}
         self._bounds_read: dict[tuple[str, int], bool] = {}
         self.inputs: dict[str, Term] = {}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from patsel.rules.model import Kind, Meaning, Tree, ValueType
-from patsel.semantics import identities, pseudo
+from patsel.semantics import identities, nan_boxing, pseudo
 from patsel.semantics.body import Body, Evaluated
 from patsel.semantics.call import NodeCall, NodeMeaning
 from patsel.semantics.context import WIRING_ONLY
@@ -133,14 +133,18 @@ class Interpreter:
             for n, type in enumerate(call.types)
         ]
 
-    def execute(self, run: Execution, types: Sequence[str] = ()) -> list[Register]:
-        """Return an instruction's explicit results. Its operands' `types` select among its `Meaning<>`s."""
+    def execute(self, run: Execution, types: Sequence[str] = (), gives: Sequence[str] = ()) -> list[Register]:
+        """Return an instruction's explicit results.
+
+        Its operands' `types` select among its `Meaning<>`s, and then the types that it `gives`.
+        """
         name, first = run.instruction.name, len(self.effects.accesses)
         if run.instruction.outputs or run.instruction.implicit_defs:
             self.effects.check_no_branch(name)
         if records := identities.records_of(self.target, name):
             if self.target.meanings.instruction(name):
                 self.context.assume(f"{name} does what its `Meaning<>` says, and not what patsel knows of it")
+            records = sorted(records, key=lambda each: any(map(str.__ne__, each.head.types, gives)))
             results: Sequence[Term | Register] = self._execute_record(run, records, types)
         elif built_in := pseudo.INSTRUCTIONS.get(name) or self.target.meanings.instruction(name):
             results = built_in(run)
@@ -178,7 +182,10 @@ class Interpreter:
         for key, operand in zip(record.bare_inputs or names, record.head.operands, strict=True):
             type = self.type(operand.types[0])
             bits = modifiers.source(key, type) if modifiers else None
-            args.append(self._argument(run, names.index(key), type) if bits is None else Value.of(type, bits))
+            index = names.index(key)
+            if run.instruction.inputs[index].register_class in self.rules.nan_boxed and record.checks_nan_box:
+                bits = nan_boxing.unboxed(run.operand(index), type)
+            args.append(self._argument(run, index, type) if bits is None else Value.of(type, bits))
         uses, defs = run.instruction.implicit_uses, run.instruction.implicit_defs
         carry = (
             self.target.registers.read(self.context, run.implicit(uses[0]), 1)
@@ -213,7 +220,11 @@ class Interpreter:
         results = [(self.context.register_bits(each, name), each.type) for each in body.values]
         if modifiers and results:
             results[0] = modifiers.result(*results[0]), results[0][1]
-        return [self.target.registers.holding(self.context, bits, name, type) for bits, type in results]
+        held = [self.target.registers.holding(self.context, bits, name, type) for bits, type in results]
+        for index, output in enumerate(run.instruction.outputs[: len(held)]):
+            if output.register_class in self.rules.nan_boxed:
+                held[index] = nan_boxing.BoxedRegister(self.context, name, held[index].bits)
+        return held
 
     def _argument(self, run: Execution, index: int, type: ValueType) -> Value:
         operand, declared, width = run.operand(index), run.instruction.inputs[index], width_of(type)

@@ -2,6 +2,7 @@
 
 from patsel.rules.model import SubRegIndex
 from patsel.semantics.arithmetic import insert
+from patsel.semantics.nan_boxing import BoxedRegister, low_part
 from patsel.semantics.registers import (
     ClearedRegister,
     Execution,
@@ -38,17 +39,24 @@ def _copy_to_class(run: Execution) -> list[Term | Register]:
     bits = _class_bits(run, 1)
     # A one-bit class is a placeholder for wherever the target keeps truth values.
     operand = run.operand(0)
+    if run.symbol(1) in run.rules.nan_boxed:
+        is_boxed = isinstance(operand, BoxedRegister)
+        return _copy(run) if is_boxed else [BoxedRegister(run.context, "COPY_TO_REGCLASS", run.read(0, bits))]
     is_same = isinstance(operand, Register) and operand.by_instruction and operand.written == bits
     return _copy(run) if bits == 1 or is_same else [run.read(0, bits)]
 
 
-def _extract(run: Execution) -> list[Term]:
-    part = _subregister(run, 1)
+def _extract(run: Execution) -> list[Term | Register]:
+    whole, part = run.operand(0), _subregister(run, 1)
+    if isinstance(whole, BoxedRegister) and not part.offset:
+        return [low_part(run.context, whole, part.bits)]
     return [run.read(0, part.offset + part.bits).extract(part.offset, part.bits)]
 
 
 def _insert(run: Execution) -> list[Register]:
     whole, part = run.operand(0), _subregister(run, 2)
+    if isinstance(inner := run.operand(1), BoxedRegister) and not part.offset:
+        return [inner]  # A write of the part replaces the whole with its box.
     width = max(whole.written if isinstance(whole, Register) else 0, part.offset + part.bits)
     bits = insert(whole.read(width), run.read(1, part.bits), part.offset)
     return [UndefRegister(run.effects.world, "INSERT_SUBREG", bits)]
@@ -60,6 +68,8 @@ def _widen(run: Execution) -> list[Register]:
     for each in claim:
         run.operand(each)
     part, inner = _subregister(run, index), run.operand(value)
+    if isinstance(inner, BoxedRegister) and not part.offset:
+        return [inner]
     is_whole_write = isinstance(inner, Register) and inner.by_instruction and inner.written == part.bits
     if is_whole_write and part.name in run.rules.cleared_around:
         bits = insert(const(0, part.offset + part.bits), inner.read(part.bits), part.offset)

@@ -25,6 +25,8 @@ def abstractions(term: Term) -> Iterator[Term]:
         term &= all_of(identities.rounds_twice(a, b) for a, b in permutations(circuits[:_MOST_PRODUCTS], 2))
     if conversions := [part for part in parts if part.op in (Op.FFROM_INT, Op.FTO_INT)][:_MOST_PRODUCTS]:
         term &= all_of(identities.converts_alike(a, b) for a, b in permutations(conversions, 2))
+    fused = [part for part in parts if part.op is Op.FMA][:_MOST_PRODUCTS]
+    term &= all_of(identities.negates_alike(a, b) for a, b in combinations(fused, 2))
     if present:
         yield uninterpreted(term, present)
     if present & COSTLY and present - COSTLY:

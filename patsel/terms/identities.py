@@ -7,7 +7,7 @@ A wrong one would be a false proof.
 from patsel.terms import floats
 from patsel.terms.ieee import Format, Rounding
 from patsel.terms.ops import FloatParams, Op
-from patsel.terms.term import TRUE, Term, all_of, any_of, ite
+from patsel.terms.term import TRUE, Term, all_of, any_of, ite, make
 
 ROUND_TWICE_ALIKE = frozenset((Op.FADD, Op.FMUL, Op.FDIV, Op.FSQRT))
 
@@ -27,6 +27,8 @@ def rewrite(op: Op, width: int, args: tuple[Term, ...], value: int) -> Term | No
             return _fused(f, params.mode, *args)
         case Op.FCONVERT if f == (args[0].width, params.source):
             return floats.plain_nan(f, args[0])
+        case Op.FTO_INT if args[0].op is Op.FINTEGRAL and FloatParams.of(args[0].value).mode is Rounding.ZERO:
+            return make(op, width, args[0].args, value)
     return None
 
 
@@ -95,6 +97,22 @@ def rounds_twice(narrow: Term, wide: Term) -> Term:
     orders = [extended, extended[::-1]] if narrow.op in (Op.FADD, Op.FMUL) else [extended]
     same = any_of(all_of(a.eq(b) for a, b in zip(order, wide.args, strict=True)) for order in orders)
     return ~same | narrow.eq(floats.convert(f, g, wide))
+
+
+def negates_alike(ours: Term, theirs: Term) -> Term:
+    """A lemma about two `FMA`s: if they round to nearest even, negating the exact sum negates the result.
+
+    A zero or a NaN may keep its sign.
+    """
+    params = FloatParams.of(ours.value)
+    if (ours.width, ours.value) != (theirs.width, theirs.value) or params.mode is not Rounding.EVEN:
+        return TRUE
+    f, (a, b, c), (x, y, z) = Format(ours.width, params.exponent), ours.args, theirs.args
+    orders = (a, b), (b, a)
+    factors = any_of(p.eq(floats.negate(u)) & q.eq(v) for p, q in orders for u, v in ((x, y), (y, x)))
+    keeps = ours.eq(theirs) & (floats.is_zero(ours) | ours.eq(f.nan))
+    flips = ours.eq(floats.negate(theirs)) & ~floats.is_nan(f, ours)
+    return ~(factors & c.eq(floats.negate(z))) | keeps | flips
 
 
 def converts_alike(narrow: Term, wide: Term) -> Term:

@@ -114,6 +114,29 @@ def test_conversions_at_two_integer_widths_agree_for_every_value_of_a_small_form
         assert all(Program([lemma]).run_all([{"x": a, "y": b} for a, b in itertools.product(*ranges)])[0])
 
 
+def test_rounding_toward_zero_before_a_conversion_changes_nothing():
+    x, to = var("x", TINY.width), FloatParams(0, source=TINY.exponent).packed
+    whole = floats.integral(TINY, x, Rounding.ZERO)
+    rows = [{"x": value} for value in range(1 << TINY.width)]
+    for width in (2, 5):
+        written, rewritten = (
+            intern(Op.FTO_INT, width, (whole,), to),
+            floats.to_integer(TINY, whole, width, True),
+        )
+        before, after = Program([written, rewritten]).run_all(rows)
+        assert written is not rewritten and before == after
+
+
+def test_negating_a_fused_sum_negates_its_result_for_every_value_of_a_small_format():
+    f = Format(5, 2)
+    x, y, z = (var(name, f.width) for name in "xyz")
+    negated = floats.fused(f, floats.negate(x), y, floats.negate(z))
+    lemma = identities.negates_alike(floats.fused(f, x, y, z), negated)
+    rows = [dict(zip("xyz", row, strict=True)) for row in itertools.product(range(32), range(16), range(32))]
+    assert not lemma.is_const
+    assert all(Program([lemma]).run_all(rows)[0])
+
+
 def test_a_conversion_to_the_same_format_changes_only_a_nan():
     x = var("x", TINY.width)
     written = intern(Op.FCONVERT, TINY.width, (x,), FloatParams(TINY.exponent, source=TINY.exponent).packed)

@@ -10,7 +10,7 @@ from patsel.rules.model import ValueType
 from patsel.semantics.call import Element, NodeCall, NodeMeaning, elementwise
 from patsel.semantics.rounding import rounded
 from patsel.semantics.values import Unsupported, Value, element_of
-from patsel.terms import FALSE, TRUE, Term, all_of, any_of, floats, ite
+from patsel.terms import FALSE, FLOAT_OPS, TRUE, Op, Term, all_of, any_of, floats, ite
 from patsel.terms.ieee import Format
 
 # Takes a context, a format and the operands' bits. Every NaN that it yields is the format's `nan`.
@@ -38,8 +38,15 @@ def _any_zero(call: NodeCall, f: Format, a: Term) -> Term:
     return ite(_may(call, call.flag("nsz"), "flips a zero") & floats.is_zero(a), a ^ f.sign, a)
 
 
+def _is_computed(a: Term) -> bool:
+    """Whether `a` is the result of one of some float operations, whose NaNs are all canonical."""
+    return all(map(_is_computed, a.args[1:])) if a.op is Op.ITE else a.op in FLOAT_OPS
+
+
 def any_nan(call: NodeCall, f: Format, a: Term, quiet: Term = FALSE) -> Term:
     """`a`, or if that is a NaN, a NaN of the source's choice, which is quiet where `quiet` holds."""
+    if call.context.float_control.has_canonical_nan:
+        return a if _is_computed(a) else floats.plain_nan(f, a)
     chosen = call.context.new_choice("NaN", f.width)
     fits = floats.is_nan(f, chosen) & (chosen.bit(f.fraction - 1) | ~quiet)
     return ite(floats.is_nan(f, a), ite(fits, chosen, f.nan), a)

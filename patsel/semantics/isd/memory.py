@@ -10,7 +10,7 @@ from patsel.semantics.byte_order import in_memory
 from patsel.semantics.call import NodeCall, NodeMeaning
 from patsel.semantics.effects import Place
 from patsel.semantics.isd import floats
-from patsel.semantics.values import Value, element_of, width_of
+from patsel.semantics.values import Value, element_of, pick, width_of
 from patsel.terms import FALSE, Term, any_of, concat, ite
 
 # Gives an atomic update's new value, from the old value and the operand.
@@ -96,10 +96,27 @@ def _load(atomic: bool, call: NodeCall) -> list[Value]:
     return [_widened(call, _in_memory(call, data), call.accessed().extension)]
 
 
+def _indexed_store(call: NodeCall) -> list[Value]:
+    """Yields the base plus the offset. It writes at that sum if it is pre-indexed, and else at the base."""
+    value, base, offset = call.args
+    call.context.assume("an indexed store adds its offset (TargetLowering::get*IndexedAddressParts)")
+    is_pre = (
+        call.context.new_input("is pre-indexed", 1) if call.is_pre_indexed is None else call.is_pre_indexed
+    )
+    moved = Value.of(base.type, base.bits + offset.bits, base.any_poison | offset.any_poison)
+    _write(False, call, value, pick(is_pre, moved, base))
+    return [moved]
+
+
 def _store(atomic: bool, call: NodeCall) -> list[Value]:
+    if len(call.args) == 3 and not atomic:
+        return _indexed_store(call)
     # Before LLVM 18, an atomic store's address came first.
     address_first = ("SDTCisPtrTy", (0,), "") in call.operator.constraints
-    value, pointer = call.args[:: -1 if address_first else 1]
+    return _write(atomic, call, *call.args[:: -1 if address_first else 1])
+
+
+def _write(atomic: bool, call: NodeCall, value: Value, pointer: Value) -> list[Value]:
     value, size = _narrowed(call, value), size_of(call)
     poison = math.joined([value.poison_in(8 * index, min(8, value.bits.width)) for index in range(size)])
     data = _in_memory(call, value.bits.zext(8 * size))
