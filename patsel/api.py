@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from patsel.report.decisions import DecisionTree
     from patsel.reproduce.driver import Reproducer
     from patsel.scope import Scope
+    from patsel.verify.baseline import Baseline
 
 __all__ = [
     "DEFAULT_TIMEOUT",
@@ -285,7 +286,7 @@ class Patterns:
         from patsel.verify.mir_rules import with_mir_rules
 
         known = read(Path(baseline)) if baseline is not None else None if changed is None else Baseline()
-        scope, checks = self._scope(only, changed, mcpu), Checks(timeout=timeout, jobs=jobs)
+        scope, checks = self._scope(only, changed, mcpu, known), Checks(timeout=timeout, jobs=jobs)
         report = verify_units(
             scope.plans,
             scope.global_isel_plans,
@@ -298,10 +299,12 @@ class Patterns:
         report = scope.complete(with_warnings(report, known) if known else report)
         return with_mir_rules(report, scope.mir_plans, lambda target: prover_of(target, checks, mcpu), known)
 
-    def _scope(self, only: Sequence[str], changed: str | None, mcpu: str | None) -> Scope:
+    def _scope(
+        self, only: Sequence[str], changed: str | None, mcpu: str | None, known: Baseline | None = None
+    ) -> Scope:
         from patsel.scope import Scope
 
-        return Scope(self._units, self._searches, self._cache, only, changed, mcpu)
+        return Scope(self._units, self._searches, self._cache, only, changed, mcpu, known)
 
     def reproducers(
         self,

@@ -15,11 +15,12 @@ from patsel.refine.models import patterns_of
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.choose import choose, is_named, named_patterns
 from patsel.rules.global_isel import for_global_isel, with_edited_code
-from patsel.rules.model import RuleSet
+from patsel.rules.model import Rule, RuleSet
 from patsel.rules.respelling import as_spelled_today
 from patsel.semantics.target import Target
 from patsel.targets import target_for
 from patsel.verify import changes, cxx_changes
+from patsel.verify.baseline import Baseline
 from patsel.verify.driver import UnitPlan
 from patsel.verify.mir_rules import MirPlan
 from patsel.verify.report import Report
@@ -41,8 +42,11 @@ class Scope:
         only: Sequence[str],
         changed: str | None,
         mcpu: str | None,
+        known: Baseline | None = None,
     ) -> None:
         """`searches` has the arguments with which each unit was loaded. `changed` is a git ref."""
+        self._known = known
+        self._left_out: list[Rule] = []
         self._units, self._searches, self._cache = units, searches, cache
         self._only, self._changed, self._mcpu = only, changed, mcpu
         self.warnings: list[str] = []
@@ -77,7 +81,7 @@ class Scope:
         mir_rules = [each for each in unit.mir_rules if each.rule in self._mir_wanted]
         self.mir_plans.append(MirPlan(whole.unit, mir_rules, self._only))
         if self._changed is None:
-            return whole
+            return whole if self._only else self._without_vectors(whole)
         commit = Commit(path, self._changed)
         earlier, disk = self._earlier(path, commit), cxx_changes.EarlierFiles(commit)
         self.mir_plans[-1] = MirPlan(
@@ -92,6 +96,19 @@ class Scope:
         if earlier:
             self.earlier[path] = earlier
         return self._narrowed(whole, old, earlier, disk)
+
+    def _without_vectors(self, whole: UnitPlan) -> UnitPlan:
+        """One that a baseline doesn't list is new, and is tried."""
+        rules, known = whole.unit.rules, self._known
+        left = {index for index in whole.unit.left_out if not known or known.lists(rules.rules[index].id)}
+        if not left:
+            return whole
+        self._left_out += (rules.rules[index] for index in sorted(left))
+        self._wanted = [
+            each for each in self._wanted if each[1] not in left or self._units[each[0]] is not rules
+        ]
+        indices = [index for index in whole.indices if index not in left]
+        return whole._replace(indices=indices, patterns=patterns_of(rules, indices))
 
     def _global_isel_plan(self, path: Path) -> UnitPlan | None:
         if (unit := self._global_isel(path)) is None:
@@ -153,6 +170,7 @@ class Scope:
             report,
             models=[replace(each, unnamed=not self._names(each)) for each in report.models],
             unchanged=max(len(self._wanted) - len(report.rules), 0),
+            left_out=self._left_out,
             warnings=(*self.warnings, *report.warnings),
         )
 

@@ -131,6 +131,8 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
     if given["mcpu"] and found.counted and all(v.deliberate and not v.change for v in found.counted):
         return UNDECIDED  # No rule is for that processor, so nothing was proved.
     is_proved = all(verdict.acceptable for verdict in (*found.counted, *found.faults))
+    if found.left_out and not given["baseline"]:
+        return UNDECIDED
     return DONE if is_proved and not found.doubts else UNDECIDED
 
 

@@ -17,7 +17,7 @@ from patsel.cxx.mir import builder, patterns, registers
 from patsel.cxx.names import BOOL, INT, TEMPLATES, integer_type, read_type, unqualified
 from patsel.cxx.prelude import PRELUDE
 from patsel.cxx.run import Frame, Run
-from patsel.cxx.selectiondag import FUNCTIONS
+from patsel.cxx.selectiondag import ANALYSES, FUNCTIONS
 from patsel.cxx.symbols import field
 from patsel.cxx.syntax import Syntax
 from patsel.cxx.values import (
@@ -35,9 +35,11 @@ from patsel.cxx.values import (
     Lambda,
     MachineInstr,
     Matcher,
+    Maybe,
     Name,
     Place,
     Query,
+    SDNode,
     SDValue,
     Template,
     Untranslatable,
@@ -127,11 +129,20 @@ class CallEvaluator(ExpressionEvaluator):
                 self._assert(arguments[0])
             case "llvm_unreachable" | "report_fatal_error", _:
                 self.run.require(FALSE, f"reaches `{name}`")
+            case _, 1 if name in self.run.context.environment.users_guards:
+                return self._of_users(name, self.evaluate(arguments[0]))
             case "subregisterAt", 2:  # For stand-ins.
                 return self._subregister(*self.operands(*arguments))
             case _ if name != "LLVM_DEBUG":
                 return None
         return VOID
+
+    def _of_users(self, name: str, subject: CxxValue) -> CxxValue:
+        subject = subject.register if isinstance(subject, MachineInstr) else subject
+        if not isinstance(subject, SDNode | VReg):
+            raise Untranslatable(f"`{name}` is asked of something that is no node")
+        self.run.unread.add(name)
+        return Int(nodes.ask(subject.value, Ask.ANALYSIS, name), BOOL)
 
     def _matching(self, name: str, arguments: Sequence[Syntax]) -> CxxValue | None:
         if patterns.is_matcher(name):
@@ -259,7 +270,9 @@ class CallEvaluator(ExpressionEvaluator):
                 return Query("MF")
             if stem in _DAG_QUERIES or stem == "getSubtarget":
                 owner = Query(DAG.text)
-            elif generic := self.symbols.overloads(PRELUDE.find((name,), PRELUDE.home)):
+            elif name not in ANALYSES and (
+                generic := self.symbols.overloads(PRELUDE.find((name,), PRELUDE.home))
+            ):
                 return self._inline(generic, arguments, None)
         if isinstance(owner, Query):
             return self._of_object(
@@ -272,7 +285,7 @@ class CallEvaluator(ExpressionEvaluator):
             copy = Place(Variable(owner.struct, owner, run.region, is_copy=True))
             return self._of_struct(self.place(access["argument"]) or copy, owner.struct, name, arguments)
         values = self.operands(*arguments)
-        if name not in (containers.MUTATORS if isinstance(owner, Items) else apint.MUTATORS):
+        if name not in (containers.MUTATORS if isinstance(owner, Items | Maybe) else apint.MUTATORS):
             return operators.member(run, owner, name, values)
         if access["operator"].text == "->":
             raise access.unsupported()

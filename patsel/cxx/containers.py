@@ -7,11 +7,12 @@ from patsel.cxx.integers import constant, integer
 from patsel.cxx.models import Models
 from patsel.cxx.run import Run
 from patsel.cxx.values import CxxValue, Items, Maybe, Untranslatable, merge, type_of
+from patsel.terms import FALSE
 
 LIST = Models()
 OPTIONAL = Models()
 # These methods modify their object. Their models return its new value.
-MUTATORS = frozenset({"push_back", "emplace_back", "pop_back", "clear", "append"})
+MUTATORS = frozenset({"push_back", "emplace_back", "pop_back", "clear", "append", "reset"})
 
 
 def element(run: Run, items: Items, index: CxxValue) -> CxxValue:
@@ -67,3 +68,4 @@ LIST.add("clear", "Items -> any", lambda items: replace(items, values=()))
 OPTIONAL.add("has_value hasValue", "Maybe -> bool", lambda maybe: maybe.present)
 OPTIONAL.add("value getValue", "run Maybe -> any", content)
 OPTIONAL.add("value_or", "run Maybe any -> any", lambda run, maybe, other: run.pick(_value_or(maybe, other)))
+OPTIONAL.add("reset", "Maybe -> any", lambda maybe: replace(maybe, present=FALSE))

@@ -19,6 +19,7 @@ class Environment:
     functions: str = ""  # Likewise the functions that snippets may call, as C++.
     # The `TargetLowering` methods that test one value, and become `Ask.ANALYSIS` facts.
     analyses: frozenset[str] = frozenset()
+    users_guards: Collection[str] = frozenset()  # Likewise the functions that test a node's users.
     backend: Program | None = None
     # C++ that replaces the back end's definitions of these names, which depend on more than the DAG.
     stand_ins: str = ""
@@ -54,3 +55,4 @@ class SnippetContext(Struct, frozen=True, eq=False):
     arities: Mapping[str, int]  # The operand count of each opcode that has a fixed one and no chain.
     subregisters: Mapping[tuple[int, int], str] = {}  # By offset and size.
     machine_ir: MachineIr | None = None  # Set if the snippets are GlobalISel's.
+    word: str = ""  # Of the types that a constant may have, the one that this hardware mode gives it.

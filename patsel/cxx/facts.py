@@ -115,6 +115,10 @@ class Opaque:
     reason: str
 
 
+class SameAddress(Opaque):
+    """A transform that makes an operand of a frame index. A matcher asks its host for that."""
+
+
 class Site(NamedTuple):
     """A place in a back end's C++, and what stands there."""
 

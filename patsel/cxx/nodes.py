@@ -140,6 +140,9 @@ def operand(run: Run, value: SDValue, index: int) -> SDValue:
     shape = value.shape
     if value.path == (USER,) and USER_OPERANDS // 2 < index < USER_OPERANDS:
         return SDValue((USER, index - USER_OPERANDS), NodeShape(type=run.context.types["i32"], constant=True))
+    if shape.dag and index == operand_count(value) and (symbol := shape.dag.symbol(path_of(value))):
+        kind = "ISD::VALUETYPE" if symbol in run.context.types else "ISD::CONDCODE"
+        return SDValue(None, NodeShape(kind, symbol=symbol))
     if shape.dag or value.new:
         if not 0 <= index < operand_count(value):
             run.require(FALSE, f"takes operand {index} of {opcode(value)}, which has none such")

@@ -50,6 +50,11 @@ ConstantSDNode *isConstOrConstSplat(SDValue Value) {
     if (Element != Value.getOperand(0)) return nullptr;
   return cast<ConstantSDNode>(Value.getOperand(0));
 }
+bool isBaseWithConstantOffset(const MachineOperand &Root, const MachineRegisterInfo &MRI) {
+  MachineInstr *Sum = MRI.getVRegDef(Root.getReg());
+  return Sum->getOpcode() == TargetOpcode::G_PTR_ADD &&
+         MRI.getVRegDef(Sum->getOperand(2).getReg())->getOpcode() == TargetOpcode::G_CONSTANT;
+}
 bool isConstantIntBuildVectorOrConstantInt(SDValue Value) {
   Value = peekThroughBitcasts(Value);
   if (Value.getOpcode() != ISD::BUILD_VECTOR) return isa<ConstantSDNode>(Value);

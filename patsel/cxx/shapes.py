@@ -43,6 +43,9 @@ class OpenDag(Protocol):
 
     def operand_count(self, path: Path) -> int: ...
 
+    def symbol(self, path: Path) -> str:
+        """The condition code or the type that follows the node's operands, or ""."""
+
     def result_count(self, path: Path) -> int:
         """In machine IR."""
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from patsel.cxx import integers, nodes
 from patsel.cxx.environment import SnippetContext
-from patsel.cxx.facts import Opaque, Translation
+from patsel.cxx.facts import Opaque, SameAddress, Translation
 from patsel.cxx.integers import integer, truth
 from patsel.cxx.mir import builder
 from patsel.cxx.mir.instructions import operand_number
@@ -110,6 +110,8 @@ def transform(
             if context.machine_ir
             else _transformed(run, code, node, node_class)
         )
+        if isinstance(made, SDValue) and made.path == node.path and run.defined is TRUE:
+            opcode = made.shape.opcode
         if not isinstance(made, SDValue) or not made.shape.constant:
             raise Untranslatable("the transform's result is not an integer constant")
         opcode = made.shape.opcode
@@ -117,7 +119,8 @@ def transform(
 
     result = attempt(context, compute)
     if isinstance(result, Opaque):
-        return result
+        is_same = (node.shape.opcode, opcode) == ("ISD::FrameIndex", "ISD::TargetFrameIndex")
+        return SameAddress(result.reason) if is_same else result
     return replace(result, target_constant=opcode != CONSTANTS[0])
 
 

@@ -42,6 +42,10 @@ def _classify(value: EVT, measure: Callable[[MachineType], _Answer]) -> _Answer:
 def settled(run: Run, value: EVT) -> MachineType:
     if value.of:
         return _classify(value, lambda type: type)
+    for holds, type in value.cases if len(value.cases) > 1 else ():
+        if type.name == run.context.word:  # In any other case, a proof knows nothing of the result.
+            run.require(holds)
+            return type
     for holds, type in value.cases:
         if run.decide(holds, "a value type that isn't constant"):
             return type

@@ -26,7 +26,7 @@ from patsel.frontend.records import fields
 from patsel.frontend.records.catalog import Catalog
 from patsel.frontend.records.encodings import has_encodings
 from patsel.frontend.records.global_isel import read_global_isel
-from patsel.frontend.records.immediates import read_field
+from patsel.frontend.records.immediates import field_owner, read_field
 from patsel.frontend.records.instructions import mentions_null_frag, own_pattern
 from patsel.frontend.records.memory_model import (
     read_big_endian_if,
@@ -38,7 +38,8 @@ from patsel.frontend.records.memory_model import (
 from patsel.frontend.records.names import is_anonymous, name_order, title
 from patsel.frontend.records.ops import NodeOp
 from patsel.frontend.records.predicates import Predicates
-from patsel.frontend.records.processors import read_processors
+from patsel.frontend.records.processors import read_features, read_processors
+from patsel.frontend.records.promises import read_fenced_atomics, read_implied_orderings, read_users_guards
 from patsel.frontend.repeats import find_repeats
 from patsel.frontend.tables import Tables
 from patsel.rules import model
@@ -77,6 +78,11 @@ def _empty(catalog: Catalog) -> model.RuleSet:
         big_endian_if=read_big_endian_if(records),
         first_element=read_first_element(records),
         pointer_types=read_pointer_types(catalog),
+        features=read_features(records),
+        users_guards=read_users_guards(records),
+        fenced_atomics=read_fenced_atomics(records),
+        implied_orderings=read_implied_orderings(records),
+        leaves_out_vectors=bool(records.derived("VectorsLeftOut")),
         ordering_pass=read_ordering_pass(records),
         cleared_around=tuple(
             fields.text(each, "ClearedAround") for each in records.derived("ClearsUpperBits")
@@ -288,8 +294,9 @@ class _RuleSetBuilder:
         """Read the records of Meaning.td's classes: immediate fields, advice, meanings and alternatives."""
         records, attempt, lowerings = self._records, self._attempt, self._entries.lowerings
         for record in records.derived("ImmediateField"):
-            if field := attempt(record, read_field, record):
-                self._rules.immediate_fields[self._catalog.names.of(record)] = field
+            name = attempt(record, field_owner, record, self._catalog)
+            if name and (field := attempt(record, read_field, record)):
+                self._rules.immediate_fields.setdefault(name, field)
         for record in records.derived("Advice"):
             self._rules.advice |= attempt(record, _advice, record) or {}
         meanings = Meanings(self._tables, lowerings)

@@ -20,6 +20,7 @@ from patsel.frontend.records import fields, modifiers
 from patsel.frontend.records.catalog import NoSuchRecord
 from patsel.frontend.records.instructions import InstructionOp
 from patsel.frontend.records.ops import Complex, Leaf, NodeOp, Role
+from patsel.frontend.records.promises import read_ordering
 from patsel.frontend.tables import Tables
 from patsel.rules import model
 from patsel.rules.bodies import check_body
@@ -56,6 +57,8 @@ class Meanings:
         head_dag, body_dag = fields.dag(record, "MeaningHead"), fields.dag(record, "MeaningBody")
         expander = self._expander(head_dag, body_dag)
         head, body = _head(expander, head_dag), read_body(expander, body_dag)
+        if record.is_a("OperandsByName"):
+            _sort_by_name(head)
         if record.is_a("ForIntrinsic"):
             intrinsic = fields.dag(record, "MeaningIntrinsic")
             node = expander.expand_one(intrinsic, intrinsic, "a meaning")
@@ -98,12 +101,15 @@ class Meanings:
             if not all(map(is_packaged, (record.span, *given))):
                 notes = [Note("it is given here", each) for each in given]
                 raise InputError(f"{op.name} already has a meaning", record.span, notes)
+        ordering = read_ordering(record, [each.name for each in head.children])
+        if ordering and not isinstance(op, InstructionOp):
+            raise InputError("`Ordered<>` is only for the meaning of an instruction", record.span)
         for mode in hardware_modes(head, *steps) or [0]:
             lowering = self._lowerings[mode]
             try:
                 lowered = body.joined([*map(lowering.source, steps)])
                 meaning = model.Meaning(record.span, self._lower_head(lowering, head), lowered, inputs)
-                meaning = replace(meaning, checks_nan_box=not record.is_a("IgnoresNaNBox"))
+                meaning = replace(meaning, checks_nan_box=not record.is_a("IgnoresNaNBox"), ordering=ordering)
             except NotInMode:
                 continue
             try:
@@ -213,6 +219,16 @@ def _head(expander: Expander, dag: Dag) -> PatternNode:
             raise InputError(f"{child.subject} stands twice in the head of this meaning", child.span)
         seen.add(child.name)
     return head
+
+
+def _sort_by_name(head: PatternNode) -> None:
+    """Put the operands in the order in which the instruction lists inputs of those names."""
+    inputs = head.op.signature.flat_inputs if isinstance(head.op, InstructionOp) else ()
+    names = [each.name for each in inputs]
+    for child in head.children:
+        if child.name not in names:
+            raise InputError(f"{head.op.name} has no input named `${child.name}`", child.span)
+    head.children = sorted(head.children, key=lambda child: names.index(child.name))
 
 
 def _is_block(node: PatternNode) -> bool:

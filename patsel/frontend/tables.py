@@ -1,6 +1,7 @@
 """Collects the instructions, classes and indices that a rule set's trees name."""
 
 import contextlib
+import re
 from collections.abc import Sequence
 
 from patsel.diagnostics import InputError
@@ -27,6 +28,12 @@ def _asm_string(record: Record) -> str:
     if isinstance(own, str) and own:
         return str(own)
     return " ".join(each.strip() for each in parts if isinstance(each, str)).strip()
+
+
+def _is_needed(predicate: Record) -> bool:
+    """In LLVM, the lack of a feature only steers selection, unless the assembler asks for it too."""
+    is_lack = re.fullmatch(r"![^|&]*", fields.text(predicate, "CondString", "").strip())
+    return not is_lack or fields.flag(predicate, "AssemblerMatcherPredicate")
 
 
 class Tables:
@@ -123,7 +130,8 @@ class Tables:
         if self._encodings:
             needs = self._encodings.predicates(record, op.name)
         else:
-            needs = predicates.of(fields.records(record, "Predicates", "Predicate"))
+            listed = fields.records(record, "Predicates", "Predicate")
+            needs = predicates.of(tuple(filter(_is_needed, listed)) if self.rules.selector else listed)
         table.update({predicate.name: predicate for predicate in needs})
         return model.Instruction(
             op.name,

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from patsel.cxx.facts import facts_of
 from patsel.diagnostics import Note
 from patsel.legality import CHECKS
+from patsel.legality.feature_sets import checked_machines
 from patsel.legality.machines import Mask
 from patsel.legality.matching import CheckContext, Fault, Matching
 from patsel.matcher import Matcher
@@ -41,7 +42,8 @@ class Checker:
     ) -> None:
         """Runs the checks named in `lints`. If `machines` are given, only faults on them are reported."""
         matcher = Matcher(target.rules, target.selection.as_written())
-        self._context = context = CheckContext(target, DagSearch(matcher, target.machines))
+        search = DagSearch(matcher, checked_machines(target, matcher.planner.guards))
+        self._context = context = CheckContext(target, search)
         # The search has all machines, since being a fallback mustn't depend on which are reported on.
         self._chosen = context.machines.named({each.name for each in machines}) or context.machines.all
         self._witnesses = witnesses

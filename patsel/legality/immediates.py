@@ -134,12 +134,19 @@ class _ImmediateChecker:
         is_moved = self._context.is_llvm and matched.op != "timm" and argument.op not in ("imm", "fpimm")
         return self._context.is_constant(matched) and not is_moved
 
+    def _is_promised(self, pattern: str, output: int) -> bool:
+        """Whether a `Meaning<>` makes this output an immediate. C++ may then give a symbol too."""
+        contracts = self._context.rules.meanings.get(pattern, ())
+        return any(each.head.operands[output].kind is Kind.NODE for each in contracts)
+
     def _when_register(self, matching: Matching, tree: Tree, immediate: _Immediate | None) -> Term | None:
         """The condition under which the operand is a register, or None if it never is."""
         if tree.kind in (Kind.INSTRUCTION, Kind.REGISTER):
             return TRUE
         path = matching.path_of(tree)
         if path is None or (immediate and not matching.is_output(path)):
+            return None
+        if matching.is_output(path) and self._is_promised(matching.nodes[path[:-1]].op, path[-1]):
             return None
         if not matching.is_output(path):
             if self._context.is_constant(matching.nodes[path]):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from patsel.cxx.facts import Ask, Fact, Opaque
+from patsel.cxx.facts import UNCHECKED, Ask, Fact, Opaque
 from patsel.cxx.shapes import MADE, USER
 from patsel.refine.source import Matched
 from patsel.rules.guards import Condition
@@ -103,6 +103,10 @@ class Answers:
                 return free(f"register bank {detail}".strip(), 32)
             case Ask.FLAG | Ask.PROPERTY:
                 return free(f"is {detail}")
+            case Ask.ANALYSIS if bits_read := self._target.rules.users_guards.get(detail):
+                promise = f"`{detail}` holds only if no user reads more than a node's low {bits_read} bits"
+                self._context.assume(f"{UNCHECKED}: {promise}" if self._target.backend.program else promise)
+                return free(detail)
             case Ask.ANALYSIS if node.values:
                 truth = (
                     self._target.meanings.analyse(self._context, detail, node.value) | node.value.any_poison

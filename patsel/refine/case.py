@@ -23,8 +23,8 @@ from patsel.semantics import byte_order
 from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.target import Target
-from patsel.semantics.values import Unsupported
-from patsel.terms import FALSE, TRUE, Term, all_of, substitute, variables
+from patsel.semantics.values import Unsupported, Value
+from patsel.terms import FALSE, TRUE, Term, all_of, concat, ite, substitute, variables
 
 # What is proved: an entry, its guards and predicates, and the translation of each of its transforms.
 Claim: TypeAlias = tuple[Entry, Sequence[Condition], Mapping[Tree, Condition]]
@@ -124,6 +124,7 @@ class Case:
             bits = self._target.registers.read(self.context, output, value.bits.width, value.type)
             self._outputs.append(bits)
             if index == 0:  # Where a guard finds the value unused, the result may give any.
+                bits = self._as_users_see(value, bits)
                 value = value.poisoned(source.root.facts.get((Ask.NO_USE, ""), FALSE))
             check.compare_value("values differ", value, bits, f"value {index}" * (count > 1))
         for name, value in source.glue.written.items():
@@ -136,6 +137,17 @@ class Case:
                 ~source.root.value.any_poison & carry,
                 lambda words: words.carries(carry_out, result.carry_out),
             )
+
+    def _as_users_see(self, value: Value, bits: Term) -> Term:
+        """The result's bits, with the source's in place of those that a guard finds that no user reads."""
+        facts, guards = self.source.root.facts, self._target.rules.users_guards
+        for name, count in (
+            guards.items() if value.type.kind == "int" and not value.type.vector_length else ()
+        ):
+            if count < bits.width and (holds := facts.get((Ask.ANALYSIS, name))) is not None:
+                unread = value.bits.extract(count, bits.width - count)
+                bits = ite(holds, concat(unread, bits.zext(count)), bits)
+        return bits
 
     @property
     def needs_byte_order(self) -> str:

@@ -49,6 +49,7 @@ class FormProofs:
         self._uses = target.complex_models.uses
         self._verifier = verifier
         self.enabled = functools.cache(self._enabled)
+        self._word = functools.cache(self._word_of)
         self._spaces = functools.cache(self._user_spaces)
 
     def _enabled(self, name: str, type: str) -> Term:
@@ -56,6 +57,19 @@ class FormProofs:
         distinct = {(entry.predicates, entry.result.op): entry for entry in self._uses[name][type]}
         found = {predicates_hold(self._verifier.guards.predicates(entry)) for entry in distinct.values()}
         return any_of(sorted(found, key=lambda term: term.order))
+
+    def _word_of(self, name: str, type: str) -> str:
+        """That of the hardware mode in which rules use the ComplexPattern at this type, if there is one."""
+        words = {entry.word for entry in self._uses[name][type]}
+        return words.pop() if len(words) == 1 else ""
+
+    def _is_in_mode(self, form: Form, word: str, enabled: Term) -> bool:
+        """A search mixes the modes. In each, SelectionDAG has made every scalar integer a word."""
+        rules = self._target.rules
+        types = (rules.types[name] for tree in subtrees(form.source) for name in tree.types)
+        integers = {type.name for type in types if type.kind == "int" and not type.vector_length}
+        is_legal = rules.is_global_isel or integers <= {word}
+        return is_legal and self._target.complex_models.finder.is_satisfiable(enabled & form.guard)
 
     def _user_spaces(self, name: str, type: str) -> Term:
         """What the rules ask of the address space of the access whose operand the pattern matches."""
@@ -114,6 +128,9 @@ class FormProofs:
         guard = form.guard
         if _SPACE in variables(guard):
             guard &= self._spaces(pattern.name, form.source.types[0])
+        word = self._word(pattern.name, form.source.types[0])
+        if word and not self._is_in_mode(form, word, enabled.value):
+            return
         for size in sizes:
 
             def condition(term: Term, size: int = size) -> Translation:
@@ -134,7 +151,7 @@ class FormProofs:
                 for tree in computed
             }
             yield (
-                FormEntry(-1, form.source, result, (), 0, (), made=form.made, access_size=size),
+                FormEntry(-1, form.source, result, (), 0, (), word=word, made=form.made, access_size=size),
                 conditions,
                 transforms,
             )

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from patsel.cxx.facts import Opaque
+from patsel.cxx.facts import Opaque, SameAddress
 from patsel.refine.answers import Answers
-from patsel.refine.source import Matched, SourceValues
+from patsel.refine.source import FormEntry, Matched, SourceValues
 from patsel.refine.trace import Line
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Kind, Operand, Tree
@@ -46,7 +46,7 @@ class ResultValues:
         self._source = source
         self._answers = answers
         self._transforms = transforms
-        self._word = entry.word
+        self._word, self._is_form = entry.word, isinstance(entry, FormEntry)
         self._replaces = entry.result.kind is not Kind.COMPLEX
         self._registers: dict[Matched, Register] = {}
         self.lines: list[Line] = []
@@ -169,6 +169,8 @@ class ResultValues:
         """A register whose size varies with the hardware mode is read whole, even if it holds less."""
         rules, name = self._interpreter.rules, next(iter(given.types), "")
         registers, type = rules.register_classes.get(declared.register_class), rules.types.get(name)
+        if self._word and self._is_form:  # C++ gives no types to the operands of what it builds.
+            return self._word
         is_integer = type is not None and type.kind == "int" and not type.vector_length
         return self._word if self._word and is_integer and registers and registers.size_varies else name
 
@@ -181,7 +183,7 @@ class ResultValues:
                 width = self._interpreter.type(tree.types[0]).bits if tree.types else 0
                 return Immediate(const(tree.value, width or 64)), str(tree.value)
             case Kind.REGISTER:
-                return self._interpreter.physical(tree.op, next(iter(tree.types), "")), tree.op
+                return self._interpreter.physical(tree.op, next(iter(tree.types), self._word)), tree.op
             case Kind.VALUE:
                 return self._value(self._source.named(tree.names[0]))
             case Kind.TRANSFORM:
@@ -226,6 +228,9 @@ class ResultValues:
 
     def _transform(self, tree: Tree) -> tuple[OperandValue, str]:
         condition = self._transforms[tree]
+        if isinstance(condition.meaning, SameAddress):
+            address = self._source.at(condition.path)
+            return Immediate(address.value.bits), address.label
         bits = self._answers.value(condition, 64)
         subjects = [f"${part.names[0]}" for _, part in walk(tree) if part.kind is Kind.VALUE]
         self.lines.append(Line(f"%{len(self.lines)}", tree.op, subjects, [bits]))

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from patsel.refine.case import Case, Claim, Premise
 from patsel.refine.cases import Cases, NoMachine
+from patsel.refine.conditions import by_condition
 from patsel.refine.kinds import kind_of
 from patsel.refine.obligation import Answer, Obligation, Outcome
 from patsel.refine.verdict import Counterexample, Status, Verdict
@@ -71,7 +72,8 @@ class RuleVerifier:
 
     def entries(self, index: int) -> list[Entry]:
         """Every entry of the rule. Commuted ones are proved too: a node may wrongly claim to commute."""
-        return [each for entry in self._entries[index] for each in instances(entry, self._pointers)]
+        typed = (each for entry in self._entries[index] for each in instances(entry, self._pointers))
+        return [each for entry in typed for each in by_condition(self._target.rules, entry)]
 
     def claim(self, entry: Entry) -> Claim:
         trees = (tree for _, tree in walk(entry.result) if tree.kind is Kind.TRANSFORM)

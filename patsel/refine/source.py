@@ -65,14 +65,14 @@ class Matched:
         return all_of(poison for value in self.values for poison in value.poison) if self.values else FALSE
 
 
-def _tested_outputs(source: Tree) -> Iterator[str]:
+def _tested_outputs(source: Tree, has_guards: bool) -> Iterator[str]:
     """The ComplexPatterns on whose outputs the source puts a guard, or a name that it binds elsewhere too."""
     parts = dict(walk(source))
     binders: dict[str, tuple[object, str]] = {}
     for path, tree in parts.items():
         parent = parts[path[:-1]]
         pattern = parent.op if path and parent.kind is Kind.COMPLEX else ""
-        if pattern and (tree.guards or tree.kind is Kind.INT):
+        if pattern and ((has_guards and tree.guards) or tree.kind is Kind.INT):
             yield pattern
         # Two uses of a ComplexPattern with equal output names must match one node, which LLVM does test.
         binder = [output.names for output in parent.operands] if pattern else None, pattern
@@ -100,8 +100,9 @@ class SourceValues:
         for path, part in sorted(self._trees.items(), key=lambda found: found[1].kind is Kind.VALUE):
             for name in part.names:
                 self._definitions.setdefault(name, (path, part))
-        for pattern in _tested_outputs(tree):
-            if not target.complex_models.is_written(pattern):
+        is_llvm = bool(target.rules.selector)
+        for pattern in _tested_outputs(tree, not is_llvm):
+            if is_llvm or not target.complex_models.is_written(pattern):
                 raise Unsupported(pattern, "has a guard or a shared name on an output, which LLVM ignores")
             self._context.assume(f"the matcher tests {pattern}'s outputs: patsel's do, and LLVM's doesn't")
         self._open: set[Path] = set()

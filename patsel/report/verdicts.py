@@ -26,6 +26,8 @@ def as_json(report: Report) -> str:
         for each in report.cxx_combines
     ]
     whole = {"version": REPORT_VERSION, **tallies.as_json(report.rules), **left_out, **listed}
+    if report.left_out:
+        whole["left_out"] = [each.id for each in report.left_out]
     return json.dumps(whole, indent=1) + "\n"
 
 

@@ -180,6 +180,7 @@ def _totals(report: Report) -> str:
         "no worse than before, and not shown": known,
         "unchanged": report.unchanged,
         "not reached": report.unfinished,
+        "on vectors, and left out": len(report.left_out),
         "in C++ among the combines, and not read": len(report.cxx_combines),
         "not proved among the ComplexPatterns' alternatives": len(report.faults),
     }

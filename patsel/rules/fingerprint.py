@@ -13,7 +13,16 @@ from patsel.rules.walk import walk
 
 _NOWHERE = Span("", 0)
 _GLOBAL_INPUTS = attrgetter(
-    "target", "endianness", "pointer_types", "ordering_pass", "cleared_around", "nan_boxed", "has_encodings"
+    "target",
+    "endianness",
+    "pointer_types",
+    "ordering_pass",
+    "fenced_atomics",
+    "implied_orderings",
+    "users_guards",
+    "cleared_around",
+    "nan_boxed",
+    "has_encodings",
 )
 
 

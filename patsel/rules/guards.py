@@ -47,7 +47,7 @@ class Guards:
         self._guards: dict[tuple[GuardCall, Path, NodeShape], list[Condition]] = {}
         self._predicates: dict[str, Condition] = {}
         self._tests: dict[str, tuple[Translation | Opaque, bool]] = {}  # By a Predicate's code.
-        self._transforms: dict[tuple[str, SDValue, SDValue | None], Translation | Opaque] = {}
+        self._transforms: dict[tuple[str, SDValue, SDValue | None, str], Translation | Opaque] = {}
 
     def conditions(self, entry: Entry) -> list[Condition]:
         """Return the entry's and its instructions' Predicates, then its guards, except those always true."""
@@ -84,11 +84,10 @@ class Guards:
         user = None
         if record.node_class == "MachineOperand" and path:
             user = SDValue(path[:-1], self._shape(dict(walk(entry.source))[path[:-1]]))
-        key = (record.name, node, user)
+        key = (record.name, node, user, entry.word)
         if key not in self._transforms:
-            self._transforms[key] = translate.transform(
-                self.context, record.code, node, record.node_class, user
-            )
+            context = structs.replace(self.context, word=entry.word)
+            self._transforms[key] = translate.transform(context, record.code, node, record.node_class, user)
         meaning = self._transforms[key]
         if isinstance(meaning, Translation):
             meaning = replace(meaning, defined=defined & meaning.defined)
@@ -110,7 +109,8 @@ class Guards:
 
     def _guards_in(self, source: Tree) -> Iterator[Condition]:
         for path, tree, is_output in _walk(source):
-            for call in tree.guards:
+            # LLVM's matcher tests nothing of what a ComplexPattern's C++ gives.
+            for call in () if is_output and self._rules.selector else tree.guards:
                 key = (call, path, self._output(tree) if is_output else self._shape(tree))
                 if key not in self._guards:
                     self._guards[key] = [found for found in self._guard(*key) if found.meaning != _ALWAYS]

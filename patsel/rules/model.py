@@ -17,6 +17,8 @@ ByteOrder = Literal["", "little", "big"]
 FirstElement = Literal["", "lowest", "highest"]
 
 
+ACCESS_KINDS = ("load", "store", "update")
+ATOMIC_ORDERINGS = ("monotonic", "acquire", "release", "acq_rel", "seq_cst")
 NEVER_MATCHES = "this rule can never match"  # In a warning, by which commands can tell it from others.
 
 
@@ -192,6 +194,24 @@ class Meaning(Struct, frozen=True, array_like=True):
     bare_inputs: tuple[str, ...] = ()  # If the instruction's modifiers are left out: the inputs that aren't.
     implied: bool = False  # A record says it the other way round. A built-in meaning goes first.
     checks_nan_box: bool = True  # False with `IgnoresNaNBox`.
+    ordering: str = ""  # Makes its accesses atomic: an ordering, or the `$name` of the operand that has one.
+
+
+class FencedAtomics(Struct, frozen=True, array_like=True):
+    """Before selection, fences replace these orderings of one kind of access."""
+
+    function: str  # The C++ that asks for them.
+    access: str
+    orderings: tuple[str, ...]
+    condition: str  # On the subtarget, in C++.
+
+
+class ImpliedOrdering(Struct, frozen=True, array_like=True):
+    """The ordering that every atomic instruction of one kind has, where the C++ `condition` holds."""
+
+    access: str
+    ordering: str
+    condition: str
 
 
 class Rule(Struct, frozen=True, array_like=True):
@@ -305,6 +325,11 @@ class RuleSet(Struct):
     ordering_pass: str = ""  # The later pass that gives atomic accesses their ordering, if one is named.
     cleared_around: tuple[str, ...] = ()  # Subregisters whose writes clear the rest of their registers.
     nan_boxed: tuple[str, ...] = ()  # The register classes in which the bits above a float are all ones.
+    fenced_atomics: tuple[FencedAtomics, ...] = ()
+    implied_orderings: tuple[ImpliedOrdering, ...] = ()
+    users_guards: dict[str, int] = {}  # By C++ function: if it holds of a node, users read so many low bits.
+    features: dict[str, dict[str, str]] = {}  # As `processors`, for each feature with those that it implies.
+    leaves_out_vectors: bool = False
     misfits: dict[str, str] = {}  # By the name in its head, why a packaged meaning doesn't fit the files.
     has_encodings: bool = False  # The files list real encodings, as LLVM's AMDGPU back end does.
     selector: str = ""  # The C++ file that has the ComplexPatterns' functions, if the rules are LLVM's.
@@ -315,6 +340,14 @@ class RuleSet(Struct):
     def endianness(self) -> tuple[object, ...]:
         """All that the files say of the order of bytes and elements."""
         return self.byte_order, self.big_endian_if, self.first_element
+
+    def is_immediate(self, operand: Operand) -> bool:
+        """Whether the operand is a field of the encoding, which can't name a register."""
+        is_typed = "IMM" in self.operand_types.get(operand.record, "")
+        is_plain = bool(re.fullmatch(r"[if]\d+imm", operand.record))
+        return not operand.register_class and (
+            operand.record in self.immediate_fields or is_typed or is_plain
+        )
 
     def value_type(self, name: str) -> ValueType | None:
         """A declared type, or one that a DAG may spell without a record, such as `i24`."""

@@ -73,9 +73,11 @@ class Backend:
     @functools.cached_property
     def fields(self) -> Mapping[str, Mapping[str, int]]:
         """For each processor, the value of each field of the subtarget that its features settle."""
+        return self.fields_of(self._rules.processors)
+
+    def fields_of(self, processors: Mapping[str, FeatureFields]) -> Mapping[str, Mapping[str, int]]:
         if (program := self.program) is None:
             return {}
-        processors = self._rules.processors
         heads = filter(None, map(program.definition_of, program.lineage(program.subtarget.cxx_class)))
         code = (
             without_comments(program.sources.read(str(Path(each.file).with_suffix(".cpp")))) for each in heads

@@ -9,10 +9,11 @@ from patsel.rules.model import Instruction, Operator, RuleSet, ValueType
 from patsel.semantics import byte_order
 from patsel.semantics.call import NodeCall, NodeMeaning
 from patsel.semantics.context import FloatModes, ProofContext
-from patsel.semantics.effects import MEMORY_BITS, Place
+from patsel.semantics.effects import MEMORY_BITS, Access, Place
+from patsel.semantics.orderings import covers, ordering
 from patsel.semantics.registers import Execution, Immediate, InstructionMeaning, Register
 from patsel.semantics.values import Unsupported, Value, element_of
-from patsel.terms import FALSE, Term, const, substitute, variables
+from patsel.terms import FALSE, Term, const, ite, substitute, variables
 
 
 class Modifiers(Protocol):
@@ -92,13 +93,25 @@ class MemoryModel:
         """Where that depends on the subtarget, it is an input of the proof, which so covers both orders."""
         order = self.rules.byte_order or byte_order.OF_TARGETS.get(self.rules.target)
         ways = [const(order == "big", 1)] if order else []
-        for condition in map(self._predicate, self.rules.big_endian_if):
-            if condition is not None:
-                answers = {each: context.answer(Fact.of(each).detail) for each in variables(condition)}
-                ways.append(substitute(condition, answers))
+        conditions = (self._holds(context, code) for code in self.rules.big_endian_if)
+        ways += (each for each in conditions if each is not None)
         for other in ways[1:]:
             context.require(other.eq(ways[0]))
         return ways[0] if ways else context.opaque_bit(byte_order.UNKNOWN)
+
+    def _holds(self, context: ProofContext, code: str) -> Term | None:
+        if (condition := self._predicate(code)) is None:
+            return None
+        return substitute(condition, {v: context.answer(Fact.of(v).detail) for v in variables(condition)})
+
+    def strengthened(self, context: ProofContext, access: Access, given: Term) -> Term:
+        """The ordering of an instruction's atomic access, with what the memory model adds to it."""
+        kind = "load" if access.written is None else "store" if access.read is None else "update"
+        for implied in self.rules.implied_orderings:
+            if implied.access == kind and (holds := self._holds(context, implied.condition)) is not None:
+                least = ordering(implied.ordering)
+                given = ite(holds & covers(least, given), least, given)
+        return given
 
     @property
     def ordering_pass(self) -> str:

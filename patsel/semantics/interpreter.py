@@ -1,19 +1,17 @@
 """Finds and applies the meaning of a node or an instruction: a `Meaning<>` record, or a built-in one."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from patsel.rules.model import Kind, Meaning, Tree, ValueType
-from patsel.semantics import identities, nan_boxing, pseudo
+from patsel.semantics import identities, nan_boxing, orderings, pseudo
 from patsel.semantics.body import Body, Evaluated
 from patsel.semantics.call import NodeCall, NodeMeaning
 from patsel.semantics.context import WIRING_ONLY
-from patsel.semantics.effects import Effects, World
+from patsel.semantics.effects import Access, Effects, World
 from patsel.semantics.interfaces import TargetSemantics
 from patsel.semantics.isd import compare, control, floats, integer, memory, shuffle
-from patsel.semantics.orderings import SEQ_CST
 from patsel.semantics.registers import Execution, Immediate, ImplicitRegisters, Register
 from patsel.semantics.values import BIT, LABEL, Unsupported, Value, width_of
 from patsel.terms import Term, any_of, const
@@ -23,7 +21,6 @@ GENERIC: Mapping[str, NodeMeaning] = {
     for part in (integer, compare, shuffle, memory, floats, control)
     for name, meaning in part.NODES.items()
 }
-_PLAIN_IMMEDIATE = re.compile(r"[if]\d+imm")
 
 
 class Interpreter:
@@ -155,7 +152,7 @@ class Interpreter:
         run.check_all_read()
         self.effects.amend(first, instruction=first)
         if self.target.memory.is_ordered_later(run.instruction):
-            self.effects.amend(first, ordering=SEQ_CST)
+            self.effects.amend(first, ordering=orderings.SEQ_CST)
         outputs = [Register(self.context, name, r) if isinstance(r, Term) else r for r in results]
         for output in () if name in pseudo.INSTRUCTIONS else outputs:
             output.by_instruction = True
@@ -203,7 +200,7 @@ class Interpreter:
             if unlisted := [each for each in used if each not in listed]:
                 raise run.unsupported(f"{verb} {unlisted[0]} by its meaning, but lacks it in `{field}`")
         run.defined |= {key: self.context.register_bits(each, key) for key, each in implicit.written.items()}
-        accesses[first:] = [replace(access, may_tear=not access.atomic) for access in accesses[first:]]
+        accesses[first:] = [self._ordered(run, record, args, access) for access in accesses[first:]]
         # The hardware picks the bits that the body leaves free or poison, so they are inputs, not choices.
         as_inputs = self.context.choices_to_inputs
         undefined = any_of([body.undefined, *(event.free for event in events[first_event:])])
@@ -226,6 +223,18 @@ class Interpreter:
                 held[index] = nan_boxing.BoxedRegister(self.context, name, held[index].bits)
         return held
 
+    def _ordered(self, run: Execution, record: Meaning, args: Sequence[Value], access: Access) -> Access:
+        if not (access.atomic or record.ordering):
+            return replace(access, may_tear=True)
+        given = access.ordering
+        if record.ordering.startswith("$"):
+            number = args[[each.names[0] for each in record.head.operands].index(record.ordering[1:])].bits
+            given, is_valid = orderings.numbered(number)
+            run.forbid(~is_valid, "has no such ordering")
+        elif record.ordering:
+            given = orderings.ordering(record.ordering)
+        return replace(access, ordering=self.target.memory.strengthened(self.context, access, given))
+
     def _argument(self, run: Execution, index: int, type: ValueType) -> Value:
         operand, declared, width = run.operand(index), run.instruction.inputs[index], width_of(type)
         # A later pass lengthens a branch that doesn't reach its block.
@@ -233,9 +242,8 @@ class Interpreter:
         if field and isinstance(operand, Immediate):
             encoded = operand.read(field.bits)
             return Value.of(type, encoded.sext(width) if field.signed else encoded.zext(width))
-        if (
-            field or (operand.value is None and _PLAIN_IMMEDIATE.fullmatch(declared.record))
-        ) and not declared.register_class:
+        is_register = isinstance(operand, Register) and (operand.value is None or operand.by_instruction)
+        if (field and not declared.register_class) or (is_register and self.rules.is_immediate(declared)):
             raise run.unsupported(f"has no meaning with a register as its immediate `{declared.name}`")
         if isinstance(operand, Immediate) and not declared.register_class:
             return Value.of(type, operand.read(width))
@@ -254,7 +262,9 @@ class Interpreter:
             raise Unsupported(f"register {name}", "has several meanings" if records else "has no meaning")
         body = self.expand(records[0], [])
         bits = self.context.register_bits(body.values[0].poisoned(body.undefined), name)
-        return self.target.registers.holding(self.context, bits, name, body.values[0].type)
+        held = self.target.registers.holding(self.context, bits, name, body.values[0].type)
+        held.value = None
+        return held
 
     def expand(
         self,

@@ -70,7 +70,7 @@ class Legality:
         return None
 
     def takes_only_immediates(self, operand: Operand) -> bool:
-        return not operand.register_class and operand.record in self.rules.immediate_fields
+        return self.rules.is_immediate(operand)
 
     def takes_only_registers(self, operand: Operand) -> bool:
         kind = self.rules.operand_types.get(operand.record)

@@ -1,7 +1,7 @@
 """Atomic orderings, as terms that index `ORDERINGS`."""
 
 from patsel.cxx.facts import ORDERINGS
-from patsel.terms import TRUE, Term, any_of, const
+from patsel.terms import TRUE, Term, any_of, const, ite
 
 
 def ordering(name: str) -> Term:
@@ -23,6 +23,12 @@ def is_possible(given: Term, opcode: str) -> Term:
         return given.eq(NOT_ATOMIC)
     own = {"ISD::ATOMIC_LOAD": ("unordered", "acquire"), "ISD::ATOMIC_STORE": ("unordered", "release")}
     return _among(given, "monotonic", "seq_cst", *own.get(opcode, ("acquire", "release", "acq_rel")))
+
+
+def numbered(number: Term) -> tuple[Term, Term]:
+    """The ordering that LLVM's `AtomicOrdering` gives this number, and whether it is an atomic one."""
+    low = number.zext(NOT_ATOMIC.width)  # The enum leaves out 3, which would be `consume`.
+    return ite(low.ugt(3), low - 1, low), number.ugt(0) & number.ule(7) & number.ne(3)
 
 
 def covers(given: Term, wanted: Term) -> Term:

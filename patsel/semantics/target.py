@@ -14,14 +14,16 @@ from patsel.dag.model import Dag, FloatMode
 from patsel.diagnostics import InputError
 from patsel.files import DISK, Disk
 from patsel.rules.guards import Condition
+from patsel.rules.left_out import left_out
 from patsel.rules.model import Entry, Instruction, Kind, RuleSet
 from patsel.rules.walk import walk
 from patsel.semantics import identities, pseudo
 from patsel.semantics.assembly_job import AssemblyJob, ReadLibrary
+from patsel.semantics.atomics import AtomicNodes
 from patsel.semantics.backend import Backend
 from patsel.semantics.complex_lookup import ComplexModels
 from patsel.semantics.context import Machine
-from patsel.semantics.features import getters
+from patsel.semantics.features import FeatureFields, getters
 from patsel.semantics.gisel.opcode import GenericOpcode
 from patsel.semantics.gisel.opcodes import OPCODES
 from patsel.semantics.interfaces import BuiltInMeanings, MemoryModel, RegisterModel
@@ -80,13 +82,21 @@ class Target:
     @functools.cached_property
     def environment(self) -> Environment:
         """What the C++ of guards and transforms may name."""
-        return Environment(backend=self.backend.program)
+        return Environment(backend=self.backend.program, users_guards=self.rules.users_guards)
 
     @functools.cached_property
     def processors(self) -> Mapping[str, Mapping[str, int]]:
         """For each processor, the subtarget facts that a matcher reads."""
-        found = getters(self.rules.processors)
-        return {name: {**facts, **self.backend.fields.get(name, {})} for name, facts in found.items()}
+        return self.facts_of(self.rules.processors)
+
+    def facts_of(self, processors: Mapping[str, FeatureFields]) -> dict[str, dict[str, int]]:
+        values = self.backend.fields_of(processors)
+        return {name: {**facts, **values.get(name, {})} for name, facts in getters(processors).items()}
+
+    @functools.cached_property
+    def left_out(self) -> set[int]:
+        """The rules that `verify` only counts, unless they are new or are asked for."""
+        return left_out(self.rules)
 
     @functools.cached_property
     def selection(self) -> Selection:
@@ -97,9 +107,13 @@ class Target:
             alternatives=self.complex_models.alternatives,
         )
 
+    @functools.cached_property
+    def _atomic_nodes(self) -> AtomicNodes:
+        return AtomicNodes(self.rules, self.backend, self._predicate)
+
     def reach_conditions(self, entry: Entry) -> Iterable[Condition]:
-        """Conditions that a proof may assume because earlier entries match the DAGs that violate them."""
-        return ()
+        """What a proof may assume, because earlier entries or passes take the DAGs that violate it."""
+        return self._atomic_nodes.conditions(entry)
 
     def check_supported(self, entry: Entry) -> None:
         """Raise `Unsupported` if the target's model can't soundly verify the entry."""

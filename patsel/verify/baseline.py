@@ -57,6 +57,7 @@ class _StoredReport(Versioned):
     findings: list[StoredFinding] | None = None
     complex_patterns: list[object] | None = None
     cxx_combines: list[_StoredCombine] | None = None
+    left_out: list[str] = []
 
 
 @dataclass
@@ -72,6 +73,10 @@ class Baseline:
     lacks_forms: bool = False  # It is from a patsel that didn't execute C++. Every form's fault is excused.
     file: str = ""
     cxx_combines: frozenset[str] | None = None  # The ids of those that it counts, if it counts them.
+    left_out: frozenset[str] = frozenset()  # The ids of the rules on vectors that it only counts.
+
+    def lists(self, id: str) -> bool:
+        return id in self.left_out or id in self.verdicts
 
     def for_units(self, units: Sequence[RuleSet]) -> list["Baseline"]:
         """A copy for each unit. If the PATHs have changed, a shared rule has its best verdict."""
@@ -154,6 +159,7 @@ def read(path: Path) -> Baseline:
     findings = {(each.id, each.lint): each for each in stored.findings if each.id}
     spare = Counter((each.id, each.lint) for each in stored.findings if each.id)
     known = Baseline(verdicts, findings, shared=shared, spare=spare, lacks_forms=lacks_forms, file=str(path))
+    known.left_out = frozenset(stored.left_out)
     if stored.cxx_combines is not None:
         known.cxx_combines = frozenset(each.id for each in stored.cxx_combines)
     return known

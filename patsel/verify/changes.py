@@ -37,6 +37,9 @@ def plan_changed(
         before, after = _conditions(old, ids), _conditions(new, ids)
         changed |= {index for id, index in ids.items() if before.get(id) != after.get(id)}
     rivals = fingerprint.competing(old.rules, new.rules, changed)
+    if old.rules.features != new.rules.features:  # One may no longer imply what an instruction needs.
+        rivals = set(indices)
+    rivals -= new.left_out
     # A pattern's forms may now be used on other processors, or build instructions that have changed.
     is_any_exposed = by_machine is not None or (changed and _built(old) != _built(new))
     exposed = patterns if is_any_exposed else patterns_of(new.rules, changed)

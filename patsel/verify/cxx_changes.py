@@ -17,6 +17,7 @@ from patsel.refine.kinds import kind_of
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import Entry, Kind, Rule
+from patsel.semantics.atomics import atomic_nodes
 from patsel.semantics.backend import Backend
 from patsel.semantics.complex_lookup import ComplexModels
 from patsel.semantics.forms.alternatives import form_id
@@ -100,6 +101,11 @@ class CxxChanges:
         promising = [name for name in models.uses if self.edited(models.contract_words(name))]
         self.patterns.update(promising)
         self.rules.update(self.users(promising))
+        for fenced in rules.fenced_atomics:
+            if function := self._edited_function(fenced.function):
+                for entry in rules.entries:
+                    if any(kind == fenced.access for _, kind in atomic_nodes(rules, entry)):
+                        self._unread[entry.rule] = function
         guards = [Guards(rules, each.environment) for each in (self._new, self._old)]
         code = {name: each.code for name, each in rules.predicates.items()}
         code |= {name: each.code for name, each in rules.transforms.items()}

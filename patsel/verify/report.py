@@ -34,6 +34,7 @@ class Report(Struct, frozen=True):
     findings: list[Finding] = []  # Rules whose code is illegal, whatever their verdicts.
     complex_patterns: list[PatternSummary] = []
     cxx_combines: list[Rule] = []  # Combines whose rewrite is C++. They are only counted.
+    left_out: list[Rule] = []  # Rules on vectors, which the target's meanings don't cover. Likewise.
 
     @property
     def counted(self) -> list[Verdict]:

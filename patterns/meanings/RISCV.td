@@ -3,10 +3,13 @@ include "meanings/riscv/common.td"
 
 if !empty(!instances<ByteOrder>()) then
   def : LittleEndian;
+def : VectorsLeftOut;
 
 include "meanings/riscv/base.td"
 include "meanings/riscv/multiply.td"
+include "meanings/riscv/atomics.td"
 include "meanings/riscv/bits.td"
+include "meanings/riscv/system.td"
 include "meanings/riscv/operands.td"
 include "meanings/riscv/float.td"
 include "meanings/riscv/vendor.td"

@@ -21,6 +21,10 @@ class RecordNamed<string name> {
   string RecordName = name;
 }
 
+// The head's operands have the names of the instruction's inputs, and may stand in any order:
+//   def : Meaning<(SW i32:$rs1, i32:$rs2), (store $rs2, $rs1)>, OperandsByName;
+class OperandsByName;
+
 // Says that an intrinsic is the instruction in the head:
 //   def : Meaning<(ANDN i32:$a, i32:$b), (and $a, (not $b))>, ForIntrinsic<(int_andn $a, $b)>;
 // To say only that, and not what they compute:
@@ -51,6 +55,12 @@ class ImmediateField<int width, bit isSigned> {
 }
 class SignedField<int width> : ImmediateField<width, 1>;
 class UnsignedField<int width> : ImmediateField<width, 0>;
+
+// Gives the field to an operand that is defined elsewhere:
+//   def : SignedField<12>, FieldOf<"simm12">;
+class FieldOf<string operand> {
+  string FieldOwner = operand;
+}
 
 // The order of a value's bytes in memory, and of a vector's elements in a bit cast:
 //   def : LittleEndian;
@@ -94,6 +104,42 @@ class ClearsUpperBits<string subregister> {
 class OrderingPass<string name> {
   string OrderingPassName = name;
 }
+
+// Makes the accesses of an instruction's meaning atomic, with this ordering, or with the one whose number in
+// LLVM's AtomicOrdering an operand holds:
+//   def : Meaning<(LW i32:$base), (load $base)>, Ordered<"monotonic">;
+//   def : Meaning<(SWAP i32:$base, i32:$x, i32:$order), (atomic_swap_i32 $base, $x)>, Ordered<"$order">;
+class Ordered<string ordering> {
+  string MeaningOrdering = ordering;
+}
+
+// Where the C++ condition holds, every atomic "load", "store" or "update" of an instruction has this ordering:
+//   def : ImpliedOrdering<"load", "acquire", "Subtarget->hasTotalStoreOrder()">;
+class ImpliedOrdering<string access, string ordering, string condition = "true"> {
+  string ImpliedAccess = access;
+  string ImpliedOrderingName = ordering;
+  string ImpliedIf = condition;
+}
+
+// Where the C++ condition holds, this function has fences replace these orderings before selection:
+//   def : FencedAtomics<"shouldInsertFencesForAtomic", "load", ["acquire", "seq_cst"]>;
+class FencedAtomics<string function, string access, list<string> orderings, string condition = "true"> {
+  string FencingFunction = function;
+  string FencedAccess = access;
+  list<string> FencedOrderings = orderings;
+  string FencedIf = condition;
+}
+
+// This C++ function holds of a node only if its users read no more than so many of its low bits:
+//   def : UsersGuard<"hasAllWUsers", 32>;
+class UsersGuard<string function, int width> {
+  string UsersGuardFunction = function;
+  int UsersReadBits = width;
+}
+
+// `verify` only counts the rules on vectors that no meaning covers, unless they are new or are asked for:
+//   def : VectorsLeftOut;
+class VectorsLeftOut;
 
 // What to tell a user whose DAG has one of these nodes or intrinsics, if no rule selects it:
 //   def : Advice<["udiv", "urem"], "expand it first, or use --mcpu rv32im">;

@@ -125,6 +125,18 @@ def _frame_index(run: Run, builder: InstrBuilder, slot: FrameSlot) -> InstrBuild
     return _added(run, builder, SDValue(nodes.path_of(slot.value), NodeShape("ISD::TargetFrameIndex")))
 
 
+def _whole(run: Run, opcode: Name, results: Items, inputs: Items) -> InstrBuilder:
+    builder = new_builder(run, opcode.text)
+    for result in map(run.pick, results.values):
+        if not isinstance(result, NewVReg):
+            raise Untranslatable("builds an instruction whose result is no new register")
+        _defining(run, builder, result)
+    for each in inputs.values:
+        _added(run, builder, run.pick(each))
+    return builder
+
+
+BUILDER.add("getInstr", "InstrBuilder -> any", lambda builder: builder)
 BUILDER.add("addImm", "run InstrBuilder any -> any", _immediate)
 BUILDER.add("addReg addUse add", "run InstrBuilder any -> any", _added)
 BUILDER.add("addDef", "run InstrBuilder NewVReg -> any", _defining)
@@ -139,4 +151,5 @@ FUNCTIONS.add(
 FUNCTIONS.add("MachineIRBuilder", "any -> any", lambda _: Query("MachineIRBuilder"))
 SERVICES.add("get", "Name -> any", lambda opcode: opcode)
 SERVICES.add("buildInstr", "run Name -> any", lambda run, opcode: new_builder(run, opcode.text))
+SERVICES.add("buildInstr", "run Name Items Items -> any", _whole)
 SERVICES.add("createVirtualRegister cloneVirtualRegister", "run any -> any", _new_register)

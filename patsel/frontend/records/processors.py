@@ -9,7 +9,10 @@ from patsel.tablegen import Record, Records
 
 def read_processors(records: Records) -> dict[str, dict[str, str]]:
     """Return each processor's fields. With encodings, each `feature_query` is included, as "0" or "1"."""
-    features = {fields.text(each, "Name"): _features(each) for each in records.derived("Processor")}
+    features = {
+        fields.text(each, "Name"): _implied(fields.records(each, "Features", "SubtargetFeature"))
+        for each in records.derived("Processor")
+    }
     asked = {each: None for own in features.values() for each in own} if has_encodings(records) else {}
     return {
         name: _settings(own) | {feature_query(each.name): str(int(each in own)) for each in asked}
@@ -17,9 +20,15 @@ def read_processors(records: Records) -> dict[str, dict[str, str]]:
     }
 
 
-def _features(processor: Record) -> dict[Record, None]:
+def read_features(records: Records) -> dict[str, dict[str, str]]:
+    """Return the fields that each feature sets. With encodings, those alone say who has an instruction."""
+    features = () if has_encodings(records) else records.derived("SubtargetFeature")
+    return {fields.text(each, "Name"): _settings(_implied([each])) for each in features}
+
+
+def _implied(listed: Iterable[Record]) -> dict[Record, None]:
     features: dict[Record, None] = {}
-    waiting = list(fields.records(processor, "Features", "SubtargetFeature"))
+    waiting = list(listed)
     while waiting:
         if (feature := waiting.pop()) not in features:
             features[feature] = None

@@ -417,6 +417,8 @@ class _Draft:
         if equivalent := self._signatures.equivalents.get(opcode):
             return replace(self._filled(equivalent, operands, path, types), names=names)
         trees = tuple(self._tree(each, (*path, index), types) for index, each in enumerate(operands))
+        if symbols := self._signatures.symbols.get(opcode):
+            trees += (Tree(Kind.SYMBOL, symbols[node.mask[0]], ("OtherVT",)),)
         return Tree(Kind.NODE, self._signatures.operators[opcode].name, (type.name,), trees, names)
 
     def _filled(self, tree: Tree, operands: Sequence[Node], path: Path, types: Typing) -> Tree:

@@ -67,7 +67,7 @@ class Node:
         self.excluded: set[str] = set()
         self.operands: list[Node] = []
         self.users: list[Node] = []
-        self.mask: tuple[int, ...] = ()
+        self.mask: tuple[int, ...] = ()  # A shuffle's, or the index of the node's symbol.
         self.tied: Node | None = None  # The node that it turned out to be.
         self.distinct: list[Node] = []
 
@@ -232,7 +232,14 @@ class OpenDag:
             operand.is_amount = self._signatures.is_amount(opcode, index)
             operand.excluded.update(self._signatures.folded(opcode, index))
             node.operands.append(operand)
+        if symbols := self._signatures.symbols.get(opcode):
+            node.mask = (self._choose("symbol", [node], lambda: dict.fromkeys(range(len(symbols)), 0)),)
         self._propagate(node)
+
+    def symbol(self, path: Path) -> str:
+        node = self.at(path)
+        symbols = self._signatures.symbols.get(node.opcode)
+        return symbols[node.mask[0]] if symbols else ""
 
     def _propagate(self, node: Node) -> None:
         if node.opcode:

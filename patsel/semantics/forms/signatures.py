@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, MachineType
 from patsel.rules.model import Kind, Operator, RuleSet
@@ -43,6 +43,10 @@ _FOLDED = {
     "ISD::EXTRACT_VECTOR_ELT": ("ISD::UNDEF", "ISD::POISON"),
     "ISD::TRUNCATE": ("ISD::TRUNCATE", "ISD::UNDEF"),
 }
+_CONDITIONS = {"O", "UO"} | {
+    kind + each for kind in ("", "O", "U") for each in ("EQ", "NE", "LT", "LE", "GT", "GE")
+}
+_NARROW = ("i1", "i8", "i16", "i32")
 _LOOSE = ("SDTCisInt", "SDTCisPtrTy", "SDTCisSameNumEltsAs")
 _CONSTANT_KINDS = {"ISD::Constant": "int", "ISD::TargetConstant": "int", "ISD::ConstantFP": "float"}
 
@@ -77,11 +81,27 @@ class Signatures:
         self.operators: dict[str, Operator] = {}
         for operator in rules.operators.values():
             self.operators.setdefault(operator.opcode, operator)
+        # For a node whose last operand is a condition code or a type, those. No row counts that operand.
+        self.symbols: dict[str, Sequence[str]] = {}
+        if not rules.is_global_isel:
+            self._add_symbols(
+                "ISD::SETCC", [each for each in rules.condition_codes if each[3:] in _CONDITIONS]
+            )
+            self._add_symbols("ISD::SIGN_EXTEND_INREG", [each for each in _NARROW if each in rules.types])
         self.rows = functools.cache(self._legal_rows)
         self.narrowed = functools.cache(self._narrowed)
         self.beside = functools.cache(self._beside)
         self.operand_counts = functools.cache(self._operand_counts)
         self.members = functools.cache(self._members)
+
+    def _add_symbols(self, opcode: str, symbols: Sequence[str]) -> None:
+        if symbols and (operator := self.operators.get(opcode)):
+            last = operator.results + operator.operands - 1
+            constraints = tuple(each for each in operator.constraints if last not in each[1])
+            self.operators[opcode] = replace(
+                operator, operands=operator.operands - 1, constraints=constraints
+            )
+            self.symbols[opcode] = symbols
 
     def _members(self, types: TypeSet) -> list[int]:
         return [number for number in range(len(self.types)) if types >> number & 1]

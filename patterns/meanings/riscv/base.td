@@ -15,11 +15,24 @@ class PatselRVTest<ValueType xlen, CondCode condition>
 
 multiclass PatselRVLoad<string name, ValueType xlen, PatFrag access> {
   def : PatselMeaning<name, (ins xlen:$base, xlen:$offset),
-                      (xlen (access (PatselRVAddress<xlen> $base, $offset)))>;
+                      (xlen (access (PatselRVAddress<xlen> $base, $offset)))>, Ordered<"monotonic">;
 }
 multiclass PatselRVStore<string name, ValueType xlen, PatFrag access> {
   def : PatselMeaning<name, (ins xlen:$value, xlen:$base, xlen:$offset),
-                      (access $value, (PatselRVAddress<xlen> $base, $offset))>;
+                      (access $value, (PatselRVAddress<xlen> $base, $offset))>, Ordered<"monotonic">;
+}
+
+// LLVM's select of two values of this type, and the pseudo for each class of registers, which becomes a branch.
+multiclass PatselRVSelect<list<string> classes, ValueType xlen, ValueType type> {
+  foreach condition = PatselRVConditions in
+    def : PatselMeaning<"riscv_selectcc", (ins xlen:$a, xlen:$b, condition, type:$then, type:$else),
+                        (select (i1 (setcc $a, $b, condition)), $then, $else)>;
+  defvar holds = !foldl((i1 (trunc (xlen undef))), !range(PatselRVConditions), otherwise, n,
+    (i1 (select (i1 (seteq $condition, n)), (setcc $a, $b, PatselRVConditions[n]), otherwise)));
+  foreach name = classes in
+    def : PatselMeaning<"Select_" # name # "_Using_CC_GPR",
+                        (ins xlen:$a, xlen:$b, xlen:$condition, type:$then, type:$else),
+                        (select holds, $then, $else)>;
 }
 
 // Twenty bits, placed at bit 12 of a word.
@@ -57,6 +70,7 @@ foreach xlen = PatselXLens in {
     def : PatselMeaning<name, (ins xlen:$a, xlen:$b, xlen:$symbol), (add $a, $b)>;
 
   // These take the execution environment to carry out a misaligned access, as Linux does.
+  // An aligned one is atomic, and LLVM selects no other atomic access.
   defm : PatselRVLoad<"LB", xlen, sextloadi8>;
   defm : PatselRVLoad<"LBU", xlen, zextloadi8>;
   defm : PatselRVLoad<"LH", xlen, sextloadi16>;
@@ -72,6 +86,11 @@ foreach xlen = PatselXLens in {
     def : PatselMeaning<"riscv_brcc", (ins xlen:$a, xlen:$b, condition, bb:$to),
                         (brcc condition, $a, $b, $to)>;
   }
+
+  defm : PatselRVSelect<["GPR"], xlen, xlen>;
+  defm : PatselRVSelect<["FPR16", "FPR16INX"], xlen, f16>;
+  defm : PatselRVSelect<["FPR32", "FPR32INX"], xlen, f32>;
+  defm : PatselRVSelect<["FPR64", !if(is64, "FPR64INX", "FPR64IN32X")], xlen, f64>;
 
   // jalr clears the lowest bit of its target, which no instruction's address has set.
   foreach name = ["PseudoBRIND", "PseudoBRINDNonX7", "PseudoBRINDX7"] in

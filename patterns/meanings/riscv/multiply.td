@@ -1,12 +1,15 @@
 // M.
 
 // Division never traps: a zero divisor gives all ones or the dividend, and overflow wraps.
+class PatselRVOverflows<ValueType type>
+  : PatFrag<(ops node:$x, node:$y),
+            (and (i1 (seteq $x, (type (shl 1, (type !sub(type.Size, 1)))))), (i1 (seteq $y, -1)))>;
 class PatselRVQuotient<ValueType type>
   : PatFrag<(ops node:$x, node:$y),
-            (type (select (i1 (seteq $y, 0)), -1, (select (i1 (seteq $y, -1)), (sub 0, $x), (sdiv $x, $y))))>;
+            (type (select (i1 (seteq $y, 0)), -1, (select (PatselRVOverflows<type> $x, $y), $x, (sdiv $x, $y))))>;
 class PatselRVRemainder<ValueType type>
   : PatFrag<(ops node:$x, node:$y),
-            (type (select (i1 (seteq $y, 0)), $x, (select (i1 (seteq $y, -1)), 0, (srem $x, $y))))>;
+            (type (select (i1 (seteq $y, 0)), $x, (select (PatselRVOverflows<type> $x, $y), 0, (srem $x, $y))))>;
 class PatselRVUnsignedQuotient<ValueType type>
   : PatFrag<(ops node:$x, node:$y), (type (select (i1 (seteq $y, 0)), -1, (udiv $x, $y)))>;
 class PatselRVUnsignedRemainder<ValueType type>

@@ -1,4 +1,16 @@
-// The contracts of the ComplexPatterns for addresses and integer operands.
+// Immediates' fields, guards on users, and the contracts of the ComplexPatterns for addresses and integers.
+
+foreach name = ["simm12", "simm12_lo"] in
+  def : SignedField<12>, FieldOf<name>;
+def : UnsignedField<5>, FieldOf<"uimm5">;
+def : UnsignedField<6>, FieldOf<"uimmlog2xlen">;
+def : UnsignedField<20>, FieldOf<"uimm20_lui">;
+foreach name = ["bare_symbol", "call_symbol", "tprel_add_symbol"] in
+  def : SignedField<64>, FieldOf<name>;
+
+def : UsersGuard<"hasAllBUsers", 8>;
+def : UsersGuard<"hasAllHUsers", 16>;
+def : UsersGuard<"hasAllWUsers", 32>;
 
 class PatselRVOffset<ValueType xlen> : ImmLeaf<xlen, [{ return isInt<12>(Imm); }]>;
 
