@@ -53,8 +53,13 @@ def vocabulary_of(rules: RuleSet) -> Vocabulary:
             ordered = atomic.name if atomic and alike else ""
             operators[name] = operators[plain.name] = plain._replace(atomic=ordered)
     aliases = {alias: operators[name] for alias, name in rules.aliases.items() if name in operators}
+    # A scalable vector would pass for a fixed one, so a DAG may have one only if the rules are about them.
+    held = (rules.types[name] for each in rules.register_classes.values() for name in each.types)
+    has_scalable = any(each.scalable for each in held)
     types = TypeTable(
-        (name, DagType(name, t.kind, t.bits, t.vector_length, t.element)) for name, t in rules.types.items()
+        (name, DagType(name, t.kind, t.bits, t.vector_length, t.element))
+        for name, t in rules.types.items()
+        if has_scalable or not t.scalable
     )
     operators |= {alias: each for alias, each in aliases.items() if alias not in operators}
     operators[ARG] = Signature(ARG, ARG, 1, 0)
