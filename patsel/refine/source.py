@@ -18,14 +18,13 @@ from patsel.semantics.orderings import NOT_ATOMIC, is_possible
 from patsel.semantics.registers import Immediate, ImplicitRegisters, Register
 from patsel.semantics.rounding import open_rounding
 from patsel.semantics.target import Target
-from patsel.semantics.values import Unsupported, Value, width_of
+from patsel.semantics.values import SPLATS, Unsupported, Value, splat, width_of
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, variables
 
 _CONSTANTS = ("ISD::Constant", "ISD::TargetConstant", "ISD::ConstantFP", "ISD::TargetConstantFP")
 # The generic nodes that hold a target constant, which a pattern may write as any value.
 _WITH_IMMEDIATES = ("ISD::IS_FPCLASS", "ISD::FPTRUNC_ROUND")
 _OUTPUT_BITS = 32
-_SPLATS = {"immAllOnesV": -1, "immAllZerosV": 0}
 
 
 class FormEntry(Entry, frozen=True, array_like=True):
@@ -174,9 +173,8 @@ class SourceValues:
                 return self.physical[tree.op]
             case Kind.COMPLEX:
                 return self._complex(path, tree)
-            case Kind.NODE if tree.op in _SPLATS:
-                type = interpreter.type(tree.types[0])
-                return Matched(tree, tree.op, [Value.of(type, const(_SPLATS[tree.op], width_of(type)))])
+            case Kind.NODE if tree.op in SPLATS:
+                return Matched(tree, tree.op, [splat(tree.op, interpreter.type(tree.types[0]))])
             case Kind.NODE if tree.op in interpreter.rules.operators:
                 opcode = interpreter.rules.operators[tree.op].opcode
                 if opcode in _CONSTANTS:

@@ -10,6 +10,19 @@ from patsel.rules.walk import walk
 
 BRANCHES = frozenset({"ISD::BR", "ISD::BRCOND", "ISD::BRIND", "ISD::BR_CC"})
 _EFFECTS = frozenset({"SDNPMayLoad", "SDNPMayStore"})
+# LLVM's generic fragments whose guards are C++. These test a flag of the node:
+FLAGS = {"or_disjoint": "disjoint", "zext_nneg": "nneg", "ffloor_nnan": "nnan"}
+# These only allow a compiler to fuse the node with another, which a meaning never is:
+_FUSABLE = ("fadd_contract", "fsub_contract", "fmul_contract")
+# These say nothing of what is accessed:
+_PLAIN_ACCESSES = (
+    "simple_load",
+    "simple_store",
+    "nontemporalload",
+    "nontemporalstore",
+    "unalignednontemporalstore",
+)
+_ALIGNED_ACCESSES = ("alignednontemporalload", "alignednontemporalstore")
 
 
 class AccessSpec(NamedTuple):
@@ -37,7 +50,7 @@ def access_of(rules: RuleSet, tree: Tree) -> AccessSpec:
             raise InputError(f"the fragments around `{tree.op}` disagree on its {what}")
 
     for guard in (rules.guards[call.name] for call in tree.guards):
-        if guard.code or guard.immediate_code:
+        if (guard.code or guard.immediate_code) and guard.name not in _PLAIN_ACCESSES + _ALIGNED_ACCESSES:
             raise InputError(f"`{guard.name}` has a C++ guard, so it can't stand in a meaning")
         for field, value in guard.fields:
             match field, value:
@@ -45,6 +58,9 @@ def access_of(rules: RuleSet, tree: Tree) -> AccessSpec:
                     pass
                 case "MemoryVT", _:
                     state("type in memory", value)
+                case "ScalarMemoryVT", _:
+                    length = _moved(rules, tree).vector_length
+                    state("type in memory", f"v{length}{value}" if length else value)
                 case "IsTruncStore", _:
                     state("extension", "anyext" if value else "none")
                 case "AddressSpaces", (int(space),):
@@ -58,15 +74,25 @@ def access_of(rules: RuleSet, tree: Tree) -> AccessSpec:
                 case _:
                     raise InputError(f"`{field}` of `{guard.name}` describes no single access")
     type, extension = _form(rules, tree, stated.get("type in memory"), stated.get("extension"))
+    if any(call.name in _ALIGNED_ACCESSES for call in tree.guards):
+        alignment = max(alignment, 1 << (type.bits // 8 - 1).bit_length())
     weakest = "monotonic" if "ATOMIC" in rules.operators[tree.op].opcode else "none"
     return AccessSpec(type, extension, space, alignment, str(stated.get("ordering", weakest)))
 
 
-def _form(rules: RuleSet, tree: Tree, stored: object, extension: object) -> tuple[ValueType, str]:
+def _moved(rules: RuleSet, tree: Tree) -> ValueType:
+    """The type of the value that is loaded or stored."""
     address_first = ("SDTCisPtrTy", (0,), "") in rules.operators[tree.op].constraints
     typed = [tree, *tree.operands[address_first:]]
     moved = next((rules.types[name] for each in typed for name in each.types), None)
-    if moved is None or (stored is None and extension != "none"):
+    if moved is None:
+        raise InputError(f"this `{tree.op}` neither loads nor stores a value")
+    return moved
+
+
+def _form(rules: RuleSet, tree: Tree, stored: object, extension: object) -> tuple[ValueType, str]:
+    moved = _moved(rules, tree)
+    if stored is None and extension != "none":
         raise InputError(f"this `{tree.op}` needs a fragment that gives its type in memory, as `load` does")
     type = rules.types.get(str(stored)) if stored else moved
     extension = extension or ("none" if type == moved else "anyext")
@@ -90,8 +116,8 @@ def check_body(rules: RuleSet, head: Tree, body: Tree) -> None:
                 raise InputError(f"`{operand.op}` has no result, so it can't be an operand")
         if is_access(rules, tree):
             access_of(rules, tree)
-        elif tree.guards:
-            raise InputError(f"`{tree.guards[0].name}` has a guard, so it can't stand in a meaning")
+        elif others := [call.name for call in tree.guards if call.name not in (*FLAGS, *_FUSABLE)]:
+            raise InputError(f"`{others[0]}` has a guard, so it can't stand in a meaning")
         is_select = tree.kind is Kind.NODE and rules.operators[tree.op].opcode == "ISD::SELECT"
         if is_select and any(_effects(rules, arm) for arm in tree.operands[1:]):
             raise InputError("an arm of a `select` in a meaning can't access memory")

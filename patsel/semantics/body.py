@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, Protocol
 
-from patsel.rules.bodies import access_of, is_access
+from patsel.rules.bodies import FLAGS, access_of, is_access
 from patsel.rules.model import Kind, Meaning, Tree, ValueType
 from patsel.semantics.call import MemoryOperand, NodeCall
 from patsel.semantics.context import ProofContext
@@ -14,8 +14,8 @@ from patsel.semantics.interfaces import TargetSemantics
 from patsel.semantics.orderings import ordering
 from patsel.semantics.registers import ImplicitRegisters, Register
 from patsel.semantics.rounding import decoded
-from patsel.semantics.values import Unsupported, Value, width_of
-from patsel.terms import FALSE, Term, any_of, const, ite
+from patsel.semantics.values import SPLATS, Unsupported, Value, splat, width_of
+from patsel.terms import FALSE, TRUE, Term, any_of, const, ite
 
 _FLOAT_CONTROLS = ("Patsel::ROUNDING", "Patsel::CANONICAL_NAN")  # As in Floats.td.
 
@@ -83,6 +83,8 @@ class Body:
                 return Evaluated([self.nodes.literal(tree)])
             case Kind.REGISTER:
                 return Evaluated([self._register(tree.op, self.nodes.type(tree.types[0]))])
+            case Kind.NODE if tree.op in SPLATS:
+                return Evaluated([splat(tree.op, self.nodes.type(tree.types[0]))])
             case Kind.NODE:
                 found = self._node(tree)
                 self._named |= dict.fromkeys(tree.names, found)
@@ -125,6 +127,7 @@ class Body:
             raise Unsupported(self.record.head.op, "has a meaning that writes or branches under a `select`")
         call.carry_given, call.in_hardware = self.carry, self.in_hardware
         call.registers = ImplicitRegisters(self.registers.before)
+        call.flags = {FLAGS[each.name]: TRUE for each in tree.guards if each.name in FLAGS}
         if is_access(self.nodes.target.rules, tree):
             self._prepare_access(call, tree)
         values = self.nodes.apply(call)

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from patsel.rules.model import ValueType
-from patsel.terms import FALSE, Term, any_of, concat, ite
+from patsel.terms import FALSE, Term, any_of, concat, const, ite
 
 BIT = ValueType("i1", "int", 1)
 LABEL = ValueType("OtherVT", "int", 64)  # A basic block, as its address.
+SPLATS = {"immAllOnesV": -1, "immAllZerosV": 0}
 _WIDEST = 1 << 16
 
 
@@ -75,6 +76,10 @@ class Value:
         """Whether any of these bits lies in a poison element."""
         size = element_of(self.type).bits
         return any_of(self.poison[low // size : (low + width - 1) // size + 1])
+
+
+def splat(name: str, type: ValueType) -> Value:
+    return Value.of(type, const(SPLATS[name], width_of(type)))
 
 
 def pick(condition: Term, then: Value, otherwise: Value) -> Value:

@@ -174,7 +174,8 @@ MISTAKES = {
     body("(i32 (ld $a))"): "needs a fragment that gives its type in memory",
     body("(i32 (sextload $a))"): "needs a fragment that gives its type in memory",
     body("(i32 (sextloadi32 $a))"): "of i32 can't have i32 in memory",
-    body("(i32 (simple_load $a))"): "has a C\\+\\+ guard",
+    "def mine : PatFrag<(ops node:$p), (load $p), [{ return true; }]>;"
+    + body("(i32 (mine $a))"): "has a C\\+\\+ guard",
     "let IsAtomic = 1, IsAtomicOrderingAcquireOrStronger = 1 in"
     " def some : PatFrag<(ops node:$p, node:$v), (atomic_load_add_i32 $p, $v)>;"
     + body("(some $a, $b)"): "describes no single access",
@@ -182,7 +183,9 @@ MISTAKES = {
     + body("(i32 (both $a))"): "disagree on its type in memory",
     body("(select $a, (i32 (load $b)), 0)"): "an arm of a `select`",
     body("(i32 (load (store $a, $b)))"): "has no result",
-    body("(or_disjoint $a, $b)"): "has a guard",
+    "def mine : PatFrag<(ops node:$p), (not $p), [{ return true; }]>;" + body("(mine $a)"): "has a guard",
+    "def mine : PatFrags<(ops node:$p), [(not $p), (ineg $p)]>;"
+    + body("(mine $a)"): "plainer than the others",
     body("(add $a, srcvalue)"): "`srcvalue` can't stand in a meaning",
     'def peek : SDNode<"Toy::PEEK", SDTIntUnaryOp>; def : Meaning<(peek i32:$p), (load $p)>;': (
         "needs SDNPHasChain and SDNPMayLoad"

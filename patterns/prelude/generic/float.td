@@ -72,3 +72,9 @@ defm fp_to_bf16 : WithStrictForm<"FP_TO_BF16", SDTFPToIntOp>;
 def is_fpclass : SDNode<"ISD::IS_FPCLASS", SDIsFPClassOp>;
 def strict_fsetcc : SDNode<"ISD::STRICT_FSETCC", SDTSetCC, [SDNPHasChain]>;
 def strict_fsetccs : SDNode<"ISD::STRICT_FSETCCS", SDTSetCC, [SDNPHasChain]>;
+def any_fsetcc : PatFrags<(ops node:$a, node:$b, node:$cc), [(strict_fsetcc $a, $b, $cc), (setcc $a, $b, $cc)]>;
+def any_fsetccs : PatFrags<(ops node:$a, node:$b, node:$cc), [(strict_fsetccs $a, $b, $cc), (setcc $a, $b, $cc)]>;
+
+// These may be fused with a neighbour.
+foreach op = [fadd, fmul] in
+  def op # _contract : PatFrag<(ops node:$a, node:$b), (op $a, $b), [{ return N->getFlags().hasAllowContract(); }]>;

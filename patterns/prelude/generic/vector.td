@@ -38,3 +38,4 @@ foreach op = ["add", "smin", "smax", "umin", "umax"] in
 def immAllOnesV : SDPatternOperator;
 def immAllZerosV : SDPatternOperator;
 def vnot : PatFrag<(ops node:$a), (xor $a, immAllOnesV)>;
+def undef_or_freeze_undef : PatFrags<(ops), [(undef), (freeze undef)]>;
