@@ -1,12 +1,13 @@
 """Evaluation of C++ calls: of models, of the back end's functions, and of the subtarget."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 from msgspec.structs import replace
 
-from patsel.cxx import apint, containers, functions, helpers, nodes, operators
+from patsel.cxx import apint, bits, containers, functions, helpers, nodes, operators, users
 from patsel.cxx.apfloat import FLOAT_STATICS
 from patsel.cxx.conversions import coerce, default, is_alike, zero
 from patsel.cxx.expressions import ExpressionEvaluator, feature_test
@@ -14,7 +15,7 @@ from patsel.cxx.facts import UNCHECKED, Ask, Fact
 from patsel.cxx.functions import CxxFunction
 from patsel.cxx.integers import integer, truth
 from patsel.cxx.mir import builder, patterns, registers
-from patsel.cxx.names import BOOL, INT, TEMPLATES, integer_type, read_type, unqualified
+from patsel.cxx.names import BOOL, INT, TEMPLATES, UNSIGNED, integer_type, read_type, unqualified
 from patsel.cxx.prelude import PRELUDE
 from patsel.cxx.run import Frame, Run
 from patsel.cxx.selectiondag import ANALYSES, FUNCTIONS
@@ -43,17 +44,19 @@ from patsel.cxx.values import (
     SDValue,
     Template,
     Untranslatable,
+    Users,
     Variable,
     VReg,
     type_of,
 )
-from patsel.terms import FALSE, TRUE, variables
+from patsel.terms import FALSE, TRUE, Term, variables
 
 MAX_CALL_DEPTH = 16
 
 _DAG_QUERIES = ("getTarget", "getDataLayout", "shouldOptForSize")
 _CASTS = ("cast", "dyn_cast", "dyn_cast_or_null", "dyn_cast_if_present", "isa")
 _MODELS = (helpers.HELPERS, apint.STATICS, FLOAT_STATICS, FUNCTIONS, registers.UTILITIES, builder.FUNCTIONS)
+_USERS = re.compile(r"\b(users|uses|use_nodbg_instructions)\(\w*\)$")
 _SUBTARGET_MACRO = "GET_SUBTARGETINFO_MACRO"
 
 
@@ -131,6 +134,10 @@ class CallEvaluator(ExpressionEvaluator):
                 self.run.require(FALSE, f"reaches `{name}`")
             case _, 1 if name in self.run.context.environment.users_guards:
                 return self._of_users(name, self.evaluate(arguments[0]))
+            case "all_of" | "any_of" | "none_of", 2 if _USERS.search(arguments[0].text):
+                if not isinstance(listed := self.evaluate(arguments[0]), Users):
+                    raise node.unsupported()
+                return Int(users.quantified(self.run, listed, node), BOOL)
             case "subregisterAt", 2:  # For stand-ins.
                 return self._subregister(*self.operands(*arguments))
             case _ if name != "LLVM_DEBUG":
@@ -281,6 +288,8 @@ class CallEvaluator(ExpressionEvaluator):
                 "->" if owner.text in ("MF", SUBTARGET) else access["operator"].text,
                 argument_list,
             )
+        if isinstance(owner, APInt) and name == "isShiftedMask" and len(arguments) == 2:
+            return self._shifted_mask(owner.term, arguments)
         if isinstance(owner, Items) and owner.struct and owner.struct.initial:
             copy = Place(Variable(owner.struct, owner, run.region, is_copy=True))
             return self._of_struct(self.place(access["argument"]) or copy, owner.struct, name, arguments)
@@ -292,6 +301,14 @@ class CallEvaluator(ExpressionEvaluator):
         place = self.target(access["argument"])  # Read again, since an argument may have changed it.
         run.write(place, operators.member(run, run.read(access["argument"].text, place), name, values))
         return VOID
+
+    def _shifted_mask(self, mask: Term, outputs: Sequence[Syntax]) -> CxxValue:
+        """The overload that also gives the position and the length of the ones."""
+        found = bits.is_shifted_mask(mask)
+        with self.run.only_if(found):
+            for output, count in zip(outputs, (mask.ctz(), mask.popcount()), strict=True):
+                self.store(output.text, self.target(output), Int(count.zext(32), UNSIGNED))
+        return Int(found, BOOL)
 
     def _of_object(self, owner: Query, name: str, operator: str, argument_list: Syntax) -> CxxValue:
         run, arguments, environment = self.run, argument_list.children, self.run.context.environment

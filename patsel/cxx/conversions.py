@@ -69,6 +69,8 @@ _STATEFUL = (
     "Builder",
     "Tracking",
     "GISelKnownBits",
+    "DataLayout",
+    "CodeModel::Model",
 )
 # What a declaration with no initializer gives. A `BitVector` can only be passed on.
 _DEFAULTS: dict[CxxType, CxxValue] = {

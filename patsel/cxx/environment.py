@@ -45,6 +45,7 @@ class MachineIr(Struct, frozen=True):
     opcodes: Mapping[str, Sequence[str]]  # By SelectionDAG opcode, the generic opcodes that stand for it.
     banks: Sequence[str] = ()
     has_float_types: bool = False
+    class_bits: Mapping[str, int] = {}  # The size of each register class.
 
 
 class SnippetContext(Struct, frozen=True, eq=False):

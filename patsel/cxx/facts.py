@@ -36,7 +36,7 @@ class Ask(StrEnum):
     VOLATILE = auto()
     INVARIANT = auto()  # Whether the load reads what memory held when the program started.
     BANK = auto()  # In machine IR, the number of the bank of the value's register, or of the copy `detail`.
-    PROPERTY = auto()  # In machine IR, whether it is `detail`, as in "a pointer". No value depends on that.
+    PROPERTY = auto()  # Whether it is `detail`, as in "a pointer" in machine IR. No value depends on that.
     SUBTARGET = auto()  # The value of the subtarget or option query `detail`, as in "hasFMA()".
 
 
@@ -45,6 +45,12 @@ ORDERINGS = ("none", "unordered", "monotonic", "acquire", "release", "acq_rel", 
 
 # The `Ask.ANALYSIS` of whether an indexed store adds its offset before it writes. No DAG of patsel's says so.
 PRE_INDEXED = "isPreIndexed"
+
+# Starts the `detail` of a question about result 0 of the node, and not about the result that was matched.
+OF_FIRST_RESULT = "result 0: "
+FIRST_RESULT_IS_MATCHED = "where a guard asks about result 0 of a node, the rule uses that result"
+# Starts the `Ask.PROPERTY` of how a test of a node's users comes out.
+OF_USERS = "used in the way"
 
 # Starts an assumption about C++ that patsel hasn't executed.
 UNCHECKED = "not checked against the C++"
@@ -106,6 +112,9 @@ class Translation:
     target_constant: bool = True  # For a transform: `getTargetConstant`, not `getConstant`.
     assumptions: tuple[str, ...] = ()  # What must hold for the terms to equal the C++.
     unread: tuple[str, ...] = field(default=(), compare=False)  # The back end's functions taken on trust.
+    # `value` and `defined` take result 0 of a node for the matched one, as patsel's matchers do. Where that
+    # matters, these are the two as LLVM runs them, with `OF_FIRST_RESULT` facts.
+    in_llvm: tuple[Term, Term] | None = None
 
 
 @dataclass(frozen=True)

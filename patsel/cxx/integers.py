@@ -103,19 +103,19 @@ def constant(value: CxxValue, what: str) -> int:
     return signed(known.term.value, known.type.bits) if known.type.signed else known.term.value
 
 
-def _top_bit_clear(term: Term, depth: int = 12) -> bool:
+def top_bit_clear(term: Term, depth: int = 12) -> bool:
     """Whether the term's form shows that its top bit is 0. Subtarget values are assumed to be that small."""
     if term.op is Op.CONST:
         return not term.sign.value
     if term.op is Op.VAR:
         return term.name.startswith(Ask.SUBTARGET)
     if depth and term.op in (Op.AND, Op.OR, Op.XOR, Op.ITE):
-        return (any if term.op is Op.AND else all)(_top_bit_clear(arg, depth - 1) for arg in term.args[-2:])
+        return (any if term.op is Op.AND else all)(top_bit_clear(arg, depth - 1) for arg in term.args[-2:])
     return term.op is Op.ZEXT
 
 
 def _sign_must_not_matter(*values: Int) -> None:
-    if not all(_top_bit_clear(value.term) for value in values):
+    if not all(top_bit_clear(value.term) for value in values):
         raise Untranslatable(
             "the result depends on whether an enumerator or a subtarget's answer is signed; cast it"
         )

@@ -14,11 +14,11 @@ pair: its result, and where it is defined.
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from patsel.cxx.integers import constant, convert
+from patsel.cxx.integers import constant, convert, top_bit_clear
 from patsel.cxx.names import BOOL, INT, INT64, UINT64, UNSIGNED
 from patsel.cxx.run import Run
 from patsel.cxx.values import APInt, CxxValue, Int, Query, Untranslatable, describe
-from patsel.terms import const
+from patsel.terms import TRUE, const
 
 _INTEGERS = {"bool": BOOL, "i32": INT, "u32": UNSIGNED, "i64": INT64, "u64": UINT64}
 
@@ -50,7 +50,7 @@ class Models:
             if parameters[-1:] == ["..."]:
                 parameters = parameters[:-1] + ["any"] * (len(arguments) + 1 - len(parameters))
             if len(parameters) == len(arguments) and all(map(_accepts, parameters, arguments)):
-                made = model(*leading, *_prepare(name, parameters, arguments))
+                made = model(*leading, *_prepare(run, name, parameters, arguments))
                 if isinstance(made, tuple):
                     made, defined = made
                     run.expect(defined)
@@ -58,11 +58,15 @@ class Models:
         raise Untranslatable(f"no model of `{name}` for ({', '.join(map(describe, arguments))})")
 
 
-def _prepare(name: str, parameters: list[str], arguments: Sequence[CxxValue]) -> list[object]:
+def _prepare(run: Run, name: str, parameters: list[str], arguments: Sequence[CxxValue]) -> list[object]:
     prepared: list[object] = []
     widths = [argument.term.width for argument in arguments if isinstance(argument, APInt)]
     for parameter, argument in zip(parameters, arguments, strict=True):
-        if parameter in _INTEGERS:
+        if parameter in ("i64", "u64") and isinstance(argument, Int) and argument.type.sign_unknown:
+            # Compilers differ on whether an enum is signed, so they widen only the values below 2^31 alike.
+            run.require(TRUE if top_bit_clear(argument.term) else ~argument.term.sign)
+            prepared.append(argument.term.zext(64))
+        elif parameter in _INTEGERS:
             prepared.append(convert(argument, _INTEGERS[parameter]).term)
         elif parameter == "n":
             prepared.append(constant(argument, f"a width or an index given to `{name}`"))

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from patsel.cxx import valuetypes
 from patsel.cxx.apfloat import EXPONENT_BITS
-from patsel.cxx.facts import Ask, Fact
+from patsel.cxx.facts import FIRST_RESULT_IS_MATCHED, OF_FIRST_RESULT, Ask, Fact
 from patsel.cxx.run import Excluded, Run
 from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, USER, MachineType, NodeShape
 from patsel.cxx.values import EVT, NO_VALUE, APFloat, KnownBits, SDNode, SDValue, Untranslatable
@@ -34,7 +34,8 @@ _OPCODES = {
 _ACCESS = re.compile(r"ISD::(M?LOAD|M?STORE|MGATHER|MSCATTER|ATOMIC_(?!FENCE)\w+)")
 # Excludes range markers such as `FIRST_...`, which are aliases of other opcodes.
 _is_opcode = functools.cache(re.compile(r"\w*ISD::(?!FIRST_|LAST_|BUILTIN_OP_END)\w+").fullmatch)
-
+# What may differ between the results of one node, and tells something of a value.
+_OF_ONE_RESULT = (Ask.KNOWN_ZERO, Ask.KNOWN_ONE, Ask.SIGN_BITS, Ask.ANALYSIS, Ask.NEVER_SIGNALLING)
 
 # The user's operands are counted from its last, since how many it has depends on the rule.
 USER_OPERANDS = 1 << 16
@@ -47,6 +48,8 @@ def path_of(value: SDValue) -> tuple[int, ...]:
 
 
 def ask(value: SDValue, question: Ask, detail: str = "") -> Term:
+    if value.is_first_result and question in _OF_ONE_RESULT:
+        detail = OF_FIRST_RESULT + detail
     return Fact(question, path_of(value), detail).term
 
 
@@ -73,6 +76,8 @@ def is_same(a: SDValue, b: SDValue) -> Term:
 
 
 def has_opcode(value: SDValue, opcode: str) -> Term:
+    if opcode.endswith("::EXTRACT_SUBREG"):  # `getOpcode` gives the complement of an instruction's number.
+        return FALSE
     if not _is_opcode(opcode):
         raise Untranslatable(f"`{opcode}` is not a known opcode")
     if value.shape.dag:
@@ -169,20 +174,18 @@ def operand(run: Run, value: SDValue, index: int) -> SDValue:
 
 
 def result(run: Run, node: SDNode, index: int) -> SDValue:
-    """`SDValue(node, index)`. Facts are about the result that the pattern uses."""
+    """`SDValue(node, index)`. Below the root, LLVM may match any result of a node that has several."""
     shape = node.value.shape
     if node.value.new and index < len(node.value.new.types):
         return replace(node.value, result=index)
     if index != 0:
         raise Untranslatable(f"asks about result {index} of a node")
-    if not (
-        shape.dag
-        or shape.opcode
-        or shape.constant
-        or node.node_class in ("ConstantSDNode", "ConstantFPSDNode")
-    ):
-        run.assumptions.add("where a guard asks about result 0 of a node, the rule uses that result")
-    return node.value
+    if shape.dag or shape.constant or node.node_class in ("ConstantSDNode", "ConstantFPSDNode"):
+        return node.value
+    if not shape.opcode:
+        run.assumptions.add(FIRST_RESULT_IS_MATCHED)
+    may_be_other = bool(node.value.path) and (not shape.opcode or shape.results > 1)
+    return replace(node.value, is_first_result=may_be_other)
 
 
 def type_of(run: Run, value: SDValue) -> EVT:

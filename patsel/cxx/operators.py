@@ -127,6 +127,8 @@ def _equal(run: Run, a: CxxValue, b: CxxValue) -> Term | None:
             return const(a == NO_REGISTER and isinstance(b, Int), 1)
         case Query(text="MBB"), Query(text="MBB"):
             return ~Fact(Ask.PROPERTY, (), "in a block of its own").term
+        case Query(cxx_class=""), Name() if b.text.startswith("CodeModel::"):
+            return truth(Query(f"{a.text}=={b.text}"))
         case LLT(), LLT():
             return registers.same_type(run, a, b)
         case SDNode() | MachineInstr(), Name() if b == NULL:

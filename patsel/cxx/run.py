@@ -35,6 +35,7 @@ from patsel.terms import FALSE, TRUE, Op, Term
 from patsel.terms.conjunctions import conjuncts
 
 MAX_STEPS = 20_000
+_REMEMBERED = 3  # Of a variable's earlier assignments.
 
 
 class Search(Protocol):
@@ -233,8 +234,11 @@ class Run:
             self.accesses.append((variable, False))
         if variable.sources and any(source.value is not then for source, then in variable.sources):
             raise Untranslatable(f"`{name}` may refer to a variable that has changed since")
-        if variable.latest and not place.indices and _implies(self.live, variable.latest[0]):
-            return variable.latest[1]
+        for where, known in () if place.indices else variable.latest:
+            if known and _implies(self.live, where):
+                return known
+            if _held(self.live).isdisjoint(~each for each in conjuncts(where)):
+                break
         if variable.assigned is not TRUE:
             self.require(variable.assigned)
         for index in place.indices:
@@ -251,9 +255,9 @@ class Run:
             self.accesses.append((variable, True))
         value = self._with_element(variable.value, place.indices, value)
         where = TRUE if variable.region is self.region else self.live
-        variable.latest = (
-            (where, value) if where is not TRUE and type(value) is Int and value.term.is_const else None
-        )
+        known = value if type(value) is Int and value.term.is_const else None
+        is_useful = where is not TRUE and (known or any(each for _, each in variable.latest))
+        variable.latest = ((where, known), *variable.latest[:_REMEMBERED]) if is_useful else ()
         variable.value = value if variable.value is None else merge(where, value, variable.value)
         if variable.assigned is not TRUE:
             variable.assigned |= where

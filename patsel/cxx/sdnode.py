@@ -11,7 +11,17 @@ from patsel.cxx.nodes import ask
 from patsel.cxx.run import Run
 from patsel.cxx.shapes import CONSTANTS as NODE_CONSTANTS
 from patsel.cxx.shapes import FLOAT_CONSTANTS
-from patsel.cxx.values import NO_VALUE, FrameSlot, Items, Opcode, SDNode, SDNodeFlags, SDValue, Untranslatable
+from patsel.cxx.values import (
+    NO_VALUE,
+    FrameSlot,
+    Items,
+    Opcode,
+    SDNode,
+    SDNodeFlags,
+    SDValue,
+    Untranslatable,
+    Users,
+)
 from patsel.terms import FALSE, TRUE, Term, any_of, const
 
 VALUE = Models()
@@ -171,6 +181,7 @@ NODE.add(
 NODE.add("hasOneUse", "SDNode -> bool", lambda node: ask(node.value, Ask.NODE_ONE_USE))
 NODE.add("hasNUsesOfValue", "run SDNode n n -> bool", _has_uses)
 NODE.add("hasAnyUseOfValue", "run SDNode n -> bool", lambda run, node, index: ~_has_uses(run, node, 0, index))
+NODE.add("users uses", "SDNode -> any", lambda node: Users(node.value))
 NODE.add("isDivergent", "SDNode -> bool", _divergent)
 NODE.add("getFlags", "SDNode -> any", lambda node: SDNodeFlags(node.value))
 NODE.add("getAsZExtVal", "run SDNode -> u64", lambda run, node: _as_u64(run, node.value))

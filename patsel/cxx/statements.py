@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from patsel.cxx import operators
+from patsel.cxx import operators, users
 from patsel.cxx.calls import CallEvaluator, is_modelled
 from patsel.cxx.conversions import MAX_LENGTH, coerce, default, zero
 from patsel.cxx.functions import Declarator, read_declarator
@@ -21,6 +21,7 @@ from patsel.cxx.values import (
     Place,
     Template,
     Untranslatable,
+    Users,
     merge,
 )
 from patsel.terms import FALSE, TRUE, Term, any_of
@@ -273,6 +274,12 @@ class Interpreter(CallEvaluator):
             if "initializer" in node.fields:
                 self._statement_or_expression(node["initializer"])
             listed = self._argument(node["right"]) if node.kind == "for_range_loop" else None
+            if isinstance(listed, Items) and isinstance(listed.values[0], Users):
+                for ends, statement in users.exits(run, listed.values[0], node):
+                    live = run.live
+                    self._branch(live & ends, statement)
+                    run.live = live & ~ends
+                return
             for iteration in range(MAX_ITERATIONS + 1):
                 continues = self._next(node, iteration, listed)
                 frame.broken, frame.continued = frame.broken | (run.live & ~continues), FALSE

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from patsel.cxx import integers, nodes
 from patsel.cxx.environment import SnippetContext
-from patsel.cxx.facts import Opaque, SameAddress, Translation
+from patsel.cxx.facts import OF_FIRST_RESULT, Fact, Opaque, SameAddress, Translation, facts_of
 from patsel.cxx.integers import integer, truth
 from patsel.cxx.mir import builder
 from patsel.cxx.mir.instructions import operand_number
@@ -28,7 +28,7 @@ from patsel.cxx.values import (
     Untranslatable,
     VReg,
 )
-from patsel.terms import TRUE, Term
+from patsel.terms import TRUE, Term, substitute
 
 _FUNCTION = {"MF": Query("MF"), "MRI": Query("MRI")}
 
@@ -38,7 +38,16 @@ def attempt(context: SnippetContext, compute: Callable[[Run], Term]) -> Translat
     try:
         value = compute(run)
         assumptions, unread = (tuple(sorted(each)) for each in (run.assumptions, run.unread))
-        return Translation(value, run.defined, assumptions=assumptions, unread=unread)
+        terms = value, run.defined
+        matched = {
+            fact.term: Fact(fact.ask, fact.path, fact.detail.removeprefix(OF_FIRST_RESULT)).term
+            for term in terms
+            for fact in facts_of(term)
+            if fact.detail.startswith(OF_FIRST_RESULT)
+        }
+        value, defined = (substitute(each, matched) if matched else each for each in terms)
+        in_llvm = terms if matched else None
+        return Translation(value, defined, assumptions=assumptions, unread=unread, in_llvm=in_llvm)
     except Untranslatable as error:
         return Opaque(str(error))
     except RecursionError:

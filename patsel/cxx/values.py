@@ -77,6 +77,8 @@ class SDValue(Struct, frozen=True):
     shape: NodeShape
     new: NewNode | None = None
     result: int = 0
+    # It is result 0 of the node at `path`, and the pattern may have matched another.
+    is_first_result: bool = False
 
 
 class SDNode(Struct, frozen=True):
@@ -103,6 +105,13 @@ class FrameSlot(Struct, frozen=True):
     """The index of a `FrameIndexSDNode`."""
 
     value: SDValue
+
+
+class Users(Struct, frozen=True):
+    """The nodes or instructions that use a value."""
+
+    value: SDValue
+    register: str = ""  # In machine IR, tells a copy of the value from the value.
 
 
 class Opcode(Struct, frozen=True):
@@ -162,8 +171,8 @@ class Variable(Struct, eq=False):
     value: "CxxValue | None"
     region: object
     assigned: Term = TRUE
-    # The last constant that some paths assigned, with those paths. It lets a loop's counter stay a constant.
-    latest: "tuple[Term, Int] | None" = None
+    # What some paths assigned, newest first: a constant, or None. It lets a loop's counter stay a constant.
+    latest: "tuple[tuple[Term, Int | None], ...]" = ()
     # A reference that is no `Place` is modelled as a copy. That is right only while the variables that it may
     # refer to keep these values, and nothing is assigned through it.
     sources: "Snapshot" = ()
@@ -241,7 +250,7 @@ _Machine: TypeAlias = (
     VReg | NewVReg | MachineInstr | MachineOpcode | MachineOperand | InstrBuilder | LLT | Matcher
 )
 _Number: TypeAlias = Int | Double | APInt | APFloat | KnownBits
-_OfNode: TypeAlias = SDValue | SDNode | SDNodeFlags | MemOperand | MemFlags | FrameSlot | Opcode
+_OfNode: TypeAlias = SDValue | SDNode | SDNodeFlags | MemOperand | MemFlags | FrameSlot | Opcode | Users
 CxxValue: TypeAlias = (
     _Number | _OfNode | _Machine | EVT | Name | Query | Operands | Items | Maybe | Choice | Place | Lambda
 )

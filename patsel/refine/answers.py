@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from patsel.cxx.facts import UNCHECKED, Ask, Fact, Opaque
+from patsel.cxx.facts import FIRST_RESULT_IS_MATCHED, OF_FIRST_RESULT, UNCHECKED, Ask, Fact, Opaque
 from patsel.cxx.shapes import MADE, USER
 from patsel.refine.source import Matched
 from patsel.rules.guards import Condition
@@ -11,6 +11,7 @@ from patsel.semantics.arithmetic import maximum, minimum
 from patsel.semantics.context import ProofContext
 from patsel.semantics.isd.float_freedom import format_of
 from patsel.semantics.target import Target
+from patsel.semantics.values import Value, pick
 from patsel.terms import FALSE, TRUE, Term, all_of, const, floats, ite, substitute, variables
 
 
@@ -29,10 +30,13 @@ class Answers:
         context, meaning, name = self._context, condition.meaning, condition.name
         if isinstance(meaning, Opaque):
             return context.new_opaque(name, width, f"`{name}`, which can't be read: {meaning.reason}")
+        in_llvm = meaning.in_llvm if self._target.backend.is_llvm else None
         for assumption in meaning.assumptions:
-            context.assume(assumption)
-        bound = {v: self.fact(Fact.of(v)) for v in variables(meaning.value, meaning.defined)}
-        value, defined = substitute(meaning.value, bound), substitute(meaning.defined, bound)
+            if not (in_llvm and assumption == FIRST_RESULT_IS_MATCHED):
+                context.assume(assumption)
+        terms = (in_llvm[0], in_llvm[1] & meaning.defined) if in_llvm else (meaning.value, meaning.defined)
+        bound = {v: self.fact(Fact.of(v)) for v in variables(*terms)}
+        value, defined = (substitute(each, bound) for each in terms)
         if defined is TRUE:
             return value
         anything = context.new_opaque(name, value.width, f"`{name}`, where its C++ has undefined behaviour")
@@ -52,13 +56,25 @@ class Answers:
         node: Matched | None = self._made[fact.path[1]] if is_made else self._root
         for step in fact.path[2 * is_made :]:
             node = node.operands[step] if node and step < len(node.operands) else None
-        answer = self._of(node, fact.ask, fact.detail) if node else None
+        if node and fact.detail.startswith(OF_FIRST_RESULT):
+            node = self._first_result(node)
+        answer = self._of(node, fact.ask, fact.detail.removeprefix(OF_FIRST_RESULT)) if node else None
         if answer is not None:
             return answer.zext(width)
         if fact not in self._unanswerable:
             reason = f"a guard that asks more than the pattern says ({fact.ask} {fact.detail}".rstrip() + ")"
             self._unanswerable[fact] = self._context.new_opaque(fact.term.name, width, reason)
         return self._unanswerable[fact]
+
+    def _first_result(self, node: Matched) -> Matched:
+        """A plain value may be a later result of any node, unless it is a constant."""
+        if node.first_result is None and node.values and node.tree.kind is not Kind.NODE:
+            label, own = f"result 0 of {node.label}'s node", node.value
+            is_later = self._context.new_input(f"{node.label} is a later result of its node", 1)
+            other = Value.of(own.type, self._context.new_input(label, own.bits.width))
+            value = pick(is_later & ~self._truth(node, Ask.CONSTANT), other, own)
+            node.first_result = Matched(node.tree, label, [value])
+        return node.first_result or node
 
     def _of(self, node: Matched, ask: Ask, detail: str = "") -> Term | None:
         if (ask, detail) not in node.facts:

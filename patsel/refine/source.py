@@ -1,7 +1,7 @@
 """Evaluates a rule's source pattern symbolically, for any DAG of that shape."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from patsel.cxx.facts import PRE_INDEXED, Ask, Fact
@@ -18,7 +18,7 @@ from patsel.semantics.orderings import NOT_ATOMIC, is_possible
 from patsel.semantics.registers import Immediate, ImplicitRegisters, Register
 from patsel.semantics.rounding import open_rounding
 from patsel.semantics.target import Target
-from patsel.semantics.values import SPLATS, Unsupported, Value, splat, width_of
+from patsel.semantics.values import SPLATS, Unsupported, Value, pick, splat, width_of
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, variables
 
 _CONSTANTS = ("ISD::Constant", "ISD::TargetConstant", "ISD::ConstantFP", "ISD::TargetConstantFP")
@@ -51,6 +51,7 @@ class Matched:
     access: tuple[Form, MemoryOperand] | None = None
     accesses: frozenset[int] = frozenset()  # Indices of the accesses of the node and its operands.
     facts: dict[tuple[Ask, str], Term] = field(default_factory=dict)
+    first_result: "Matched | None" = None  # Result 0 of the node, if `value` may be another.
 
     @property
     def value(self) -> Value:
@@ -313,7 +314,18 @@ class SourceValues:
         self.carry_in, self.carry_out, self.glue = call.carry_in, call.carry_out, call.registers
         self.undefined |= call.undefined
         self.lines.append(Line(matched.label, tree.op, [o.label for o in operands], matched.values))
+        if path and len(matched.values) > 1 and self._target.backend.is_llvm:
+            self._match_any_result(matched)
         return matched
+
+    def _match_any_result(self, node: Matched) -> None:
+        """LLVM's matcher tests an operand's opcode and type, and not which of the node's results it is."""
+        node.first_result, (value, *others) = replace(node, facts={}), node.values
+        for number, other in enumerate(others, 1):
+            if other.type == value.type:
+                is_used = self._context.new_input(f"the rule matches result {number} of {node.label}", 1)
+                value = pick(is_used, other, value)
+        node.values = [value, *others]
 
     def _apply(self, call: NodeCall) -> tuple[Sequence[Value], bool]:
         """The node's values, and whether it is reusable: it only reads, and at no address with a choice."""

@@ -202,7 +202,8 @@ def machine_ir(rules: RuleSet) -> MachineIr | None:
         return None
     known = (name for name in own.opcodes if name in rules.operators)
     opcodes = {rules.operators[name].opcode: own.opcodes[name] for name in known}
-    return MachineIr(opcodes, own.banks, own.has_float_types)
+    sizes = {name: each.bits for name, each in rules.register_classes.items() if not each.size_varies}
+    return MachineIr(opcodes, own.banks, own.has_float_types, sizes)
 
 
 def _arities(rules: RuleSet) -> dict[str, int]:

@@ -169,6 +169,12 @@ def _is_immediate(run: Run, operand: MachineOperand) -> Term:
     return nodes.is_a(value, "ConstantSDNode") & has_property(value, "an immediate")
 
 
+def _is_constant_int(run: Run, operand: MachineOperand) -> Term:
+    if operand.role != "literal":
+        return FALSE
+    return nodes.is_a(_value(operand), "ConstantSDNode") & ~_is_immediate(run, operand)
+
+
 def _immediate(run: Run, operand: MachineOperand) -> Term:
     shape = _value(operand).shape
     is_settled = operand.role in ("def", "literal") or bool(shape.opcode) or bool(shape.dag)
@@ -198,6 +204,9 @@ def _is_unselected(register: VReg) -> Term:
 def _parent(operand: MachineOperand) -> MachineInstr:
     if operand.role == "matched" and (dag := _value(operand).shape.dag):
         return MachineInstr(VReg(SDValue((USER,), NodeShape(memory=True, dag=dag)), is_source=True))
+    used = operand.register if operand.role == "use" else None
+    if isinstance(used, VReg) and not used.is_source and used.value.shape.dag and used.value.path:
+        return MachineInstr(VReg(replace(used.value, path=used.value.path[:-1]), is_source=True))
     if operand.role in ("use", "matched") or not isinstance(operand.register, VReg):
         raise Untranslatable("asks which instruction has an operand")
     return MachineInstr(operand.register)
@@ -255,6 +264,7 @@ OPERAND.add(
     "run MachineOperand -> bool",
     lambda run, each: FALSE if each.role == "literal" else ~_is_immediate(run, each),
 )
+OPERAND.add("isCImm", "run MachineOperand -> bool", _is_constant_int)
 OPERAND.add("getImm", "run MachineOperand -> i64", _immediate)
 OPERAND.add("getCImm", "run MachineOperand -> any", lambda run, each: _literal(run, each, "ConstantSDNode"))
 OPERAND.add(

@@ -37,6 +37,7 @@ from patsel.cxx.values import (
     Query,
     SDNode,
     Untranslatable,
+    Users,
     VReg,
     struct_of,
 )
@@ -88,6 +89,13 @@ def bank_number(run: Run, name: str) -> Int | None:
     return number(banks.index(record), UNSIGNED) if record != name and record in banks else None
 
 
+def _class_bits(run: Run, name: Name) -> int:
+    found = machine_ir(run).class_bits.get(name.text.rpartition("::")[2].removesuffix("RegClass"))
+    if found is None:
+        raise Untranslatable(f"the size of `{name.text}` isn't known")
+    return found
+
+
 def _type(run: Run, register: VReg) -> LLT:
     type = nodes.type_of(run, register.value)
     return LLT(type, machine_ir(run).has_float_types, has_property(register.value, "a pointer"))
@@ -136,6 +144,12 @@ def looked_through(register: VReg, is_float: bool) -> Maybe:
     found = (float_constant if is_float else integer_constant)(source(register))
     name = "FPValueAndVReg" if is_float else "ValueAndVReg"
     return replace(found, value=found.value and struct_of(name, Value=found.value))
+
+
+def _maybe_looked_through(register: VReg, _: Query, looks: int) -> Maybe:
+    if not looks:
+        raise Untranslatable("no model of `getIConstantVRegValWithLookThrough` that doesn't look through")
+    return looked_through(register, False)
 
 
 def sign_extended(found: Maybe) -> Maybe:
@@ -202,7 +216,13 @@ SERVICES.add("getRegBank getRegBankOrNull", "run VReg ... -> any", _bank)
 SERVICES.add("getRegBank getRegBankOrNull", "run NewVReg ... -> any", _bank)
 SERVICES.add("hasOneUse hasOneNonDBGUse", "VReg -> bool", uses(Ask.ONE_USE))
 SERVICES.add("use_empty use_nodbg_empty", "VReg -> bool", uses(Ask.NO_USE))
-SERVICES.add("getRegInfo", "-> any", lambda: Query("MRI"))
+SERVICES.add(
+    "use_nodbg_instructions",
+    "VReg -> any",
+    lambda each: Users(each.value, "" if each.is_source else f" as {copy_name(each)}"),
+)
+SERVICES.add("getRegSizeInBits", "run Name -> u32", _class_bits)
+SERVICES.add("getRegInfo getMRI", "-> any", lambda: Query("MRI"))
 SERVICES.add("getParent", "-> any", lambda: Query("MF"))
 _as_in_the_dag("getKnownBits", "computeKnownBits")
 _as_in_the_dag("signBitIsZero", "SignBitIsZero")
@@ -228,6 +248,7 @@ _of_register(
 _of_register("getIConstantVRegVal", "any", integer_constant)
 _of_register("getIConstantVRegSExtVal", "any", lambda register: sign_extended(integer_constant(register)))
 _of_register("getIConstantVRegValWithLookThrough", "any", lambda each: looked_through(each, False))
+UTILITIES.add("getIConstantVRegValWithLookThrough", "VReg Query n -> any", _maybe_looked_through)
 _of_register("getFConstantVRegValWithLookThrough", "any", lambda each: looked_through(each, True))
 _of_register("getConstantFPVRegVal", "any", _float_pointer)
 _of_register("isKnownNeverNaN", "bool", lambda register: selectiondag.never_nan(register.value))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from patsel.cache import digest
-from patsel.cxx.facts import Ask, Fact
+from patsel.cxx.facts import OF_USERS, Ask, Fact
 from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, MADE, USER
 from patsel.rules.model import Kind, RuleSet, Tree
 from patsel.rules.show import show
@@ -80,4 +80,8 @@ def _alternative(rules: RuleSet, form: Form, letters: str, answered: Collection[
 
 def _is_free(fact: Fact) -> bool:
     is_known_bits = fact.ask in (Ask.KNOWN_ZERO, Ask.KNOWN_ONE) and fact.path[:1] == (MADE,)
-    return is_known_bits or (fact.ask, fact.path) == (Ask.ADDRESS_SPACE, (USER,))
+    return (
+        is_known_bits
+        or fact.detail.startswith(OF_USERS)
+        or (fact.ask, fact.path) == (Ask.ADDRESS_SPACE, (USER,))
+    )

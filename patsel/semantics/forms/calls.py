@@ -64,16 +64,18 @@ class PatternCall:
         if not _accepts(run, result.present):
             return None
         renderers = run.items(containers.content(run, result)).values
-        if len(renderers) < self._pattern.outputs:
-            raise Stopped("returns fewer renderers than the pattern has outputs", self.site, True, ())
-        outputs = []
-        for renderer in renderers[: self._pattern.outputs]:
+        outputs: list[CxxValue] = []
+        for number, renderer in enumerate(renderers[: self._pattern.outputs], 1):
             run.declare("Render", "auto", run.pick(renderer))
             run.declare("MIB", "auto", built := builder.new_builder(run))
             Interpreter(run).execute(parse_body("Render(MIB);"))
-            if len(operands := builder.rendered(run, built)) != 1:
+            # The last may add all the rest, for an operand that has parts.
+            most = self._pattern.outputs - len(outputs) if number == len(renderers) else 1
+            if not 1 <= len(operands := builder.rendered(run, built)) <= most:
                 raise Stopped(f"has a renderer that adds {len(operands)} operands", self.site, True, ())
             outputs += operands
+        if len(outputs) < self._pattern.outputs:
+            raise Stopped("returns fewer renderers than the pattern has outputs", self.site, True, ())
         return outputs
 
 

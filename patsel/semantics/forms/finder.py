@@ -146,6 +146,9 @@ class FormFinder:
         named = (
             sorted(words & rules.instructions.keys()),
             self.generic_opcodes(name),
+            sorted(
+                (key, each.bits) for key, each in rules.register_classes.items() if f"{key}RegClass" in words
+            ),
             [(each.opcode, each.operands, each.constraints) for each in own],
             [sorted(self._signatures.selected_types.get(each.opcode, ())) for each in own],
         )

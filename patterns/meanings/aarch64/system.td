@@ -11,9 +11,7 @@ defm : PatselEffect<"AArch64callseq_end", ["ADJCALLSTACKUP"], (ins i32:$size, i3
 defm : PatselEffect<"AArch64tlsdesc_callseq", ["TLSDESC_CALLSEQ"], (ins i64:$symbol)>;
 defm : PatselEffect<"AArch64tlsdesc_auth_callseq", ["TLSDESC_AUTH_CALLSEQ"], (ins i64:$symbol)>;
 defm : PatselEffect<"AArch64LOADgot", ["LOADgot"], (ins i64:$symbol)>;
-defm : PatselEffect<"AArch64threadpointer", ["MOVbaseTLS"], (ins)>;
 
-defm : PatselEffect<"int_aarch64_irg", ["IRG"], (ins i64:$p, i64:$excluded)>;
 defm : PatselEffect<"int_aarch64_gmi", ["GMI"], (ins i64:$p, i64:$excluded)>;
 defm : PatselEffect<"int_aarch64_subp", ["SUBP"], (ins i64:$p, i64:$q)>;
 defm : PatselEffect<"int_ptrauth_sign_generic", ["PACGA"], (ins i64:$value, i64:$modifier)>;
