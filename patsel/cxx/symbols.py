@@ -157,7 +157,11 @@ class Symbols:
             return integers.number(*CONSTANTS[name])
         if name.startswith("MVT::"):
             return valuetypes.named(run, name.rpartition("::")[2])
-        if name == DAG.text or "ISD::" in name or name.startswith(("MachineInstr::", "Intrinsic::")):
+        if (
+            name == DAG.text
+            or "ISD::" in name
+            or name.startswith(("MachineInstr::", "Intrinsic::", "CodeModel::"))
+        ):
             return Name(name)
         if name in QUERY_ROOTS:
             return Query(name)

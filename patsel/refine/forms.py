@@ -18,7 +18,7 @@ from patsel.rules.guards import Condition
 from patsel.rules.model import ComplexPattern, Kind, Rule, Tree
 from patsel.rules.show import show
 from patsel.rules.walk import walk
-from patsel.semantics.forms.alternatives import form_id
+from patsel.semantics.forms.alternatives import form_id, is_unfolded
 from patsel.semantics.forms.model import Form
 from patsel.semantics.machine_facts import last_word, readable
 from patsel.semantics.target import Target
@@ -125,7 +125,7 @@ class FormProofs:
         enabled = Translation(self.enabled(pattern.name, form.source.types[0]))
         computed = {tree for tree in subtrees(result) if tree.kind is Kind.TRANSFORM}
         sizes = _ACCESS_SIZES if _SIZE in variables(form.guard, *form.immediates) else (0,)
-        guard = form.guard
+        guard = form.guard & is_unfolded(self._target.rules, form)
         if _SPACE in variables(guard):
             guard &= self._spaces(pattern.name, form.source.types[0])
         word = self._word(pattern.name, form.source.types[0])

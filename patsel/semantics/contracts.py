@@ -87,6 +87,9 @@ class Contracts:
                 holds.append(substitute(promise, {**answers, _OWN_VALUE: bits.zext(64)}))
             else:
                 bits = self._target.registers.read(context, output, width_of(type), type)
+                if declared.kind is Kind.NODE and output.value is not None:
+                    # It is an operand of a target's node, such as a symbol, which a relocation may scale.
+                    context.require(context.opaque_bit("what the linker makes of a symbol as an immediate"))
             args.append(Value.of(type, bits))
         earlier = len(context.choices)
         body = interpreter.expand(record, args)

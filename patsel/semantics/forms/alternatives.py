@@ -7,10 +7,11 @@ from patsel.cxx.facts import OF_USERS, Ask, Fact
 from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, MADE, USER
 from patsel.rules.model import Kind, RuleSet, Tree
 from patsel.rules.show import show
-from patsel.semantics.forms.model import Exploration, Form
+from patsel.rules.walk import walk
+from patsel.semantics.forms.model import SHIFTS, Exploration, Form
 from patsel.semantics.selection import Alternative, Build, Output, Physical
 from patsel.semantics.uniformity import subtrees
-from patsel.terms import FALSE, Term, const, substitute, variables
+from patsel.terms import FALSE, Term, all_of, const, substitute, variables
 from patsel.terms.program import pack
 from patsel.terms.walk import is_word_arithmetic
 
@@ -27,6 +28,19 @@ def form_id(form: Form) -> str:
 
 def form_name(form: Form) -> str:
     return f"{show(form.source)} [{form_id(form)}]"
+
+
+def is_unfolded(rules: RuleSet, form: Form) -> Term:
+    """Whether the form shifts by no constant 0, which `getNode` folds. A proof assumes it."""
+
+    def opcode(tree: Tree) -> str:
+        return rules.operators[tree.op].opcode if tree.kind is Kind.NODE else ""
+
+    return all_of(
+        Fact(Ask.VALUE, (*path, 1)).term.ne(0)
+        for path, tree in (() if form.in_mir else walk(form.source))
+        if opcode(tree) in SHIFTS and opcode(tree.operands[1]) in CONSTANTS
+    )
 
 
 def alternatives(
@@ -75,7 +89,8 @@ def _alternative(rules: RuleSet, form: Form, letters: str, answered: Collection[
         raise _NeedsHost
 
     outputs = tuple(map(output, form.outputs, letters))
-    return Alternative(form_name(form), form.source, outputs, computed(form.matches & form.defined))
+    guard = form.matches & form.defined & is_unfolded(rules, form)
+    return Alternative(form_name(form), form.source, outputs, computed(guard))
 
 
 def _is_free(fact: Fact) -> bool:

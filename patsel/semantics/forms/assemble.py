@@ -16,7 +16,7 @@ from patsel.cxx.values import CxxValue, SDValue, Untranslatable, describe
 from patsel.rules.model import Kind, RuleSet, Tree
 from patsel.rules.walk import walk
 from patsel.semantics.forms.machine_signatures import MachineSignatures
-from patsel.semantics.forms.model import ALL_TYPES_UP_TO, Form
+from patsel.semantics.forms.model import ALL_TYPES_UP_TO, SHIFTS, Form
 from patsel.semantics.forms.open_dag import Impossible, Node, OpenDag
 from patsel.semantics.forms.retype import retyped
 from patsel.semantics.forms.signatures import BUILD_VECTOR, SHUFFLE, Signatures
@@ -28,7 +28,6 @@ Typing: TypeAlias = Mapping[object, int]  # The number of each node's type.
 
 _CONSTANT = "ISD::Constant"
 _LEAVES_WITH_MEANING = (_CONSTANT, "ISD::TargetConstant", "ISD::ConstantFP", "ISD::UNDEF")
-_SHIFTS = ("ISD::SHL", "ISD::SRL", "ISD::SRA")
 _CUT_OFF = -3  # Starts the path of a node that a form leaves out.
 
 
@@ -300,7 +299,7 @@ class _Draft:
 
     def _amounts_fit(self, types: Typing) -> Term:
         """`getNode` folds a shift by its width or more, so no matcher needs the outputs for one."""
-        shifts = (node for node in self._places if self._opcode(node) in _SHIFTS)
+        shifts = (node for node in self._places if self._opcode(node) in SHIFTS)
         amounts = ((node.operands[1].real, self._signatures.types[types[node]].bits) for node in shifts)
         return all_of(
             Fact(Ask.VALUE, self._places[amount]).term.ult(bits)
@@ -343,14 +342,13 @@ class _Draft:
 
     def _made(self, value: SDValue) -> Tree:
         assert value.new and value.shape.type and value.path
-        op = self._signatures.operators[value.new.opcode].name
-        return Tree(
-            Kind.NODE,
-            op,
-            (value.shape.type.name,),
-            tuple(map(self._output, value.new.operands)),
-            (f"made{value.path[1]}",),
-        )
+        op, type = self._signatures.operators[value.new.opcode].name, value.shape.type.name
+        operands = tuple(map(self._output, value.new.operands))
+        if value not in _parts(self._path.outputs) and any(
+            each.kind is Kind.INSTRUCTION for each in operands
+        ):
+            return Tree(Kind.VALUE, types=(type,), names=(f"made{value.path[1]}",))  # It is only asked about.
+        return Tree(Kind.NODE, op, (type,), operands, (f"made{value.path[1]}",))
 
     def typings(self) -> Iterator[Typing]:
         nodes, root = list(self._places), self._path.dag.root

@@ -15,6 +15,7 @@ ALL_TYPES_UP_TO = 3
 # A search ends once its runs have taken this many steps in all. Unlike seconds, that is repeatable.
 MAX_STEPS = 600_000
 PREVIEW_STEPS = 40_000
+SHIFTS = ("ISD::SHL", "ISD::SRL", "ISD::SRA")
 
 
 class Form(Struct, frozen=True, array_like=True):
