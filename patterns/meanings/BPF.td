@@ -2,7 +2,6 @@
 include "meanings/common.td"
 
 def : LittleEndianIf<"BPFIsLittleEndian">;
-def : BigEndianIf<"BPFIsBigEndian">;
 def : PointerType<i64>;
 def : ClearsUpperBits<"sub_32">;
 
