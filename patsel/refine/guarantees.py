@@ -22,7 +22,9 @@ def failures(source: Accesses, result: Accesses) -> Iterator[Failure]:
     reason = "the result reads memory that may change, through a cache that stores don't update"
     yield Failure(reason, stale, Describer.staleness)
     if any(access.volatile is not FALSE for access in source):
-        instructions = [[*group] for _, group in groupby(result, lambda access: access.instruction)]
+        # An instruction that reads and then writes may stand for a load and a store.
+        steps = groupby(result, lambda access: (access.instruction, access.read is None))
+        instructions = [[*group] for _, group in steps]
         broken = ~_keeps_volatile(source, instructions) | _repeats_volatile(source, instructions)
         broken &= ~_is_same_sequence(source, instructions)
         reason = "a volatile access doesn't happen once, at its width and in its turn"

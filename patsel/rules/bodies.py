@@ -102,7 +102,7 @@ def _form(rules: RuleSet, tree: Tree, stored: object, extension: object) -> tupl
 
 
 def check_body(rules: RuleSet, head: Tree, body: Tree) -> None:
-    _check_names(body, {name: None for each in head.operands for name in each.names})
+    _check_names(head, body)
     for _, tree in walk(body):
         if tree.kind is Kind.COMPLEX or (tree.kind is Kind.VALUE and not tree.names):
             message = (
@@ -133,15 +133,30 @@ def check_body(rules: RuleSet, head: Tree, body: Tree) -> None:
         raise InputError(f"the meaning of `{head.op}` can't access memory")
 
 
-def _check_names(tree: Tree, known: dict[str, Tree | None]) -> None:
-    """A name is an operand's, or that of a node further left. A fragment may repeat such a node."""
-    for operand in tree.operands:
-        _check_names(operand, known)
-    for name in tree.names:
-        if not tree.operands and name not in known:
-            raise InputError(f"`${name}` is used before the node that it names")
-        if tree.operands and known.setdefault(name, tree) != tree:
-            raise InputError(f"`${name}` names two nodes of this meaning")
+def definitions(tree: Tree) -> dict[str, Tree]:
+    return {name: part for _, part in walk(tree) if part.operands for name in part.names}
+
+
+def _check_names(head: Tree, body: Tree) -> None:
+    """A name is an operand's, or a node's in the same or an earlier step. A fragment may repeat the node."""
+    known: dict[str, Tree | None] = {name: None for each in head.operands for name in each.names}
+    for step in body.operands if body.kind is Kind.OUTS else [body]:
+        waiting = definitions(step)
+        for _, tree in walk(step):
+            for name in tree.names:
+                if tree.operands and known.get(name, waiting[name]) != tree:
+                    raise InputError(f"`${name}` names two nodes of this meaning")
+                if name not in known and name not in waiting:
+                    raise InputError(f"`${name}` is used before the node that it names")
+        while waiting := {name: tree for name, tree in waiting.items() if name not in known}:
+            ready = {name: tree for name, tree in waiting.items() if _used_names(tree) <= known.keys()}
+            if not ready:
+                raise InputError(f"`${min(waiting)}` names a node that needs its own value")
+            known |= ready
+
+
+def _used_names(tree: Tree) -> set[str]:
+    return {name for _, part in walk(tree) if not part.operands for name in part.names}
 
 
 def branching_opcodes(rules: RuleSet) -> set[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, Protocol
 
-from patsel.rules.bodies import FLAGS, access_of, is_access
+from patsel.rules.bodies import FLAGS, access_of, definitions, is_access
 from patsel.rules.model import Kind, Meaning, Tree, ValueType
 from patsel.semantics.call import MemoryOperand, NodeCall
 from patsel.semantics.context import ProofContext
@@ -78,6 +78,8 @@ class Body:
     def _visit(self, tree: Tree) -> Evaluated:
         if tree.names and tree.names[0] in self._named:
             return self._named[tree.names[0]]
+        if tree.names and not tree.operands:  # A fragment may put a use before the node that it names.
+            return self._visit(definitions(self.record.body)[tree.names[0]])
         match tree.kind:
             case Kind.INT:
                 return Evaluated([self.nodes.literal(tree)])

@@ -60,6 +60,7 @@ def LOOP : Op<(outs W:$d), (ins W:$a, label:$to)>;
 def LA : Op<(outs W:$d), (ins i32imm:$k)>;
 def LI : Op<(outs W:$d), (ins short:$k)>;
 let mayLoad = 1 in def LOAD_DOUBLED : Op<(outs W:$d), (ins W:$p)>;
+let mayLoad = 1, mayStore = 1 in foreach name = ["ADD_TO", "ADD_TO_REREAD"] in def "" # name : Op<(outs), (ins W:$p, W:$v)>;
 
 def : Meaning<(ADD i32:$a, i32:$b), (add $a, $b)>;
 def : Meaning<(RecordNamed<"ADDH"> i16:$a, i16:$b), (add $a, $b)>;
@@ -80,7 +81,9 @@ def : Meaning<(BNZ i32:$a, bb:$to), (brcond (i1 (setne $a, ZERO)), $to)>;
 def : Meaning<(LOOP i32:$a, bb:$to), (outs (add $a, -1):$n, (brcond (i1 (setne $n, 0)), $to))>;
 def : Meaning<(LA i32:$k), (i32 $k)>;
 def : Meaning<(LI i32:$k), (i32 $k)>;
-def : Meaning<(LOAD_DOUBLED i32:$p), (add (i32 (load $p):$v), $v)>;
+def : Meaning<(LOAD_DOUBLED i32:$p), (add $v, (i32 (load $p):$v))>;
+def : Meaning<(ADD_TO i32:$p, i32:$v), (store (add (load $p), $v), $p)>;
+def : Meaning<(ADD_TO_REREAD i32:$p, i32:$v), (store (add (or (load $p), (load $p)), $v), $p)>;
 
 def cmp : SDNode<"CpuISD::CMP", SDTypeProfile<0, 2, [SDTCisVT<0, i32>, SDTCisVT<1, i32>]>, [SDNPOutGlue]>;
 def jump_if : SDNode<"CpuISD::JUMP_IF", SDTypeProfile<0, 2, [SDTCisVT<0, OtherVT>, SDTCisVT<1, OtherVT>]>,
@@ -140,6 +143,10 @@ def BothHalves : Pat<(lohi W:$a, W:$b), (MUL2 $a, $b)>;
 def HalvesSwapped : Pat<(lohi W:$a, W:$b), (MUL2_HIGH_FIRST $a, $b)>;
 // expect: proved
 def NamedLoadHappensOnce : Pat<(shl (i32 (load W:$p)), (i32 1)), (LOAD_DOUBLED $p)>;
+// expect: proved
+def ReadThenWrite : Pat<(store (add (load W:$p), W:$v), W:$p), (ADD_TO $p, $v)>;
+// expect: refuted
+def VolatileReadTwice : Pat<(store (add (load W:$p), W:$v), W:$p), (ADD_TO_REREAD $p, $v)>;
 
 // Branches and symbols.
 
