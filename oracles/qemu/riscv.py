@@ -1,23 +1,34 @@
 """RISC-V's part of the comparison: RV32 and RV64, with floats in their own registers or in integer ones."""
 
 import re
+import subprocess
 from collections.abc import Mapping
+from functools import cache
 
 from oracles.qemu.compare import Comparison, compare
 from oracles.qemu.isa import Isa, Location
 from patsel.rules.model import Instruction, Meaning, Operand, RuleSet, ValueType
 
-_STANDARD = "zba zbb zbc zbs zbkb zbkc zbkx zicond zabha zacas"
-_THEAD = "ba bb bs condmov fmemidx mac memidx mempair"
+_THEAD = [f"xthead{n}" for n in ("ba", "bb", "bs", "condmov", "fmemidx", "mac", "memidx", "mempair")]
+_INTEGER = ["m", "a", "zba", "zbb", "zbc", "zbs", "zbkb", "zbkc", "zbkx", "zicond", "zabha", "zacas"]
+_NEWER = {"zicond", "zabha", "zacas", "zfa", "zfbfmin", *_THEAD}
+RECENT = (9, 1)  # The version of qemu that has all of those.
 _MODES = {0: "rne", 1: "rtz", 2: "rdn", 3: "rup", 4: "rmm", 7: "dyn"}
+_BROKEN_ON_RV32 = ("FSGNJN_H_INX", "FSGNJX_H_INX")  # qemu leaves their destination unchanged.
 _IN_X = re.compile(r"_IN(32)?X$")
 
 # LLVM's pseudos as the code that they become, and what the assembler takes in no other way.
 _TEMPLATES = {
     "PseudoBR": "j $imm20",
-    "PseudoBRIND": "jr $imm12($rs1)",
+    **{f"PseudoBRIND{kind}": "jr $imm12($rs1)" for kind in ("", "NonX7", "X7")},
     **{f"FLI_{f}": f".insn r OP_FP, 0, {0b1111000 + n}, $rd, x$imm, x1" for n, f in enumerate("SDH")},
 }
+
+
+@cache
+def qemu_version() -> tuple[int, ...]:
+    text = subprocess.run(["qemu-riscv64", "--version"], capture_output=True, text=True, check=True).stdout
+    return tuple(map(int, re.search(r"(\d+)\.(\d+)", text).groups()))
 
 
 class RiscV(Isa):
@@ -40,18 +51,24 @@ class RiscV(Isa):
 
     def __init__(self, xlen: int, floats_in_x: bool = False) -> None:
         self._xlen, self._floats_in_x = xlen, floats_in_x
-        floats = "zfinx zdinx zhinx" if floats_in_x else "f d zfh zfa"
-        vendor = [f"xthead{each}" for each in _THEAD.split() if not floats_in_x]
-        names = ["m", "a", *_STANDARD.split(), *floats.split(), *vendor]
+        own = ["f", "d", "zfh", "zfa", "zfbfmin", *_THEAD]
+        names, without = (["zfinx", "zdinx", "zhinx"], own) if floats_in_x else ([*_INTEGER, *own], [])
+        is_old = qemu_version() < RECENT
+        names, without = ([n for n in each if not (is_old and n in _NEWER)] for each in (names, without))
         self.assembler_options = [f"-triple=riscv{xlen}", "-mattr=" + ",".join(f"+{each}" for each in names)]
-        without = ["f", "d", "zfa"] if floats_in_x else []
         cpu = [f"rv{xlen}", *(f"{each}=true" for each in names), *(f"{each}=false" for each in without)]
-        self.qemu = [f"qemu-riscv{xlen}", "-cpu", ",".join(cpu)]
+        options = ",".join(cpu)
+        if qemu_version() < (8, 2):
+            options = options.replace("zfh=", "Zfh=")
+        self.qemu = [f"qemu-riscv{xlen}", "-cpu", options]
 
     def has(self, rules: RuleSet, meaning: Meaning) -> bool:
         name, head = meaning.head.op, meaning.head
+        if name == "CTZW" and qemu_version() < RECENT:  # qemu 7.2 counts on into the upper word.
+            return False
         types = {each for tree in (head, *head.operands) for each in tree.types}
-        other = {"_IN32X": 64, "_INX": 32 if "f64" in types else 0}
+        needs_64 = "f64" in types or name in _BROKEN_ON_RV32
+        other = {"_IN32X": 64, "_INX": 32 if needs_64 else 0}  # The width that lacks such an instruction.
         return (
             f"i{96 - self._xlen}" not in types
             and bool(_IN_X.search(name)) == self._floats_in_x
@@ -66,7 +83,9 @@ class RiscV(Isa):
             return None
         if operand.register_class.startswith("FPR"):
             name = f"f{10 + number}"
-            return Location(name, 64, f"fld {name}, {{offset}}(s0)", f"fsd {name}, {{offset}}(s0)")
+            # qemu 10.0 reads a badly boxed bf16 as the canonical NaN of f16, so it only gets good boxes.
+            bits, size = (16, "h") if type.name == "bf16" else (64, "d")
+            return Location(name, bits, *(f"f{verb}{size} {name}, {{offset}}(s0)" for verb in "ls"))
         names = [f"x{10 + 2 * number + half}" for half in range(2 if type.bits > self._xlen else 1)]
         size = "w" if self._xlen == 32 else "d"
         load, store = (
@@ -78,6 +97,8 @@ class RiscV(Isa):
     def immediates(self, instruction: Instruction, operand: Operand) -> Mapping[int, str]:
         if operand.record.startswith(("frmarg", "rtzarg")):
             return {number: f", {name}" for number, name in _MODES.items()}
+        if constant := {"immthree": 3, "immfour": 4}.get(operand.record):
+            return {constant: str(constant)}
         field = re.search(r"([su])imm(\d+)", operand.record)
         bits = int(field[2]) if field else 5 if instruction.name.startswith("FLI_") else 6
         top = 1 << bits - 1
@@ -92,10 +113,15 @@ class RiscV(Isa):
         return Location("fcsr.frm", 3, "lw t0, {offset}(s0)\n fsrm t0", ""), {0: 0, 1: 3, 2: 2, 3: 1, 4: 4}
 
 
+def compare_at(rules: RuleSet, xlen: int, runs: int = 100, seed: int = 0) -> Comparison:
+    """Compare the meanings for one register width."""
+    found = compare(rules, RiscV(xlen), runs, seed)
+    found |= compare(rules, RiscV(xlen, floats_in_x=True), runs, seed)
+    return found
+
+
 def compare_all(rules: RuleSet, runs: int = 100, seed: int = 0) -> Comparison:
-    """Compare in each of the four configurations."""
-    found = Comparison()
-    for xlen in (32, 64):
-        for floats_in_x in (False, True):
-            found |= compare(rules, RiscV(xlen, floats_in_x), runs, seed)
+    """For rules that have both widths."""
+    found = compare_at(rules, 32, runs, seed)
+    found |= compare_at(rules, 64, runs, seed)
     return found

@@ -61,6 +61,8 @@ class _Source(NamedTuple):
             if not (with_packaged and packaged.is_packaged(error.span)):
                 raise
             records = read(False)
+            if error.span:  # So that the cache sees a repair of that file.
+                records.inputs[error.span.file] = _content(Path(error.span.file), disk)
             message = f"left out the packaged meanings, which don't fit these files: {error.message}"
             records.messages.append(render("warning", message, error.span))
             return records

@@ -27,9 +27,21 @@ def rewrite(op: Op, width: int, args: tuple[Term, ...], value: int) -> Term | No
             return _fused(f, params.mode, *args)
         case Op.FCONVERT if f == (args[0].width, params.source):
             return floats.plain_nan(f, args[0])
+        case Op.FFROM_INT:
+            return _from_integer(f, params.mode, args[0])
         case Op.FTO_INT if args[0].op is Op.FINTEGRAL and FloatParams.of(args[0].value).mode is Rounding.ZERO:
             return make(op, width, args[0].args, value)
     return None
+
+
+def _from_integer(f: Format, mode: Rounding, a: Term) -> Term | None:
+    """Drops an extension of the integer, and the mode where the conversion is exact."""
+    if a.op is Op.SEXT or (a.op is Op.ZEXT and a.width > a.args[0].width + 1):
+        return floats.from_integer(f, a.args[0], a.op is Op.SEXT, mode)
+    if a.op is Op.AND and a.args[1].is_const and 0 < (used := a.args[1].value.bit_length()) < a.width - 1:
+        return floats.from_integer(f, a.zext(used), False, mode)
+    is_exact = a.width - 1 <= min(f.fraction + 1, f.bias)
+    return floats.from_integer(f, a, True) if is_exact and mode is not Rounding.EVEN else None
 
 
 def _times_unit(f: Format, a: Term, b: Term) -> Term | None:

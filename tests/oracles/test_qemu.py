@@ -10,10 +10,8 @@ from patsel import api
 
 
 def test_it_tells_right_meanings_from_wrong_ones():
-    isa = RiscV(64)
-    isa.qemu = [tool("qemu-riscv64")]
-    tool(program.ASSEMBLER), tool(program.LINKER)
-    found = compare(api.load(Path(__file__).with_name("qemu.td")).rule_set, isa)
+    tool("qemu-riscv64"), tool(program.ASSEMBLER), tool(program.LINKER)
+    found = compare(api.load(Path(__file__).with_name("qemu.td")).rule_set, RiscV(64))
     right = {"SLTI", "LH", "LD", "SH", "AMOMIN", "BGE", "JR"}
     assert found.wrong.keys() == {f"{name}_WRONG" for name in right}
     assert all(found.compared[name] >= 50 for name in right)

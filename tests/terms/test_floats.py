@@ -127,6 +127,17 @@ def test_rounding_toward_zero_before_a_conversion_changes_nothing():
         assert written is not rewritten and before == after
 
 
+@pytest.mark.parametrize("mode", Rounding)
+def test_a_conversion_from_a_narrow_or_extended_integer_keeps_its_value(mode):
+    f = Format(7, 4)
+    forms = (var("x", n) for n in range(1, 8))
+    for wide in [each for x in forms for each in (x, x.sext(9), x.zext(9), var("x", 9) & (1 << x.width) - 3)]:
+        written = intern(Op.FFROM_INT, f.width, (wide,), FloatParams(f.exponent, mode).packed)
+        program = Program([written, floats.from_integer(f, wide, True, mode)])
+        before, after = program.run_all([{"x": value} for value in range(1 << 9)])
+        assert before == after
+
+
 def test_negating_a_fused_sum_negates_its_result_for_every_value_of_a_small_format():
     f = Format(5, 2)
     x, y, z = (var(name, f.width) for name in "xyz")

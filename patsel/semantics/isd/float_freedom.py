@@ -10,8 +10,9 @@ from patsel.rules.model import ValueType
 from patsel.semantics.call import Element, NodeCall, NodeMeaning, elementwise
 from patsel.semantics.rounding import rounded
 from patsel.semantics.values import Unsupported, Value, element_of
-from patsel.terms import FALSE, FLOAT_OPS, TRUE, Op, Term, all_of, any_of, floats, ite
+from patsel.terms import FALSE, TRUE, Op, Term, all_of, any_of, floats, ite
 from patsel.terms.ieee import Format
+from patsel.terms.ops import FLOAT_OPS
 
 # Takes a context, a format and the operands' bits. Every NaN that it yields is the format's `nan`.
 FloatFunction: TypeAlias = Callable[..., Term]

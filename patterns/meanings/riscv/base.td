@@ -23,14 +23,14 @@ multiclass PatselRVStore<string name, ValueType xlen, PatFrag access> {
 }
 
 // LLVM's select of two values of this type, and the pseudo for each class of registers, which becomes a branch.
-multiclass PatselRVSelect<list<string> classes, ValueType xlen, ValueType type> {
+multiclass PatselRVSelect<list<string> classes, ValueType xlen, ValueType type, string compared = "GPR"> {
   foreach condition = PatselRVConditions in
     def : PatselMeaning<"riscv_selectcc", (ins xlen:$a, xlen:$b, condition, type:$then, type:$else),
                         (select (i1 (setcc $a, $b, condition)), $then, $else)>;
   defvar holds = !foldl((i1 (trunc (xlen undef))), !range(PatselRVConditions), otherwise, n,
     (i1 (select (i1 (seteq $condition, n)), (setcc $a, $b, PatselRVConditions[n]), otherwise)));
   foreach name = classes in
-    def : PatselMeaning<"Select_" # name # "_Using_CC_GPR",
+    def : PatselMeaning<"Select_" # name # "_Using_CC_" # compared,
                         (ins xlen:$a, xlen:$b, xlen:$condition, type:$then, type:$else),
                         (select holds, $then, $else)>;
 }

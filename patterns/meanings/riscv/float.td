@@ -1,9 +1,11 @@
 // F, D, Zfh, Zfa and Zfbfmin, from the ISA's specification, with the twins that use integer registers.
 include "meanings/riscv/float-unit.td"
 
-// An instruction, and its forms in Zfinx, Zdinx and Zhinx.
+// An instruction, and its forms in Zfinx, Zdinx and Zhinx. On RV32, a double is in a pair of registers.
 multiclass PatselFPTwins<string name, dag operands, dag body> {
-  foreach suffix = ["", "_INX", "_IN32X"] in def : PatselMeaning<name # suffix, operands, body>;
+  defvar has_pair = !and(!ge(!find(name, "_D"), 0), !lt(!find(name, "_L"), 0));
+  foreach suffix = !if(has_pair, ["", "_INX", "_IN32X"], ["", "_INX"]) in
+    def : PatselMeaning<name # suffix, operands, body>;
 }
 
 // Older trees give a conversion that is always exact no `rm` operand.
@@ -30,10 +32,11 @@ multiclass PatselFPAtWidth<ValueType xlen, PatselFPFormat f, ValueType t, string
 
   defm : PatselFPTwins<"FEQ_" # s, (ins t:$a, t:$b), (xlen (zext (i1 (setoeq $a, $b))))>;
   // The quiet compares differ only in their exception flags.
-  foreach name = ["FLT_", "FLTQ_", "PseudoQuietFLT_"] in
-    defm : PatselFPTwins<name # s, (ins t:$a, t:$b), (xlen (zext (i1 (setolt $a, $b))))>;
-  foreach name = ["FLE_", "FLEQ_", "PseudoQuietFLE_"] in
-    defm : PatselFPTwins<name # s, (ins t:$a, t:$b), (xlen (zext (i1 (setole $a, $b))))>;
+  foreach test = ["LT", "LE"] in {
+    defvar body = (xlen (zext (i1 (setcc $a, $b, !cast<CondCode>("SETO" # test)))));
+    foreach prefix = ["F", "PseudoQuietF"] in defm : PatselFPTwins<prefix # test # "_" # s, (ins t:$a, t:$b), body>;
+    def : PatselMeaning<"F" # test # "Q_" # s, (ins t:$a, t:$b), body>;
+  }
   defm : PatselFPTwins<"FCLASS_" # s, (ins t:$a), (PatselFPClass<xlen> $a)>;
 
   foreach type = !if(!eq(xlen.Size, 64), [i32, i64], [i32]) in

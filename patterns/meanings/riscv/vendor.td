@@ -27,6 +27,19 @@ def PatselVendorInsert : PatFrag<(ops node:$into, node:$x, node:$mask, node:$shi
 // What a ComplexPattern promises of an immediate.
 class PatselVendorFits<ValueType xlen, string test> : ImmLeaf<xlen, "return " # test # "(Imm);">;
 
+foreach name = ["simm5", "simm5nonzero"] in def : SignedField<5>, FieldOf<name>;
+foreach name = ["uimm5nonzero", "uimm5gt3"] in def : UnsignedField<5>, FieldOf<name>;
+def : SignedField<16>, FieldOf<"simm16nonzero">;
+def : UnsignedField<16>, FieldOf<"uimm16nonzero">;
+def : SignedField<26>, FieldOf<"simm26">;
+def : UnsignedField<2>, FieldOf<"uimm2">;
+def : UnsignedField<3>, FieldOf<"uimm3">;
+
+// The selects that become branches on an immediate, which the fields above cut.
+defm : PatselRVSelect<["GPR"], i32, i32, "SImm5_CV">;
+foreach kind = ["SImm5", "UImm5", "SImm16", "UImm16"] in
+  defm : PatselRVSelect<["GPRNoX0"], i32, i32, kind # "NonZero_QC">;
+
 foreach xlen = PatselXLens in
 foreach size = [[3, 2], [7, 3]] in
   def : PatselMeaning<"AddrRegRegScale" # !head(size),

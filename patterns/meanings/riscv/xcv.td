@@ -139,3 +139,8 @@ foreach size = PatselVendorSizes<i32>.Signed in {
   def : PatselMeaning<"CV_S" # size.Letters # "_ri_inc", (ins i32:$a, i32:$base, i32:$k),
                       (outs (size.Store $a, $base), (add $base, (PatselSigned<i32, 12> $k)))>;
 }
+
+// An event load may also put the core to sleep, so only its address is compared.
+def : Uninterpreted<(i32 (RecordNamed<"int_riscv_cv_elw_elw"> i32:$address))>;
+def : PatselMeaning<"CV_ELW", (ins i32:$base, i32:$k),
+                    (i32 (RecordNamed<"int_riscv_cv_elw_elw"> (PatselRVAddress<i32> $base, $k)))>;

@@ -113,3 +113,7 @@ foreach size = PatselVendorSizes<i32>.Signed in {
   def : PatselMeaning<"QC_SR" # size.Letters, (ins i32:$a, i32:$base, i32:$index, i32:$n),
                       (size.Store $a, (PatselVendorScaled<i32, 3> $base, $index, $n))>;
 }
+
+// Xqciint.
+
+defm : PatselEffect<"riscv_mileaveret_glue", ["QC_C_MILEAVERET"], (ins)>;
