@@ -16,8 +16,8 @@ let Predicates = [HasZbb] in {
   defm RotateRight : RRI<rotr, ROR, RORI, Amount>;
   def ExtendByte : Pat<(sext_inreg GPR:$a, i8), (SEXT_B $a)>;
   def ExtendHalf : Pat<(sext_inreg GPR:$a, i16), (SEXT_H $a)>;
-  def LowHalf : Pat<(and GPR:$a, 0xffff), (ZEXT_H $a)>;
-  def SwapBytes : R<bswap, REV8>;
+  def LowHalf : Pat<(and GPR:$a, 0xffff), (ZEXT_H_RV32 $a)>;
+  def SwapBytes : R<bswap, REV8_RV32>;
   def FillBytes : R<fill_bytes, ORC_B>;
   def CountOnes : R<ctpop, CPOP>;
   def CountLeading : R<ctlz, CLZ>;

@@ -7,8 +7,6 @@ let Namespace = "RV32" in {
 }
 def GPR : RegisterClass<"RV32", [i32], 32, (sequence "X%u", 0, 31)>;
 
-def : Meaning<(X0), (i32 0)>;
-
 def FeatureZbb : SubtargetFeature<"zbb", "HasZbb", "true", "Basic bit manipulation">;
 def HasZbb : Predicate<"Subtarget->hasZbb()">;
 def NoZbb : Predicate<"!Subtarget->hasZbb()">;

@@ -10,4 +10,5 @@ include "rules.td"
 include "bit-rules.td"
 
 def RV32InstrInfo : InstrInfo;
-def RV32 : Target { let InstructionSet = RV32InstrInfo; }
+// With this name, the target gets the meanings that patsel proves LLVM's RISC-V back end with.
+def RISCV : Target { let InstructionSet = RV32InstrInfo; }

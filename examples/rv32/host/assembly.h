@@ -90,6 +90,7 @@ class Assembly {
     if (def) parts.insert(parts.begin(), def->reg.empty() ? "t0" : def->reg);
     if (is_access(instruction.opcode)) parts = {parts[0], parts[2] + "(" + parts[1] + ")"};
     std::string text = lower(isel::name(instruction.opcode));
+    text = text.substr(0, text.find(".rv32"));  // The record's name says which encoding it is.
     for (std::size_t i = 0; i < parts.size(); ++i) text += (i ? ", " : " ") + parts[i];
     text.resize(std::max<std::size_t>(text.size(), 22), ' ');
     line(text + "  # " + isel::rule_name(instruction.rule));
