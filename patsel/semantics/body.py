@@ -14,7 +14,7 @@ from patsel.semantics.interfaces import TargetSemantics
 from patsel.semantics.orderings import ordering
 from patsel.semantics.registers import ImplicitRegisters, Register
 from patsel.semantics.rounding import decoded
-from patsel.semantics.values import SPLATS, Unsupported, Value, splat, width_of
+from patsel.semantics.values import Unsupported, Value, width_of
 from patsel.terms import FALSE, TRUE, Term, any_of, const, ite
 
 _FLOAT_CONTROLS = ("Patsel::ROUNDING", "Patsel::CANONICAL_NAN")  # As in Floats.td.
@@ -85,8 +85,6 @@ class Body:
                 return Evaluated([self.nodes.literal(tree)])
             case Kind.REGISTER:
                 return Evaluated([self._register(tree.op, self.nodes.type(tree.types[0]))])
-            case Kind.NODE if tree.op in SPLATS:
-                return Evaluated([splat(tree.op, self.nodes.type(tree.types[0]))])
             case Kind.NODE:
                 found = self._node(tree)
                 self._named |= dict.fromkeys(tree.names, found)

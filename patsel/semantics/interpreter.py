@@ -13,7 +13,7 @@ from patsel.semantics.effects import Access, Effects, World
 from patsel.semantics.interfaces import TargetSemantics
 from patsel.semantics.isd import compare, control, floats, integer, memory, shuffle
 from patsel.semantics.registers import Execution, Immediate, ImplicitRegisters, Register
-from patsel.semantics.values import BIT, LABEL, Unsupported, Value, width_of
+from patsel.semantics.values import BIT, LABEL, SPLATS, Unsupported, Value, splat, width_of
 from patsel.terms import Term, any_of, const
 
 GENERIC: Mapping[str, NodeMeaning] = {
@@ -64,6 +64,8 @@ class Interpreter:
 
     def _apply(self, call: NodeCall) -> Sequence[Value]:
         opcode = call.operator.opcode
+        if opcode in SPLATS:
+            return [splat(opcode, call.type)]
         built_in = GENERIC.get(opcode) or self.target.meanings.node(opcode)
         if built_in is None:
             return self._apply_record(call)
