@@ -15,7 +15,7 @@ _MODE_BITS = 3
 def open_rounding(context: ProofContext, opcodes: Iterable[str]) -> None:
     """Make the rounding mode an input, for all of a source's arithmetic, if any of its nodes is strict.
 
-    A target's own node is strict if its opcode is named as in `RISCVISD::STRICT_FCVT_W_RV64`.
+    A target's own node is strict if its opcode is named as in `MyISD::STRICT_CONVERT`.
     """
     if any("::STRICT_" in opcode for opcode in opcodes):
         context.shared_input(ROUNDING_LABEL, context.float_modes.rounding_bits)
