@@ -86,9 +86,14 @@ def _models(
                 found.unchecked[name] = "it has no assembly"
                 continue
             try:
-                yield Model(target, isa, meaning), template
+                model = Model(target, isa, meaning)
             except Unsupported as error:
                 found.wrong[name] = f"its meaning can't be evaluated: {error}"
+                continue
+            if model.is_uninterpreted:
+                found.unchecked[name] = "its meaning is uninterpreted"
+            else:
+                yield model, template
 
 
 def _variants(
@@ -157,6 +162,7 @@ def _judge(
     outcome: Sequence[Row] | signal.Signals,
 ) -> None:
     name = model.instruction.name
+    found.unchecked.pop(name, None)
     if outcome is signal.SIGILL and not model.branches:  # A stray branch lands on no instruction.
         found.unchecked[name] = "qemu doesn't have it"
         return

@@ -94,6 +94,7 @@ class Model:
         terms[BRANCH] = ite(taken, ite(destination.eq(var(LANDING, 64)), const(1, 8), 2), 0)
         terms |= {MEMORY: effects.contents(), UNDEFINED: run.undefined}
         self._names, self._program = [*terms], Program([*terms.values()])
+        self.is_uninterpreted = bool(effects.events)
         self.accesses, self.branches = effects.accesses, effects.branches
         # The address that a run must aim at its window, or at its landing.
         aimed = [each.place.address for each in effects.accesses] + [to for _, to in effects.branches]

@@ -92,7 +92,8 @@ class RiscV(Isa):
             "\n".join(f"{verb}{size} {name}, {{offset}}+{4 * half}(s0)" for half, name in enumerate(names))
             for verb in "ls"
         )
-        return Location(names[0], self._xlen * len(names), load, store)
+        text = f"({names[0]})" if operand.record.endswith("ZeroOffset") else names[0]
+        return Location(text, self._xlen * len(names), load, store)
 
     def immediates(self, instruction: Instruction, operand: Operand) -> Mapping[int, str]:
         if operand.record.startswith(("frmarg", "rtzarg")):

@@ -149,6 +149,7 @@ class ResultValues:
         run = Execution(
             self._interpreter.effects, rules, instruction, [value for value, _ in operands], physical
         )
+        run.word_bits = rules.types[self._word].bits if self._word else 0
         types = [self._type_read(*each) for each in zip(instruction.inputs, tree.operands, strict=False)]
         outputs = self._interpreter.execute(run, types, tree.types)
         missing = max(0, min(wanted, len(tree.types)) - len(outputs))

@@ -27,7 +27,7 @@ def _class_bits(run: Execution, index: int) -> int:
     found = run.rules.register_classes.get(name)
     if found is None or found.bits <= 0:
         raise run.unsupported(f"has no meaning with `{name}`, whose size is unknown")
-    return found.bits
+    return max(found.bits, run.word_bits) if found.size_varies else found.bits
 
 
 def _copy(run: Execution) -> list[Term | Register]:

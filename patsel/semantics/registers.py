@@ -103,6 +103,7 @@ class Execution:
     defined: dict[str, Term] = field(default_factory=dict)  # Implicit results, by register.
     # Each cause of undefined behaviour: a phrase to follow the instruction's name, and the condition.
     faults: list[tuple[str, Term]] = field(default_factory=list)
+    word_bits: int = 0  # The size of a whole register, if that depends on the hardware mode.
     _read: set[int] = field(default_factory=set)
 
     @property

@@ -15,5 +15,5 @@ def test_it_tells_right_meanings_from_wrong_ones():
     right = {"SLTI", "LH", "LD", "SH", "AMOMIN", "BGE", "JR"}
     assert found.wrong.keys() == {f"{name}_WRONG" for name in right}
     assert all(found.compared[name] >= 50 for name in right)
-    assert found.unchecked.keys() - found.wrong.keys() == {"UNKNOWN", "ILLEGAL"}
+    assert found.unchecked.keys() == {"UNKNOWN", "ILLEGAL"}
     assert found.loose == {"LOOSE"}
