@@ -460,6 +460,8 @@ class CallEvaluator(ExpressionEvaluator):
         closure: Frame | None = None,
     ) -> CxxValue:
         run, caller = self.run, self.run.frame
+        if overloads[0].name in run.context.environment.unread:
+            raise Untranslatable(f"calls `{overloads[0].name}`, which is declared an `UnreadFunction`")
         if caller.depth == MAX_CALL_DEPTH:
             raise Untranslatable(f"calls nest deeper than {MAX_CALL_DEPTH} at `{overloads[0].name}`")
         arguments: list[Place | Items] = self.unordered(nodes, self._argument)

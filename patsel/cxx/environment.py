@@ -20,6 +20,7 @@ class Environment:
     # The `TargetLowering` methods that test one value, and become `Ask.ANALYSIS` facts.
     analyses: frozenset[str] = frozenset()
     users_guards: Collection[str] = frozenset()  # Likewise the functions that test a node's users.
+    unread: Collection[str] = frozenset()  # The functions whose calls end a translation.
     backend: Program | None = None
     # C++ that replaces the back end's definitions of these names, which depend on more than the DAG.
     stand_ins: str = ""

@@ -82,6 +82,7 @@ def _empty(catalog: Catalog) -> model.RuleSet:
         users_guards=read_users_guards(records),
         fenced_atomics=read_fenced_atomics(records),
         implied_orderings=read_implied_orderings(records),
+        unread_functions=tuple(fields.text(each, "UnreadName") for each in records.derived("UnreadFunction")),
         leaves_out_vectors=bool(records.derived("VectorsLeftOut")),
         ordering_pass=read_ordering_pass(records),
         cleared_around=tuple(

@@ -13,14 +13,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from patsel.refine.obligation import Answer, Obligation, Outcome, PackedObligation
 from patsel.smt.abstraction import COSTLY, abstractions
 from patsel.smt.sampling import Inputs, samples, shrink
-from patsel.smt.solver import SHORT_WORK_LIMIT, Solver, Undecided, WorkLimitReached
-from patsel.smt.splitting import is_never_true
+from patsel.smt.solver import SHORT_WORK_LIMIT, Solver, Undecided, WorkLimitReached, is_plainly_false
+from patsel.smt.splitting import by_leading_zeros, is_never_true
 from patsel.smt.taint import true_regardless
 from patsel.terms import FALSE, TRUE, Op, Program, Term, all_of, const, postorder, substitute, variables
 from patsel.terms.ops import FLOAT_OPS
-from patsel.terms.walk import among
+from patsel.terms.walk import among, is_word_arithmetic
 
 _SAMPLES = 300
+_FIRST_SAMPLES = 12
 _UNSOLVED_SAMPLES = 100  # For a rule that skips the solver, which is usually a long one.
 _REPLAYS = 20  # The most failing samples that are confirmed, at one query each.
 _LIKELY_VALUES = 4  # How many operands of the last equality tests are tried as opaque values.
@@ -79,7 +80,7 @@ class _Decision:
         self._guessed = obligation.wrong
         if obligation.choices:
             self._guessed = all_of(substitute(obligation.wrong, guess) for guess in self._guesses)
-        if sampling and is_never_true(self._guessed):
+        if sampling and (is_never_true(self._guessed) or self._is_easily_right()):
             self._guessed = FALSE
         self._wrong = Program([obligation.wrong, self._guessed])
         tests = (
@@ -88,6 +89,19 @@ class _Decision:
         sides = [arg for test in tests if not test.args[1].is_const for arg in test.args]
         self._compared = Program(sides[-_LIKELY_VALUES:])
         self._inputs = [variable for variable in self._wrong.variables if variable not in self._universal]
+
+    def _is_easily_right(self) -> bool:
+        """Most integer rules are right, and Z3 shows that in less time than all the samples take."""
+        if self._goal.tests_only or not is_word_arithmetic(self._guessed):
+            return False
+        program = Program([self._guessed])
+        tried = list(samples(self._guessed, program.variables, _FIRST_SAMPLES, self._goal.allowed))
+        if any(program.run_all(tried)[0]):
+            return False
+        if is_plainly_false(self._guessed):
+            return True
+        cases = [*by_leading_zeros(self._guessed)]
+        return bool(cases) and all(each is FALSE or is_plainly_false(each) for each in cases)
 
     def run(self) -> Outcome:
         goal = self._goal

@@ -13,9 +13,10 @@ from patsel.refine.case import Claim
 from patsel.refine.cases import predicates_hold, residue_on_each
 from patsel.refine.rule_verifier import ProofTask, RuleVerifier
 from patsel.refine.source import FormEntry
+from patsel.refine.verdict import Status, Verdict
 from patsel.rules import fingerprint
 from patsel.rules.guards import Condition
-from patsel.rules.model import ComplexPattern, Kind, Rule, Tree
+from patsel.rules.model import ComplexPattern, Entry, Kind, Rule, Tree
 from patsel.rules.show import show
 from patsel.rules.walk import walk
 from patsel.semantics.forms.alternatives import form_id, is_unfolded
@@ -117,7 +118,25 @@ class FormProofs:
         return pattern, where, in_mir, built, meanings, contract, rules.endianness, finder.records_digest
 
     def task(self, pattern: ComplexPattern, form: Form) -> ProofTask:
-        return self._verifier.prove(form_rule(pattern, form), "other", self.claims(pattern, form))
+        verdict = yield from self._verifier.prove(
+            form_rule(pattern, form), "other", self.claims(pattern, form)
+        )
+        if verdict.status is not Status.VACUOUS and (absent := self._absent(pattern, form)):
+            reason = f"it builds {absent.instruction} in a hardware mode that rules out {absent.name}"
+            return Verdict(verdict.rule, verdict.kind, Status.UNKNOWN, reason)
+        return verdict
+
+    def _absent(self, pattern: ComplexPattern, form: Form) -> Condition | None:
+        """A predicate of an instruction that the form builds, which can't hold where the form is used."""
+        type, finder = form.source.types[0], self._target.complex_models.finder
+        if not self._word(pattern.name, type):
+            return None
+        built = Entry(-1, form.source, Tree(Kind.COMPLEX, pattern.name, (), form.outputs), (), 0, ())
+        used = self.enabled(pattern.name, type) & form.guard
+        needed = self._verifier.guards.predicates(built)
+        return next(
+            (each for each in needed if not finder.is_satisfiable(used & predicates_hold([each]))), None
+        )
 
     def claims(self, pattern: ComplexPattern, form: Form) -> Iterator[Claim]:
         """The form as entries whose result is the contract, applied to its outputs."""

@@ -20,6 +20,7 @@ _GLOBAL_INPUTS = attrgetter(
     "fenced_atomics",
     "implied_orderings",
     "users_guards",
+    "unread_functions",
     "cleared_around",
     "nan_boxed",
     "has_encodings",

@@ -328,6 +328,7 @@ class RuleSet(Struct):
     fenced_atomics: tuple[FencedAtomics, ...] = ()
     implied_orderings: tuple[ImpliedOrdering, ...] = ()
     users_guards: dict[str, int] = {}  # By C++ function: if it holds of a node, users read so many low bits.
+    unread_functions: tuple[str, ...] = ()  # C++ that patsel doesn't enter, since it couldn't finish there.
     features: dict[str, dict[str, str]] = {}  # As `processors`, for each feature with those that it implies.
     leaves_out_vectors: bool = False
     misfits: dict[str, str] = {}  # By the name in its head, why a packaged meaning doesn't fit the files.

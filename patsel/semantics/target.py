@@ -82,7 +82,11 @@ class Target:
     @functools.cached_property
     def environment(self) -> Environment:
         """What the C++ of guards and transforms may name."""
-        return Environment(backend=self.backend.program, users_guards=self.rules.users_guards)
+        return Environment(
+            backend=self.backend.program,
+            users_guards=self.rules.users_guards,
+            unread=self.rules.unread_functions,
+        )
 
     @functools.cached_property
     def processors(self) -> Mapping[str, Mapping[str, int]]:

@@ -66,6 +66,20 @@ def _zeros_before_one(bits: list[Z3Expr]) -> Z3Expr:
     return count
 
 
+def _reused(build: Callable[[Z3Expr], Z3Expr]) -> Callable[[Z3Expr], Z3Expr]:
+    """Builds a long circuit once for each width, since Z3 copies one much faster than Python makes it."""
+
+    @functools.cache
+    def template(width: int) -> tuple[Z3Expr, Z3Expr]:
+        return (operand := z3.BitVec("<operand>", width)), build(operand)
+
+    def apply(a: Z3Expr) -> Z3Expr:
+        operand, circuit = template(a.size())
+        return z3.substitute(circuit, (operand, a))
+
+    return apply
+
+
 _PLAIN: dict[Op, Callable[..., Z3Expr]] = {
     Op.NOT: operator.invert,
     Op.AND: operator.and_,
@@ -86,8 +100,8 @@ _PLAIN: dict[Op, Callable[..., Z3Expr]] = {
     Op.SLT: lambda a, b: _bit(a < b),
     Op.ITE: lambda condition, a, b: z3.If(condition == 1, a, b),
     Op.CONCAT: z3.Concat,
-    Op.POPCOUNT: _popcount,
-    Op.CLZ: lambda a: _zeros_before_one(_bits(a)[::-1]),
-    Op.CTZ: lambda a: _zeros_before_one(_bits(a)),
+    Op.POPCOUNT: _reused(_popcount),
+    Op.CLZ: _reused(lambda a: _zeros_before_one(_bits(a)[::-1])),
+    Op.CTZ: _reused(lambda a: _zeros_before_one(_bits(a))),
     Op.REVERSE: lambda a: functools.reduce(z3.Concat, _bits(a)),
 }

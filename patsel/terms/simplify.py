@@ -101,6 +101,8 @@ def _sdiv(a: Term, b: Term) -> Term | None:
 
 
 def _srem(a: Term, b: Term) -> Term | None:
+    if a.op is b.op is Op.SEXT and a.args[0].width == b.args[0].width:
+        return a.args[0].srem(b.args[0]).sext(a.width)
     raised = _toward_zero(a, b)
     return None if raised is None else a - (raised & -b.value)
 

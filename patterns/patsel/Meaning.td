@@ -137,6 +137,12 @@ class UsersGuard<string function, int width> {
   int UsersReadBits = width;
 }
 
+// A path through the C++ ends as untranslated where it calls this function, which saves the time of trying:
+//   def : UnreadFunction<"generateInstSeq">;
+class UnreadFunction<string function> {
+  string UnreadName = function;
+}
+
 // `verify` only counts the rules on vectors that no meaning covers, unless they are new or are asked for:
 //   def : VectorsLeftOut;
 class VectorsLeftOut;

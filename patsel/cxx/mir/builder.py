@@ -97,6 +97,10 @@ def _as_value(run: Run, operand: CxxValue) -> SDValue:
     match operand:
         case SDValue():
             return operand
+        case MachineOperand(role="literal", register=VReg(value=slot)) if (
+            slot.shape.opcode == "ISD::FrameIndex"
+        ):
+            return SDValue(slot.path, NodeShape("ISD::TargetFrameIndex"))
         case MachineOperand():
             return _as_value(run, operand.register)
         case VReg():

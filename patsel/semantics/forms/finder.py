@@ -73,8 +73,7 @@ class FormFinder:
     def _users(self, name: str) -> list[tuple[str, int]]:
         """The accesses that have the pattern as an operand in machine IR. Any other user is ("", -1)."""
         found: set[tuple[str, int]] = set()
-        entries = self._rules.entries if self._rules.is_global_isel else ()
-        for user in subtrees(*{entry.source for entry in entries}):
+        for user in self._users_of_any:
             for index in (
                 n for n, each in enumerate(user.operands) if (each.kind, each.op) == (Kind.COMPLEX, name)
             ):
@@ -86,6 +85,12 @@ class FormFinder:
                 else:  # An intrinsic's number comes after its results.
                     found.add(("ISD::INTRINSIC_W_CHAIN", operator.results + 1 + index))
         return sorted(found)
+
+    @functools.cached_property
+    def _users_of_any(self) -> set[Tree]:
+        entries = self._rules.entries if self._rules.is_global_isel else ()
+        trees = subtrees(*{entry.source for entry in entries})
+        return {tree for tree in trees if any(each.kind is Kind.COMPLEX for each in tree.operands)}
 
     def generic_opcodes(self, name: str) -> list[tuple[str, Sequence[str]]]:
         """The nodes that the generic opcodes in a pattern's C++ stand for."""
@@ -158,6 +163,7 @@ class FormFinder:
             exact_digest(reach),
             self.records_digest,
             *sorted(self._environment.answered),
+            repr((sorted(self._environment.users_guards), self._environment.unread)),
         )
         if stored := self._cache.get(key):
             return decode(stored)

@@ -12,6 +12,9 @@ def : UsersGuard<"hasAllBUsers", 8>;
 def : UsersGuard<"hasAllHUsers", 16>;
 def : UsersGuard<"hasAllWUsers", 32>;
 
+// It searches for the shortest code that makes a constant.
+def : UnreadFunction<"generateInstSeq">;
+
 class PatselRVOffset<ValueType xlen> : ImmLeaf<xlen, [{ return isInt<12>(Imm); }]>;
 
 // An amount that agrees with `$a` in the bits that a shift of this width reads.
