@@ -63,7 +63,10 @@ class Tables:
     def add_subregister(self, name: str, record: Record) -> None:
         if name not in self.rules.subregisters:
             bits, offset = fields.integer(record, "Size", -1), fields.integer(record, "Offset", -1)
-            self.rules.subregisters[name] = model.SubRegIndex(name, bits, offset)
+            word = (
+                self.catalog.types.words[0] if isinstance(fields.raw(record, "SubRegRanges"), Record) else ""
+            )
+            self.rules.subregisters[name] = model.SubRegIndex(name, bits, offset, word)
 
     def add_named(self, names: Sequence[str]) -> None:
         """Add what C++ may build with: the instructions among `names`, and every class and subregister."""

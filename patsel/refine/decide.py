@@ -6,6 +6,7 @@ for values that *rescue* the rule on those inputs, add them, and repeat.
 """
 
 import contextlib
+import functools
 import itertools
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -101,7 +102,10 @@ class _Decision:
         if is_plainly_false(self._guessed):
             return True
         cases = [*by_leading_zeros(self._guessed)]
-        return bool(cases) and all(each is FALSE or is_plainly_false(each) for each in cases)
+        is_false = functools.partial(is_plainly_false, work=15 * SHORT_WORK_LIMIT)
+        return bool(cases) and (
+            is_false(self._guessed) or all(each is FALSE or is_false(each) for each in cases)
+        )
 
     def run(self) -> Outcome:
         goal = self._goal

@@ -172,7 +172,7 @@ class ResultValues:
         registers, type = rules.register_classes.get(declared.register_class), rules.types.get(name)
         if self._word and self._is_form:  # C++ gives no types to the operands of what it builds.
             return self._word
-        is_integer = type is not None and type.kind == "int" and not type.vector_length
+        is_integer = type is not None and type.kind == "int"
         return self._word if self._word and is_integer and registers and registers.size_varies else name
 
     def _operand(self, tree: Tree) -> tuple[OperandValue, str]:

@@ -171,6 +171,7 @@ class SubRegIndex(Struct, frozen=True, array_like=True):
     name: str
     bits: int  # This and the offset are -1 when unknown.
     offset: int
+    word: str = ""  # If they vary with the hardware mode, the `Entry.word` of the one that they are for.
 
 
 class ImmediateField(Struct, frozen=True, array_like=True):

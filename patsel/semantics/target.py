@@ -122,6 +122,9 @@ class Target:
     def check_supported(self, entry: Entry) -> None:
         """Raise `Unsupported` if the target's model can't soundly verify the entry."""
         identities.check_paired(self, entry)
+        for _, tree in walk(entry.result) if entry.word else ():
+            if (part := self.rules.subregisters.get(tree.op)) and part.word not in ("", entry.word):
+                raise Unsupported(tree.op, "has a known place only in the default hardware mode")
         if widened := _WIDENED_FLOATS.get(self.rules.target):
             types = {name for _, tree in walk(entry.source) for name in tree.types}
             made = (tree.op for _, tree in walk(entry.result) if tree.kind is Kind.INSTRUCTION)

@@ -43,12 +43,12 @@ def version() -> str:
     return str(z3.get_full_version())
 
 
-def is_plainly_false(term: Term) -> bool:
+def is_plainly_false(term: Term, work: int = SHORT_WORK_LIMIT) -> bool:
     """Whether a little work shows that a term can't be true. It tries none with arithmetic circuits."""
     if any(part.op in FLOAT_OPS or part.op in DIVISIONS for part in postorder([term])):
         return False
     solver = z3.SolverFor("QF_BV")
-    solver.set(rlimit=SHORT_WORK_LIMIT, ctrl_c=False)
+    solver.set(rlimit=work, ctrl_c=False)
     solver.add(lower(term) == 1)
     return bool(solver.check() == z3.unsat)
 

@@ -354,11 +354,17 @@ class _Draft:
         nodes, root = list(self._places), self._path.dag.root
         for number in self._signatures.members(root.types):
             for types in self._typings(nodes, {root: number}):
-                if all(
+                if all(self._extends(node, types) for node in nodes) and all(
                     not value >> self._signatures.types[types[node]].bits
                     for node, value in self._literals.items()
                 ):
                     yield types
+
+    def _extends(self, node: Node, types: Typing) -> bool:
+        """False for an extension from a type that is no narrower, which `getNode` folds."""
+        symbols = self._signatures.symbols.get(self._opcode(node))
+        narrow = self._rules.types.get(symbols[node.mask[0]]) if symbols else None
+        return narrow is None or narrow.bits < self._signatures.types[types[node]].bits
 
     def sampled_typings(self, covered: set[object]) -> Iterator[Typing]:
         """One typing for each type of the root, and each that gives some node types that aren't `covered`."""

@@ -27,6 +27,8 @@ foreach xlen = PatselXLens in {
                       (PatselRVAddress<xlen> $base, $offset)>;
 
   defm : PatselRVUnary<["shiftMaskXLen"], xlen, PatselRVSameAmount<xlen, xlen.Size>.Value>;
+  foreach width = [32, 64] in
+    defm : PatselRVUnary<["shiftMask" # width], xlen, PatselRVSameAmount<xlen, width>.Value>;
 
   defm : PatselRVUnary<["sexti16"], xlen, (PatselSigned<xlen, 16> $a)>;
   defm : PatselRVUnary<["zexti16"], xlen, (PatselUnsigned<xlen, 16> $a)>;
@@ -40,7 +42,6 @@ foreach xlen = PatselXLens in {
   defm : PatselRVUnary<["invLogicImm"], xlen, (not $a)>;
 }
 
-defm : PatselRVUnary<["shiftMask32"], i64, PatselRVSameAmount<i64, 32>.Value>;
 defm : PatselRVUnary<["sexti32"], i64, (PatselRVWord (PatselRVLow $a))>;
 defm : PatselRVUnary<["zexti32", "zExtImm32"], i64, (PatselRVUnsignedWord $a)>;
 defm : PatselRVUnary<["negImm"], i64, (sub 0, $a)>;
