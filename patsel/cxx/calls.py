@@ -304,10 +304,11 @@ class CallEvaluator(ExpressionEvaluator):
 
     def _shifted_mask(self, mask: Term, outputs: Sequence[Syntax]) -> CxxValue:
         """The overload that also gives the position and the length of the ones."""
-        found = bits.is_shifted_mask(mask)
+        found, low = bits.is_shifted_mask(mask), mask.ctz().zext(32)
+        length = -mask.clz().zext(32) + mask.width - low  # Far easier for a solver than counting the ones.
         with self.run.only_if(found):
-            for output, count in zip(outputs, (mask.ctz(), mask.popcount()), strict=True):
-                self.store(output.text, self.target(output), Int(count.zext(32), UNSIGNED))
+            for output, count in zip(outputs, (low, length), strict=True):
+                self.store(output.text, self.target(output), Int(count, UNSIGNED))
         return Int(found, BOOL)
 
     def _of_object(self, owner: Query, name: str, operator: str, argument_list: Syntax) -> CxxValue:

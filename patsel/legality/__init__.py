@@ -15,4 +15,7 @@ CHECKS = {
     "missing-instruction": _Check("instructions", "A rule is enabled where its instruction is absent"),
     "operand-range": _Check("immediates", "An immediate may not fit its operand or its encoding"),
     "register-class": _Check("registers", "A register may have the wrong size or bank, or lack a part"),
+    "upper-bits": _Check(
+        "upper_bits", "A guard takes a register's upper bits for clear, and they may be set"
+    ),
 }

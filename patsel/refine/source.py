@@ -8,6 +8,7 @@ from patsel.cxx.facts import PRE_INDEXED, Ask, Fact
 from patsel.cxx.shapes import MADE
 from patsel.refine.accesses import Form, Forms
 from patsel.refine.trace import Line
+from patsel.rules.bodies import reads_access_size
 from patsel.rules.model import Entry, Kind, Tree
 from patsel.rules.walk import Path, walk
 from patsel.semantics.call import MemoryOperand, NodeCall
@@ -268,6 +269,21 @@ class SourceValues:
         node.access = form, memory
         return memory
 
+    def _own_size(self, path: Path, node: Matched, call: NodeCall) -> Term | None:
+        """For a node whose meaning takes any size in memory: that size, as its guards see it too."""
+        rules, context = self._target.rules, self._context
+        if not reads_access_size(rules, call.operator.opcode):
+            return None
+        if call.memory:
+            return const((call.memory.type.bits + 7) // 8, 64)
+        size = const(1, 64) << context.new_input(f"{node.label} log2 of size", 3).zext(64)
+        is_integer = context.new_input(f"{node.label} accesses an integer", 1)
+        node.facts[Ask.MEMORY_SIZE, ""] = size
+        for name in (f"i{8 << power}" for power in range(5)):
+            if Fact(Ask.MEMORY_TYPE, path, name) in self._asked:
+                node.facts[Ask.MEMORY_TYPE, name] = is_integer & size.eq(rules.types[name].bits // 8)
+        return size
+
     def _uniform(self, path: Path, operands: Sequence[Matched], index: int) -> Term:
         operand, key = operands[index], (Ask.DIVERGENT, "")
         if operand.constant or Fact(Ask.DIVERGENT, (*path, index)) not in self._asked:
@@ -292,7 +308,7 @@ class SourceValues:
         call.is_root, call.uniform = not path, partial(self._uniform, path, operands)
         if path in self._forms:
             call.memory = self._memory(matched, self._forms[path])
-        self._context.node = matched.label
+        self._context.node, self._context.own_size = matched.label, self._own_size(path, matched, call)
         self._target.meanings.precondition(call)
         # LLVM merges equal nodes, so their free bits are chosen once. Leaves such as `undef` aren't merged.
         key = (call.operator.opcode, tree.types, *call.symbols, *call.args, *call.flags.values())

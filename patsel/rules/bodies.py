@@ -9,6 +9,7 @@ from patsel.rules.model import Kind, RuleSet, Tree, ValueType
 from patsel.rules.walk import walk
 
 BRANCHES = frozenset({"ISD::BR", "ISD::BRCOND", "ISD::BRIND", "ISD::BR_CC"})
+ACCESS_SIZE = "Patsel::ACCESS_SIZE"  # As in meanings/common.td.
 _EFFECTS = frozenset({"SDNPMayLoad", "SDNPMayStore"})
 # LLVM's generic fragments whose guards are C++. These test a flag of the node:
 FLAGS = {"or_disjoint": "disjoint", "zext_nneg": "nneg", "ffloor_nnan": "nnan"}
@@ -38,6 +39,12 @@ def is_access(rules: RuleSet, tree: Tree) -> bool:
         return False
     operator = rules.operators[tree.op]
     return operator.opcode.startswith("ISD::") and "SDNPMemOperand" in operator.properties
+
+
+def reads_access_size(rules: RuleSet, opcode: str) -> bool:
+    """Whether a node's meaning depends on the size of its memory operand."""
+    parts = (part for each in rules.meanings.get(opcode, ()) for _, part in walk(each.body))
+    return any(part.kind is Kind.NODE and rules.operators[part.op].opcode == ACCESS_SIZE for part in parts)
 
 
 def access_of(rules: RuleSet, tree: Tree) -> AccessSpec:

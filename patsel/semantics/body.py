@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, Protocol
 
-from patsel.rules.bodies import FLAGS, access_of, definitions, is_access
+from patsel.rules.bodies import ACCESS_SIZE, FLAGS, access_of, definitions, is_access
 from patsel.rules.model import Kind, Meaning, Tree, ValueType
 from patsel.semantics.call import MemoryOperand, NodeCall
 from patsel.semantics.context import ProofContext
@@ -115,8 +115,12 @@ class Body:
         return Evaluated(found.values[:1], found.undefined | undefined)
 
     def _node(self, tree: Tree) -> Evaluated:
-        if self.nodes.target.rules.operators[tree.op].opcode in _FLOAT_CONTROLS:
+        if (opcode := self.nodes.target.rules.operators[tree.op].opcode) in _FLOAT_CONTROLS:
             return self._controlled(tree)
+        if opcode == ACCESS_SIZE:
+            if self.in_instruction or (size := self.nodes.context.own_size) is None:
+                raise Unsupported(tree.op, "has a meaning only in that of a node which a rule matches")
+            return Evaluated([Value.of(self.nodes.type(tree.types[0]), size)])
         before = dict(self.registers.written), len(self.nodes.effects.branches)
         operands = [self._operand(each) for each in tree.operands if each.kind is not Kind.SYMBOL]
         call = self.nodes.call(tree, [operand.values[0] for operand in operands])

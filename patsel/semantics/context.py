@@ -82,6 +82,7 @@ class ProofContext:
         self._names: set[str] = set()
         self._choice_inputs: dict[Term, Term] = {}
         self.access_size = 0  # Bytes accessed by the node whose operand a ComplexPattern matches, or 0.
+        self.own_size: Term | None = None  # What `ACCESS_SIZE` is in the meaning of the node being matched.
         # That node's operands, by a negative index. Any values, unless set before a contract is applied.
         self.user_operand: Callable[[int], Term] = lambda index: self.shared_input(
             f"operand {index} of the user", 32

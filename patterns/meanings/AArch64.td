@@ -6,6 +6,7 @@ def : LittleEndianIf<"IsLE">;
 def : FirstElementLowest;
 def : PointerType<i64>;
 def : ClearsUpperBits<"sub_32">;
+def : VectorsLeftOut;
 
 def : PatselMeaning<"WZR", (ins), (i32 0)>;
 def : PatselMeaning<"XZR", (ins), (i64 0)>;
@@ -18,4 +19,5 @@ include "meanings/aarch64/bits.td"
 include "meanings/aarch64/conditions.td"
 include "meanings/aarch64/memory.td"
 include "meanings/aarch64/atomics.td"
+include "meanings/aarch64/exclusives.td"
 include "meanings/aarch64/system.td"

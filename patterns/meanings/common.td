@@ -41,6 +41,9 @@ class PatselAtomicUpdate<SDNode update, ValueType type, string ordering>
 class PatselCompareExchange<ValueType type, string ordering = "seq_cst">
   : PatselAtomicAccess<(ops node:$p, node:$old, node:$new), (type (atomic_cmp_swap $p, $old, $new)), type, ordering>;
 
+// In the meaning of a target's own node: how many bytes its memory operand has.
+def PatselAccessSize : SDNode<"Patsel::ACCESS_SIZE", SDTypeProfile<1, 0, [SDTCisVT<0, i64>]>>;
+
 // A node of which only the operands are compared, and the instructions that do just what it does.
 multiclass PatselEffect<string node, list<string> instructions, dag operands> {
   defvar applied = !setdagop(operands, RecordNamed<node>);

@@ -251,7 +251,9 @@ _register_at("getOffsetReg", 2)
 INSTRUCTION.add("isCopy", "MachineInstr -> bool", lambda each: tests_copy(each.register))
 INSTRUCTION.add("isPreISelOpcode", "MachineInstr -> bool", lambda each: _is_unselected(each.register))
 INSTRUCTION.add("getFlag", "MachineInstr Name -> bool", _flag)
-INSTRUCTION.add("hasOneMemOperand", "MachineInstr -> bool", lambda each: TRUE if _access(each) else FALSE)
+INSTRUCTION.add(
+    "hasOneMemOperand mayLoadOrStore", "MachineInstr -> bool", lambda each: TRUE if _access(each) else FALSE
+)
 INSTRUCTION.add("memoperands_begin getMMO", "MachineInstr -> any", _access)
 INSTRUCTION.add("getParent", "any -> any", lambda _: Query("MBB"))
 INSTRUCTION.add("getMF", "any -> any", lambda _: Query("MF"))

@@ -44,10 +44,10 @@ foreach scale = 0...4 in {
                         PatselA64Indexed<type, scale>.Address>;
 }
 
-class PatselA64Read<ValueType stored, ValueType type, SDNode extend = zext, string ordering = "">
-  : PatFrag<(ops node:$p), (PatselResize<stored, type, extend> (PatselAtomicLoad<stored, ordering> $p))>;
-class PatselA64Write<ValueType stored, ValueType type, string ordering = "">
-  : PatFrag<(ops node:$v, node:$p), (PatselAtomicStore<stored, ordering> (PatselResize<type, stored> $v), $p)>;
+class PatselA64Read<ValueType stored, ValueType type, SDNode extend = zext>
+  : PatFrag<(ops node:$p), (PatselResize<stored, type, extend> (PatselAtomicLoad<stored, ""> $p))>;
+class PatselA64Write<ValueType stored, ValueType type>
+  : PatFrag<(ops node:$v, node:$p), (PatselAtomicStore<stored, ""> (PatselResize<type, stored> $v), $p)>;
 
 // `access` lacks its address, which is its last operand, and `inputs` come before those of the address.
 multiclass PatselA64Modes<string stem, string size, ValueType stored, dag inputs, dag access> {
