@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 
 from benchmarks.support.llvm_tree import target_file
-from oracles.qemu import riscv
+from oracles.qemu import aarch64, riscv
 from patsel import api
 
-TARGETS = {"RISCV": riscv.compare_all}
+TARGETS = {"RISCV": riscv.compare_all, "AArch64": aarch64.compare_all}
 
 
 def main() -> int:

@@ -73,7 +73,12 @@ def aarch64(directory: Path, verdicts: Sequence[Verdict]) -> Groups:
             return False
         return bool(own) and all(map(_GENERAL_CLASS.fullmatch, _register_classes(rules, own)))
 
-    return {"general registers": [each for each in verdicts if is_general(entries.get(each["id"], ()))]}
+    groups: Groups = {"general registers": [], "the same, of SVE and SME": []}
+    for verdict in verdicts:
+        if is_general(entries.get(verdict["id"], ())):
+            file = Path([verdict, *verdict["instantiated_at"]][-1]["file"]).name
+            [*groups.values()][file.startswith(("AArch64SVE", "AArch64SME"))].append(verdict)
+    return groups
 
 
 GROUPS: dict[str, Callable[[Path, Sequence[Verdict]], Groups]] = {

@@ -44,6 +44,13 @@ def uniform(op):
     return f"(UniformBinFrag<{op}> {XY})"
 
 
+def widening(*refused):
+    copies = (*refused, "ISD::FREEZE", "ISD::AssertSext", "ISD::AssertZext", "ISD::AssertAlign")
+    test = " && ".join(f"N->getOpcode() != {each}" for each in copies)
+    leaf = f"def Written : PatLeaf<(i32 VGPR_32:$x), [{{ return {test}; }}]>;"
+    return leaf + rule("(i64 (zext Written:$x))", "(SUBREG_TO_REG (i64 0), $x, sub0)")
+
+
 # By lint: pairs of rules that have the fault, and rules that don't.
 CASES = {
     "shadowed": [
@@ -124,6 +131,7 @@ CASES = {
             "let WaveSizePredicate = isWave64 in " + rule("(and i1:$x, i1:$y)", "(S_AND_B64 $x, $y)"),
         )
     ],
+    "upper-bits": [(widening("ISD::TRUNCATE"), widening("ISD::CopyFromReg", "ISD::TRUNCATE"))],
     "unused-fragment": [(BELOW.format(8) + AND, BELOW.format(8) + SHIFT.format("Good", 8))],
     "coverage-gap": [
         (

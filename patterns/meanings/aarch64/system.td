@@ -19,3 +19,26 @@ foreach register = ["FPCR", "FPSR"] in
   defm : PatselEffect<"int_aarch64_get_" # !tolower(register), ["MRS_" # register], (ins)>;
 foreach register = ["FPCR", "FPSR", "FPMR"] in
   defm : PatselEffect<"int_aarch64_set_" # !tolower(register), ["MSR_" # register], (ins i64:$value)>;
+
+// An instruction whose one operand is a field of `width` bits.
+multiclass PatselA64Numbered<string intrinsic, string instruction, int width> {
+  defvar effect = RecordNamed<"int_aarch64_" # intrinsic>;
+  def : Uninterpreted<(effect i32:$number)>;
+  def : PatselMeaning<instruction, (ins i32:$number), (effect (PatselUnsigned<i32, width> $number))>;
+}
+defm : PatselA64Numbered<"hint", "HINT", 7>;
+defm : PatselA64Numbered<"dmb", "DMB", 4>;
+defm : PatselA64Numbered<"dsb", "DSB", 4>;
+defm : PatselA64Numbered<"isb", "ISB", 4>;
+defm : PatselA64Numbered<"break", "BRK", 16>;
+defm : PatselA64Numbered<"hlt", "HLT", 16>;
+
+// Keys 0 to 3 are IA, IB, DA and DB. A form with a Z has the modifier 0.
+defvar PatselA64Sign = RecordNamed<"int_ptrauth_sign">;
+def : Uninterpreted<(PatselA64Sign i64:$p, i32:$key, i64:$modifier)>;
+foreach key = 0...3 in {
+  defvar kind = !substr("ID", !srl(key, 1), 1);
+  defvar letter = !substr("AB", !and(key, 1), 1);
+  def : PatselMeaning<"PAC" # kind # letter, (ins i64:$p, i64:$modifier), (PatselA64Sign $p, key, $modifier)>;
+  def : PatselMeaning<"PAC" # kind # "Z" # letter, (ins i64:$p), (PatselA64Sign $p, key, 0)>;
+}
