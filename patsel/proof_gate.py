@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 Progress: TypeAlias = Callable[[int, int], None]  # Rules done, and rules in all.
 DEFAULT_TIMEOUT = 30.0
 # The findings that a matcher's own tests don't prevent. `select` checks the immediates that it emits.
-_FOR_SELECT = ("register-class",)
-_FOR_GEN = ("register-class", "operand-range")
+_FOR_SELECT = ("register-class", "upper-bits")
+_FOR_GEN = (*_FOR_SELECT, "operand-range")
 
 
 class Refused(PatselError):

@@ -107,7 +107,8 @@ class AArch64(Isa):
             amounts = (0, 1, 13, width - 1)
             return {n << 6 | by: f", {kind} #{by}" for n, kind in enumerate(_SHIFTS) for by in amounts}
         if record.startswith("arith_extend"):
-            return {n << 3 | by: f", {kind} #{by}" for n, kind in enumerate(_EXTENSIONS) for by in (0, 4)}
+            kinds = [each for each in enumerate(_EXTENSIONS) if each[0] % 4 < 3 or not name.endswith("Xrx")]
+            return {n << 3 | by: f", {kind} #{by}" for n, kind in kinds for by in (0, 4)}
         if record.endswith(("_shift", "_shift_operand")):
             return {by: f", lsl #{by}" for by in (range(0, width, 16) if name.startswith("MOV") else (0, 7))}
         if field := re.match(r"([su])imm(\d+)(?:s(\d+))?", record):
@@ -120,7 +121,11 @@ class AArch64(Isa):
 
 def _numbers(low: int, high: int, scale: int = 1) -> dict[int, str]:
     middle = (low + high) // 2
-    return {each: f"#{each * scale}" for each in (low, low + 1, middle // 3, middle, middle + 1, high) if each >= low}
+    return {
+        each: f"#{each * scale}"
+        for each in (low, low + 1, middle // 3, middle, middle + 1, high)
+        if each >= low
+    }
 
 
 def _bit_masks(width: int) -> dict[int, str]:

@@ -199,7 +199,7 @@ class Symbols:
         if namespace in ("APFloat", "APFloatBase") and last.startswith("S_"):
             return Name(f"APFloatBase::{last}")
         if not target:
-            return None
+            return Name(name) if name == "TargetOpcode::EXTRACT_SUBREG" else None
         if namespace in (target, "TargetOpcode") or (not namespace and target in frame.scope.path):
             return Name(f"{target}::{last}")
         return field(last) if not namespace and frame.this == self._program.subtarget else None

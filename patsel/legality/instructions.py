@@ -10,6 +10,7 @@ from patsel.legality.matching import Fault, Matching
 from patsel.rules.guards import Condition
 from patsel.rules.model import Kind
 from patsel.rules.walk import walk
+from patsel.semantics.values import SPLATS
 from patsel.terms import TRUE
 
 
@@ -51,6 +52,9 @@ def _instruction(matching: Matching, needed: Condition) -> Iterator[Fault]:
             why = " ".join(machines.processors(machines.where(lacks)))
         fault = fault._replace(reason=" ".join([why, *matching.entry.predicates]))
         reached = context.legal_nodes.where(matching.entry, absent) if context.legal_nodes else absent
+        trees = matching.nodes.values()
+        if any(each.op in SPLATS and not rules.types[each.types[0]].vector_length for each in trees):
+            reached = 0  # Only a bit cast of a vector matches this, and vectors may be illegal there.
         yield fault._replace(machines=reached)
         unread = "the legalizer, which patsel doesn't read, may keep the rule away"
         yield fault._replace(machines=absent & ~reached, why_undecided=unread)

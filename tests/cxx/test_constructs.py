@@ -23,6 +23,8 @@ LOOPS = [
     "int i = 0, j = 5; for (; i < 4; ++i, --j) if (x == i) break; return i * 8 + j;",
     """int n = 0; for (int i = 0; i < 3; ++i) { int i2 = i; if (x == i) continue; i2 += 2; n += i2;
     } return n;""",
+    "unsigned n = 64; do { n /= 2; if (x >> n & 1) { n *= 2; break; } } while (n > 2); return n;",
+    "int n = 1; if (x) { n = 2; if (y) n = x; else if (z) return n; return n + 8; } return n;",
     "return factorial(4) + x;",
 ]
 REFERENCES = [

@@ -62,6 +62,8 @@ def helper_cases():
             f"unsigned i = 77, n = 99; bool b = isShiftedMask_{width}(x, i, n); return b + 2 * i + 256 * n;"
         )
         cases.append(Case(code, ONE))
+        method = f"APInt(64, x).zextOrTrunc({width}).isShiftedMask(i, n)"
+        cases.append(Case(f"unsigned i = 77, n = 99; bool b = {method}; return b + 2 * i + 256 * n;", ONE))
     for type in UNSIGNED:
         names = "popcount countr_zero countl_zero countr_one countl_one has_single_bit bit_width bit_floor"
         cases += calls(f"{names} bit_ceil reverseBits byteswap AbsoluteValue", f"({type}(x))", ONE)

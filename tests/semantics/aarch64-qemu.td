@@ -32,6 +32,8 @@ class Op<string mnemonic, dag outputs, dag inputs, string text, string tied = ""
   let InOperandList = inputs;
   let Constraints = tied;
   let AsmString = !tolower(mnemonic) # text;
+  let mayLoad = !eq(!substr(AsmString, 0, 2), "ld");
+  let mayStore = !eq(!substr(AsmString, 0, 2), "st");
   let Defs = [NZCV];
   let Uses = [NZCV];
 }
@@ -155,5 +157,7 @@ foreach n = 0...3 in {
 
 def : Pat<(i32 0), (i32 WZR)>;
 def AArch64InstrInfo : InstrInfo;
+#ifndef BOTH_ORDERS
 def IsLE : Predicate<"true">;
+#endif
 def AArch64 : Target { let InstructionSet = AArch64InstrInfo; }
