@@ -123,7 +123,7 @@ class _RuleSetBuilder:
         expander = Expander(catalog, catalog.types.legal)
         self._forms = Forms(catalog.types)
         self._patterns = Patterns(expander, self._forms)
-        self._predicates = Predicates(catalog)
+        self._predicates = Predicates(catalog, bool(selectors.dag))
         self._tables = Tables(self._rules, expander, self._forms)
         self._entries = Entries(self._tables, self._predicates)
         self._printer = Printer(catalog)

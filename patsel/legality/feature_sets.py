@@ -37,13 +37,12 @@ def checked_machines(target: Target, guards: Guards) -> Sequence[Machine]:
 def _predicates(target: Target, guards: Guards) -> Iterator[tuple[Term, list[Term]]]:
     """For each entry, where it is enabled, and what its instructions need."""
     rules = target.rules
-    distinct = {(each.predicates, each.result): each for each in (*rules.entries, *rules.repeats)}
-    for entry in distinct.values():
-        if entry.rule not in target.left_out:
-            found = guards.predicates(entry)
-            needed = (each.meaning for each in found if each.instruction)
-            enabled = predicates_hold([each for each in found if not each.instruction])
-            yield enabled, [each.value for each in needed if isinstance(each, Translation)]
+    entries = (each for each in (*rules.entries, *rules.repeats) if each.rule not in target.left_out)
+    for entry in {(each.predicates, each.result): each for each in entries}.values():
+        found = guards.predicates(entry)
+        needed = (each.meaning for each in found if each.instruction)
+        enabled = predicates_hold([each for each in found if not each.instruction])
+        yield enabled, [each.value for each in needed if isinstance(each, Translation)]
 
 
 class _FeatureSets:

@@ -4,6 +4,8 @@ import functools
 from collections import defaultdict
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from patsel.legality.machines import Mask
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.rules.walk import walk
@@ -18,6 +20,7 @@ class LegalNodes:
         self._by_root: dict[tuple[object, ...], list[Entry]] = defaultdict(list)
         for entry in filter(_selects_any, rules.entries):
             self._by_root[_key(entry.source)].append(entry)
+        self._guards = rules.guards
         self._selects_on = selects_on
         self._where = functools.cache(self._selected)
 
@@ -31,7 +34,11 @@ class LegalNodes:
         """The machines of `mask` on which every operation of the entry's source is legal."""
         for path, tree in walk(entry.source):
             if not path or (tree.kind is Kind.NODE and tree.operands):
-                mask &= self._where(_key(tree), entry.predicates)
+                # A guard that is only C++ picks among legal nodes. One with fields may name a kind of access.
+                plain = replace(
+                    tree, guards=tuple(each for each in tree.guards if self._guards[each.name].fields)
+                )
+                mask &= self._where(_key(tree), entry.predicates) | self._where(_key(plain), entry.predicates)
         return mask
 
 

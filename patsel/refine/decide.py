@@ -6,13 +6,12 @@ for values that *rescue* the rule on those inputs, add them, and repeat.
 """
 
 import contextlib
-import functools
 import itertools
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from patsel.refine.obligation import Answer, Obligation, Outcome, PackedObligation
-from patsel.smt.abstraction import COSTLY, abstractions
+from patsel.smt.abstraction import COSTLY, abstractions, has_products
 from patsel.smt.sampling import Inputs, samples, shrink
 from patsel.smt.solver import SHORT_WORK_LIMIT, Solver, Undecided, WorkLimitReached, is_plainly_false
 from patsel.smt.splitting import by_leading_zeros, is_never_true
@@ -99,13 +98,12 @@ class _Decision:
         tried = list(samples(self._guessed, program.variables, _FIRST_SAMPLES, self._goal.allowed))
         if any(program.run_all(tried)[0]):
             return False
-        if is_plainly_false(self._guessed):
+        # Products are better left to their abstractions.
+        work = SHORT_WORK_LIMIT * (1 if has_products(self._guessed) else 10)
+        if is_plainly_false(self._guessed, work):
             return True
         cases = [*by_leading_zeros(self._guessed)]
-        is_false = functools.partial(is_plainly_false, work=15 * SHORT_WORK_LIMIT)
-        return bool(cases) and (
-            is_false(self._guessed) or all(each is FALSE or is_false(each) for each in cases)
-        )
+        return bool(cases) and all(each is FALSE or is_plainly_false(each, work) for each in cases)
 
     def run(self) -> Outcome:
         goal = self._goal
@@ -136,7 +134,7 @@ class _Decision:
         wanted = self._goal.allowed & self._goal.defined
         choices = among(self._goal.choices, wanted)
         if not choices:
-            return self._example(wanted) is not None
+            return self._example(wanted, self._solver.find_small) is not None
         others = [variable for variable in variables(wanted) if variable not in choices]
         demanded = substitute(wanted, _fixed(choices, {}))
         for _ in range(CEGIS_ROUNDS):
@@ -277,10 +275,10 @@ class _Decision:
 
         return shrink(best, still_fails)
 
-    def _example(self, term: Term) -> Inputs | None:
+    def _example(self, term: Term, find: Callable[[Term], Inputs | None] | None = None) -> Inputs | None:
         """`Solver.find`, for a term that is likely to be true somewhere."""
         if term.is_const:
             return {} if term is TRUE else None
         program = Program([term])
         found = next((i for i in samples(term, program.variables, 30, term) if program.run(i)[0]), None)
-        return self._solver.find(term) if found is None else found
+        return (find or self._solver.find)(term) if found is None else found

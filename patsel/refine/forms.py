@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from patsel.cache import digest
-from patsel.cxx.facts import Ask, Fact, Translation
+from patsel.cxx.facts import Ask, Fact, Translation, facts_of
 from patsel.cxx.shapes import USER
 from patsel.diagnostics import Span
 from patsel.refine.case import Claim
@@ -44,6 +44,13 @@ def form_rule(pattern: ComplexPattern, form: Form) -> Rule:
     return Rule(form_rule_id(pattern.name, form), name, pattern.span, (), source, show(result))
 
 
+def _of_subtarget(guard: Term) -> Term:
+    """The parts of a guard that ask only about the subtarget."""
+    return all_of(
+        each for each in conjuncts(guard) if all(fact.ask is Ask.SUBTARGET for fact in facts_of(each))
+    )
+
+
 class FormProofs:
     def __init__(self, target: Target, verifier: RuleVerifier) -> None:
         self._target = target
@@ -70,7 +77,9 @@ class FormProofs:
         types = (rules.types[name] for tree in subtrees(form.source) for name in tree.types)
         integers = {type.name for type in types if type.kind == "int" and not type.vector_length}
         is_legal = rules.is_global_isel or integers <= {word}
-        return is_legal and self._target.complex_models.finder.is_satisfiable(enabled & form.guard)
+        return is_legal and self._target.complex_models.finder.is_satisfiable(
+            enabled & _of_subtarget(form.guard)
+        )
 
     def _user_spaces(self, name: str, type: str) -> Term:
         """What the rules ask of the address space of the access whose operand the pattern matches."""
@@ -132,7 +141,7 @@ class FormProofs:
         if not self._word(pattern.name, type):
             return None
         built = Entry(-1, form.source, Tree(Kind.COMPLEX, pattern.name, (), form.outputs), (), 0, ())
-        used = self.enabled(pattern.name, type) & form.guard
+        used = self.enabled(pattern.name, type) & _of_subtarget(form.guard)
         needed = self._verifier.guards.predicates(built)
         return next(
             (each for each in needed if not finder.is_satisfiable(used & predicates_hold([each]))), None

@@ -63,6 +63,10 @@ def without_products(root: Term) -> Term | None:
     return substitute(root, {each: var(f"<product {n}>", each.width) for n, each in enumerate(products)})
 
 
+def has_products(root: Term) -> bool:
+    return bool(_products(root))
+
+
 def _products(root: Term) -> list[Term]:
     return [t for t in postorder([root]) if t.op in _PRODUCTS and t.width > 8 and not t.args[1].is_const]
 

@@ -4,12 +4,14 @@ from functools import cache
 
 from patsel.frontend.records import fields
 from patsel.frontend.records.catalog import Catalog
+from patsel.frontend.records.processors import field_of
 from patsel.rules.model import Predicate
 from patsel.tablegen import Record
 
 
 class Predicates:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, has_cxx: bool = False) -> None:
+        self._has_cxx = has_cxx
         self._catalog = catalog
         self.of = cache(self._read)
         self._modes: dict[tuple[int, ...], tuple[Predicate, ...]] = {}
@@ -38,5 +40,16 @@ class Predicates:
             tests = self.of(fields.records(record, "Predicates", "Predicate"))
             code = " && ".join(f"({test.code})" for test in tests) or "true"
         else:
-            code = f'Subtarget->checkFeatures("{fields.text(record, "Features")}")'
+            code = self._check_features(fields.text(record, "Features"))
         return Predicate(self._catalog.names.of(record), record.span, code)
+
+    def _check_features(self, text: str) -> str:
+        """Before LLVM 17 a mode lists features. Their fields show what it shares with other predicates."""
+        features = self._catalog.records.derived("SubtargetFeature") if self._has_cxx else ()
+        tests = {}
+        for each in (each for each in features if fields.text(each, "Value") == "true"):
+            name, test = fields.text(each, "Name"), f"Subtarget->{field_of(each)}"
+            tests |= {f"+{name}": test, f"-{name}": f"!{test}"}
+        if tests.keys() >= {*text.split(",")}:
+            return " && ".join(tests[each] for each in text.split(","))
+        return f'Subtarget->checkFeatures("{text}")'

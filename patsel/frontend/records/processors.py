@@ -36,11 +36,14 @@ def _implied(listed: Iterable[Record]) -> dict[Record, None]:
     return features
 
 
+def field_of(feature: Record) -> str:
+    return fields.text(feature, "FieldName" if feature.has("FieldName") else "Attribute")
+
+
 def _settings(features: Iterable[Record]) -> dict[str, str]:
     settings: dict[str, str] = {}
     for feature in features:
-        field = fields.text(feature, "FieldName" if feature.has("FieldName") else "Attribute")
-        value = fields.text(feature, "Value")
+        field, value = field_of(feature), fields.text(feature, "Value")
         # Where two features set one number, LLVM keeps the greater.
         settings[field] = max(value, settings.get(field, ""), key=lambda text: (len(text), text))
     return settings

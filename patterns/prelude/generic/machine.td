@@ -61,6 +61,7 @@ class RegisterClass<string namespace, list<ValueType> types, int alignment, dag 
   int Alignment = alignment;
   dag MemberList = members;
   int Size = 0; // 0 means that of the first type.
+  RegInfoByHwMode RegInfos = ?;
   int CopyCost = 1;
   bit isAllocatable = true;
 }
@@ -81,10 +82,6 @@ class OperandWithDefaultOps<ValueType type, dag defaults> : Operand<type> {
 
 foreach type = [i1, i8, i16, i32, i64, f32, f64] in
   def type # imm : Operand<type>;
-
-class Predicate<string condition> {
-  string CondString = condition;
-}
 
 class Requires<list<Predicate> predicates> {
   list<Predicate> Predicates = predicates;

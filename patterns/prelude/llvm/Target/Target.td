@@ -4,6 +4,7 @@
 #define PATSEL_PRELUDE_TD
 
 include "generic/types.td"
+include "generic/modes.td"
 include "generic/machine.td"
 include "generic/patterns.td"
 include "generic/integer.td"

@@ -1,0 +1,3 @@
+#include "DuoSubtarget.h"
+
+bool llvm::wantsFences(const DuoSubtarget &Subtarget) { return !Subtarget.hasOrdered(); }
