@@ -52,7 +52,7 @@ def _claims_of(context: CheckContext, entry: Entry) -> Iterator[_Claim]:
 
 
 def faults(matching: Matching) -> Iterator[Fault]:
-    context, root = matching.context, matching.entry.source
+    context, root, result = matching.context, matching.entry.source, matching.entry.result
     operators = context.rules.operators
     for claim in context.shared(_Claims).all:
         name = claim.guard.name
@@ -65,16 +65,14 @@ def faults(matching: Matching) -> Iterator[Fault]:
                 message = f"widens a value with no code{{on}}, but `{name}` accepts {opcode}, which is a copy"
                 yield Fault(opcode, message, matching.present, name, note=note)
         is_accepted = root.kind is Kind.NODE and claim.accepts(operators[root.op].opcode)
-        if (
-            is_accepted
-            and root.types[:1] == claim.leaf.types
-            and not _clears(matching, matching.entry.result, name)
-        ):
+        if is_accepted and root.types[:1] == claim.leaf.types and not _clears(matching, result, name):
             message = (
                 f"may leave the bits above its {root.types[0]} set{{on}}, but `{name}` accepts `{root.op}`"
             )
             own = sorted({*matching.entry.predicates} - {*claim.entry.predicates})
             unsure = f"{own[0]} may rule out the wider register" if own else ""
+            if result.op == "EXTRACT_SUBREG" and result.operands[0].kind is Kind.INSTRUCTION:
+                unsure = f"{result.operands[0].op} may give a value that fits"
             yield Fault(name, message, matching.present, name, note=note, why_undecided=unsure)
 
 

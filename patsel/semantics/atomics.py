@@ -1,9 +1,10 @@
 """What LLVM's passes before selection leave of an atomic node, and so what a proof may assume of one."""
 
+import functools
 import re
 from collections.abc import Callable, Iterator
 
-from patsel.cxx.facts import Ask, Fact, Translation
+from patsel.cxx.facts import EXTENSIONS, Ask, Fact, Translation
 from patsel.diagnostics import Span
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, FencedAtomics, Kind, RuleSet
@@ -13,8 +14,10 @@ from patsel.semantics.orderings import ordering
 from patsel.terms import FALSE, TRUE, Term, any_of
 
 _NOWHERE = Span("", 0)
+_SIGNED = EXTENSIONS.index("sext")
 _KINDS = {"ISD::ATOMIC_LOAD": "load", "ISD::ATOMIC_STORE": "store"}
 _ALIGNED = "AtomicExpandPass turns a misaligned atomic access into a call"
+_UNSIGNED = "no atomic load sign-extends, since the back end keeps the default `getExtendForAtomicOps`"
 
 
 def atomic_nodes(rules: RuleSet, entry: Entry) -> Iterator[tuple[Path, str]]:
@@ -30,6 +33,16 @@ class AtomicNodes:
         self._rules, self._backend, self._predicate = rules, backend, predicate
         self._fenced = {each: self._where(each) for each in rules.fenced_atomics}
 
+    @functools.cached_property
+    def _never_sign_extends(self) -> bool:
+        """Older fragments don't test how an atomic load extends. Only the back end can ask for a sign."""
+        rules, backend = self._rules, self._backend
+        fields = (dict(each.fields).keys() for each in rules.guards.values())
+        if backend.program is None or any(each >= {"IsAtomic", "IsSignExtLoad"} for each in fields):
+            return False
+        asks = backend.mentions(f"{rules.target}TargetLowering", "setAtomicLoadExtAction")
+        return not asks and backend.mentions("getExtendForAtomicOps", "") is None
+
     def _where(self, fenced: FencedAtomics) -> Term:
         """The subtargets that get the fences: all, if an older function tests none of the getters."""
         getters = re.findall(r"(\w+)\s*\(", fenced.condition)
@@ -43,6 +56,8 @@ class AtomicNodes:
             if self._backend.is_llvm:
                 aligned = Fact(Ask.ALIGNMENT, path).term.uge(Fact(Ask.MEMORY_SIZE, path).term)
                 yield _assumed(path, aligned, _ALIGNED)
+            if kind == "load" and self._never_sign_extends:
+                yield _assumed(path, Fact(Ask.EXTENSION, path).term.ne(_SIGNED), _UNSIGNED)
             given = Fact(Ask.ORDERING, path).term
             for fenced, where in self._fenced.items():
                 if fenced.access == kind:

@@ -246,7 +246,11 @@ _of_register(
     ),
 )
 _of_register("getIConstantVRegVal", "any", integer_constant)
-_of_register("getIConstantVRegSExtVal", "any", lambda register: sign_extended(integer_constant(register)))
+_of_register(
+    "getIConstantVRegSExtVal getConstantVRegSExtVal",
+    "any",
+    lambda register: sign_extended(integer_constant(register)),
+)
 _of_register("getIConstantVRegValWithLookThrough", "any", lambda each: looked_through(each, False))
 UTILITIES.add("getIConstantVRegValWithLookThrough", "VReg Query n -> any", _maybe_looked_through)
 _of_register("getFConstantVRegValWithLookThrough", "any", lambda each: looked_through(each, True))

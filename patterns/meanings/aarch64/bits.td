@@ -21,7 +21,8 @@ foreach type = [i32, i64] in {
   def : PatselMeaning<"LSRV" # letter # "r", two, (srl $a, (and $b, last))>;
   def : PatselMeaning<"ASRV" # letter # "r", two, (sra $a, (and $b, last))>;
   def : PatselMeaning<"RORV" # letter # "r", two, (rotr $a, (and $b, last))>;
-  def : PatselMeaning<"EXTR" # letter # "rri", !con(two, (ins i64:$n)), (fshr $a, $b, (PatselResize<i64, type> $n))>;
+  foreach name = ["EXTR" # letter # "rri", "AArch64Extr"] in
+    def : PatselMeaning<name, !con(two, (ins i64:$n)), (fshr $a, $b, (PatselResize<i64, type> $n))>;
 
   defvar bounds = (ins type:$a, i64:$r, i64:$s);
   defvar unsigned = PatselA64BitField<type, srl>;
