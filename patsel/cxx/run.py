@@ -255,9 +255,10 @@ class Run:
             self.accesses.append((variable, True))
         value = self._with_element(variable.value, place.indices, value)
         where = TRUE if variable.region is self.region else self.live
-        known = value if type(value) is Int and value.term.is_const else None
-        is_useful = where is not TRUE and (known or any(each for _, each in variable.latest))
-        variable.latest = ((where, known), *variable.latest[:_REMEMBERED]) if is_useful else ()
+        before = _constant(variable.value) if variable.assigned is TRUE else None
+        earlier = ((TRUE, before),) if before else variable.latest[:_REMEMBERED]
+        latest = ((where, _constant(value)), *earlier)
+        variable.latest = latest if where is not TRUE and any(each for _, each in latest) else ()
         variable.value = value if variable.value is None else merge(where, value, variable.value)
         if variable.assigned is not TRUE:
             variable.assigned |= where
@@ -271,8 +272,12 @@ class Run:
         return replace(items, values=tuple(values))
 
 
+def _constant(value: CxxValue | None) -> Int | None:
+    return value if type(value) is Int and value.term.is_const else None
+
+
 def _implies(live: Term, condition: Term) -> bool:
-    return live is condition or _held(live).issuperset(conjuncts(condition))
+    return condition is TRUE or live is condition or _held(live).issuperset(conjuncts(condition))
 
 
 @functools.lru_cache(maxsize=4096)
