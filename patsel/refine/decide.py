@@ -8,7 +8,7 @@ for values that *rescue* the rule on those inputs, add them, and repeat.
 import contextlib
 import itertools
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from patsel.refine.obligation import Answer, Obligation, Outcome, PackedObligation
 from patsel.smt.abstraction import COSTLY, abstractions, has_products
@@ -134,7 +134,7 @@ class _Decision:
         wanted = self._goal.allowed & self._goal.defined
         choices = among(self._goal.choices, wanted)
         if not choices:
-            return self._example(wanted, self._solver.find_small) is not None
+            return self._example(wanted) is not None
         others = [variable for variable in variables(wanted) if variable not in choices]
         demanded = substitute(wanted, _fixed(choices, {}))
         for _ in range(CEGIS_ROUNDS):
@@ -275,10 +275,10 @@ class _Decision:
 
         return shrink(best, still_fails)
 
-    def _example(self, term: Term, find: Callable[[Term], Inputs | None] | None = None) -> Inputs | None:
+    def _example(self, term: Term) -> Inputs | None:
         """`Solver.find`, for a term that is likely to be true somewhere."""
         if term.is_const:
             return {} if term is TRUE else None
         program = Program([term])
         found = next((i for i in samples(term, program.variables, 30, term) if program.run(i)[0]), None)
-        return (find or self._solver.find)(term) if found is None else found
+        return self._solver.find(term) if found is None else found
