@@ -83,6 +83,11 @@ def _empty(catalog: Catalog) -> model.RuleSet:
         fenced_atomics=read_fenced_atomics(records),
         implied_orderings=read_implied_orderings(records),
         unread_functions=tuple(fields.text(each, "UnreadName") for each in records.derived("UnreadFunction")),
+        invariants=tuple(
+            (fields.text(each, "InvariantFunction"), fields.text(each, "InvariantCondition"))
+            for each in records.derived("SubtargetInvariant")
+        ),
+        extends_atomics=records.get("atomic_load_add_32") is None,  # LLVM 19 renamed it.
         leaves_out_vectors=bool(records.derived("VectorsLeftOut")),
         ordering_pass=read_ordering_pass(records),
         cleared_around=tuple(

@@ -217,7 +217,8 @@ class Matching:
 
     @functools.cached_property
     def _guards(self) -> list[Term]:
-        return [part for each in self._own for part in conjuncts(_holds([each]))]
+        own = [part for each in self._own for part in conjuncts(_holds([each]))]
+        return [*own, *self.context.target.invariants]
 
     @functools.cached_property
     def _dag(self) -> SymbolicDag:

@@ -74,7 +74,10 @@ class AccessForms:
         ]
         extensions: Sequence[str] = ("none",)  # An atomic update, whose upper bits are free.
         if operator.opcode.endswith("LOAD"):
-            extensions = EXTENSIONS[1:] if moved.kind == "int" else ("anyext",)
+            has_kinds = moved.kind == "int" and (
+                self._rules.extends_atomics or "ATOMIC" not in operator.opcode
+            )
+            extensions = EXTENSIONS[1:] if has_kinds else ("anyext",)
         elif operator.opcode.endswith("STORE"):
             extensions = ("anyext",)
         else:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import TypeAlias
 
-from patsel.cxx.facts import Ask, Fact, Translation
+from patsel.cxx.facts import Ask, Fact, Translation, facts_of
 from patsel.dag.vocabulary import counted
 from patsel.refine import guarantees
 from patsel.refine.accesses import Forms
@@ -71,6 +71,12 @@ class Case:
         self._compare()
         if target.memory.ordering_pass and any(access.atomic for access in self._effects[0].accesses):
             context.assume(f"{target.memory.ordering_pass} gives an atomic access its ordering and scope")
+        for invariant, words in target.invariants.items():
+            if all(fact.detail in context.facts_read for fact in facts_of(invariant)):
+                context.assume(words)
+                context.require(
+                    substitute(invariant, {f.term: self._answers.fact(f) for f in facts_of(invariant)})
+                )
         allowed = guards & context.constraints
         if world.other_lanes:
             allowed &= self._in_other_lanes(allowed, world.other_lanes)

@@ -20,6 +20,8 @@ _GLOBAL_INPUTS = attrgetter(
     "fenced_atomics",
     "implied_orderings",
     "users_guards",
+    "extends_atomics",
+    "invariants",
     "unread_functions",
     "cleared_around",
     "nan_boxed",

@@ -59,6 +59,8 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
         fenced_atomics=tuple(dict.fromkeys(fact for each in sets for fact in each.fenced_atomics)),
         implied_orderings=tuple(dict.fromkeys(fact for each in sets for fact in each.implied_orderings)),
         unread_functions=tuple(sorted({name for each in sets for name in each.unread_functions})),
+        invariants=tuple(dict.fromkeys(fact for each in sets for fact in each.invariants)),
+        extends_atomics=any(each.extends_atomics for each in sets),
         leaves_out_vectors=any(each.leaves_out_vectors for each in sets),
         misfits={name: why for each in sets for name, why in each.misfits.items()},
         has_encodings=any(each.has_encodings for each in sets),

@@ -330,7 +330,11 @@ class RuleSet(Struct):
     implied_orderings: tuple[ImpliedOrdering, ...] = ()
     users_guards: dict[str, int] = {}  # By C++ function: if it holds of a node, users read so many low bits.
     unread_functions: tuple[str, ...] = ()  # C++ that patsel doesn't enter, since it couldn't finish there.
+    invariants: tuple[
+        tuple[str, str], ...
+    ] = ()  # Conditions on every subtarget, after the C++ that sees to each.
     features: dict[str, dict[str, str]] = {}  # As `processors`, for each feature with those that it implies.
+    extends_atomics: bool = True  # Before LLVM 19, an atomic load has no kind of extension.
     leaves_out_vectors: bool = False
     misfits: dict[str, str] = {}  # By the name in its head, why a packaged meaning doesn't fit the files.
     has_encodings: bool = False  # The files list real encodings, as LLVM's AMDGPU back end does.

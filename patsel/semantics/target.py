@@ -33,7 +33,7 @@ from patsel.semantics.legality import Legality
 from patsel.semantics.lowering import Lowering
 from patsel.semantics.selection import Selection
 from patsel.semantics.values import Unsupported
-from patsel.terms import TRUE, Term
+from patsel.terms import TRUE, Term, variables
 
 if TYPE_CHECKING:
     from patsel.dag.ir.target import IrTarget
@@ -110,6 +110,14 @@ class Target:
             default_processor=next(iter(self.processors), ""),
             alternatives=self.complex_models.alternatives,
         )
+
+    @functools.cached_property
+    def invariants(self) -> Mapping[Term, str]:
+        """Each `SubtargetInvariant` that relates two facts or more, with what a proof then assumes."""
+        found = (
+            (self._predicate(code), f"`{name}` ensures `{code}`") for name, code in self.rules.invariants
+        )
+        return {term: words for term, words in found if term is not None and len(variables(term)) > 1}
 
     @functools.cached_property
     def _atomic_nodes(self) -> AtomicNodes:

@@ -5,6 +5,11 @@ if !empty(!instances<ByteOrder>()) then
   def : LittleEndian;
 def : VectorsLeftOut;
 
+// In older trees, XLEN is a field of its own.
+def : SubtargetInvariant<"initializeSubtargetDependencies",
+                         "Subtarget->is64Bit() ? Subtarget->getXLen() == 64 : Subtarget->getXLen() == 32">;
+def : SubtargetInvariant<"RISCVISAInfo::checkDependency", "!Subtarget->hasVendorXqcilia() || !Subtarget->is64Bit()">;
+
 include "meanings/riscv/base.td"
 include "meanings/riscv/multiply.td"
 include "meanings/riscv/atomics.td"

@@ -130,6 +130,13 @@ class FencedAtomics<string function, string access, list<string> orderings, stri
   string FencedIf = condition;
 }
 
+// A C++ condition that holds of every subtarget, because this function computes a field or rejects the others:
+//   def : SubtargetInvariant<"checkFeatures", "!Subtarget->hasTiny() || !Subtarget->is64Bit()">;
+class SubtargetInvariant<string function, string condition> {
+  string InvariantFunction = function;
+  string InvariantCondition = condition;
+}
+
 // This C++ function holds of a node only if its users read no more than so many of its low bits:
 //   def : UsersGuard<"hasAllWUsers", 32>;
 class UsersGuard<string function, int width> {

@@ -71,6 +71,12 @@ def test_a_wrong_edit_does_not_pass(duo, edit, code, name):
     assert name in output
 
 
+def test_a_function_that_is_declared_unread_ends_a_path(duo):
+    duo.edit((RECORDS, "def : LittleEndian;", 'def : UnreadFunction<"selectEqual">;'))
+    [summary] = duo.verify("--only", "Equal")[1]["complex_patterns"]
+    assert (summary["proved"], len(summary["untranslated"])) == (0, 1)
+
+
 def test_a_baseline_excuses_only_the_vector_rules_that_it_lists(duo, tmp_path, report):
     (baseline := tmp_path / "baseline.json").write_text(api.format_report(report, "json"))
     assert duo.verify("--baseline", str(baseline))[0] == 0

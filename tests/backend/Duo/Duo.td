@@ -60,6 +60,7 @@ def Differs : ComplexPattern<Word, 1, "selectEqual", [setcc]>;
 def : LittleEndian;
 def : VectorsLeftOut;
 def : SignedField<8>, FieldOf<"short">;
+def : SubtargetInvariant<"validate", "!Subtarget->hasStrong() || Subtarget->isWide()">;
 def : UsersGuard<"readsWord", 32>;
 def : UsersGuard<"readsMore", 40>;
 def : FencedAtomics<"wantsFences", "load", ["acquire", "seq_cst"], "!Subtarget->hasOrdered()">;
@@ -89,6 +90,9 @@ def BothModes : Pat<(srl (Word GPR:$a), (Word GPR:$b)), (SRL $a, $b)>;
 def MaskOfOneMode : Pat<(srl (Word GPR:$a), (and (Word GPR:$b), 31)), (SRL $a, $b)>;
 // expect: refuted
 def HalfOfAWideRegister : Pat<(srl (i32 GPR:$a), (i32 GPR:$b)), (SRL $a, $b)>, Requires<[IsWide]>;
+// expect: clean
+def OnlyWhereWide : Pat<(Word (srl (srl GPR:$a, (Word 31)), (Word 1))), (SRL $a, (Word (ADDI (Word (SUB $a, $a)), 32)))>,
+                    Requires<[HasStrong]>;
 // expect: clean
 def Equal : Pat<(Differs (Word GPR:$x)), (ISZERO $x)>;
 
