@@ -46,7 +46,7 @@ class Predicates:
     def _check_features(self, text: str) -> str:
         """Before LLVM 17 a mode lists features. Their fields show what it shares with other predicates."""
         features = self._catalog.records.derived("SubtargetFeature") if self._has_cxx else ()
-        tests = {}
+        tests: dict[str, str] = {}
         for each in (each for each in features if fields.text(each, "Value") == "true"):
             name, test = fields.text(each, "Name"), f"Subtarget->{field_of(each)}"
             tests |= {f"+{name}": test, f"-{name}": f"!{test}"}
