@@ -103,7 +103,7 @@ class Meanings:
                 raise InputError(f"{op.name} already has a meaning", record.span, notes)
         ordering = read_ordering(record, [each.name for each in head.children])
         if ordering and not isinstance(op, InstructionOp):
-            raise InputError("`Ordered<>` is only for the meaning of an instruction", record.span)
+            raise InputError("`WithOrdering<>` is only for the meaning of an instruction", record.span)
         for mode in hardware_modes(head, *steps) or [0]:
             lowering = self._lowerings[mode]
             try:

@@ -350,10 +350,7 @@ class RuleSet(Struct):
     def is_immediate(self, operand: Operand) -> bool:
         """Whether the operand is a field of the encoding, which can't name a register."""
         is_typed = "IMM" in self.operand_types.get(operand.record, "")
-        is_plain = bool(re.fullmatch(r"[if]\d+imm", operand.record))
-        return not operand.register_class and (
-            operand.record in self.immediate_fields or is_typed or is_plain
-        )
+        return not operand.register_class and (operand.record in self.immediate_fields or is_typed)
 
     def value_type(self, name: str) -> ValueType | None:
         """A declared type, or one that a DAG may spell without a record, such as `i24`."""

@@ -1,5 +1,6 @@
 """Finds and applies the meaning of a node or an instruction: a `Meaning<>` record, or a built-in one."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -21,6 +22,7 @@ GENERIC: Mapping[str, NodeMeaning] = {
     for part in (integer, compare, shuffle, memory, floats, control)
     for name, meaning in part.NODES.items()
 }
+_PLAIN_IMMEDIATE = re.compile(r"[if]\d+imm")
 
 
 class Interpreter:
@@ -245,7 +247,8 @@ class Interpreter:
             encoded = operand.read(field.bits)
             return Value.of(type, encoded.sext(width) if field.signed else encoded.zext(width))
         is_register = isinstance(operand, Register) and (operand.value is None or operand.by_instruction)
-        if (field and not declared.register_class) or (is_register and self.rules.is_immediate(declared)):
+        is_field = self.rules.is_immediate(declared) or _PLAIN_IMMEDIATE.fullmatch(declared.record)
+        if (field and not declared.register_class) or (is_register and is_field):
             raise run.unsupported(f"has no meaning with a register as its immediate `{declared.name}`")
         if isinstance(operand, Immediate) and not declared.register_class:
             return Value.of(type, operand.read(width))

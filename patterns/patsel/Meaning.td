@@ -107,9 +107,9 @@ class OrderingPass<string name> {
 
 // Makes the accesses of an instruction's meaning atomic, with this ordering, or with the one whose number in
 // LLVM's AtomicOrdering an operand holds:
-//   def : Meaning<(LW i32:$base), (load $base)>, Ordered<"monotonic">;
-//   def : Meaning<(SWAP i32:$base, i32:$x, i32:$order), (atomic_swap_i32 $base, $x)>, Ordered<"$order">;
-class Ordered<string ordering> {
+//   def : Meaning<(LW i32:$base), (load $base)>, WithOrdering<"monotonic">;
+//   def : Meaning<(SWAP i32:$base, i32:$x, i32:$order), (atomic_swap_i32 $base, $x)>, WithOrdering<"$order">;
+class WithOrdering<string ordering> {
   string MeaningOrdering = ordering;
 }
 

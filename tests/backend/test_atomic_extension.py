@@ -7,7 +7,7 @@ from tests.backend.conftest import HEADER, RECORDS
 
 RULE = """
 let mayLoad = true in def LBU : Op<(ins GPR:$p)>;
-def : Meaning<(LBU i32:$p), (zextloadi8 $p)>, Ordered<"seq_cst">;
+def : Meaning<(LBU i32:$p), (zextloadi8 $p)>, WithOrdering<"seq_cst">;
 def Byte : Pat<(i32 (atomic_load_8 GPR:$p)), (LBU $p)>;
 """
 SIGNED = "ISD::NodeType getExtendForAtomicOps() const { return ISD::SIGN_EXTEND; }\n"

@@ -93,8 +93,11 @@ def test_a_baseline_excuses_only_the_vector_rules_that_it_lists(duo, tmp_path, r
         ('ImpliedOrdering<"load", "strong">', "`strong` is none of monotonic"),
         ('SignedField<8>, FieldOf<"GPR">', "no `Operand` named `GPR`"),
         ("Meaning<(VADD v4i32:$a, v4i32:$c), (add $a, $c)>, OperandsByName", "no input named `\\$c`"),
-        ('Meaning<(VADD v4i32:$a, v4i32:$b), (add $a, $b)>, Ordered<"$c">', "`\\$c` is none of"),
-        ('Meaning<(pick Word:$a, Word:$b, SETEQ), (add $a, $b)>, Ordered<"acquire">', "only for the meaning"),
+        ('Meaning<(VADD v4i32:$a, v4i32:$b), (add $a, $b)>, WithOrdering<"$c">', "`\\$c` is none of"),
+        (
+            'Meaning<(pick Word:$a, Word:$b, SETEQ), (add $a, $b)>, WithOrdering<"acquire">',
+            "only for the meaning",
+        ),
     ],
 )
 def test_a_malformed_record_is_an_error(text, message):

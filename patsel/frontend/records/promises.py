@@ -48,8 +48,8 @@ def read_implied_orderings(records: Records) -> tuple[ImpliedOrdering, ...]:
 
 
 def read_ordering(meaning: Record, operands: list[str]) -> str:
-    """What `Ordered<>` gives a meaning with these operands: an ordering, an operand's `$name`, or ""."""
-    if not meaning.is_a("Ordered"):
+    """What `WithOrdering<>` gives a meaning with these operands: an ordering, an operand's `$name`, or ""."""
+    if not meaning.is_a("WithOrdering"):
         return ""
     known = (*ATOMIC_ORDERINGS, *(f"${name}" for name in operands))
     return _among(meaning, fields.text(meaning, "MeaningOrdering"), known)

@@ -53,7 +53,7 @@ defvar PatselRVUpdates = [
 multiclass PatselRVAqRl<string name, dag operands, dag body> {
   foreach bits_set = [["", "monotonic"], ["_AQ", "acquire"], ["_RL", "release"], ["_AQ_RL", "seq_cst"],
                       ["_AQRL", "seq_cst"]] in
-    def : PatselMeaning<name # bits_set[0], operands, body>, OperandsByName, Ordered<bits_set[1]>;
+    def : PatselMeaning<name # bits_set[0], operands, body>, OperandsByName, WithOrdering<bits_set[1]>;
 }
 
 foreach xlen = PatselXLens in
@@ -70,7 +70,7 @@ foreach row = !filter(each, PatselRVSizes, !le(each.Type.Size, xlen.Size)) in {
       defm : PatselRVAqRl<"AMO" # update.Amo # "_" # row.Letter, (ins xlen:$rs1, xlen:$rs2), old>;
     if !ge(size.Size, 32) then
       def : PatselMeaning<"PseudoAtomic" # update.Pseudo # size.Size, (ins xlen:$rs1, xlen:$rs2, xlen:$ordering),
-                          (outs old, (xlen undef))>, Ordered<"$ordering">;
+                          (outs old, (xlen undef))>, WithOrdering<"$ordering">;
   }
 
   defvar exchange = PatselRVAligned<(ops node:$address, node:$x, node:$y), atomic_cmp_swap, size>;
@@ -79,16 +79,16 @@ foreach row = !filter(each, PatselRVSizes, !le(each.Type.Size, xlen.Size)) in {
                       (ins xlen:$rd, xlen:$rs1, xlen:$rs2), found>;
   if !ge(size.Size, 32) then
     def : PatselMeaning<"PseudoCmpXchg" # size.Size, (ins xlen:$rs1, xlen:$rd, xlen:$rs2, xlen:$ordering),
-                        (outs found, (xlen undef))>, Ordered<"$ordering">;
+                        (outs found, (xlen undef))>, WithOrdering<"$ordering">;
 
   // Zalasr's annotations are sequentially consistent, so one bit is as strong as both for a C++ atomic.
   defvar read = PatselRVAligned<(ops node:$address), !if(is_whole, load, sextload), size, "load">;
   defvar write = PatselRVAligned<(ops node:$x, node:$address), !if(is_whole, store, truncstore), size, "store">;
   foreach suffix = ["_AQ", "_AQ_RL", "_AQRL"] in
-    def : PatselMeaning<"L" # row.Letter # suffix, (ins xlen:$rs1), (xlen (read $rs1))>, Ordered<"seq_cst">;
+    def : PatselMeaning<"L" # row.Letter # suffix, (ins xlen:$rs1), (xlen (read $rs1))>, WithOrdering<"seq_cst">;
   foreach suffix = ["_RL", "_AQ_RL", "_AQRL"] in
     def : PatselMeaning<"S" # row.Letter # suffix, (ins xlen:$rs1, xlen:$rs2), (write $rs2, $rs1)>,
-          OperandsByName, Ordered<"seq_cst">;
+          OperandsByName, WithOrdering<"seq_cst">;
 }
 
 // Each intrinsic that updates part of a word stands for its pseudo, and only their operands are compared.

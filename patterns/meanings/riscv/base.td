@@ -15,11 +15,11 @@ class PatselRVTest<ValueType xlen, CondCode condition>
 
 multiclass PatselRVLoad<string name, ValueType xlen, PatFrag access> {
   def : PatselMeaning<name, (ins xlen:$base, xlen:$offset),
-                      (xlen (access (PatselRVAddress<xlen> $base, $offset)))>, Ordered<"monotonic">;
+                      (xlen (access (PatselRVAddress<xlen> $base, $offset)))>, WithOrdering<"monotonic">;
 }
 multiclass PatselRVStore<string name, ValueType xlen, PatFrag access> {
   def : PatselMeaning<name, (ins xlen:$value, xlen:$base, xlen:$offset),
-                      (access $value, (PatselRVAddress<xlen> $base, $offset))>, Ordered<"monotonic">;
+                      (access $value, (PatselRVAddress<xlen> $base, $offset))>, WithOrdering<"monotonic">;
 }
 
 // LLVM's select of two values of this type, and the pseudo for each class of registers, which becomes a branch.

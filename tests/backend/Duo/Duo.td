@@ -74,10 +74,10 @@ foreach op = [MUL, MULX] in def : Meaning<(op Word:$a, Word:$b), (mul $a, $b)>;
 foreach type = [i32, i64] in
   def : Meaning<(SRL type:$a, type:$b), (srl $a, (and $b, !sub(type.Size, 1)))>;
 def : Meaning<(ADDW i64:$a, i64:$b), (sext_inreg (add $a, $b), i32)>;
-def : Meaning<(LW Word:$base, Word:$offset), (Word (load (add $base, $offset)))>, Ordered<"monotonic">;
+def : Meaning<(LW Word:$base, Word:$offset), (Word (load (add $base, $offset)))>, WithOrdering<"monotonic">;
 def : Meaning<(LWU Word:$base, Word:$offset), (Word (load (add $base, (and $offset, 127))))>;
 def : Meaning<(SWAP Word:$address, Word:$new), (atomic_swap_i32 $address, $new)>, OperandsByName;
-def : Meaning<(SWAPO Word:$address, Word:$new, Word:$order), (atomic_swap_i32 $address, $new)>, Ordered<"$order">;
+def : Meaning<(SWAPO Word:$address, Word:$new, Word:$order), (atomic_swap_i32 $address, $new)>, WithOrdering<"$order">;
 def : Meaning<(pick Word:$a, Word:$b, SETLT), (smin $a, $b)>;
 def : Meaning<(pick Word:$a, Word:$b, SETGT), (smax $a, $b)>;
 def : Meaning<(PICK Word:$a, Word:$b, Word:$code), (select (i1 (seteq $code, 0)), (smin $a, $b), (smax $a, $b))>;
