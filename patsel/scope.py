@@ -15,6 +15,7 @@ from patsel.refine.models import patterns_of
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.choose import choose, is_named, named_patterns
 from patsel.rules.global_isel import for_global_isel, with_edited_code
+from patsel.rules.left_out import left_out
 from patsel.rules.model import Rule, RuleSet
 from patsel.rules.respelling import as_spelled_today
 from patsel.semantics.target import Target
@@ -45,7 +46,6 @@ class Scope:
         known: Baseline | None = None,
     ) -> None:
         """`searches` has the arguments with which each unit was loaded. `changed` is a git ref."""
-        self._known = known
         self._left_out: list[Rule] = []
         self._units, self._searches, self._cache = units, searches, cache
         self._only, self._changed, self._mcpu = only, changed, mcpu
@@ -53,7 +53,7 @@ class Scope:
         self._edits: list[_CxxEdit] = []
         self.earlier: dict[Path, EarlierUnit] = {}  # The units at the commit. Filled along with `plans`.
         self._commits: dict[Path, cxx_changes.EarlierFiles] = {}
-        self._global_isel = functools.cache(lambda path: for_global_isel(units[path]))
+        self._global_isel = functools.cache(lambda path: for_global_isel(self._units[path]))
         views = [*units.values(), *filter(None, map(self._global_isel, units if only else ()))]
         named = {text: [name for unit in views for name in named_patterns(unit, text)] for text in only}
         self._all_named = {name for names in named.values() for name in names}
@@ -65,6 +65,21 @@ class Scope:
             chosen = sorted(choose(rules, [text for text in only if not named[text]]))
             self._mir_wanted = [rules[n] for n in chosen if n >= len(self._wanted)]
             self._wanted = [self._wanted[n] for n in chosen if n < len(self._wanted)]
+        elif changed is None:
+            self._units = {path: self._without_vectors(path, known) for path in units}
+
+    def _without_vectors(self, path: Path, known: Baseline | None) -> RuleSet:
+        """Drops the entries of the rules that are only counted. One that a baseline doesn't list is new."""
+        unit = self._units[path]
+        left = {index for index in left_out(unit) if not known or known.lists(unit.rules[index].id)}
+        if not left:
+            return unit
+        self._left_out += (unit.rules[index] for index in sorted(left))
+        self._wanted = [
+            (owner, index) for owner, index in self._wanted if owner is not path or index not in left
+        ]
+        entries, repeats = ([e for e in each if e.rule not in left] for each in (unit.entries, unit.repeats))
+        return replace(unit, entries=entries, repeats=repeats)
 
     @functools.cached_property
     def plans(self) -> list[UnitPlan]:
@@ -81,7 +96,7 @@ class Scope:
         mir_rules = [each for each in unit.mir_rules if each.rule in self._mir_wanted]
         self.mir_plans.append(MirPlan(whole.unit, mir_rules, self._only))
         if self._changed is None:
-            return whole if self._only else self._without_vectors(whole)
+            return whole
         commit = Commit(path, self._changed)
         earlier, disk = self._earlier(path, commit), cxx_changes.EarlierFiles(commit)
         self.mir_plans[-1] = MirPlan(
@@ -96,19 +111,6 @@ class Scope:
         if earlier:
             self.earlier[path] = earlier
         return self._narrowed(whole, old, earlier, disk)
-
-    def _without_vectors(self, whole: UnitPlan) -> UnitPlan:
-        """One that a baseline doesn't list is new, and is tried."""
-        rules, known = whole.unit.rules, self._known
-        left = {index for index in whole.unit.left_out if not known or known.lists(rules.rules[index].id)}
-        if not left:
-            return whole
-        self._left_out += (rules.rules[index] for index in sorted(left))
-        self._wanted = [
-            each for each in self._wanted if each[1] not in left or self._units[each[0]] is not rules
-        ]
-        indices = [index for index in whole.indices if index not in left]
-        return whole._replace(indices=indices, patterns=patterns_of(rules, indices))
 
     def _global_isel_plan(self, path: Path) -> UnitPlan | None:
         if (unit := self._global_isel(path)) is None:
