@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from oracles.qemu import program
 from oracles.qemu.compare import Comparison, compare
 from oracles.qemu.isa import Isa, Location
@@ -140,4 +142,4 @@ def _bit_masks(width: int) -> dict[int, str]:
 
 
 def compare_all(rules: RuleSet, runs: int = 100, seed: int = 0) -> Comparison:
-    return compare(rules, AArch64(), runs, seed)
+    return compare(replace(rules, byte_order="little", big_endian_if=()), AArch64(), runs, seed)

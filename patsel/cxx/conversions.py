@@ -145,7 +145,7 @@ def accepts(target: CxxType, value: CxxValue) -> bool:
         return target.endswith("*")
     if isinstance(value, Name):
         name = target.rstrip("*")
-        is_class = name == "TargetRegisterClass" and value.text.endswith("RegClass")
+        is_class = name in ("TargetRegisterClass", "MCRegisterClass") and value.text.endswith("RegClass")
         return is_class or (value, name) in (
             (LOCATION, "SDLoc"),
             (LOCATION, "DebugLoc"),

@@ -157,7 +157,5 @@ foreach n = 0...3 in {
 
 def : Pat<(i32 0), (i32 WZR)>;
 def AArch64InstrInfo : InstrInfo;
-#ifndef BOTH_ORDERS
-def IsLE : Predicate<"true">;
-#endif
+def IsLE : Predicate<"Subtarget->isLittleEndian()">;
 def AArch64 : Target { let InstructionSet = AArch64InstrInfo; }

@@ -1,8 +1,6 @@
 // Rules on AArch64's packaged meanings. Each `expect:` line gives the verdict of the rule below it.
-#define BOTH_ORDERS
 include "aarch64-qemu.td"
 
-def IsLE : Predicate<"Subtarget->isLittleEndian()">;
 def IsBE : Predicate<"!Subtarget->isLittleEndian()">;
 
 class AllI32<int results, int operands>
