@@ -4,6 +4,7 @@ import pytest
 
 from oracles.tblgen_records import Refusal, differences, tblgen_json
 from oracles.tools import llvm_includes, tool
+from patsel.diagnostics import InputError
 from patsel.gc_pause import paused_gc
 from patsel.tablegen import dump_json, load
 from tests.tablegen.helpers import HERE, read
@@ -76,3 +77,10 @@ def test_spellings_of_llvm_9():
     """)
     assert str(records.get("X_m")["d"]) == "(other true, if)"
     assert records.get("X_m")["c"] == "ab"
+
+
+def test_only_old_trees_may_give_a_multiclass_a_record_of_another_class():
+    text = "class A; class B; def b : B; multiclass M<A a> { def _x; } def iPTRAny; {} defm X : M<b>;"
+    assert "X_x" in [record.name for record in read(text.replace("{}", ""))]
+    with pytest.raises(InputError, match="needs type 'A'"):
+        read(text.replace("{}", "def i64x8;"))

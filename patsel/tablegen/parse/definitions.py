@@ -105,7 +105,8 @@ def _multiclass_ref(p: Parser, inherited: bool = False) -> MulticlassRef:
         raise p.error(f"there is no multiclass '{name}'", start, *hint or suggest(name, p.scope.multiclasses))
     # llvm-tblgen lets a record of the wrong class into a base multiclass, and before LLVM 13 into any.
     # LLVM's own targets rely on both. The value types tell the old versions apart.
-    is_old = p.is_llvm9 or bool(p.scope.defs.get("iPTRAny") and not p.scope.defs.get("i64x8"))
+    defs = p.session.by_name
+    is_old = p.is_llvm9 or ("iPTRAny" in defs and "i64x8" not in defs)
     frame = bodies.parse_argument_frame(p, multiclass, start, unchecked=inherited or is_old)
     # Copy the statements, so that a multiclass that refers to itself can't recurse.
     return MulticlassRef(tuple(multiclass.statements), frame, None if inherited else start)
