@@ -95,7 +95,7 @@ foreach row = !filter(each, PatselRVSizes, !le(each.Type.Size, xlen.Size)) in {
 multiclass PatselRVMasked<string intrinsic, string pseudo, ValueType xlen, dag operands> {
   foreach name = ["int_riscv_masked_" # intrinsic, "int_riscv_masked_" # intrinsic # "_" # xlen] in
     if !exists<SDPatternOperator>(name) then {
-      defvar call = !setdagop(operands, RecordNamed<name>);
+      defvar call = (xlen !setdagop(operands, RecordNamed<name>));
       def : Uninterpreted<call>;
       defvar scratch = !if(!or(!ge(!find(intrinsic, "max"), 0), !ge(!find(intrinsic, "min"), 0)),
                            (outs (xlen undef), (xlen undef)), (outs (xlen undef)));
