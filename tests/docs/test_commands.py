@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -54,8 +55,11 @@ def lay_out(directory):
     subprocess.run(script, shell=True, cwd=directory, check=True, capture_output=True)
     (directory / ".venv/bin").mkdir(parents=True)
     programs = {"patsel": f"{sys.executable} -m patsel", "python": sys.executable, "llc": "llc-19"}
+    programs = {name: f'{command} "$@"' for name, command in programs.items()}
+    if compiler := shutil.which("g++"):
+        programs["g++"] = f'{compiler} "$@" -O0'  # Optimizing takes most of the time.
     for name, command in programs.items():
-        (script := directory / ".venv/bin" / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+        (script := directory / ".venv/bin" / name).write_text(f"#!/bin/sh\nexec {command}\n")
         script.chmod(0o755)
 
 
