@@ -43,6 +43,9 @@ class Profile:
 
     types: frozenset[str]  # Those that its registers hold.
     passing: Callable[[Function | None], Passing]
+    # Whether an access needs a mode that allows it to be misaligned, and whether a function has that mode.
+    is_misaligned: Callable[[Node], bool]
+    allows_misaligned: Callable[[Function], bool]
     first: Table  # Its own rewrites, which come before the generic ones.
     last: Sequence[Table]  # Those into its own nodes. Each has a pass, after all others.
 
@@ -81,11 +84,22 @@ class Legalizer:
         facts, is_legal = Facts(self._meanings, self._creates_poison), self._profile.types.__contains__
         context = Context(graph, facts, self._meanings, is_legal, self._is_selectable)
         given = _Import(context, dag, self._profile.passing(function))
+        if not self._allows_misaligned(given.block, function):
+            context.selects = self._is_aligned_and_selectable
         with paused_gc():
             block = passes.run(context, given.block, self._profile.first, self._profile.last)
         stuck = next(filter(self._is_stuck, block.live()), None)
         legal = as_dag(given.arguments, block.effects, block.roots, dag.mode)
         return Legalized(legal, given.parts, context.instances, self._alone(stuck, ()) if stuck else None)
+
+    def _allows_misaligned(self, given: Block, function: Function | None) -> bool:
+        """A bare DAG names no runtime, so only a misaligned access of its own shows that."""
+        if function:
+            return self._profile.allows_misaligned(function)
+        return any(map(self._profile.is_misaligned, given.effects))
+
+    def _is_aligned_and_selectable(self, node: Node) -> bool:
+        return not self._profile.is_misaligned(node) and self._is_selectable(node)
 
     def _is_stuck(self, node: Node) -> bool:
         if node.op in _WRAPPERS or node.op.startswith("int_"):

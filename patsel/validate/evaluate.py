@@ -47,6 +47,7 @@ def evaluate(
 ) -> Evaluation:
     """Runs `lowered` on the arguments of `given`, and gives the roots of `given`."""
     facts = {**target.selection.answers(mcpu, given.mode, wave_size), **target.implied_facts(given)}
+    facts |= target.implied_facts(lowered.dag)  # A merged access may be misaligned, if the runtime allows.
     try:
         return _Run(target, Machine(mcpu, facts, mcpu), given, values).of(lowered)
     except Unsupported as missing:

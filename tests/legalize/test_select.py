@@ -98,3 +98,41 @@ def test_a_volatile_access_is_split_only_if_no_instruction_makes_it(library):
         assert [(each.opcode, each.mem.volatile) for each in listed] == [
             ("GLOBAL_LOAD_DWORDX4", True)
         ] * wanted
+
+
+TWO_BYTES = f"""%q = getelementptr i8, {P} %p, i64 1
+store i8 1, {P} %p
+store i8 2, {P} %q
+"""
+
+
+@pytest.mark.parametrize(
+    ("system", "convention", "features", "has_mode"),
+    [
+        ("amdhsa", "", "", True),
+        ("amdhsa", "", "-unaligned-access-mode", False),
+        ("amdpal", "", "", False),
+        ("mesa3d", "amdgpu_cs", "+unaligned-access-mode", True),
+        ("", "", "", True),
+        ("", "amdgpu_cs", "", False),
+    ],
+)
+def test_an_access_is_misaligned_only_if_the_runtime_allows(library, system, convention, features, has_mode):
+    head = f'target triple = "amdgcn-amd-{system}"\n' * bool(system)
+    head += f'define {convention} void @f({P} %p) "target-features"="{features}" {{\n'
+    for body in (TWO_BYTES, f"store i16 513, {P} %p, align 1\n"):
+        selected = library.select(f"{head}{body}ret void\n}}".encode())
+        assert [each.mem.type for each in selected.code.instructions if each.mem] == (
+            ["i16"] if has_mode else ["i8", "i8"]
+        )
+        assert library.assemble(selected).unaligned == has_mode
+        run = library.evaluate(selected, {"p": 4097})
+        assert not run.undefined and run.bytes_at(1, 4097, 2) == b"\1\2"
+
+
+def test_the_aligned_accesses_of_a_bare_dag_stay_aligned(library):
+    made = library.builder()
+    p = made.arg("p", "i64")
+    for n in range(2):
+        made.store(made.constant(n, "i8"), made.node("add", p, made.constant(n, "i64")), addrspace=1)
+    assert not library.assemble(library.select(made.dag())).unaligned

@@ -10,7 +10,7 @@ from patsel.dag.ir.regions import Region
 from patsel.dag.ir.target import IrTarget, Refuse, Update
 from patsel.dag.model import SCOPES, FloatMode
 from patsel.dag.vocabulary import Mistake
-from patsel.targets.amdgpu.conventions import CALLABLE, KERNELS, SHADERS
+from patsel.targets.amdgpu.conventions import CALLABLE, KERNELS, SHADERS, features_of
 from patsel.targets.amdgpu.intrinsics import INTRINSICS
 from patsel.targets.amdgpu.ir_atomics import obstacle
 from patsel.targets.amdgpu.ir_buffers import FAT_POINTER, RESOURCE, Buffer
@@ -22,10 +22,6 @@ _LOCAL_SIZE, _MOST_LOCAL = "amdgpu-lds-size", 1 << 16
 # A cluster lies within an agent. `one-as` orders fewer accesses, so dropping it is safe.
 _SCOPES = {scope: scope for scope in SCOPES[:-1]} | {"cluster": "agent"}
 _INTRINSIC_NODES = {f"amdgcn.{name}": f"AMDGPUISD::{node}" for node, name in INTRINSICS.items()}
-
-
-def _features(function: Function) -> list[str]:
-    return dict(function.attributes).get("target-features", "").split(",")
 
 
 def _number(function: Function, attribute: str) -> int:
@@ -70,7 +66,7 @@ class AMDGPUIrTarget(IrTarget):
         )
 
     def wave_size(self, function: Function) -> int | None:
-        sizes = [size for size in (32, 64) if f"+wavefrontsize{size}" in _features(function)]
+        sizes = [size for size in (32, 64) if f"+wavefrontsize{size}" in features_of(function)]
         return sizes[-1] if sizes else None
 
     def check_space(self, function: Function, space: int) -> None:
@@ -78,7 +74,7 @@ class AMDGPUIrTarget(IrTarget):
             raise Mistake(f'a DAG can\'t state "{_HIGH_BITS}"; cast the pointer to address space 4')
 
     def check_ordered(self, function: Function) -> None:
-        if "+tgsplit" in _features(function):
+        if "+tgsplit" in features_of(function):
             raise Mistake("patsel doesn't order atomics in `tgsplit` mode")
 
     def check_update(self, function: Function, update: Update, refuse: Refuse) -> None:

@@ -8,8 +8,9 @@ from patsel.legalize.driver import Profile
 from patsel.legalize.graph import Node
 from patsel.legalize.rewriter import Context, joined, on
 from patsel.legalize.simplify import without_unread
-from patsel.targets.amdgpu.conventions import KERNELS
+from patsel.targets.amdgpu.conventions import KERNELS, features_of, triple_of
 from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT
+from patsel.targets.amdgpu.preconditions import needs_unaligned_mode
 
 _TYPES = frozenset(
     [*["i1", "i16", "i32", "i64", "f16", "f32", "f64", "v2i16", "v2f16", "v2i64", "v2f64"]]
@@ -118,9 +119,23 @@ def _passing(function: Function | None) -> Passing:
     return Passing.IN_MEMORY if function.convention in KERNELS else Passing.BY_ELEMENT
 
 
+def _is_misaligned(node: Node) -> bool:
+    memory = node.memory
+    return memory is not None and needs_unaligned_mode(
+        memory.addrspace, memory.align, node.graph.shape(memory.type).bits
+    )
+
+
+def _allows_misaligned(function: Function) -> bool:
+    stated = [each for each in features_of(function) if each[1:] == "unaligned-access-mode"]
+    return stated[-1][0] == "+" if stated else "amdhsa" in triple_of(function)
+
+
 PROFILE = Profile(
     _TYPES,
     _passing,
+    _is_misaligned,
+    _allows_misaligned,
     first={"ld": [_wide_constant_pointer]},
     last=[on("mul", _multiply_24), joined(on("or", _permute), on("srl sra sext_inreg", _extract_field))],
 )

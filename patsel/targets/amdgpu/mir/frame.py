@@ -10,7 +10,7 @@ from patsel.dag.assembly import CannotAssemble
 from patsel.dag.function import Function
 from patsel.dag.model import FloatMode
 from patsel.targets.amdgpu.asm.isa import Isa
-from patsel.targets.amdgpu.conventions import GRAPHICS, KERNELS, SHADERS
+from patsel.targets.amdgpu.conventions import GRAPHICS, KERNELS, SHADERS, features_of, triple_of
 from patsel.targets.amdgpu.subtargets import GFX11, GFX12
 
 Field: TypeAlias = "str | int | bool | dict[str, Field]"
@@ -41,7 +41,7 @@ class Frame:
         self.is_kernel, self.is_shader = self.convention in KERNELS, self.convention in SHADERS
         self.is_entry = self.is_kernel or self.is_shader
         self.is_graphics = self.is_shader or self.convention == GRAPHICS
-        self.triple = function.triple or ("amdgcn-amd-amdpal" if self.is_shader else "amdgcn-amd-amdhsa")
+        self.triple = triple_of(function)
         self.system = next((os for os in ("amdhsa", "amdpal", "mesa3d") if os in self.triple), "")
         self.attributes = dict(function.attributes)
         self.has_packed_ids = isa.is_gfx90a or isa.level >= GFX11
@@ -53,8 +53,7 @@ class Frame:
         self.group_ids = dict(zip("xyz", range(_FIRST_GROUP_ID, _FIRST_GROUP_ID + 3), strict=True))
         if isa.level < GFX12:
             self.attributes.pop("amdgpu-dynamic-vgpr-block-size", None)
-        given = self.attributes.get("target-features", "").split(",")
-        self._features = [*filter(_SETTINGS.fullmatch, given)]
+        self._features = [*filter(_SETTINGS.fullmatch, features_of(function))]
         # Scratch instructions need only the base of scratch, which an HSA kernel sets up for its callees.
         inherits_base = self._is_compute and not self.is_entry and not self.is_graphics
         if uses_scratch and isa.level < GFX11 and not inherits_base:
