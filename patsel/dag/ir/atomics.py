@@ -31,6 +31,24 @@ def _updated(emit: Emitter, operation: str, old: Value, data: Value) -> Value:
     return emit.node(_NODES.get(operation, operation), old, data)
 
 
+def _in_word(place: Place, operation: str, data: Value) -> Value:
+    """A bitwise update of part of a word is one of the whole word that leaves the other bits alone."""
+    emit, pointer = place.step.emit, place.pointer
+    shift = emit.bits(0, "i32")
+    if place.mem["align"] < 4:
+        byte = emit.node("and", emit.resize(pointer, "i32"), emit.bits(3, "i32"))
+        shift = emit.node("shl", byte, emit.bits(3, "i32"))
+        pointer = emit.node("and", pointer, emit.bits(-4, pointer.type))
+
+    def flipped(value: Value) -> Value:
+        return emit.node("xor", value, emit.bits(-1, value.type)) if operation == "and" else value
+
+    # Poison must not reach the other bytes.
+    word = flipped(emit.node("shl", emit.resize(flipped(emit.node("freeze", data)), "i32"), shift))
+    old = emit.node(f"atomic_load_{operation}", pointer, word, type="i32", mem=place.mem | {"align": 4})
+    return emit.resize(emit.node("srl", old, shift), data.type)
+
+
 def _atomically(place: Place, operation: str, *operands: Value) -> Value:
     step, type = place.step, operands[0].type
     if place.region:
@@ -40,6 +58,8 @@ def _atomically(place: Place, operation: str, *operands: Value) -> Value:
     update = Update(operation, extent.space, 8 * extent.size, place.mem["scope"], is_argument, step.attached)
     step.target.check_update(step.function, update, step.refuse)
     step.clobbers.write(extent)
+    if update.bits < 32 and operation in ("and", "or", "xor") and place.mem["align"] >= extent.size:
+        return _in_word(place, operation, *operands)
     op = {"xchg": "atomic_swap", "cmpxchg": "atomic_cmp_swap"}.get(operation, f"atomic_load_{operation}")
     return step.emit.node(op, place.pointer, *operands, type=type, mem=place.mem)
 
@@ -51,7 +71,7 @@ def _update(step: Step) -> Value:
         old = emit.settled(place.load(data.type))
         place.store(_updated(emit, operation, old, emit.settled(data)))
         return old
-    if operation in ("sub", "or", "xor") and emit.number(data) == 0:
+    if operation in ("sub", "or", "xor") and emit.number(data) == 0 and emit.width(data.type) >= 32:
         operation = "add"  # Every bus carries this one.
     return emit.cast(
         _atomically(place, operation, emit.as_integer(data) if operation == "xchg" else data), step.type

@@ -124,6 +124,19 @@ def test_an_atomic_that_only_some_processors_have_is_refused_for_the_others(libr
         library.select(given, mcpu="gfx1100", checks=UNCHECKED)
 
 
+@pytest.mark.parametrize(("op", "wanted"), [("and", 0x0A), ("or", 0xAF), ("xor", 0xA5)])
+@pytest.mark.parametrize(("size", "offset", "align"), [(1, 3, 1), (1, 0, 4), (2, 2, 2)])
+def test_a_narrow_bitwise_atomic_updates_its_word(library, op, wanted, size, offset, align):
+    type, pointer = f"i{8 * size}", "ptr addrspace(3) %p"
+    update = f"%x = atomicrmw {op} {pointer}, {type} %a monotonic, align {align}"
+    given = read(library, f"{type} @f({pointer}, {type} %a)", update, f"ret {type} %x")
+    before = bytes([0x11] * offset + [0xAA] + [0] * (size - 1)).ljust(4, b"\x77")
+    code = library.select(given, checks=UNCHECKED)
+    run = library.evaluate(code, {"p": 8 + offset, "a": 0x0F}, {(3, 8): before})
+    assert run.roots["x"].value == 0xAA
+    assert run.bytes_at(3, 8, 4) == before.replace(b"\xaa", bytes([wanted]))
+
+
 def test_a_private_atomic_is_plain(library):
     update = "%x = atomicrmw fmax ptr addrspace(5) %p, half 2.0 seq_cst"
     given = read(library, "void @f(ptr addrspace(5) %p)", update, "ret void")
