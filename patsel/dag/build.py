@@ -1,6 +1,6 @@
 """Builds a `Dag` from decoded JSON nodes, checking their references, types and order."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -12,8 +12,16 @@ from patsel.dag.vocabulary import SYMBOL_TYPE, Mistake, Signature, Vocabulary, c
 _NO_FLAGS: frozenset[str] = frozenset()
 
 
-def build_dag(nodes: Sequence[Mapping[str, Any]], roots: Sequence[str], vocabulary: Vocabulary) -> Dag:
-    return DagChecker(nodes, vocabulary).build(roots)
+def build_dag(
+    nodes: Sequence[Mapping[str, Any]],
+    roots: Sequence[str],
+    vocabulary: Vocabulary,
+    names: Sequence[str] = (),
+) -> Dag:
+    """`names` are those of the roots, if they aren't the ids."""
+    if names and not len(roots) == len(names) == len({*names}):
+        raise Mistake("`root_names` must have a different name for each root")
+    return DagChecker(nodes, vocabulary).build(zip(names or roots, roots, strict=True))
 
 
 class DagChecker:
@@ -28,16 +36,16 @@ class DagChecker:
         self.last_unchained: tuple[int, ...] = ()
         self.well_typed: set[tuple[str, ...]] = set()
 
-    def build(self, roots: Sequence[str]) -> Dag:
+    def build(self, roots: Iterable[tuple[str, str]]) -> Dag:
         self._each(self._declare)
         self._each(self._define)
         self._refuse_cycles()
         values = {}
-        for name in roots:
+        for name, root in roots:
             # Skip a root with no result, such as a store: effects are always live.
-            if name not in self.indices or self.types[self.indices[name]]:
+            if root not in self.indices or self.types[self.indices[root]]:
                 try:
-                    values[name] = self._value(name)
+                    values[name] = self._value(root)
                 except Mistake as mistake:
                     raise Mistake(f"in `roots`: {mistake}") from None
         return Dag(tuple(self.nodes), values, self.effects)

@@ -1,10 +1,12 @@
 """Builds a `Dag` node by node, with the checks that a file gets."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from patsel.dag.build import DagChecker
+from patsel.dag.evaluation import argument_bits
 from patsel.dag.model import ARG, Dag, DagValue, FloatMode
 from patsel.dag.read import check_node
 from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
@@ -40,6 +42,11 @@ class DagBuilder:
     def constant(self, value: int | float | str, type: str, *, id: str = "", target: bool = False) -> Value:
         """`value` is as in the JSON. With `target` it is a `timm`, which only an immediate operand takes."""
         is_float = type in self.vocabulary.types and self.vocabulary.types[type].kind == "float"
+        if is_float and isinstance(value, float) and not math.isfinite(value):  # JSON has no such number.
+            try:
+                value = hex(argument_bits(value, self.vocabulary.types[type]))
+            except Mistake as mistake:
+                raise InputError(str(mistake)) from None
         op = "fpimm" if is_float else "timm" if target else "imm"
         return self._add({"op": op, "type": [type], "value": value}, id)[0]
 

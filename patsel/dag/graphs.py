@@ -20,6 +20,8 @@ def dag_to_graph(dag: Dag) -> Graph:
     """A node has the keys of the JSON, with `symbols` for the operands that are no values, by position."""
     file = write.to_json(dag)
     graph: Graph = networkx.MultiDiGraph(roots=file["roots"], mode=file.get("mode", {}))
+    if "root_names" in file:
+        graph.graph["root_names"] = file["root_names"]
     for node in dag.nodes:
         keys = write.node_to_json(dag, node)
         if symbols := {number: each for number, each in enumerate(node.operands) if isinstance(each, str)}:
@@ -53,8 +55,8 @@ def graph_to_json(graph: "networkx.DiGraph[Any]", vocabulary: Vocabulary) -> dic
         if chain or (signature and signature.effect):
             node["chain"] = chain
         nodes.append({"id": str(id), **node, "operands": [name for _, name in sorted(operands)]})
-    roots = [*map(str, graph.graph.get("roots", ()))]
-    return {"nodes": nodes, "roots": roots, "mode": graph.graph.get("mode", {})}
+    roots = {key: [*map(str, graph.graph.get(key, ()))] for key in ("roots", "root_names")}
+    return {"nodes": nodes, **roots, "mode": graph.graph.get("mode", {})}
 
 
 def code_to_graph(dag: Dag, code: Code) -> Graph:

@@ -50,6 +50,7 @@ class _Mode(Struct, forbid_unknown_fields=True):
 class _File(Struct, forbid_unknown_fields=True):
     nodes: list[Any]
     roots: tuple[str, ...] = ()
+    root_names: tuple[str, ...] = ()
     mode: _Mode = msgspec.field(default_factory=_Mode)
 
 
@@ -67,7 +68,8 @@ def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
         file = _shaped(msgspec.json.decode(text), _File)
         for index, node in enumerate(file.nodes):
             _check_shape(index, node)
-        return build_dag(file.nodes, file.roots, vocabulary)._replace(mode=FloatMode(**asdict(file.mode)))
+        dag = build_dag(file.nodes, file.roots, vocabulary, file.root_names)
+        return dag._replace(mode=FloatMode(**asdict(file.mode)))
     except Mistake as mistake:
         ids = re.finditer(r'"id"\s*:\s*', text)
         found = None if mistake.node is None else next(itertools.islice(ids, mistake.node, None), None)

@@ -52,6 +52,8 @@ def to_json(dag: Dag) -> dict[str, Any]:
             found["chain"] = [dag.nodes[each].id for each in node.chain]
         nodes.append(found)
     file: dict[str, Any] = {"nodes": nodes, "roots": [spelled(dag, root) for root in dag.roots.values()]}
+    if file["roots"] != [*dag.roots]:
+        file["root_names"] = [*dag.roots]
     mode = {key: value for key, value in dag.mode._asdict().items() if value != getattr(FloatMode(), key)}
     return file | {"mode": mode} if mode else file
 

@@ -21,7 +21,7 @@ from patsel.codegen import generate
 from patsel.codegen.namespace import check_namespace
 from patsel.dag import limits
 from patsel.diagnostics import InputError
-from tests.dag.mistakes import CONSTANTS, MISTAKES, constant_file
+from tests.dag.mistakes import CONSTANTS, MISTAKES, constant_file, named_roots
 from tests.matcher.random_dags import RandomDags
 from tests.matcher.toy import toy as toy_matcher
 
@@ -103,6 +103,7 @@ def test_on_odd_files_that_are_right(toy):
         *(constant_file(type, value) for type, value, _ in CONSTANTS),
         codecs.BOM_UTF8 + COUNT,
         encode([]),
+        named_roots("b", "a"),
         encode([node('"\\', "arg")], ['"\\']).replace(b" ", "\xa0\r\n\t".encode()),
         encode([node("a b", "arg")], ["a b"]).replace(b" ", "\xa0".encode()),
         encode([*uniform(name), store_node("s", name, name)], [name, "s", name, f"{name}:0"]),

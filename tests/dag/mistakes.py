@@ -20,7 +20,14 @@ def _mem(type="i32", **mem):
     return _with(node("n", "load", "x", type=type, mem={"addrspace": 0, **mem}))
 
 
+def named_roots(*names):
+    """One value as two roots."""
+    return json.dumps({"nodes": [X], "roots": ["x", "x"], "root_names": names}).encode()
+
+
 MISTAKES = {
+    "`root_names` must have a different name": named_roots("a", "a"),
+    "name for each root": named_roots("a"),
     "node `n`: unknown op `addd`; did you mean `add`?": _with(node("n", "addd", "x", "x")),
     "node `n`: unknown type `I32`; did you mean `i32`?": _with(node("n", "arg", type="I32")),
     "node `n`: unknown key `operand`; did you mean `operands`?": _with(node("n", "arg", operand=[])),

@@ -175,3 +175,20 @@ def test_a_misaligned_access_implies_unaligned_mode(library):
         library.select(source, checks=UNCHECKED), {"p": 3}, fill=lambda _, address: address
     )
     assert not found.undefined and found.roots["x"].value == 0x06050403
+
+
+@pytest.mark.parametrize(("value", "bits"), [(math.nan, 0x7E00), (-math.inf, 0xFC00)])
+def test_a_constant_may_be_a_nan_or_an_infinity(library, value, bits):
+    b = library.builder()
+    assert b.dag(b.constant(value, "f16")).nodes[0].value == bits
+
+
+def test_the_parts_of_a_legal_root_keep_their_names_even_if_they_are_one_value(library):
+    text = b"""define <2 x i8> @f(<2 x i8> %x) {
+      %r = shufflevector <2 x i8> %x, <2 x i8> poison, <2 x i32> zeroinitializer
+      ret <2 x i8> %r
+    }"""
+    legal = library.select(text, checks=UNCHECKED).dag
+    assert [*legal.roots] == ["r.0", "r.1"]
+    assert library.read_dag(api.dag_to_json(legal).encode()).dag == legal
+    assert library.dag_from_networkx(api.to_networkx(legal)) == legal
