@@ -25,3 +25,12 @@ foreach row = [["shl", "LSHL_B32", "LSHLREV_B32"], ["srl", "LSHR_B32", "LSHRREV_
   def MaskedDivergent_ # op : GCNPat<(i32 (DivergentBinFrag<op> i32:$a, (and i32:$n, 31))),
                                      (!cast<Instruction>("V_" # row[2] # "_e64") $n, $a)>;
 }
+
+// The 64-bit ones read six.
+foreach row = [["shl", "LSHL_B64", "LSHLREV_B64"], ["srl", "LSHR_B64", "LSHRREV_B64"], ["sra", "ASHR_I64", "ASHRREV_I64"]] in {
+  defvar op = !cast<SDNode>(row[0]);
+  def Masked64Uniform_ # op : GCNPat<(i64 (UniformBinFrag<op> i64:$a, (and i32:$n, 63))),
+                                     (!cast<Instruction>("S_" # row[1]) $a, $n)>;
+  def Masked64Divergent_ # op : GCNPat<(i64 (DivergentBinFrag<op> i64:$a, (and i32:$n, 63))),
+                                       (!cast<Instruction>("V_" # row[2] # "_e64") $n, $a)>;
+}

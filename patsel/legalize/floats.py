@@ -42,6 +42,11 @@ def _on_bits(context: Context, node: Node) -> Node | None:
     return found.cast("bf16")
 
 
+def _select_bits(context: Context, node: Node) -> Node | None:
+    condition, a, b = node.args
+    return condition.select(a.as_integer, b.as_integer).cast("f64") if node.type == "f64" else None
+
+
 def _as_f32(node: Node) -> Node:
     return (node.as_integer.resize(WORD) << 16).cast("f32")
 
@@ -133,9 +138,11 @@ def _from_integer(context: Context, node: Node) -> Node | None:
 
 
 def _from_narrow_integer(context: Context, node: Node) -> Node | None:
-    value = node.arg
-    if value.type == "i64" and context.facts.fits(value, WORD, node.op == "sint_to_fp"):
+    value, is_signed = node.arg, node.op == "sint_to_fp"
+    if value.type == "i64" and context.facts.fits(value, WORD, is_signed):
         return value.resize(WORD).apply(node.op, type=node.type)
+    if value.type == "i16" and node.type in ("f32", "f64"):  # The extension may be needless.
+        return value.resize(WORD, "sext" if is_signed else "zext").apply(node.op, type=node.type)
     return None
 
 
@@ -156,5 +163,5 @@ IF_STUCK = joined(
     on("fp_to_sint fp_to_uint", _to_integer),
     on("fp_to_sint_sat fp_to_uint_sat", _to_integer_saturating),
     on("sint_to_fp uint_to_fp", _from_integer),
-    {"fpextend": [_extend], "fpround": [_round_to_bf16], "fldexp": [_scale]},
+    {"fpextend": [_extend], "fpround": [_round_to_bf16], "fldexp": [_scale], "select": [_select_bits]},
 )

@@ -59,6 +59,13 @@ def _one_bit(context: Context, node: Node) -> Node | None:
     return node.arg.apply("and" if node.op == "mul" else "xor", node.args[1]) if node.type == "i1" else None
 
 
+def _low_bits(context: Context, node: Node) -> Node | None:
+    """Booleans that are held in words are combined there, with no compare for each."""
+    if node.type != "i1" or any(each.op != "trunc" or each.arg.type != "i32" for each in node.args):
+        return None
+    return node.arg.arg.apply(node.op, node.args[1].arg).resize(1)
+
+
 def _truncate(context: Context, node: Node) -> Node | None:
     if not node.is_integer:
         return None
@@ -121,6 +128,12 @@ def _trailing_zeros(context: Context, node: Node) -> Node | None:
     if not _is_narrow(node):
         return None
     return (_wide(node.arg, "anyext") | 1 << node.bits).apply("cttz_zero_undef").resize(node.bits)
+
+
+def _count_of_zero(context: Context, node: Node) -> Node | None:
+    if node.type != "i32":
+        return None
+    return node.arg.compare("NE", 0).select(node.arg.apply(f"{node.op}_zero_undef"), WORD)
 
 
 def _high_product(context: Context, node: Node) -> Node | None:
@@ -218,6 +231,7 @@ ALWAYS = joined(
     on(" ".join(_EXTENSIONS), _promote_uniform),
     on("zext sext anyext", _extend),
     on("add sub mul", _one_bit),
+    on("and or xor", _low_bits),
     {"trunc": [_truncate], "setcc": [_promote_compare]},
 )
 IF_STUCK = joined(
@@ -227,6 +241,7 @@ IF_STUCK = joined(
     on("rotl rotr fshl fshr", _funnel),
     on("smin smax umin umax", _min_max),
     on("uaddsat usubsat saddsat ssubsat ushlsat sshlsat", _saturate),
+    on("ctlz cttz", _count_of_zero),
     on("scmp ucmp", _three_way),
     {"cttz": [_trailing_zeros], "abs": [_magnitude], "sext_inreg": [_extend_in_place]},
     {RESULT: [_carry], "ptradd": [_pointer_sum]},

@@ -61,7 +61,9 @@ def _pays(access: Node) -> bool:
     if not _size(access) % 4:
         return True
     if access.op == "st":
-        return _size(access) > 0 and access.operands[0].op in ("imm", "srl")
+        value = access.operands[0]
+        is_taken_apart = any(user.op == "srl" for user in value.users)
+        return _size(access) > 0 and (value.op in ("imm", "srl") or is_taken_apart)
     return _size(access) > 0 and all(user.op in ("or", "shl") for user in access.users)
 
 

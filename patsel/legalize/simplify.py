@@ -65,6 +65,8 @@ def _identity(context: Context, node: Node) -> Node | None:
         return None
     if (node.op, b.constant) in (("and", 0), ("mul", 0), ("mulhu", 0), ("mulhs", 0), ("or", mask(node.bits))):
         return b
+    if (node.op, b.constant) == ("mulhu", 1):
+        return node.like(0)
     return a if b.constant == _IDENTITIES.get(node.op, 0) & mask(b.bits) else None
 
 
@@ -75,6 +77,14 @@ def _poison(context: Context, node: Node) -> Node | None:
 def _subtract_constant(context: Context, node: Node) -> Node | None:
     found = node.by_constant("sub")
     return found[0] + -found[1] if found else None
+
+
+def _negated_bit(context: Context, node: Node) -> Node | None:
+    zero, bit = node.args
+    if node.type != "i32" or zero.constant != 0 or bit.is_shared:
+        return None
+    found = bit.by_constant("and")
+    return found[0].sext_inreg(1) if found and found[1] == 1 else None
 
 
 def _multiply_by_shift(context: Context, node: Node) -> Node | None:
@@ -324,7 +334,7 @@ ALWAYS = joined(
     on("rotl rotr fshl fshr", _rotate),
     on("fneg fabs fcopysign", _signs),
     {
-        "sub": [_subtract_constant],
+        "sub": [_subtract_constant, _negated_bit],
         "mul": [_multiply_by_shift, _scale_sum],
         "shl": [_scale_sum],
         "freeze": [_unfrozen],

@@ -7,6 +7,7 @@ from patsel.legalize.words import (
     as_registers,
     element,
     elements,
+    field,
     from_words,
     halves,
     pairs,
@@ -151,6 +152,13 @@ def _variable_element(context: Context, node: Node) -> Node | None:
     return (word >> (index << size.bit_length() - 1 & WORD - 1)).resize(size).cast(node.type)
 
 
+def _element_of_words(context: Context, node: Node) -> Node | None:
+    found = node.by_constant("extractelt")
+    if not found or node.type != found[0].scalar or found[0].type not in ("v2i16", "v2f16"):
+        return None
+    return field(words(context, found[0]), 16 * found[1], 16).cast(node.type)
+
+
 def _insert(context: Context, node: Node) -> Node | None:
     vector, new, index = node.args
     if new.type != vector.scalar:
@@ -227,5 +235,5 @@ ALWAYS = joined(
     on("extract_subvector insert_subvector", _subvector),
     on("and or xor select", _on_words),
 )
-IF_STUCK = {ANY: [_split], "extractelt": [_variable_element]}
+IF_STUCK = {ANY: [_split], "extractelt": [_variable_element, _element_of_words]}
 LAST = {"build_vector": [_constant_pair, _in_registers]}

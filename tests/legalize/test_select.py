@@ -136,3 +136,16 @@ def test_the_aligned_accesses_of_a_bare_dag_stay_aligned(library):
     for n in range(2):
         made.store(made.constant(n, "i8"), made.node("add", p, made.constant(n, "i64")), addrspace=1)
     assert not library.assemble(library.select(made.dag())).unaligned
+
+
+@pytest.mark.parametrize(
+    ("signature", "body", "wanted"),
+    [
+        ("zeroext i1 @f(i1 zeroext %a, i1 zeroext %b)", "%r = xor i1 %a, %b; ret i1 %r", "V_XOR_B32"),
+        ("i32 @f(i32 %a)", "%b = and i32 %a, 1; %r = sub i32 0, %b; ret i32 %r", "V_BFE_I32"),
+        ("float @f(i16 zeroext %a)", "%r = uitofp i16 %a to float; ret float %r", "V_CVT_F32_U32"),
+        ("i64 @f(i64 %a, i64 %n)", "%m = and i64 %n, 63; %r = shl i64 %a, %m; ret i64 %r", "V_LSHLREV_B64"),
+    ],
+)
+def test_what_one_instruction_does_takes_one(library, signature, body, wanted):
+    assert [name[:-4] for name in from_ir(library, signature, *body.split("; "))] == [wanted]

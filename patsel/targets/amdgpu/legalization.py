@@ -88,6 +88,12 @@ def _extract_field(context: Context, node: Node) -> Node | None:
     )
 
 
+def _test_boolean(context: Context, node: Node) -> Node | None:
+    """A word that is 0 or 1 needs no mask."""
+    is_boolean = node.type == "i1" and node.arg.type == "i32" and context.facts.fits(node.arg, 1)
+    return node.arg.compare("NE", 0) if is_boolean else None
+
+
 def _multiply_24(context: Context, node: Node) -> Node | None:
     """The instruction reads 24 bits of each factor, so it needs no step that extends them."""
     if node.type != "i32" or not node.divergent:
@@ -137,5 +143,8 @@ PROFILE = Profile(
     _is_misaligned,
     _allows_misaligned,
     first={"ld": [_wide_constant_pointer]},
-    last=[on("mul", _multiply_24), joined(on("or", _permute), on("srl sra sext_inreg", _extract_field))],
+    last=[
+        joined(on("mul", _multiply_24), on("trunc", _test_boolean)),
+        joined(on("or", _permute), on("srl sra sext_inreg", _extract_field)),
+    ],
 )
