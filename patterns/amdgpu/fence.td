@@ -2,3 +2,7 @@
 
 let hasSideEffects = true in
 def ATOMIC_FENCE : GCNInstruction<(outs), (ins i32imm:$ordering, i32imm:$scope)>;
+
+// It orders no memory: the fences around it do.
+let hasSideEffects = true, isConvergent = true, SubtargetPredicate = isGFX8GFX9GFX10GFX11 in
+def S_BARRIER : GCNInstruction<(outs), (ins)>;

@@ -1,4 +1,4 @@
-// The waits, no-ops and cache controls. No rule selects these: the assembly pass adds them.
+// The waits, no-ops and cache controls. No rule selects these but the barrier: the assembly pass adds them.
 
 // A counter's name is its operand's. With all its bits set, an operand waits for nothing.
 foreach name = ["WaitCount", "DepCount", "PlainCount", "CacheScope"] in
@@ -96,6 +96,9 @@ foreach chip = Chips in {
       field bits<32> Inst = 0x7e000000;
     }
   }
+
+  foreach op = Present<chip, [Op<"BARRIER", [0x0a, 0x0a, 0x0a, 0x3d, -1]>]>.List in
+    def : SOPP<op, []>;
 
   foreach op = Present<chip, [Op<"WAITCNT", [0x0c, 0x0c, 0x0c, 0x09, -1]>]>.List in
     if !eq(chip.Generation, 11) then

@@ -6,6 +6,8 @@ GRAPHICS = "amdgpu_gfx"
 CALLABLE = ("", "fastcc", "coldcc", GRAPHICS)
 KERNELS = ("amdgpu_kernel", "spir_kernel")
 SHADERS = tuple(f"amdgpu_{stage}" for stage in ("vs", "ls", "hs", "es", "gs", "ps", "cs"))
+# The intrinsics that give the addresses of a launch's packet, and of the arguments that the runtime adds.
+DISPATCH, IMPLICIT_ARGUMENTS = "amdgcn.dispatch.ptr", "amdgcn.implicitarg.ptr"
 
 
 def triple_of(function: Function) -> str:

@@ -10,7 +10,14 @@ from patsel.dag.ir.regions import Region
 from patsel.dag.ir.target import IrTarget, Refuse, Update
 from patsel.dag.model import SCOPES, FloatMode
 from patsel.dag.vocabulary import Mistake
-from patsel.targets.amdgpu.conventions import CALLABLE, KERNELS, SHADERS, features_of
+from patsel.targets.amdgpu.conventions import (
+    CALLABLE,
+    DISPATCH,
+    IMPLICIT_ARGUMENTS,
+    KERNELS,
+    SHADERS,
+    features_of,
+)
 from patsel.targets.amdgpu.intrinsics import INTRINSICS
 from patsel.targets.amdgpu.ir_atomics import obstacle
 from patsel.targets.amdgpu.ir_buffers import FAT_POINTER, RESOURCE, Buffer
@@ -34,7 +41,7 @@ def _number(function: Function, attribute: str) -> int:
 
 class AMDGPUIrTarget(IrTarget):
     architecture = "amdgcn"
-    implicit_arguments = tuple(f"amdgcn.workgroup.id.{axis}" for axis in "xyz")
+    implicit_arguments = (*(f"amdgcn.workgroup.id.{axis}" for axis in "xyz"), DISPATCH, IMPLICIT_ARGUMENTS)
     layout = (
         "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32"
         "-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256"

@@ -18,6 +18,8 @@ let TargetPrefix = "amdgcn" in {
   foreach axis = ["x", "y", "z"] in
     def int_amdgcn_workitem_id_ # axis : Intrinsic<[llvm_i32_ty], [], [IntrNoMem]>;
 
+  def int_amdgcn_s_barrier : Intrinsic<[], [], [IntrNoMem, IntrHasSideEffects, IntrConvergent]>;
+
   // (M0), and (channel, attribute, M0). A parameter never changes, so reading one is no effect.
   def int_amdgcn_lds_direct_load : Intrinsic<[llvm_any_ty], [llvm_i32_ty], [IntrReadMem]>;
   def int_amdgcn_lds_param_load : Intrinsic<[llvm_float_ty], [llvm_i32_ty, llvm_i32_ty, llvm_i32_ty],

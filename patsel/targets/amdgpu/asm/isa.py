@@ -7,7 +7,7 @@ from msgspec import Struct
 Bank: TypeAlias = Literal["v", "s"]
 
 # The execution unit. "global" includes scratch, "direct" is the loads whose address is in M0,
-# "cache" the write-backs and invalidates, and "control" the waits and `s_nop`.
+# "cache" the write-backs and invalidates, and "control" the waits, `s_nop` and `s_barrier`.
 Unit: TypeAlias = Literal[
     "salu", "valu", "trans", "matrix", "control",
     "smem", "ds", "direct", "flat", "global", "buffer", "image", "cache",

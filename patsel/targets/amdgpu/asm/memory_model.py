@@ -42,6 +42,10 @@ def apply_memory_model(isa: Isa, ops: Iterable[MachineInstr]) -> Iterator[Machin
         mem = op.origin.mem if op.origin and (real.loads or real.stores) else None
         if real is FENCE:
             yield from _fence(isa, op)
+        elif real.pseudo == "S_BARRIER" and isa.level == GFX9 and not isa.is_gfx90a:
+            # Its waves can't leave a barrier to replay an access that faults.
+            yield _drain(op, *_LOADS, "store", "ds", "km")
+            yield op
         elif mem and real.unit == "smem":
             check_scalar(op, mem)
             yield op

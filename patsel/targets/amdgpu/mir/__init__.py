@@ -18,7 +18,7 @@ from patsel.targets.amdgpu.asm.memory_model import FENCE, FENCE_SCOPES
 from patsel.targets.amdgpu.mir.arguments import (
     PROLOGUE,
     RegisterArguments,
-    bind_group_ids,
+    bind_hidden,
     bind_item_ids,
     is_read,
 )
@@ -84,7 +84,7 @@ def _program(lowering: Lowering, frame: Frame, signature: Signature, axes: list[
         arguments.run()
     frame.after_arguments()
     bind_item_ids(lowering, frame, axes)
-    bind_group_ids(lowering, frame, signature.function)
+    bind_hidden(lowering, frame, signature.function, kernel.implicit_offset if kernel else 0)
     start = len(build.ops)
     results = Results(lowering, frame, signature, lowering.body())
     if "M0" in special_live_ins(frame.isa, build.ops[start:]):

@@ -11,9 +11,9 @@ from patsel.dag.parts import Part
 from patsel.targets.amdgpu.asm.code import MachineInstr, MachineOperand, Slice, Words
 from patsel.targets.amdgpu.asm.isa import Bank
 from patsel.targets.amdgpu.asm.lower import Lowering
-from patsel.targets.amdgpu.conventions import GRAPHICS
+from patsel.targets.amdgpu.conventions import DISPATCH, GRAPHICS, IMPLICIT_ARGUMENTS
 from patsel.targets.amdgpu.memory.spaces import PRIVATE
-from patsel.targets.amdgpu.mir.frame import Frame
+from patsel.targets.amdgpu.mir.frame import Frame, input_name
 from patsel.targets.amdgpu.mir.signature import Leaf, Signature, registers
 from patsel.targets.amdgpu.subtargets import GFX12
 
@@ -53,12 +53,31 @@ def bind_item_ids(lowering: Lowering, frame: Frame, axes: list[int]) -> None:
         lowering.values[f"VGPR{axis}"] = ids
 
 
-def bind_group_ids(lowering: Lowering, frame: Frame, function: Function) -> None:
+def bind_hidden(lowering: Lowering, frame: Frame, function: Function, offset: int) -> None:
+    """`offset` is that of a kernel's implicit arguments in its segment."""
     for name, id in function.implicit:
-        if frame.is_graphics or frame.isa.level >= GFX12:
-            raise CannotAssemble(f"machine IR has `llvm.{name}` only in compute code, before gfx1200")
         lowering.build.origin = fetching(id)
-        lowering.values[f"${id}"] = lowering.entering("s", frame.group_ids[name[-1]])
+        if name in (DISPATCH, IMPLICIT_ARGUMENTS):
+            value = _pointer(lowering, frame, name, offset if name == IMPLICIT_ARGUMENTS else 0)
+        elif frame.is_graphics or frame.isa.level >= GFX12:
+            raise CannotAssemble(f"machine IR has `llvm.{name}` only in compute code, before gfx1200")
+        else:
+            value = lowering.entering("s", frame.group_ids[name[-1]])
+        lowering.values[f"${id}"] = value
+
+
+def _pointer(lowering: Lowering, frame: Frame, name: str, offset: int) -> Words:
+    if (
+        frame.is_graphics
+        or frame.system not in ("amdhsa", "mesa3d")
+        or input_name(name) not in frame.pointers
+    ):
+        raise CannotAssemble(f"machine IR has `llvm.{name}` only in compute code for HSA or Mesa")
+    base, build = lowering.entering("s", frame.pointers[input_name(name)], 2), lowering.build
+    if not offset:
+        return base
+    low = build.compute("S_ADD_U32", src0=base[:1], src1=offset)
+    return low + build.compute("S_ADDC_U32", src0=base[1:], src1=0)
 
 
 def _needs_interpolation(inputs: int) -> bool:

@@ -34,6 +34,11 @@ def register(bank: str, first: int, size: int = 1) -> str:
     return "$" + "_".join(f"{bank}gpr{number}" for number in range(first, first + size))
 
 
+def input_name(intrinsic: str) -> str:
+    """What attributes call the input that it reads."""
+    return intrinsic.removeprefix("amdgcn.").replace(".", "-")
+
+
 class Frame:
     def __init__(self, isa: Isa, function: Function, uses_scratch: bool, item_ids: Collection[int]) -> None:
         """`item_ids` are the numbers of the vector registers in which the code expects work-item ids."""
@@ -48,9 +53,10 @@ class Frame:
         for axis in item_ids:
             self.attributes.pop(f"amdgpu-no-workitem-id-{'xyz'[axis]}", None)
         for name, _ in function.implicit:
-            self.attributes.pop(f"amdgpu-no-workgroup-id-{name[-1]}", None)
+            self.attributes.pop(f"amdgpu-no-{input_name(name)}", None)
         # The scalar register of each axis's work-group id. A kernel's are found with its other inputs.
         self.group_ids = dict(zip("xyz", range(_FIRST_GROUP_ID, _FIRST_GROUP_ID + 3), strict=True))
+        self.pointers = {name: numbers[0] for name, numbers in _PASSED.items()}  # Likewise.
         if isa.level < GFX12:
             self.attributes.pop("amdgpu-dynamic-vgpr-block-size", None)
         self._features = [*filter(_SETTINGS.fullmatch, features_of(function))]
@@ -117,7 +123,10 @@ class Frame:
             "flatScratchInit": has_base and self.isa.level < GFX11 and self.system != "amdpal",
         }
         sizes = {name: 4 if name == "privateSegmentBuffer" else 2 for name, on in wanted.items() if on}
-        return {name: self._add_input(name, size) for name, size in sizes.items()}.get("kernargSegmentPtr", 0)
+        firsts = {name: self._add_input(name, size) for name, size in sizes.items()}
+        names = {"dispatchPtr": "dispatch-ptr", "kernargSegmentPtr": "implicitarg-ptr"}
+        self.pointers = {names[name]: first for name, first in firsts.items() if name in names}
+        return firsts.get("kernargSegmentPtr", 0)
 
     def _reserve_for_caller(self) -> None:
         if self.is_graphics:

@@ -49,6 +49,7 @@ class KernelArguments:
             size += parameter.size
         align = max((parameter.align for parameter, _ in signature.parameters), default=1)
         frame.info |= {"explicitKernArgSize": size, "maxKernArgAlign": align}
+        self.implicit_offset = self._base + size + -size % (8 if frame.system == "amdhsa" else 4)
         # Up to the next multiple of the segment's alignment, a load can't reach another page.
         self._segment = Virtual("s", (size + -(self._base + size) % _SEGMENT_ALIGN) // 4, 1)
 

@@ -164,3 +164,44 @@ def test_a_work_group_id_comes_from_the_register_that_llc_reads(patterns, conven
         for each in (llc(ours, "gfx900", *FROM_MIR), llc(text, "gfx900"))
     ]
     assert found[0] == found[1] != []
+
+
+@pytest.mark.parametrize("mcpu", ["gfx900", "gfx1100"])
+@pytest.mark.parametrize("name", ["dispatch", "implicitarg"])
+@pytest.mark.parametrize(
+    ("system", "convention"), [("amdhsa", ""), *((s, "amdgpu_kernel") for s in ("amdhsa", "mesa3d"))]
+)
+def test_a_hidden_pointer_is_where_llc_has_it(patterns, mcpu, name, system, convention):
+    text = f"""target triple = "amdgcn-amd-{system}"
+    define {convention} void @f(i64 %unused, i8 %odd) {{
+      %p = call ptr addrspace(4) @llvm.amdgcn.{name}.ptr()
+      %v = load volatile i32, ptr addrspace(4) %p
+      store i32 %v, ptr addrspace(3) null
+      ret void
+    }}"""
+    ours = patterns.machine_ir(patterns.select(text.encode(), mcpu=mcpu, checks=UNVERIFIED))
+
+    def address(code):
+        if found := re.search(r"s_add_u32 \w+, s(\d+), (\w+)", code):
+            return int(found[1]), int(found[2], 0)
+        if found := re.search(r"s_load_\w+ \w+, s\[(\d+):\d+\], (\w+)", code):
+            return int(found[1]), int(found[2], 0)
+        found = re.search(r"global_load_.*s\[(\d+):\d+\](?: offset:(\d+))?", code)
+        return int(found[1]), int(found[2] or 0)
+
+    assert address(llc(ours, mcpu, *FROM_MIR)) == address(llc(text, mcpu))
+
+
+@pytest.mark.parametrize("mcpu", ["gfx900", "gfx90a", "gfx1100"])
+def test_a_barrier_waits_as_in_llc(patterns, mcpu):
+    text = """define amdgpu_kernel void @f(ptr addrspace(3) %p) {
+      store i32 1, ptr addrspace(3) %p
+      call void @llvm.amdgcn.s.barrier()
+      store i32 2, ptr addrspace(3) %p
+      ret void
+    }"""
+    selected = patterns.select(text.encode(), mcpu=mcpu)
+    listing = "\n".join(line.text for line in patterns.assemble(selected).lines)
+    codes = listing, llc(patterns.machine_ir(selected), mcpu, *FROM_MIR), llc(text, mcpu, "-mtriple=amdgcn")
+    found = [re.findall(r"ds_(?:write|store)|s_waitcnt(?=.*\s+s_barrier)|s_barrier", each) for each in codes]
+    assert found[0] == found[1] == found[2] and len(found[0]) == 3 + (mcpu == "gfx900")
