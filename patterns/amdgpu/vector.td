@@ -55,6 +55,8 @@ def V_READFIRSTLANE_B32 : VALU<(outs SReg_32:$vdst), [VGPR_32]>;
 def V_MOV_B64_PSEUDO : VALU<Result64, [VSrc_b64]>;
 foreach name = ["LSHLREV_B64", "LSHRREV_B64", "ASHRREV_I64"] in
   def V_ # name # _e64 : VALU<Result64, [VSrc_b32, VSrc_b64]>;
+// gfx1100 forwards the low half of the result to a source that overlaps it.
+let Constraints = "@earlyclobber $vdst" in
 foreach name = ["MAD_I64_I32", "MAD_U64_U32"] in
   def V_ # name # _e64 : VALU<!con(Result64, ResultMask), [VSrc_b32, VSrc_b32, VSrc_b64], Saturates>;
 let Defs = [VCC] in

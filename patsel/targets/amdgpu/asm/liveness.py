@@ -13,8 +13,6 @@ from patsel.targets.amdgpu.asm.copies import moved
 from patsel.targets.amdgpu.asm.isa import VALU
 from patsel.targets.amdgpu.asm.sources import WIDE_SHIFTS
 
-_FORWARDS_LOW_HALF = ("V_MAD_U64_U32", "V_MAD_I64_I32")
-
 
 class Interval(NamedTuple):
     start: int
@@ -51,12 +49,10 @@ def words(operands: Iterable[MachineOperand]) -> list[Slice]:
 
 
 def _overlaps_no_source(op: MachineInstr, result: Slice) -> bool:
-    """XNACK replays a load that is partly done, gfx1100 forwards the low half of a wide product, and
-    gfx90a may need the result of a wide shift to hold its count.
-    """
+    """XNACK replays a load that is partly done. gfx90a may need a wide shift's result to hold its count."""
     real = op.real
     if real.unit == "salu" or real.unit in VALU:
-        return real.early_clobber or real.pseudo.startswith((*_FORWARDS_LOW_HALF, *WIDE_SHIFTS))
+        return real.early_clobber or real.pseudo.startswith(WIDE_SHIFTS)
     return result.size > 1 or bool(real.tied)
 
 

@@ -205,3 +205,8 @@ def test_a_barrier_waits_as_in_llc(patterns, mcpu):
     codes = listing, llc(patterns.machine_ir(selected), mcpu, *FROM_MIR), llc(text, mcpu, "-mtriple=amdgcn")
     found = [re.findall(r"ds_(?:write|store)|s_waitcnt(?=.*\s+s_barrier)|s_barrier", each) for each in codes]
     assert found[0] == found[1] == found[2] and len(found[0]) == 3 + (mcpu == "gfx900")
+
+
+def test_a_wide_product_tells_a_host_that_its_result_overlaps_no_source(patterns):
+    for name in ("V_MAD_U64_U32_e64", "V_MAD_I64_I32_e64"):
+        assert "@earlyclobber $vdst" in patterns.rule_set.instructions[name].constraints
