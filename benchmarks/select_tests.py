@@ -4,6 +4,7 @@ python -m benchmarks.select_tests TREE [--mcpu CPU] [--every N] [--mir] [--check
 """
 
 import argparse
+import dataclasses
 import functools
 import json
 import re
@@ -36,11 +37,18 @@ def _cause(error: Exception) -> str:
     return re.sub(r"`[%@].*?`", "it", message)[:90]
 
 
+def _read(module, name: str) -> api.Input:
+    """The function, with the feature that llc gets on its command line."""
+    given = module.read(name)
+    attributes = (*given.function.attributes, ("target-features", "+unaligned-access-mode"))
+    return dataclasses.replace(given, function=given.function._replace(attributes=attributes))
+
+
 def _select(module, name: str, options: argparse.Namespace) -> tuple[dict, MachineFunction | None]:
     patterns, started = _library(), time.process_time()
     checks = api.Checks(verify=not options.no_verify, timeout=options.timeout, jobs=1)
     try:
-        selected = patterns.select(module.read(name), mcpu=options.mcpu, checks=checks, check=options.check)
+        selected = patterns.select(_read(module, name), mcpu=options.mcpu, checks=checks, check=options.check)
         text, function = as_assembly(patterns.assemble(selected)), patterns.machine_function(selected)
     except api.PatselError as error:
         return {"stopped": _cause(error), "message": str(error)[:300]}, None

@@ -1809,6 +1809,7 @@ enum RuleNumber : std::uint32_t {
   number_Trunc64ToBit,
   number_Trunc64ToBitUniform,
   number_Fence,
+  number_Barrier,
   number_FlatLoad_i16,
   number_FlatStore_i16,
   number_FlatLoad_f16,
@@ -3372,6 +3373,12 @@ enum RuleNumber : std::uint32_t {
   number_MaskedDivergent_srl,
   number_MaskedUniform_sra,
   number_MaskedDivergent_sra,
+  number_Masked64Uniform_shl,
+  number_Masked64Divergent_shl,
+  number_Masked64Uniform_srl,
+  number_Masked64Divergent_srl,
+  number_Masked64Uniform_sra,
+  number_Masked64Divergent_sra,
 };
 
 // Indices into `fixed_constants`.

@@ -597,6 +597,7 @@ constexpr Signature signatures[] = {
   {"SIload_d16_hi_u8", isel::op_SIload_d16_hi_u8, 1, 2, {profile_pointer_same_8658, 2}, false, true, Has::may, Has::no, false, ""},
   {"SIload_d16_hi_i8", isel::op_SIload_d16_hi_i8, 1, 2, {profile_pointer_same_8658, 2}, false, true, Has::may, Has::no, false, ""},
   {"AMDGPUatomic_cmp_swap", isel::op_AMDGPUatomic_cmp_swap, 1, 2, {profile_pointer_vector_09c2, 2}, false, true, Has::may, Has::no, false, ""},
+  {"int_amdgcn_s_barrier", isel::op_int_amdgcn_s_barrier, 0, 0, {}, false, true, Has::no, Has::no, false, ""},
   {"int_amdgcn_raw_buffer_load", isel::op_int_amdgcn_raw_buffer_load, 1, 4, {profile_exact_exact_exact_exact_d630, 4}, false, true, Has::may, Has::no, false, ""},
   {"int_amdgcn_raw_buffer_store", isel::op_int_amdgcn_raw_buffer_store, 0, 5, {profile_exact_exact_exact_exact_d630, 4}, false, true, Has::may, Has::no, false, ""},
   {"int_amdgcn_raw_buffer_atomic_add", isel::op_int_amdgcn_raw_buffer_atomic_add, 1, 5, {profile_exact_exact_exact_exact_de58, 4}, false, true, Has::may, Has::no, false, ""},
@@ -939,25 +940,33 @@ class Reader {
   }
 
   Dag read() {
-    check_keys(file_, {"nodes", "roots", "mode"}, 1);
+    check_keys(file_, {"nodes", "roots", "root_names", "mode"}, 1);
     if (file_.contains("mode")) read_mode(file_["mode"]);
     require(file_["nodes"].is_array(), "`nodes` must be a list");
     dag_.nodes.resize(file_["nodes"].size());
     for_each_node(&Reader::declare);
     for_each_node(&Reader::define);
     refuse_cycles();
-    std::unordered_map<std::string_view, bool> named;
-    for (const std::string_view name : texts(file_, "roots")) {
-      // Skip a root with no result, such as a store: effects are always live.
-      if (ids_.count(name) && ids_[name]->types.empty()) continue;
-      if (std::exchange(named[name], true)) continue;
-      dag_.roots.push_back(value(name));
-      dag_.root_names.push_back(name);
-    }
+    read_roots(texts(file_, "roots"), texts(file_, "root_names"));
     return std::move(dag_);
   }
 
  private:
+  void read_roots(const std::vector<std::string_view>& roots, const std::vector<std::string_view>& names) {
+    const char* const unnamed = "`root_names` must have a different name for each root";
+    require(names.empty() || names.size() == roots.size(), unnamed);
+    std::unordered_map<std::string_view, bool> named;
+    for (std::size_t i = 0; i < roots.size(); ++i) {
+      const std::string_view name = (names.empty() ? roots : names)[i];
+      const bool repeats = std::exchange(named[name], true);
+      require(!repeats || names.empty(), unnamed);
+      // Skip a root with no result, such as a store: effects are always live.
+      if (repeats || (ids_.count(roots[i]) && ids_[roots[i]]->types.empty())) continue;
+      dag_.roots.push_back(value(roots[i]));
+      dag_.root_names.push_back(name);
+    }
+  }
+
   void read_mode(const Json& mode) {
     check_keys(mode, {"flush_f32", "flush_f64_f16", "ieee", "dx10_clamp"}, 0);
     if (mode.contains("flush_f32")) dag_.mode.flush_f32 = truth(mode["flush_f32"]);

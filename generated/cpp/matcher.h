@@ -4,7 +4,7 @@
 //   const patsel::Code& code = selector.select(adapter, roots, effects);
 //
 // Version: patsel 0.1.0
-// Verdicts: 3298 proved, 68 trusted
+// Verdicts: 3305 proved, 68 trusted
 // Verdict: ContractF32From is trusted
 // Verdict: ContractF32Less is trusted
 // Verdict: ContractF32Sum is trusted
@@ -77,7 +77,7 @@
 // Input: f552b5bbbec3df214cb47655735f245d02dcfeb50eb949d6fa0536df0a6a2d7a patsel:amdgpu/addressing.td
 // Input: 921852e572c6abd32048fb75c84ba8e23fc46f730229d8902d48a32c26c07ff3 patsel:amdgpu/buffer.td
 // Input: 8f113e817917d15573d725be06bebfa182d76a8fc612bc224f9765565d688fd5 patsel:amdgpu/ds.td
-// Input: 5ee69c9ea4ebb16772a37612b7f112f1d55fb719d6f5ed837187b4b3021874be patsel:amdgpu/fence.td
+// Input: f1d5a6424a58c613f7ad768461877221fdca63971ffb22d05852e405f18c7214 patsel:amdgpu/fence.td
 // Input: 4ce9667373e059e5af277b1f19e5c81c4de700552408d21bc00b38f9c24c0576 patsel:amdgpu/flat.td
 // Input: 14f466ec50291e7254ed1936c0d227ecb80999005c2b2f7ab89009da2258441e patsel:amdgpu/float-nodes.td
 // Input: b9f0becc3937a29bc28de5d2bbee8ca198586516211097a424ecf5084de5c0d6 patsel:amdgpu/float.td
@@ -93,7 +93,7 @@
 // Input: 6f239e878b4a64acf3c92749776430f3a8e7af1c0058fa87048d91a1b2e3997b patsel:amdgpu/scalar.td
 // Input: cfa974c674844d8c468dbf8968d7c3ba3ef7e234fcc2bd778b53f9df1e3abbbe patsel:amdgpu/spaces.td
 // Input: 1eb469f8f7fd59c7f1d79ce22bb400f5d39ec79985da4fd9c1877187e18359c0 patsel:amdgpu/subtargets.td
-// Input: 7110ab09f038b3ef17f1937134f7dad0c89692d31b1ef3069aa5883a4b62dc80 patsel:amdgpu/vector.td
+// Input: dcad4b326eef87df2181c8ec26d8021a051974c612fe1ce680bff063e7305fe9 patsel:amdgpu/vector.td
 // Input: ddb8f6450ca73ca8e205f24f696e074cb11a6f57df842a6345f2d6654840e220 patsel:arithmetic-16.td
 // Input: 3b14b55f4eb58af9e6f82a54a02ceef573130cdfb07de0f7a8eaf41f3a77028d patsel:arithmetic-64.td
 // Input: 79aa929fc139deca95e5dac27064cbaf7734111bacc92b10bc72763d9a876dbb patsel:arithmetic.td
@@ -110,7 +110,7 @@
 // Input: f89ae7ba2c2a1a7fede89fe6580e3cc73acfd49c098528eb4cfd5c50b80b236f patsel:division.td
 // Input: ecafdebdc1bd19d0abc239dcb0418be5590946c433dca3907411ec1b52896cd5 patsel:elements.td
 // Input: edb06b779b18c0a6345b6f2cc50da793d86be2764b888b2ee61e8b2388c1016f patsel:extend.td
-// Input: fb7c4f0aa5d5ae19e5c163618f9769dfc680fd5e9e84966d5618e25c1baeca4c patsel:fences.td
+// Input: 39e6e08c0d8f201027c2681c7201c056e96b8cf1cb0b5962c8b0db8882dd5e53 patsel:fences.td
 // Input: 3c0c970bd6d464e607a6a2527831489c0056c6d9e36ad08a433ce35f8d49ea2e patsel:flat-memory.td
 // Input: a9c616d6233bc9b697e95584a7e4693e4866b29a0d6139ed98ec90daf23b96f6 patsel:float-approximate.td
 // Input: df4db19fbcad0ee053627dddc0938828eb39adb5d7fffbd15092dedffea697b1 patsel:float-arithmetic.td
@@ -133,7 +133,7 @@
 // Input: d18ceed7196ff3b7497c96d8c08bf35bddf4a28806109b98f98dc0b6c350c0b6 patsel:matrices.td
 // Input: 2263f19d0acb73f8c26a21709380bf7a27f737aeb64aeef17f872cfaf56c70d8 patsel:med3.td
 // Input: 33dab60ae0f25701241e036d99b788755cf5eebc250a3944bfbe9e82eb4bcfa2 patsel:patsel/Meaning.td
-// Input: 935a220cc1c7e1336517618ad130320448b6ed072bd4f95e379ffe5483728da3 patsel:prelude/generic/amdgcn.td
+// Input: 42a2e007dab35262f3b7ba19b24563344b0da5a82c391164916035fdbcb7afbc patsel:prelude/generic/amdgcn.td
 // Input: 55207b57ee78c979334ab74c947dd14dce731fb106a86dbe7b300cd5d6a2e8b2 patsel:prelude/generic/atomics.td
 // Input: 819439711b8420448291f0b1ca88fcf2646a61d82add0d469e8e5dbbdab22528 patsel:prelude/generic/float.td
 // Input: 3a1e99e42a71975808874d4f0ab4f2690dcc559d141a3da89f41f8c541fbb0c7 patsel:prelude/generic/integer.td
@@ -152,7 +152,7 @@
 // Input: 45c0ccc612e78f1386a2903a7791b4447c3988c975548c735422c40bb2c6c2f5 patsel:shared/steps.td
 // Input: b5cc0c3f7bc0c05fc4fa2e44e7d7abb1c9c4545911bab6844d1cd453bf361190 patsel:shared/units.td
 // Input: 22f1d44a565dff67afddc36c0663d52b63a35b3b3ad0dd2390c6757c472ddd5b patsel:shared/updates.td
-// Input: 07f32067335cf9985e7944d5fdd5177e10888428f87ef6e91974f949d459116c patsel:shifts.td
+// Input: e74869739610b1dd9d533ffe5f04731a887184a1ec47e6d0b0a1f2f0fe928906 patsel:shifts.td
 #pragma once
 
 #include <array>
@@ -453,6 +453,7 @@ enum Opcode : std::uint16_t {
   op_SIload_d16_hi_u8,  // AMDGPUISD::LOAD_D16_HI_U8
   op_SIload_d16_hi_i8,  // AMDGPUISD::LOAD_D16_HI_I8
   op_AMDGPUatomic_cmp_swap,  // AMDGPUISD::ATOMIC_CMP_SWAP
+  op_int_amdgcn_s_barrier,  // int_amdgcn_s_barrier
   op_int_amdgcn_raw_buffer_load,  // int_amdgcn_raw_buffer_load
   op_int_amdgcn_raw_buffer_store,  // int_amdgcn_raw_buffer_store
   op_int_amdgcn_raw_buffer_atomic_add,  // int_amdgcn_raw_buffer_atomic_add
@@ -2219,6 +2220,7 @@ enum Inst : std::uint16_t {
   inst_S_AND_B64,
   inst_S_ASHR_I32,
   inst_S_ASHR_I64,
+  inst_S_BARRIER,
   inst_S_BCNT1_I32_B32,
   inst_S_BCNT1_I32_B64,
   inst_S_BFE_I32,
@@ -2895,11 +2897,11 @@ enum class Extension : std::uint8_t { none, anyext, sext, zext };
 enum class Ordering : std::uint8_t { none, unordered, monotonic, acquire, release, acq_rel, seq_cst };
 enum class Scope : std::uint8_t { singlethread, wavefront, workgroup, agent, system };
 
-constexpr std::size_t opcode_count = 372;
+constexpr std::size_t opcode_count = 373;
 constexpr std::size_t type_count = 87;
 constexpr std::size_t symbol_count = 153;
 constexpr std::size_t question_count = 100;
-constexpr std::size_t rule_count = 3366;
+constexpr std::size_t rule_count = 3373;
 
 template <class T>
 struct Span {

@@ -4797,6 +4797,36 @@ constexpr Rule rule_ShlDivergent{number_ShlDivergent, inst_V_LSHLREV_B32_e64, do
 // => (S_LSHL_B32 $a, $n)
 constexpr Rule rule_ShlUniform{number_ShlUniform, inst_S_LSHL_B32, do_emit_2_operands_1432};
 
+// Masked64Divergent_shl, shifts.td
+// (shl $a, (and $n, 63))
+// => (V_LSHLREV_B64_e64 $n, $a)
+constexpr Rule rule_Masked64Divergent_shl{number_Masked64Divergent_shl, inst_V_LSHLREV_B64_e64, do_emit_2_operands_1432};
+
+// Masked64Uniform_shl, shifts.td
+// (shl $a, (and $n, 63))
+// => (S_LSHL_B64 $a, $n)
+constexpr Rule rule_Masked64Uniform_shl{number_Masked64Uniform_shl, inst_S_LSHL_B64, do_emit_2_operands_1432};
+
+// Shl64Divergent, shifts.td
+// (shl $a, $n)
+// => (V_LSHLREV_B64_e64 $n, $a)
+constexpr Rule rule_Shl64Divergent{number_Shl64Divergent, inst_V_LSHLREV_B64_e64, do_emit_2_operands_1432};
+
+// Shl64Uniform, shifts.td
+// (shl $a, $n)
+// => (S_LSHL_B64 $a, $n)
+constexpr Rule rule_Shl64Uniform{number_Shl64Uniform, inst_S_LSHL_B64, do_emit_2_operands_1432};
+
+// Shl64DivergentBy64, shifts.td
+// (shl $a, $n)
+// => (V_LSHLREV_B64_e64 (EXTRACT_SUBREG $n, sub0), $a)
+constexpr Rule rule_Shl64DivergentBy64{number_Shl64DivergentBy64, inst_V_LSHLREV_B64_e64, do_emit_EXTRACT_SUBREG_4c21};
+
+// Shl64UniformBy64, shifts.td
+// (shl $a, $n)
+// => (S_LSHL_B64 $a, (EXTRACT_SUBREG $n, sub0))
+constexpr Rule rule_Shl64UniformBy64{number_Shl64UniformBy64, inst_S_LSHL_B64, do_emit_EXTRACT_SUBREG_81a8};
+
 // Shl16Gfx9, arithmetic-16.td
 // (shl $a, $b)
 // => (V_LSHLREV_B16_e64 $b, $a)
@@ -4821,26 +4851,6 @@ constexpr Rule rule_Shl16Uniform_i32{number_Shl16Uniform_i32, inst_S_LSHL_B32, d
 // (shl $a, $b)
 // => (V_PK_LSHLREV_B16 8, $b, 8, $a)
 constexpr Rule rule_Shl16By32{number_Shl16By32, inst_V_PK_LSHLREV_B16, do_emit_9_operands_2b5e};
-
-// Shl64Divergent, shifts.td
-// (shl $a, $n)
-// => (V_LSHLREV_B64_e64 $n, $a)
-constexpr Rule rule_Shl64Divergent{number_Shl64Divergent, inst_V_LSHLREV_B64_e64, do_emit_2_operands_1432};
-
-// Shl64Uniform, shifts.td
-// (shl $a, $n)
-// => (S_LSHL_B64 $a, $n)
-constexpr Rule rule_Shl64Uniform{number_Shl64Uniform, inst_S_LSHL_B64, do_emit_2_operands_1432};
-
-// Shl64DivergentBy64, shifts.td
-// (shl $a, $n)
-// => (V_LSHLREV_B64_e64 (EXTRACT_SUBREG $n, sub0), $a)
-constexpr Rule rule_Shl64DivergentBy64{number_Shl64DivergentBy64, inst_V_LSHLREV_B64_e64, do_emit_EXTRACT_SUBREG_4c21};
-
-// Shl64UniformBy64, shifts.td
-// (shl $a, $n)
-// => (S_LSHL_B64 $a, (EXTRACT_SUBREG $n, sub0))
-constexpr Rule rule_Shl64UniformBy64{number_Shl64UniformBy64, inst_S_LSHL_B64, do_emit_EXTRACT_SUBREG_81a8};
 
 // Shl16Pair, arithmetic-16.td
 // (shl (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
@@ -4870,6 +4880,33 @@ Node* match_shl(Selector& s, Node& n) {
       }
     }
     break;
+  case vt_i64:
+    switch (n[1].type) {
+    case vt_i32:
+      if (n[1].opcode == op_and && n[1][1].opcode == op_imm && n[1][1].value == 63) {
+        if (n.divergent) {
+          return choose_2_inputs_307f(s, n, rule_Masked64Divergent_shl);
+        } else {
+          return choose_2_inputs_7dcb(s, n, rule_Masked64Uniform_shl);
+        }
+      }
+      if (n.divergent) {
+        return choose_2_inputs_7388(s, n, rule_Shl64Divergent);
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_Shl64Uniform);
+      }
+      break;
+    case vt_i64:
+      if (n.divergent) {
+        return choose_2_inputs_7388(s, n, rule_Shl64DivergentBy64);
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_Shl64UniformBy64);
+      }
+      break;
+    default:
+      break;
+    }
+    break;
   case vt_i16:
     switch (n[1].type) {
     case vt_i16:
@@ -4886,26 +4923,6 @@ Node* match_shl(Selector& s, Node& n) {
         return choose_2_inputs_85f8(s, n, rule_Shl16Uniform_i32);
       }
       return choose_2_inputs_7388(s, n, rule_Shl16By32);
-    default:
-      break;
-    }
-    break;
-  case vt_i64:
-    switch (n[1].type) {
-    case vt_i32:
-      if (n.divergent) {
-        return choose_2_inputs_7388(s, n, rule_Shl64Divergent);
-      } else {
-        return choose_2_inputs_85f8(s, n, rule_Shl64Uniform);
-      }
-      break;
-    case vt_i64:
-      if (n.divergent) {
-        return choose_2_inputs_7388(s, n, rule_Shl64DivergentBy64);
-      } else {
-        return choose_2_inputs_85f8(s, n, rule_Shl64UniformBy64);
-      }
-      break;
     default:
       break;
     }

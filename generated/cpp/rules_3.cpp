@@ -16,6 +16,7 @@
 
 namespace patsel {
 
+SHARED Node* choose_0_inputs_b161(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_0_inputs_e1a6(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_1_inputs_37d0(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_1_inputs_94b0(Selector& s, Node& n, Rule rule);
@@ -80,6 +81,7 @@ SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_8337(Selector& s, Node& n, 
 SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_3f85(Selector& s, Node& n, Rule rule, Node* n4_BufferOffset, Node* n5_BUFSOffset);
 SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_d0af(Selector& s, Node& n, Rule rule, Node* n4_BufferOffset, Node* n5_BUFSOffset);
 SHARED Node* choose_8_inputs_SWMMACIndex16_3439(Selector& s, Node& n, Rule rule, Node* n5_SWMMACIndex16);
+void emit_0_operands_773e(Emitter& e, Node* const* in, Inst last);
 void emit_10_operands_241e(Emitter& e, Node* const* in, Inst last);
 void emit_10_operands_265b(Emitter& e, Node* const* in, Inst last);
 void emit_10_operands_980f(Emitter& e, Node* const* in, Inst last);
@@ -4452,6 +4454,36 @@ constexpr Rule rule_SrlDivergent{number_SrlDivergent, inst_V_LSHRREV_B32_e64, do
 // => (S_LSHR_B32 $a, $n)
 constexpr Rule rule_SrlUniform{number_SrlUniform, inst_S_LSHR_B32, do_emit_2_operands_1432};
 
+// Masked64Divergent_srl, shifts.td
+// (srl $a, (and $n, 63))
+// => (V_LSHRREV_B64_e64 $n, $a)
+constexpr Rule rule_Masked64Divergent_srl{number_Masked64Divergent_srl, inst_V_LSHRREV_B64_e64, do_emit_2_operands_1432};
+
+// Masked64Uniform_srl, shifts.td
+// (srl $a, (and $n, 63))
+// => (S_LSHR_B64 $a, $n)
+constexpr Rule rule_Masked64Uniform_srl{number_Masked64Uniform_srl, inst_S_LSHR_B64, do_emit_2_operands_1432};
+
+// Srl64Divergent, shifts.td
+// (srl $a, $n)
+// => (V_LSHRREV_B64_e64 $n, $a)
+constexpr Rule rule_Srl64Divergent{number_Srl64Divergent, inst_V_LSHRREV_B64_e64, do_emit_2_operands_1432};
+
+// Srl64Uniform, shifts.td
+// (srl $a, $n)
+// => (S_LSHR_B64 $a, $n)
+constexpr Rule rule_Srl64Uniform{number_Srl64Uniform, inst_S_LSHR_B64, do_emit_2_operands_1432};
+
+// Srl64DivergentBy64, shifts.td
+// (srl $a, $n)
+// => (V_LSHRREV_B64_e64 (EXTRACT_SUBREG $n, sub0), $a)
+constexpr Rule rule_Srl64DivergentBy64{number_Srl64DivergentBy64, inst_V_LSHRREV_B64_e64, do_emit_EXTRACT_SUBREG_4c21};
+
+// Srl64UniformBy64, shifts.td
+// (srl $a, $n)
+// => (S_LSHR_B64 $a, (EXTRACT_SUBREG $n, sub0))
+constexpr Rule rule_Srl64UniformBy64{number_Srl64UniformBy64, inst_S_LSHR_B64, do_emit_EXTRACT_SUBREG_81a8};
+
 // Srl16Gfx9, arithmetic-16.td
 // (srl $a, $b)
 // => (V_LSHRREV_B16_e64 $b, $a)
@@ -4476,26 +4508,6 @@ constexpr Rule rule_Srl16Uniform_i32{number_Srl16Uniform_i32, inst_S_LSHR_B32, d
 // (srl $a, $b)
 // => (V_PK_LSHRREV_B16 8, $b, 8, $a)
 constexpr Rule rule_Srl16By32{number_Srl16By32, inst_V_PK_LSHRREV_B16, do_emit_9_operands_2b5e};
-
-// Srl64Divergent, shifts.td
-// (srl $a, $n)
-// => (V_LSHRREV_B64_e64 $n, $a)
-constexpr Rule rule_Srl64Divergent{number_Srl64Divergent, inst_V_LSHRREV_B64_e64, do_emit_2_operands_1432};
-
-// Srl64Uniform, shifts.td
-// (srl $a, $n)
-// => (S_LSHR_B64 $a, $n)
-constexpr Rule rule_Srl64Uniform{number_Srl64Uniform, inst_S_LSHR_B64, do_emit_2_operands_1432};
-
-// Srl64DivergentBy64, shifts.td
-// (srl $a, $n)
-// => (V_LSHRREV_B64_e64 (EXTRACT_SUBREG $n, sub0), $a)
-constexpr Rule rule_Srl64DivergentBy64{number_Srl64DivergentBy64, inst_V_LSHRREV_B64_e64, do_emit_EXTRACT_SUBREG_4c21};
-
-// Srl64UniformBy64, shifts.td
-// (srl $a, $n)
-// => (S_LSHR_B64 $a, (EXTRACT_SUBREG $n, sub0))
-constexpr Rule rule_Srl64UniformBy64{number_Srl64UniformBy64, inst_S_LSHR_B64, do_emit_EXTRACT_SUBREG_81a8};
 
 // Srl16Pair, arithmetic-16.td
 // (srl (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
@@ -4537,6 +4549,33 @@ Node* match_srl(Selector& s, Node& n) {
       }
     }
     break;
+  case vt_i64:
+    switch (n[1].type) {
+    case vt_i32:
+      if (n[1].opcode == op_and && n[1][1].opcode == op_imm && n[1][1].value == 63) {
+        if (n.divergent) {
+          return choose_2_inputs_307f(s, n, rule_Masked64Divergent_srl);
+        } else {
+          return choose_2_inputs_7dcb(s, n, rule_Masked64Uniform_srl);
+        }
+      }
+      if (n.divergent) {
+        return choose_2_inputs_7388(s, n, rule_Srl64Divergent);
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_Srl64Uniform);
+      }
+      break;
+    case vt_i64:
+      if (n.divergent) {
+        return choose_2_inputs_7388(s, n, rule_Srl64DivergentBy64);
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_Srl64UniformBy64);
+      }
+      break;
+    default:
+      break;
+    }
+    break;
   case vt_i16:
     switch (n[1].type) {
     case vt_i16:
@@ -4553,26 +4592,6 @@ Node* match_srl(Selector& s, Node& n) {
         return choose_2_inputs_85f8(s, n, rule_Srl16Uniform_i32);
       }
       return choose_2_inputs_7388(s, n, rule_Srl16By32);
-    default:
-      break;
-    }
-    break;
-  case vt_i64:
-    switch (n[1].type) {
-    case vt_i32:
-      if (n.divergent) {
-        return choose_2_inputs_7388(s, n, rule_Srl64Divergent);
-      } else {
-        return choose_2_inputs_85f8(s, n, rule_Srl64Uniform);
-      }
-      break;
-    case vt_i64:
-      if (n.divergent) {
-        return choose_2_inputs_7388(s, n, rule_Srl64DivergentBy64);
-      } else {
-        return choose_2_inputs_85f8(s, n, rule_Srl64UniformBy64);
-      }
-      break;
     default:
       break;
     }
@@ -8199,6 +8218,18 @@ Node* match_int_amdgcn_raw_buffer_atomic_xor(Selector& s, Node& n) {
     break;
   default:
     break;
+  }
+  return nullptr;
+}
+
+// Barrier, fences.td
+// int_amdgcn_s_barrier
+// => (S_BARRIER)
+constexpr Rule rule_Barrier{number_Barrier, inst_S_BARRIER, do_emit_0_operands_773e};
+
+Node* match_int_amdgcn_s_barrier(Selector& s, Node& n) {
+  if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
+    return choose_0_inputs_b161(s, n, rule_Barrier);
   }
   return nullptr;
 }

@@ -9885,6 +9885,36 @@ constexpr Rule rule_SraDivergent{number_SraDivergent, inst_V_ASHRREV_I32_e64, do
 // => (S_ASHR_I32 $a, $n)
 constexpr Rule rule_SraUniform{number_SraUniform, inst_S_ASHR_I32, do_emit_2_operands_1432};
 
+// Masked64Divergent_sra, shifts.td
+// (sra $a, (and $n, 63))
+// => (V_ASHRREV_I64_e64 $n, $a)
+constexpr Rule rule_Masked64Divergent_sra{number_Masked64Divergent_sra, inst_V_ASHRREV_I64_e64, do_emit_2_operands_1432};
+
+// Masked64Uniform_sra, shifts.td
+// (sra $a, (and $n, 63))
+// => (S_ASHR_I64 $a, $n)
+constexpr Rule rule_Masked64Uniform_sra{number_Masked64Uniform_sra, inst_S_ASHR_I64, do_emit_2_operands_1432};
+
+// Sra64Divergent, shifts.td
+// (sra $a, $n)
+// => (V_ASHRREV_I64_e64 $n, $a)
+constexpr Rule rule_Sra64Divergent{number_Sra64Divergent, inst_V_ASHRREV_I64_e64, do_emit_2_operands_1432};
+
+// Sra64Uniform, shifts.td
+// (sra $a, $n)
+// => (S_ASHR_I64 $a, $n)
+constexpr Rule rule_Sra64Uniform{number_Sra64Uniform, inst_S_ASHR_I64, do_emit_2_operands_1432};
+
+// Sra64DivergentBy64, shifts.td
+// (sra $a, $n)
+// => (V_ASHRREV_I64_e64 (EXTRACT_SUBREG $n, sub0), $a)
+constexpr Rule rule_Sra64DivergentBy64{number_Sra64DivergentBy64, inst_V_ASHRREV_I64_e64, do_emit_EXTRACT_SUBREG_4c21};
+
+// Sra64UniformBy64, shifts.td
+// (sra $a, $n)
+// => (S_ASHR_I64 $a, (EXTRACT_SUBREG $n, sub0))
+constexpr Rule rule_Sra64UniformBy64{number_Sra64UniformBy64, inst_S_ASHR_I64, do_emit_EXTRACT_SUBREG_81a8};
+
 // Sra16Gfx9, arithmetic-16.td
 // (sra $a, $b)
 // => (V_ASHRREV_I16_e64 $b, $a)
@@ -9909,26 +9939,6 @@ constexpr Rule rule_Sra16Uniform_i32{number_Sra16Uniform_i32, inst_S_ASHR_I32, d
 // (sra $a, $b)
 // => (V_PK_ASHRREV_I16 8, $b, 8, $a)
 constexpr Rule rule_Sra16By32{number_Sra16By32, inst_V_PK_ASHRREV_I16, do_emit_9_operands_2b5e};
-
-// Sra64Divergent, shifts.td
-// (sra $a, $n)
-// => (V_ASHRREV_I64_e64 $n, $a)
-constexpr Rule rule_Sra64Divergent{number_Sra64Divergent, inst_V_ASHRREV_I64_e64, do_emit_2_operands_1432};
-
-// Sra64Uniform, shifts.td
-// (sra $a, $n)
-// => (S_ASHR_I64 $a, $n)
-constexpr Rule rule_Sra64Uniform{number_Sra64Uniform, inst_S_ASHR_I64, do_emit_2_operands_1432};
-
-// Sra64DivergentBy64, shifts.td
-// (sra $a, $n)
-// => (V_ASHRREV_I64_e64 (EXTRACT_SUBREG $n, sub0), $a)
-constexpr Rule rule_Sra64DivergentBy64{number_Sra64DivergentBy64, inst_V_ASHRREV_I64_e64, do_emit_EXTRACT_SUBREG_4c21};
-
-// Sra64UniformBy64, shifts.td
-// (sra $a, $n)
-// => (S_ASHR_I64 $a, (EXTRACT_SUBREG $n, sub0))
-constexpr Rule rule_Sra64UniformBy64{number_Sra64UniformBy64, inst_S_ASHR_I64, do_emit_EXTRACT_SUBREG_81a8};
 
 // Sra16Pair, arithmetic-16.td
 // (sra (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
@@ -9970,6 +9980,33 @@ Node* match_sra(Selector& s, Node& n) {
       }
     }
     break;
+  case vt_i64:
+    switch (n[1].type) {
+    case vt_i32:
+      if (n[1].opcode == op_and && n[1][1].opcode == op_imm && n[1][1].value == 63) {
+        if (n.divergent) {
+          return choose_2_inputs_307f(s, n, rule_Masked64Divergent_sra);
+        } else {
+          return choose_2_inputs_7dcb(s, n, rule_Masked64Uniform_sra);
+        }
+      }
+      if (n.divergent) {
+        return choose_2_inputs_7388(s, n, rule_Sra64Divergent);
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_Sra64Uniform);
+      }
+      break;
+    case vt_i64:
+      if (n.divergent) {
+        return choose_2_inputs_7388(s, n, rule_Sra64DivergentBy64);
+      } else {
+        return choose_2_inputs_85f8(s, n, rule_Sra64UniformBy64);
+      }
+      break;
+    default:
+      break;
+    }
+    break;
   case vt_i16:
     switch (n[1].type) {
     case vt_i16:
@@ -9986,26 +10023,6 @@ Node* match_sra(Selector& s, Node& n) {
         return choose_2_inputs_85f8(s, n, rule_Sra16Uniform_i32);
       }
       return choose_2_inputs_7388(s, n, rule_Sra16By32);
-    default:
-      break;
-    }
-    break;
-  case vt_i64:
-    switch (n[1].type) {
-    case vt_i32:
-      if (n.divergent) {
-        return choose_2_inputs_7388(s, n, rule_Sra64Divergent);
-      } else {
-        return choose_2_inputs_85f8(s, n, rule_Sra64Uniform);
-      }
-      break;
-    case vt_i64:
-      if (n.divergent) {
-        return choose_2_inputs_7388(s, n, rule_Sra64DivergentBy64);
-      } else {
-        return choose_2_inputs_85f8(s, n, rule_Sra64UniformBy64);
-      }
-      break;
     default:
       break;
     }

@@ -225,6 +225,7 @@ Node* match_int_amdgcn_raw_buffer_atomic_umin(Selector& s, Node& n);
 Node* match_int_amdgcn_raw_buffer_atomic_xor(Selector& s, Node& n);
 Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n);
 Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n);
+Node* match_int_amdgcn_s_barrier(Selector& s, Node& n);
 Node* match_int_amdgcn_struct_buffer_atomic_add(Selector& s, Node& n);
 Node* match_int_amdgcn_struct_buffer_atomic_and(Selector& s, Node& n);
 Node* match_int_amdgcn_struct_buffer_atomic_cmpswap(Selector& s, Node& n);
@@ -1002,6 +1003,7 @@ const Traits opcode_traits[] = {
   {match_SIload_d16_hi_u8, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_SIload_d16_hi_u8
   {match_SIload_d16_hi_i8, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_SIload_d16_hi_i8
   {match_AMDGPUatomic_cmp_swap, nullptr, 2, true, false, false, Traits::always, false, false},  // op_AMDGPUatomic_cmp_swap
+  {match_int_amdgcn_s_barrier, nullptr, 0, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_s_barrier
   {match_int_amdgcn_raw_buffer_load, nullptr, 4, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_raw_buffer_load
   {match_int_amdgcn_raw_buffer_store, nullptr, 5, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_raw_buffer_store
   {match_int_amdgcn_raw_buffer_atomic_add, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_add
@@ -3214,6 +3216,7 @@ const std::uint16_t def_counts[] = {
   1,  // inst_S_AND_B64
   1,  // inst_S_ASHR_I32
   1,  // inst_S_ASHR_I64
+  0,  // inst_S_BARRIER
   1,  // inst_S_BCNT1_I32_B32
   1,  // inst_S_BCNT1_I32_B64
   1,  // inst_S_BFE_I32
@@ -5351,6 +5354,7 @@ const InstTraits inst_traits[] = {
   {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_AND_B64
   {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ASHR_I32
   {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_ASHR_I64
+  {0, 1, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_BARRIER
   {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_BCNT1_I32_B32
   {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_BCNT1_I32_B64
   {1, 0, 0, 1, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_BFE_I32
@@ -7651,6 +7655,7 @@ constexpr struct InstructionInfo {
   {1, 0, false, {sym_SCC}, "S_AND_B64"},
   {1, 0, false, {sym_SCC}, "S_ASHR_I32"},
   {1, 0, false, {sym_SCC}, "S_ASHR_I64"},
+  {0, 0, false, {}, "S_BARRIER"},
   {1, 0, false, {sym_SCC}, "S_BCNT1_I32_B32"},
   {1, 0, false, {sym_SCC}, "S_BCNT1_I32_B64"},
   {1, 0, false, {sym_SCC}, "S_BFE_I32"},
@@ -8492,7 +8497,7 @@ constexpr OperandInfo operands_VReg_64_FP64InputMods_VSrc_f64_a7f2[] = {{"vdst",
 constexpr OperandInfo operands_VReg_64_FP64InputMods_VSrc_f64_db50[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0_modifiers", "FP64InputMods", sym_none, -1, false}, {"src0", "VSrc_f64", sym_VS_64, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
 constexpr OperandInfo operands_VReg_64_FP64InputMods_VSrc_f64_dbbf[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0_modifiers", "FP64InputMods", sym_none, -1, false}, {"src0", "VSrc_f64", sym_VS_64, -1, false}, {"src1_modifiers", "FP64InputMods", sym_none, -1, false}, {"src1", "VSrc_f64", sym_VS_64, -1, false}, {"src2_modifiers", "FP64InputMods", sym_none, -1, false}, {"src2", "VSrc_f64", sym_VS_64, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
 constexpr OperandInfo operands_VReg_64_VOPDstS64orS32_FP64InputMods_2663[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0_modifiers", "FP64InputMods", sym_none, -1, false}, {"src0", "VSrc_f64", sym_VS_64, -1, false}, {"src1_modifiers", "FP64InputMods", sym_none, -1, false}, {"src1", "VSrc_f64", sym_VS_64, -1, false}, {"src2_modifiers", "FP64InputMods", sym_none, -1, false}, {"src2", "VSrc_f64", sym_VS_64, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}, {"omod", "omod0", sym_none, -1, false}};
-constexpr OperandInfo operands_VReg_64_VOPDstS64orS32_VSrc_b32_9904[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}, {"src2", "VSrc_b64", sym_VS_64, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}};
+constexpr OperandInfo operands_VReg_64_VOPDstS64orS32_VSrc_b32_6b28[] = {{"vdst", "VReg_64", sym_VReg_64, -1, true}, {"sdst", "VOPDstS64orS32", sym_SReg_1, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}, {"src1", "VSrc_b32", sym_VS_32, -1, false}, {"src2", "VSrc_b64", sym_VS_64, -1, false}, {"clamp", "Clamp0", sym_none, -1, false}};
 constexpr OperandInfo operands_VReg_64_VSrc_b32_8a1b[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}};
 constexpr OperandInfo operands_VReg_64_VSrc_b32_VSrc_b64_5777[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0", "VSrc_b32", sym_VS_32, -1, false}, {"src1", "VSrc_b64", sym_VS_64, -1, false}};
 constexpr OperandInfo operands_VReg_64_VSrc_b64_VSrc_b64_fcf5[] = {{"vdst", "VReg_64", sym_VReg_64, -1, false}, {"src0", "VSrc_b64", sym_VS_64, -1, false}, {"src1", "VSrc_b64", sym_VS_64, -1, false}};
@@ -9937,6 +9942,7 @@ constexpr struct Description {
   {1, {operands_SReg_64_SSrc_b64_SSrc_b64_4ce3, 3}, "s_and_b64 $sdst, $src0, $src1"},  // inst_S_AND_B64
   {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_ashr_i32 $sdst, $src0, $src1"},  // inst_S_ASHR_I32
   {1, {operands_SReg_64_SSrc_b64_SSrc_b32_db01, 3}, "s_ashr_i64 $sdst, $src0, $src1"},  // inst_S_ASHR_I64
+  {0, {}, "s_barrier"},  // inst_S_BARRIER
   {1, {operands_SReg_32_SSrc_b32_8cb6, 2}, "s_bcnt1_i32_b32 $sdst, $src0"},  // inst_S_BCNT1_I32_B32
   {1, {operands_SReg_32_SSrc_b64_1b54, 2}, "s_bcnt1_i32_b64 $sdst, $src0"},  // inst_S_BCNT1_I32_B64
   {1, {operands_SReg_32_SSrc_b32_SSrc_b32_823b, 3}, "s_bfe_i32 $sdst, $src0, $src1"},  // inst_S_BFE_I32
@@ -10306,11 +10312,11 @@ constexpr struct Description {
   {1, {operands_VReg_64_VSrc_b32_VSrc_b64_5777, 3}, "v_lshrrev_b64 $vdst, $src0, $src1"},  // inst_V_LSHRREV_B64_e64
   {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_547e, 9}, "v_mad_f32 $vdst, $src0, $src1, $src2 $clamp $omod"},  // inst_V_MAD_F32_e64
   {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_15bf, 5}, "v_mad_i32_i24 $vdst, $src0, $src1, $src2 $clamp"},  // inst_V_MAD_I32_I24_e64
-  {2, {operands_VReg_64_VOPDstS64orS32_VSrc_b32_9904, 6}, "v_mad_i64_i32 $vdst, $sdst, $src0, $src1, $src2 $clamp"},  // inst_V_MAD_I64_I32_e64
+  {2, {operands_VReg_64_VOPDstS64orS32_VSrc_b32_6b28, 6}, "v_mad_i64_i32 $vdst, $sdst, $src0, $src1, $src2 $clamp"},  // inst_V_MAD_I64_I32_e64
   {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_617d, 11}, "v_mad_mixlo_f16 $vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $clamp"},  // inst_V_MAD_MIXLO_F16
   {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_8a17, 10}, "v_mad_mix_f32 $vdst, $src0, $src1, $src2 $op_sel $op_sel_hi $clamp"},  // inst_V_MAD_MIX_F32
   {1, {operands_VGPR_32_VSrc_b32_VSrc_b32_15bf, 5}, "v_mad_u32_u24 $vdst, $src0, $src1, $src2 $clamp"},  // inst_V_MAD_U32_U24_e64
-  {2, {operands_VReg_64_VOPDstS64orS32_VSrc_b32_9904, 6}, "v_mad_u64_u32 $vdst, $sdst, $src0, $src1, $src2 $clamp"},  // inst_V_MAD_U64_U32_e64
+  {2, {operands_VReg_64_VOPDstS64orS32_VSrc_b32_6b28, 6}, "v_mad_u64_u32 $vdst, $sdst, $src0, $src1, $src2 $clamp"},  // inst_V_MAD_U64_U32_e64
   {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_51b1, 10}, "v_max3_f16 $vdst, $src0, $src1, $src2 $op_sel $clamp $omod"},  // inst_V_MAX3_F16_e64
   {1, {operands_VGPR_32_FP16InputMods_VSrc_f16_51b1, 10}, "v_max3_f16 $vdst, $src0, $src1, $src2 $op_sel $clamp $omod"},  // inst_V_MAX3_F16_fake16_e64
   {1, {operands_VGPR_32_FP32InputMods_VSrc_f32_547e, 9}, "v_max3_f32 $vdst, $src0, $src1, $src2 $clamp $omod"},  // inst_V_MAX3_F32_e64
@@ -13311,6 +13317,7 @@ constexpr char rule_names[][50] = {
   "Trunc64ToBit",
   "Trunc64ToBitUniform",
   "Fence",
+  "Barrier",
   "FlatLoad_i16",
   "FlatStore_i16",
   "FlatLoad_f16",
@@ -14874,6 +14881,12 @@ constexpr char rule_names[][50] = {
   "MaskedDivergent_srl",
   "MaskedUniform_sra",
   "MaskedDivergent_sra",
+  "Masked64Uniform_shl",
+  "Masked64Divergent_shl",
+  "Masked64Uniform_srl",
+  "Masked64Divergent_srl",
+  "Masked64Uniform_sra",
+  "Masked64Divergent_sra",
   "",
 };
 
@@ -15158,6 +15171,7 @@ constexpr const char* opcode_names[] = {
   "AMDGPUISD::LOAD_D16_HI_U8",
   "AMDGPUISD::LOAD_D16_HI_I8",
   "AMDGPUISD::ATOMIC_CMP_SWAP",
+  "int_amdgcn_s_barrier",
   "int_amdgcn_raw_buffer_load",
   "int_amdgcn_raw_buffer_store",
   "int_amdgcn_raw_buffer_atomic_add",
