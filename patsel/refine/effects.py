@@ -184,4 +184,21 @@ def _writes_differ(source: Sequence[Access], result: Sequence[Access]) -> Term:
     for place in dict.fromkeys(byte for access in (*ours, *theirs) for byte in access.bytes):
         (written, value, poison), (also_written, other, _) = _final(ours, place), _final(theirs, place)
         differs |= written.ne(also_written) | (~poison & value.ne(other))
+    if len(ours) == 1 < len(theirs):
+        # A shortcut for the solver, which would otherwise find it anew for each byte.
+        differs &= ~_is_split_of(ours[0], theirs)
     return differs
+
+
+def _is_split_of(whole: Access, parts: Sequence[Access]) -> Term:
+    """Whether the parts write the bytes of `whole`, lowest first."""
+    assert whole.written is not None
+    if sum(part.size for part in parts) != whole.size:
+        return FALSE
+    offset, same = 0, TRUE
+    for part in parts:
+        assert part.written is not None
+        same &= part.place.eq(whole.place.after(offset))
+        same &= part.written.eq(whole.written.extract(8 * offset, 8 * part.size))
+        offset += part.size
+    return same
