@@ -10,7 +10,7 @@ from patsel.dag.assembly import CannotAssemble
 from patsel.dag.function import Function
 from patsel.dag.model import FloatMode
 from patsel.targets.amdgpu.asm.isa import Isa
-from patsel.targets.amdgpu.conventions import GRAPHICS, KERNELS, SHADERS
+from patsel.targets.amdgpu.conventions import GRAPHICS, KERNELS, SHADERS, features_of, triple_of
 from patsel.targets.amdgpu.subtargets import GFX11, GFX12
 
 Field: TypeAlias = "str | int | bool | dict[str, Field]"
@@ -34,6 +34,11 @@ def register(bank: str, first: int, size: int = 1) -> str:
     return "$" + "_".join(f"{bank}gpr{number}" for number in range(first, first + size))
 
 
+def input_name(intrinsic: str) -> str:
+    """What attributes call the input that it reads."""
+    return intrinsic.removeprefix("amdgcn.").replace(".", "-")
+
+
 class Frame:
     def __init__(self, isa: Isa, function: Function, uses_scratch: bool, item_ids: Collection[int]) -> None:
         """`item_ids` are the numbers of the vector registers in which the code expects work-item ids."""
@@ -41,20 +46,20 @@ class Frame:
         self.is_kernel, self.is_shader = self.convention in KERNELS, self.convention in SHADERS
         self.is_entry = self.is_kernel or self.is_shader
         self.is_graphics = self.is_shader or self.convention == GRAPHICS
-        self.triple = function.triple or ("amdgcn-amd-amdpal" if self.is_shader else "amdgcn-amd-amdhsa")
+        self.triple = triple_of(function)
         self.system = next((os for os in ("amdhsa", "amdpal", "mesa3d") if os in self.triple), "")
         self.attributes = dict(function.attributes)
         self.has_packed_ids = isa.is_gfx90a or isa.level >= GFX11
         for axis in item_ids:
             self.attributes.pop(f"amdgpu-no-workitem-id-{'xyz'[axis]}", None)
         for name, _ in function.implicit:
-            self.attributes.pop(f"amdgpu-no-workgroup-id-{name[-1]}", None)
+            self.attributes.pop(f"amdgpu-no-{input_name(name)}", None)
         # The scalar register of each axis's work-group id. A kernel's are found with its other inputs.
         self.group_ids = dict(zip("xyz", range(_FIRST_GROUP_ID, _FIRST_GROUP_ID + 3), strict=True))
+        self.pointers = {name: numbers[0] for name, numbers in _PASSED.items()}  # Likewise.
         if isa.level < GFX12:
             self.attributes.pop("amdgpu-dynamic-vgpr-block-size", None)
-        given = self.attributes.get("target-features", "").split(",")
-        self._features = [*filter(_SETTINGS.fullmatch, given)]
+        self._features = [*filter(_SETTINGS.fullmatch, features_of(function))]
         # Scratch instructions need only the base of scratch, which an HSA kernel sets up for its callees.
         inherits_base = self._is_compute and not self.is_entry and not self.is_graphics
         if uses_scratch and isa.level < GFX11 and not inherits_base:
@@ -118,7 +123,10 @@ class Frame:
             "flatScratchInit": has_base and self.isa.level < GFX11 and self.system != "amdpal",
         }
         sizes = {name: 4 if name == "privateSegmentBuffer" else 2 for name, on in wanted.items() if on}
-        return {name: self._add_input(name, size) for name, size in sizes.items()}.get("kernargSegmentPtr", 0)
+        firsts = {name: self._add_input(name, size) for name, size in sizes.items()}
+        names = {"dispatchPtr": "dispatch-ptr", "kernargSegmentPtr": "implicitarg-ptr"}
+        self.pointers = {names[name]: first for name, first in firsts.items() if name in names}
+        return firsts.get("kernargSegmentPtr", 0)
 
     def _reserve_for_caller(self) -> None:
         if self.is_graphics:
