@@ -1,4 +1,4 @@
-"""Encodes bpf_conformance's assembly by RFC 9669. `llvm-mc` then says which of LLVM's instructions each is."""
+"""Encodes bpf_conformance's assembly by RFC 9669. `llvm-mc` then names each instruction as LLVM does."""
 
 import re
 import struct
@@ -116,7 +116,7 @@ def assemble(text: str) -> list[bytes]:
 
 
 def decode(instructions: Sequence[bytes], has_alu32: bool) -> dict[bytes, Decoded]:
-    """With ALU32, LLVM has other names for the narrow accesses. Without it, it lacks some, which are left out."""
+    """With ALU32, LLVM has other names for the narrow accesses. Without it, some are left out."""
     distinct, marker = [*dict.fromkeys(instructions)], _slot(_JMP | _JUMPS["call"], imm=0x7EADBEEF)
     text = "".join(f"[{' '.join(map(hex, each))}]\n[{' '.join(map(hex, marker))}]\n" for each in distinct)
     options = ["-triple=bpfel", f"-mcpu={'v4' if has_alu32 else 'v1'}", "--disassemble", "--show-inst"]

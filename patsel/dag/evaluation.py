@@ -99,7 +99,7 @@ class Evaluation:
             theirs, wanted = (
                 "the next block" if e.branch is None else f"`{e.branch}`" for e in (other, self)
             )
-            yield f"it goes to {theirs}, and should go to {wanted}"
+            yield f"it goes to {went}, and should go to {should}"
         for name, ours in self.roots.items():
             if name not in other.roots or not ours.allows(other.roots[name]):
                 yield f"`{name}` is {other.roots.get(name, 'missing')}, and should be {ours}"

@@ -39,6 +39,7 @@ _Proof: TypeAlias = Generator[Obligation, Outcome, bool]
 
 # How many levels of cut points to expand, since a guard may have used the known bits of those nodes.
 _DEPTHS = (0, 2, 7)
+_MAX_ACCESSES = 100  # In one query, each byte of each access is compared with every other access.
 _WHOLE = Rule("", "the selected code", Span("", 0), (), "", "")
 
 
@@ -48,6 +49,9 @@ def proof_task(target: Target, dag: Dag, code: Code, mcpu: str, wave_size: int |
         stepwise = _Validator(target, dag, mcpu, facts)
         if (yield from stepwise.step_by_step(code)):
             verdict = stepwise.verdict(Status.PROVED)
+        elif sum(node.memory is not None for node in dag.nodes) > _MAX_ACCESSES:
+            reason = f"a step wasn't proved, and one query can't hold over {_MAX_ACCESSES} accesses"
+            verdict = stepwise.verdict(Status.UNKNOWN, reason)
         else:
             verdict = yield from _Validator(target, dag, mcpu, facts).at_once(code)
     except Unsupported as missing:
@@ -101,8 +105,8 @@ class _Validator:
         world = World(self._context, undef=before.undef, frozen=before.frozen)
         self._effects = Effects(world), Effects(world)
         # What follows a branch may not run, in any later step.
-        for effects, side in zip(self._effects, (self._source, self._result), strict=True):
-            effects.branches += side.interpreter.effects.branches
+        self._effects[0].branches += self._source.interpreter.effects.branches
+        self._effects[1].branches += self._result.interpreter.effects.branches
         self._source.interpreter.effects, self._result.interpreter.effects = self._effects
         self._source.undefined.clear()
         self._result.undefined.clear()
