@@ -8,6 +8,9 @@ namespace patsel {
 namespace {
 
 constexpr const char* not_adjacent = "it can't be kept next to the node that it is glued to";
+constexpr const char* not_last = "a branch and its glue must end the block, but another node comes after this one";
+
+Node* match_root(Node* node) { return node->extras->folded_into ? node->extras->folded_into : node; }
 
 Node* next_member(const Node& node) {
   return node.extras->glued_user && node.extras->glued_user->choice ? node.extras->glued_user : nullptr;
@@ -79,19 +82,40 @@ void Emitter::attach_memory(std::size_t start) {
   if (!any && start < code_.size()) code_.back().accesses = true;
 }
 
-void Emitter::run() {
-  const std::vector<Node*>& order = selector_.order_;
+void Emitter::emit_nodes(const std::vector<Node*>& order) {
   for (std::size_t i = 0; i < order.size(); ++i) {
-    Node* const node = order[i];
     if (i + 32 < order.size()) {
       prefetch(order[i + 32]);
       if (order[i + 16]->choice) prefetch(order[i + 16]->choice);
     }
-    Node& root = node->extras->folded_into ? *node->extras->folded_into : *node;
+    Node& root = *match_root(order[i]);
     if (!root.choice || root.state == Node::done || emit_plain(root)) continue;
     schedule(root);
     if (!selector_.code_) return;
   }
+}
+
+void Emitter::run() {
+  // A branch ends the block, so it and the nodes that are glued to it go last.
+  std::vector<Node*> last;
+  for (Node* effect : selector_.effects_) {
+    if (!opcode_traits[effect->opcode].branches) continue;
+    Node* member = match_root(effect);
+    while (member->extras->glue) member = member->extras->glue;
+    for (; member; member = next_member(*member)) last.push_back(member);
+  }
+  if (!last.empty()) {
+    std::vector<Node*> others;
+    for (Node* node : selector_.order_) {
+      if (std::find(last.begin(), last.end(), match_root(node)) == last.end()) others.push_back(node);
+    }
+    emit_nodes(others);
+    for (Node* node : last) {
+      if (selector_.code_ && node->state == Node::done) cannot_select(*node, not_last);
+    }
+  }
+  if (selector_.code_) emit_nodes(last.empty() ? selector_.order_ : last);
+  if (!selector_.code_) return;
   for (const Node* value : selector_.roots_) selector_.code_.roots.push_back(operand(*value, *value));
   for (const Setting& each : settings) {
     if (reads_setting_) restore_register(each);

@@ -588,6 +588,8 @@ class Emitter {
   void forward(Operand value) { forwarded_ = value; }
 
  private:
+  void emit_nodes(const std::vector<Node*>&);
+
   // A match's root instruction and register copies, deferred so that a glued group's roots are adjacent.
   struct PendingRoot {
     Node* node;

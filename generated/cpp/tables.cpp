@@ -723,379 +723,399 @@ Node* read_SCC(Selector& s, Node& n);
 Node* write_SCC(Selector& s, Node& n);
 
 const Traits opcode_traits[] = {
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_none
-  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_arg
-  {match_imm, known_imm, 0, false, false, false, Traits::derived, true, false},  // op_imm
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_timm
-  {match_fpimm, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_fpimm
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_cond
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_vt
-  {nullptr, known_assertzext, 1, false, false, false, Traits::derived, true, false},  // op_assertzext
-  {nullptr, known_assertsext, 1, false, false, false, Traits::derived, true, false},  // op_assertsext
-  {match_undef, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_undef
-  {match_add, known_add, 2, false, false, false, Traits::derived, true, true},  // op_add
-  {match_mul, known_mul, 2, false, false, false, Traits::derived, true, true},  // op_mul
-  {match_and, known_and, 2, false, false, false, Traits::derived, true, true},  // op_and
-  {match_or, known_or, 2, false, false, false, Traits::derived, true, true},  // op_or
-  {match_xor, known_xor, 2, false, false, false, Traits::derived, true, true},  // op_xor
-  {match_smin, known_smin, 2, false, false, false, Traits::derived, true, true},  // op_smin
-  {match_smax, known_smax, 2, false, false, false, Traits::derived, true, true},  // op_smax
-  {match_umin, known_umin, 2, false, false, false, Traits::derived, true, true},  // op_umin
-  {match_umax, known_umax, 2, false, false, false, Traits::derived, true, true},  // op_umax
-  {match_mulhs, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_mulhs
-  {match_mulhu, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_mulhu
-  {match_saddsat, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_saddsat
-  {match_uaddsat, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_uaddsat
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_abds
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_abdu
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_avgfloors
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_avgflooru
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_avgceils
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_avgceilu
-  {match_sub, known_sub, 2, false, false, false, Traits::derived, true, false},  // op_sub
-  {match_ssubsat, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_ssubsat
-  {match_usubsat, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_usubsat
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_sdiv
-  {match_udiv, known_udiv, 2, false, false, false, Traits::derived, true, false},  // op_udiv
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_srem
-  {match_urem, known_urem, 2, false, false, false, Traits::derived, true, false},  // op_urem
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_scmp
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_ucmp
-  {match_abs, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_abs
-  {match_ptradd, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_ptradd
-  {match_smullohi, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_smullohi
-  {match_umullohi, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_umullohi
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_sdivrem
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_udivrem
-  {match_addc, nullptr, 2, false, true, false, Traits::derived, false, true},  // op_addc
-  {match_adde, nullptr, 2, false, true, false, Traits::derived, false, true},  // op_adde
-  {match_subc, nullptr, 2, false, true, false, Traits::derived, false, false},  // op_subc
-  {match_sube, nullptr, 2, false, true, false, Traits::derived, false, false},  // op_sube
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_smulfix
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_umulfix
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_smulfixsat
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_umulfixsat
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_sdivfix
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_udivfix
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_sdivfixsat
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_udivfixsat
-  {match_shl, known_shl, 2, false, false, false, Traits::derived, true, false},  // op_shl
-  {match_srl, known_srl, 2, false, false, false, Traits::derived, true, false},  // op_srl
-  {match_sra, known_sra, 2, false, false, false, Traits::derived, true, false},  // op_sra
-  {match_rotl, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_rotl
-  {match_rotr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_rotr
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_sshlsat
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_ushlsat
-  {match_fshl, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_fshl
-  {match_fshr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_fshr
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_shl_parts
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_srl_parts
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_sra_parts
-  {match_bitreverse, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_bitreverse
-  {match_bswap, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_bswap
-  {match_ctpop, known_ctpop, 1, false, false, false, Traits::derived, true, false},  // op_ctpop
-  {match_ctlz, known_ctlz, 1, false, false, false, Traits::derived, true, false},  // op_ctlz
-  {match_cttz, known_cttz, 1, false, false, false, Traits::derived, true, false},  // op_cttz
-  {match_ctlz_zero_undef, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_ctlz_zero_undef
-  {match_cttz_zero_undef, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_cttz_zero_undef
-  {match_sext, known_sext, 1, false, false, false, Traits::derived, true, false},  // op_sext
-  {match_zext, known_zext, 1, false, false, false, Traits::derived, true, false},  // op_zext
-  {match_anyext, known_anyext, 1, false, false, false, Traits::derived, true, false},  // op_anyext
-  {match_sext_inreg, known_sext_inreg, 2, false, false, false, Traits::derived, true, false},  // op_sext_inreg
-  {match_trunc, known_trunc, 1, false, false, false, Traits::derived, true, false},  // op_trunc
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_truncssat_s
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_truncssat_u
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_truncusat_u
-  {match_setcc, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_setcc
-  {match_select, known_select, 3, false, false, false, Traits::derived, true, false},  // op_select
-  {nullptr, nullptr, 5, false, false, false, Traits::derived, true, false},  // op_selectcc
-  {match_bitconvert, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_bitconvert
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_scalar_to_vector
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_splat_vector
-  {match_freeze, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_freeze
-  {match_build_vector, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_build_vector
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_vector_reverse
-  {match_extractelt, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_extractelt
-  {match_insertelt, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_insertelt
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_extract_subvector
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_insert_subvector
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_concat_vectors
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_vselect
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_sext_invec
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_zext_invec
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_vecreduce_add
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_vecreduce_smin
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_vecreduce_smax
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_vecreduce_umin
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_vecreduce_umax
-  {match_fneg, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fneg
-  {match_fabs, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fabs
-  {match_fcopysign, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fcopysign
-  {match_fadd, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fadd
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true},  // op_strict_fadd
-  {match_fmul, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fmul
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true},  // op_strict_fmul
-  {match_fma, nullptr, 3, false, false, false, Traits::derived, true, true},  // op_fma
-  {nullptr, nullptr, 3, true, false, false, Traits::derived, false, true},  // op_strict_fma
-  {match_fmad, nullptr, 3, false, false, false, Traits::derived, true, true},  // op_fmad
-  {match_fldexp, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fldexp
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fldexp
-  {match_fcanonicalize, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fcanonicalize
-  {match_fexp10, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fexp10
-  {match_fsub, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fsub
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fsub
-  {match_fdiv, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fdiv
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fdiv
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_frem
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_frem
-  {match_fpow, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fpow
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fpow
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fatan2
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fatan2
-  {match_fsqrt, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fsqrt
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fsqrt
-  {match_fexp2, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fexp2
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fexp2
-  {match_flog2, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_flog2
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_flog2
-  {match_fsin, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fsin
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fsin
-  {match_fcos, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fcos
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fcos
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_ftan
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ftan
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fasin
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fasin
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_facos
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_facos
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fatan
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fatan
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fsinh
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fsinh
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fcosh
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fcosh
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_ftanh
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ftanh
-  {match_ffloor, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_ffloor
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ffloor
-  {match_fceil, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fceil
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fceil
-  {match_ftrunc, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_ftrunc
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ftrunc
-  {match_frint, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_frint
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_frint
-  {match_fnearbyint, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fnearbyint
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fnearbyint
-  {match_fround, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fround
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fround
-  {match_froundeven, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_froundeven
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_froundeven
-  {match_fminnum, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fminnum
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true},  // op_strict_fminnum
-  {match_fminimum, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fminimum
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true},  // op_strict_fminimum
-  {match_fminimumnum, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fminimumnum
-  {match_fminnum_ieee, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fminnum_ieee
-  {match_fmaxnum, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fmaxnum
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true},  // op_strict_fmaxnum
-  {match_fmaximum, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fmaximum
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true},  // op_strict_fmaximum
-  {match_fmaximumnum, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fmaximumnum
-  {match_fmaxnum_ieee, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_fmaxnum_ieee
-  {match_fpround, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fpround
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fpround
-  {match_fpextend, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fpextend
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fpextend
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fptrunc_round
-  {match_sint_to_fp, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_sint_to_fp
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_sint_to_fp
-  {match_fp_to_sint, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fp_to_sint
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_sint
-  {match_fp_to_sint_sat, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fp_to_sint_sat
-  {match_uint_to_fp, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_uint_to_fp
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_uint_to_fp
-  {match_fp_to_uint, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fp_to_uint
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_uint
-  {match_fp_to_uint_sat, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fp_to_uint_sat
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_f16_to_fp
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_f16_to_fp
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fp_to_f16
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_f16
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_bf16_to_fp
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_bf16_to_fp
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fp_to_bf16
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_bf16
-  {match_is_fpclass, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_is_fpclass
-  {nullptr, nullptr, 3, true, false, false, Traits::derived, false, false},  // op_strict_fsetcc
-  {nullptr, nullptr, 3, true, false, false, Traits::derived, false, false},  // op_strict_fsetccs
-  {match_ld, known_ld, 1, true, false, false, Traits::derived, false, false},  // op_ld
-  {match_st, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_st
-  {match_atomic_fence, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_atomic_fence
-  {match_atomic_load, known_atomic_load, 1, true, false, false, Traits::derived, false, false},  // op_atomic_load
-  {match_atomic_store, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_atomic_store
-  {match_atomic_swap, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_swap
-  {match_atomic_load_add, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_add
-  {match_atomic_load_sub, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_sub
-  {match_atomic_load_and, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_and
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_clr
-  {match_atomic_load_or, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_or
-  {match_atomic_load_xor, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_xor
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_nand
-  {match_atomic_load_min, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_min
-  {match_atomic_load_max, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_max
-  {match_atomic_load_umin, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_umin
-  {match_atomic_load_umax, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_umax
-  {match_atomic_load_uinc_wrap, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_uinc_wrap
-  {match_atomic_load_udec_wrap, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_udec_wrap
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_usub_cond
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_usub_sat
-  {match_atomic_load_fadd, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fadd
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fsub
-  {match_atomic_load_fmin, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fmin
-  {match_atomic_load_fmax, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fmax
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fminimum
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fmaximum
-  {match_atomic_cmp_swap, nullptr, 3, true, false, false, Traits::always, false, false},  // op_atomic_cmp_swap
-  {match_AMDGPUsmed3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUsmed3
-  {match_AMDGPUumed3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUumed3
-  {match_AMDGPUsmin3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUsmin3
-  {match_AMDGPUumin3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUumin3
-  {match_AMDGPUsmax3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUsmax3
-  {match_AMDGPUumax3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUumax3
-  {match_AMDGPUmad_i24, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUmad_i24
-  {match_AMDGPUmad_u24, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUmad_u24
-  {match_AMDGPUbfi, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUbfi
-  {match_AMDGPUbfe_i32, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUbfe_i32
-  {match_AMDGPUbfe_u32, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUbfe_u32
-  {match_AMDGPUperm, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUperm
-  {match_AMDGPUmul_i24, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_AMDGPUmul_i24
-  {match_AMDGPUmulhi_i24, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_AMDGPUmulhi_i24
-  {match_AMDGPUmul_u24, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_AMDGPUmul_u24
-  {match_AMDGPUmulhi_u24, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_AMDGPUmulhi_u24
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUffbh_u32
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUffbh_i32
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUffbl_b32
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_AMDGPUbfm
-  {match_build_pair, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_build_pair
-  {match_poison, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_poison
-  {match_uaddo, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_uaddo
-  {match_uaddo_carry, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_uaddo_carry
-  {match_usubo, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_usubo
-  {match_usubo_carry, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_usubo_carry
-  {match_AMDGPUrcp, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUrcp
-  {match_AMDGPUrsq, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUrsq
-  {match_AMDGPUlog, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUlog
-  {match_AMDGPUexp, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUexp
-  {match_AMDGPUfract, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUfract
-  {match_AMDGPUclamp, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_AMDGPUclamp
-  {match_AMDGPUfmul_legacy, nullptr, 2, false, false, false, Traits::derived, true, true},  // op_AMDGPUfmul_legacy
-  {match_AMDGPUfmin3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUfmin3
-  {match_AMDGPUfmax3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUfmax3
-  {match_AMDGPUfmed3, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_AMDGPUfmed3
-  {match_fexp, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_fexp
-  {match_flog, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_flog
-  {match_flog10, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_flog10
-  {match_ffrexp, nullptr, 1, false, false, false, Traits::derived, true, false},  // op_ffrexp
-  {match_SIload_d16_lo, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_SIload_d16_lo
-  {match_SIload_d16_lo_u8, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_SIload_d16_lo_u8
-  {match_SIload_d16_lo_i8, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_SIload_d16_lo_i8
-  {match_SIload_d16_hi, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_SIload_d16_hi
-  {match_SIload_d16_hi_u8, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_SIload_d16_hi_u8
-  {match_SIload_d16_hi_i8, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_SIload_d16_hi_i8
-  {match_AMDGPUatomic_cmp_swap, nullptr, 2, true, false, false, Traits::always, false, false},  // op_AMDGPUatomic_cmp_swap
-  {match_int_amdgcn_s_barrier, nullptr, 0, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_s_barrier
-  {match_int_amdgcn_raw_buffer_load, nullptr, 4, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_raw_buffer_load
-  {match_int_amdgcn_raw_buffer_store, nullptr, 5, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_raw_buffer_store
-  {match_int_amdgcn_raw_buffer_atomic_add, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_add
-  {match_int_amdgcn_raw_buffer_atomic_and, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_and
-  {match_int_amdgcn_raw_buffer_atomic_cmpswap, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_cmpswap
-  {match_int_amdgcn_raw_buffer_atomic_dec, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_dec
-  {match_int_amdgcn_raw_buffer_atomic_fadd, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_fadd
-  {match_int_amdgcn_raw_buffer_atomic_fmax, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_fmax
-  {match_int_amdgcn_raw_buffer_atomic_fmin, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_fmin
-  {match_int_amdgcn_raw_buffer_atomic_inc, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_inc
-  {match_int_amdgcn_raw_buffer_atomic_or, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_or
-  {match_int_amdgcn_raw_buffer_atomic_smax, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_smax
-  {match_int_amdgcn_raw_buffer_atomic_smin, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_smin
-  {match_int_amdgcn_raw_buffer_atomic_sub, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_sub
-  {match_int_amdgcn_raw_buffer_atomic_swap, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_swap
-  {match_int_amdgcn_raw_buffer_atomic_umax, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_umax
-  {match_int_amdgcn_raw_buffer_atomic_umin, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_umin
-  {match_int_amdgcn_raw_buffer_atomic_xor, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_raw_buffer_atomic_xor
-  {match_int_amdgcn_struct_buffer_load, nullptr, 5, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_struct_buffer_load
-  {match_int_amdgcn_struct_buffer_store, nullptr, 6, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_struct_buffer_store
-  {match_int_amdgcn_struct_buffer_atomic_add, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_add
-  {match_int_amdgcn_struct_buffer_atomic_and, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_and
-  {match_int_amdgcn_struct_buffer_atomic_cmpswap, nullptr, 7, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_cmpswap
-  {match_int_amdgcn_struct_buffer_atomic_dec, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_dec
-  {match_int_amdgcn_struct_buffer_atomic_fadd, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_fadd
-  {match_int_amdgcn_struct_buffer_atomic_fmax, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_fmax
-  {match_int_amdgcn_struct_buffer_atomic_fmin, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_fmin
-  {match_int_amdgcn_struct_buffer_atomic_inc, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_inc
-  {match_int_amdgcn_struct_buffer_atomic_or, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_or
-  {match_int_amdgcn_struct_buffer_atomic_smax, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_smax
-  {match_int_amdgcn_struct_buffer_atomic_smin, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_smin
-  {match_int_amdgcn_struct_buffer_atomic_sub, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_sub
-  {match_int_amdgcn_struct_buffer_atomic_swap, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_swap
-  {match_int_amdgcn_struct_buffer_atomic_umax, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_umax
-  {match_int_amdgcn_struct_buffer_atomic_umin, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_umin
-  {match_int_amdgcn_struct_buffer_atomic_xor, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_struct_buffer_atomic_xor
-  {match_int_amdgcn_lds_direct_load, nullptr, 1, true, false, false, Traits::always, false, false},  // op_int_amdgcn_lds_direct_load
-  {match_int_amdgcn_lds_param_load, nullptr, 3, false, false, false, Traits::always, false, false},  // op_int_amdgcn_lds_param_load
-  {match_int_amdgcn_image_atomic_add_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_add_1d
-  {match_int_amdgcn_image_atomic_and_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_and_1d
-  {match_int_amdgcn_image_atomic_cmpswap_1d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_cmpswap_1d
-  {match_int_amdgcn_image_atomic_dec_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_dec_1d
-  {match_int_amdgcn_image_atomic_inc_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_inc_1d
-  {match_int_amdgcn_image_load_1d, nullptr, 5, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_load_1d
-  {match_int_amdgcn_image_atomic_or_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_or_1d
-  {match_int_amdgcn_image_atomic_smax_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_smax_1d
-  {match_int_amdgcn_image_atomic_smin_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_smin_1d
-  {match_int_amdgcn_image_store_1d, nullptr, 6, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_store_1d
-  {match_int_amdgcn_image_atomic_sub_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_sub_1d
-  {match_int_amdgcn_image_atomic_swap_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_swap_1d
-  {match_int_amdgcn_image_atomic_umax_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_umax_1d
-  {match_int_amdgcn_image_atomic_umin_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_umin_1d
-  {match_int_amdgcn_image_atomic_xor_1d, nullptr, 5, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_xor_1d
-  {match_int_amdgcn_image_atomic_add_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_add_2d
-  {match_int_amdgcn_image_atomic_and_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_and_2d
-  {match_int_amdgcn_image_atomic_cmpswap_2d, nullptr, 7, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_cmpswap_2d
-  {match_int_amdgcn_image_atomic_dec_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_dec_2d
-  {match_int_amdgcn_image_atomic_inc_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_inc_2d
-  {match_int_amdgcn_image_load_2d, nullptr, 6, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_load_2d
-  {match_int_amdgcn_image_load_mip_2d, nullptr, 7, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_load_mip_2d
-  {match_int_amdgcn_image_atomic_or_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_or_2d
-  {match_int_amdgcn_image_atomic_smax_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_smax_2d
-  {match_int_amdgcn_image_atomic_smin_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_smin_2d
-  {match_int_amdgcn_image_store_2d, nullptr, 7, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_store_2d
-  {match_int_amdgcn_image_store_mip_2d, nullptr, 8, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_store_mip_2d
-  {match_int_amdgcn_image_atomic_sub_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_sub_2d
-  {match_int_amdgcn_image_atomic_swap_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_swap_2d
-  {match_int_amdgcn_image_atomic_umax_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_umax_2d
-  {match_int_amdgcn_image_atomic_umin_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_umin_2d
-  {match_int_amdgcn_image_atomic_xor_2d, nullptr, 6, true, false, false, Traits::always, false, false},  // op_int_amdgcn_image_atomic_xor_2d
-  {match_int_amdgcn_image_load_2darray, nullptr, 7, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_load_2darray
-  {match_int_amdgcn_image_store_2darray, nullptr, 8, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_store_2darray
-  {match_int_amdgcn_image_load_3d, nullptr, 7, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_load_3d
-  {match_int_amdgcn_image_store_3d, nullptr, 8, true, false, false, Traits::derived, false, false},  // op_int_amdgcn_image_store_3d
-  {match_int_amdgcn_workitem_id_x, nullptr, 0, false, false, false, Traits::always, false, false},  // op_int_amdgcn_workitem_id_x
-  {match_int_amdgcn_workitem_id_y, nullptr, 0, false, false, false, Traits::always, false, false},  // op_int_amdgcn_workitem_id_y
-  {match_int_amdgcn_workitem_id_z, nullptr, 0, false, false, false, Traits::always, false, false},  // op_int_amdgcn_workitem_id_z
-  {match_int_amdgcn_ds_bpermute, nullptr, 2, false, false, false, Traits::always, false, false},  // op_int_amdgcn_ds_bpermute
-  {match_int_amdgcn_ds_swizzle, nullptr, 2, false, false, false, Traits::always, false, false},  // op_int_amdgcn_ds_swizzle
-  {match_int_amdgcn_ds_permute, nullptr, 2, false, false, false, Traits::always, false, false},  // op_int_amdgcn_ds_permute
-  {match_int_amdgcn_swmmac_bf16_16x16x32_bf16, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_bf16_16x16x32_bf16
-  {match_int_amdgcn_swmmac_f16_16x16x32_f16, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_f16_16x16x32_f16
-  {match_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8
-  {match_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8
-  {match_int_amdgcn_swmmac_f32_16x16x32_bf16, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_bf16
-  {match_int_amdgcn_swmmac_f32_16x16x32_f16, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_f16
-  {match_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8
-  {match_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8, nullptr, 4, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8
-  {match_int_amdgcn_swmmac_i32_16x16x32_iu4, nullptr, 7, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_i32_16x16x32_iu4
-  {match_int_amdgcn_swmmac_i32_16x16x32_iu8, nullptr, 7, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_i32_16x16x32_iu8
-  {match_int_amdgcn_swmmac_i32_16x16x64_iu4, nullptr, 7, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_i32_16x16x64_iu4
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false},  // op_ISD_TargetConstantFP
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false, false},  // op_none
+  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false, false},  // op_arg
+  {match_imm, known_imm, 0, false, false, false, Traits::derived, true, false, false},  // op_imm
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, false, false, false},  // op_timm
+  {match_fpimm, nullptr, 0, false, false, false, Traits::derived, true, false, false},  // op_fpimm
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false, false},  // op_cond
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false, false},  // op_vt
+  {nullptr, known_assertzext, 1, false, false, false, Traits::derived, true, false, false},  // op_assertzext
+  {nullptr, known_assertsext, 1, false, false, false, Traits::derived, true, false, false},  // op_assertsext
+  {match_undef, nullptr, 0, false, false, false, Traits::derived, true, false, false},  // op_undef
+  {match_add, known_add, 2, false, false, false, Traits::derived, true, true, false},  // op_add
+  {match_mul, known_mul, 2, false, false, false, Traits::derived, true, true, false},  // op_mul
+  {match_and, known_and, 2, false, false, false, Traits::derived, true, true, false},  // op_and
+  {match_or, known_or, 2, false, false, false, Traits::derived, true, true, false},  // op_or
+  {match_xor, known_xor, 2, false, false, false, Traits::derived, true, true, false},  // op_xor
+  {match_smin, known_smin, 2, false, false, false, Traits::derived, true, true, false},  // op_smin
+  {match_smax, known_smax, 2, false, false, false, Traits::derived, true, true, false},  // op_smax
+  {match_umin, known_umin, 2, false, false, false, Traits::derived, true, true, false},  // op_umin
+  {match_umax, known_umax, 2, false, false, false, Traits::derived, true, true, false},  // op_umax
+  {match_mulhs, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_mulhs
+  {match_mulhu, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_mulhu
+  {match_saddsat, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_saddsat
+  {match_uaddsat, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_uaddsat
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_abds
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_abdu
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_avgfloors
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_avgflooru
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_avgceils
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_avgceilu
+  {match_sub, known_sub, 2, false, false, false, Traits::derived, true, false, false},  // op_sub
+  {match_ssubsat, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_ssubsat
+  {match_usubsat, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_usubsat
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_sdiv
+  {match_udiv, known_udiv, 2, false, false, false, Traits::derived, true, false, false},  // op_udiv
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_srem
+  {match_urem, known_urem, 2, false, false, false, Traits::derived, true, false, false},  // op_urem
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_scmp
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_ucmp
+  {match_abs, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_abs
+  {match_ptradd, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_ptradd
+  {match_smullohi, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_smullohi
+  {match_umullohi, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_umullohi
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_sdivrem
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_udivrem
+  {match_addc, nullptr, 2, false, true, false, Traits::derived, false, true, false},  // op_addc
+  {match_adde, nullptr, 2, false, true, false, Traits::derived, false, true, false},  // op_adde
+  {match_subc, nullptr, 2, false, true, false, Traits::derived, false, false, false},  // op_subc
+  {match_sube, nullptr, 2, false, true, false, Traits::derived, false, false, false},  // op_sube
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_smulfix
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_umulfix
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_smulfixsat
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_umulfixsat
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_sdivfix
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_udivfix
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_sdivfixsat
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_udivfixsat
+  {match_shl, known_shl, 2, false, false, false, Traits::derived, true, false, false},  // op_shl
+  {match_srl, known_srl, 2, false, false, false, Traits::derived, true, false, false},  // op_srl
+  {match_sra, known_sra, 2, false, false, false, Traits::derived, true, false, false},  // op_sra
+  {match_rotl, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_rotl
+  {match_rotr, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_rotr
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_sshlsat
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_ushlsat
+  {match_fshl, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_fshl
+  {match_fshr, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_fshr
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_shl_parts
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_srl_parts
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_sra_parts
+  {match_bitreverse, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_bitreverse
+  {match_bswap, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_bswap
+  {match_ctpop, known_ctpop, 1, false, false, false, Traits::derived, true, false, false},  // op_ctpop
+  {match_ctlz, known_ctlz, 1, false, false, false, Traits::derived, true, false, false},  // op_ctlz
+  {match_cttz, known_cttz, 1, false, false, false, Traits::derived, true, false, false},  // op_cttz
+  {match_ctlz_zero_undef, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_ctlz_zero_undef
+  {match_cttz_zero_undef, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_cttz_zero_undef
+  {match_sext, known_sext, 1, false, false, false, Traits::derived, true, false, false},  // op_sext
+  {match_zext, known_zext, 1, false, false, false, Traits::derived, true, false, false},  // op_zext
+  {match_anyext, known_anyext, 1, false, false, false, Traits::derived, true, false, false},  // op_anyext
+  {match_sext_inreg, known_sext_inreg, 2, false, false, false, Traits::derived, true, false, false},  // op_sext_inreg
+  {match_trunc, known_trunc, 1, false, false, false, Traits::derived, true, false, false},  // op_trunc
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_truncssat_s
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_truncssat_u
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_truncusat_u
+  {match_setcc, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_setcc
+  {match_select, known_select, 3, false, false, false, Traits::derived, true, false, false},  // op_select
+  {nullptr, nullptr, 5, false, false, false, Traits::derived, true, false, false},  // op_selectcc
+  {match_bitconvert, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_bitconvert
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_scalar_to_vector
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_splat_vector
+  {match_freeze, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_freeze
+  {match_build_vector, nullptr, 0, false, false, false, Traits::derived, true, false, false},  // op_build_vector
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_vector_reverse
+  {match_extractelt, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_extractelt
+  {match_insertelt, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_insertelt
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_extract_subvector
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_insert_subvector
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_concat_vectors
+  {nullptr, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_vselect
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_sext_invec
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_zext_invec
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_vecreduce_add
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_vecreduce_smin
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_vecreduce_smax
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_vecreduce_umin
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_vecreduce_umax
+  {match_fneg, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fneg
+  {match_fabs, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fabs
+  {match_fcopysign, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_fcopysign
+  {match_fadd, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_fadd
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true, false},  // op_strict_fadd
+  {match_fmul, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_fmul
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true, false},  // op_strict_fmul
+  {match_fma, nullptr, 3, false, false, false, Traits::derived, true, true, false},  // op_fma
+  {nullptr, nullptr, 3, true, false, false, Traits::derived, false, true, false},  // op_strict_fma
+  {match_fmad, nullptr, 3, false, false, false, Traits::derived, true, true, false},  // op_fmad
+  {match_fldexp, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_fldexp
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false, false},  // op_strict_fldexp
+  {match_fcanonicalize, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fcanonicalize
+  {match_fexp10, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fexp10
+  {match_fsub, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_fsub
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false, false},  // op_strict_fsub
+  {match_fdiv, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_fdiv
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false, false},  // op_strict_fdiv
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_frem
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false, false},  // op_strict_frem
+  {match_fpow, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_fpow
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false, false},  // op_strict_fpow
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_fatan2
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false, false},  // op_strict_fatan2
+  {match_fsqrt, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fsqrt
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fsqrt
+  {match_fexp2, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fexp2
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fexp2
+  {match_flog2, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_flog2
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_flog2
+  {match_fsin, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fsin
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fsin
+  {match_fcos, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fcos
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fcos
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_ftan
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_ftan
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fasin
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fasin
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_facos
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_facos
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fatan
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fatan
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fsinh
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fsinh
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fcosh
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fcosh
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_ftanh
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_ftanh
+  {match_ffloor, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_ffloor
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_ffloor
+  {match_fceil, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fceil
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fceil
+  {match_ftrunc, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_ftrunc
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_ftrunc
+  {match_frint, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_frint
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_frint
+  {match_fnearbyint, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fnearbyint
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fnearbyint
+  {match_fround, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fround
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fround
+  {match_froundeven, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_froundeven
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_froundeven
+  {match_fminnum, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_fminnum
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true, false},  // op_strict_fminnum
+  {match_fminimum, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_fminimum
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true, false},  // op_strict_fminimum
+  {match_fminimumnum, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_fminimumnum
+  {match_fminnum_ieee, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_fminnum_ieee
+  {match_fmaxnum, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_fmaxnum
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true, false},  // op_strict_fmaxnum
+  {match_fmaximum, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_fmaximum
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true, false},  // op_strict_fmaximum
+  {match_fmaximumnum, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_fmaximumnum
+  {match_fmaxnum_ieee, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_fmaxnum_ieee
+  {match_fpround, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fpround
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fpround
+  {match_fpextend, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fpextend
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fpextend
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_fptrunc_round
+  {match_sint_to_fp, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_sint_to_fp
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_sint_to_fp
+  {match_fp_to_sint, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fp_to_sint
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fp_to_sint
+  {match_fp_to_sint_sat, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_fp_to_sint_sat
+  {match_uint_to_fp, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_uint_to_fp
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_uint_to_fp
+  {match_fp_to_uint, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fp_to_uint
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fp_to_uint
+  {match_fp_to_uint_sat, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_fp_to_uint_sat
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_f16_to_fp
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_f16_to_fp
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fp_to_f16
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fp_to_f16
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_bf16_to_fp
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_bf16_to_fp
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fp_to_bf16
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, false},  // op_strict_fp_to_bf16
+  {match_is_fpclass, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_is_fpclass
+  {nullptr, nullptr, 3, true, false, false, Traits::derived, false, false, false},  // op_strict_fsetcc
+  {nullptr, nullptr, 3, true, false, false, Traits::derived, false, false, false},  // op_strict_fsetccs
+  {match_ld, known_ld, 1, true, false, false, Traits::derived, false, false, false},  // op_ld
+  {match_st, nullptr, 2, true, false, false, Traits::derived, false, false, false},  // op_st
+  {match_atomic_fence, nullptr, 2, true, false, false, Traits::derived, false, false, false},  // op_atomic_fence
+  {match_atomic_load, known_atomic_load, 1, true, false, false, Traits::derived, false, false, false},  // op_atomic_load
+  {match_atomic_store, nullptr, 2, true, false, false, Traits::derived, false, false, false},  // op_atomic_store
+  {match_atomic_swap, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_swap
+  {match_atomic_load_add, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_add
+  {match_atomic_load_sub, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_sub
+  {match_atomic_load_and, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_and
+  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_clr
+  {match_atomic_load_or, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_or
+  {match_atomic_load_xor, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_xor
+  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_nand
+  {match_atomic_load_min, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_min
+  {match_atomic_load_max, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_max
+  {match_atomic_load_umin, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_umin
+  {match_atomic_load_umax, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_umax
+  {match_atomic_load_uinc_wrap, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_uinc_wrap
+  {match_atomic_load_udec_wrap, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_udec_wrap
+  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_usub_cond
+  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_usub_sat
+  {match_atomic_load_fadd, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_fadd
+  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_fsub
+  {match_atomic_load_fmin, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_fmin
+  {match_atomic_load_fmax, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_fmax
+  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_fminimum
+  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_atomic_load_fmaximum
+  {match_atomic_cmp_swap, nullptr, 3, true, false, false, Traits::always, false, false, false},  // op_atomic_cmp_swap
+  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false, false},  // op_bb
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, true},  // op_br
+  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false, true},  // op_brcond
+  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false, true},  // op_brind
+  {nullptr, nullptr, 4, true, false, false, Traits::derived, false, false, true},  // op_brcc
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false, false},  // op_globaladdr
+  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false, false},  // op_tglobaladdr
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false, false},  // op_globaltlsaddr
+  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false, false},  // op_tglobaltlsaddr
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false, false},  // op_externalsym
+  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false, false},  // op_texternalsym
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false, false},  // op_blockaddress
+  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false, false},  // op_tblockaddress
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false, false},  // op_constpool
+  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false, false},  // op_tconstpool
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false, false},  // op_jumptable
+  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false, false},  // op_tjumptable
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false, false},  // op_frameindex
+  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false, false},  // op_tframeindex
+  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false, false},  // op_mcsym
+  {match_AMDGPUsmed3, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUsmed3
+  {match_AMDGPUumed3, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUumed3
+  {match_AMDGPUsmin3, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUsmin3
+  {match_AMDGPUumin3, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUumin3
+  {match_AMDGPUsmax3, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUsmax3
+  {match_AMDGPUumax3, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUumax3
+  {match_AMDGPUmad_i24, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUmad_i24
+  {match_AMDGPUmad_u24, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUmad_u24
+  {match_AMDGPUbfi, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUbfi
+  {match_AMDGPUbfe_i32, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUbfe_i32
+  {match_AMDGPUbfe_u32, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUbfe_u32
+  {match_AMDGPUperm, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUperm
+  {match_AMDGPUmul_i24, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_AMDGPUmul_i24
+  {match_AMDGPUmulhi_i24, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_AMDGPUmulhi_i24
+  {match_AMDGPUmul_u24, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_AMDGPUmul_u24
+  {match_AMDGPUmulhi_u24, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_AMDGPUmulhi_u24
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUffbh_u32
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUffbh_i32
+  {nullptr, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUffbl_b32
+  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUbfm
+  {match_build_pair, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_build_pair
+  {match_poison, nullptr, 0, false, false, false, Traits::derived, true, false, false},  // op_poison
+  {match_uaddo, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_uaddo
+  {match_uaddo_carry, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_uaddo_carry
+  {match_usubo, nullptr, 2, false, false, false, Traits::derived, true, false, false},  // op_usubo
+  {match_usubo_carry, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_usubo_carry
+  {match_AMDGPUrcp, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUrcp
+  {match_AMDGPUrsq, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUrsq
+  {match_AMDGPUlog, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUlog
+  {match_AMDGPUexp, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUexp
+  {match_AMDGPUfract, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUfract
+  {match_AMDGPUclamp, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUclamp
+  {match_AMDGPUfmul_legacy, nullptr, 2, false, false, false, Traits::derived, true, true, false},  // op_AMDGPUfmul_legacy
+  {match_AMDGPUfmin3, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUfmin3
+  {match_AMDGPUfmax3, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUfmax3
+  {match_AMDGPUfmed3, nullptr, 3, false, false, false, Traits::derived, true, false, false},  // op_AMDGPUfmed3
+  {match_fexp, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_fexp
+  {match_flog, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_flog
+  {match_flog10, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_flog10
+  {match_ffrexp, nullptr, 1, false, false, false, Traits::derived, true, false, false},  // op_ffrexp
+  {match_SIload_d16_lo, nullptr, 2, true, false, false, Traits::derived, false, false, false},  // op_SIload_d16_lo
+  {match_SIload_d16_lo_u8, nullptr, 2, true, false, false, Traits::derived, false, false, false},  // op_SIload_d16_lo_u8
+  {match_SIload_d16_lo_i8, nullptr, 2, true, false, false, Traits::derived, false, false, false},  // op_SIload_d16_lo_i8
+  {match_SIload_d16_hi, nullptr, 2, true, false, false, Traits::derived, false, false, false},  // op_SIload_d16_hi
+  {match_SIload_d16_hi_u8, nullptr, 2, true, false, false, Traits::derived, false, false, false},  // op_SIload_d16_hi_u8
+  {match_SIload_d16_hi_i8, nullptr, 2, true, false, false, Traits::derived, false, false, false},  // op_SIload_d16_hi_i8
+  {match_AMDGPUatomic_cmp_swap, nullptr, 2, true, false, false, Traits::always, false, false, false},  // op_AMDGPUatomic_cmp_swap
+  {match_int_amdgcn_s_barrier, nullptr, 0, true, false, false, Traits::derived, false, false, false},  // op_int_amdgcn_s_barrier
+  {match_int_amdgcn_raw_buffer_load, nullptr, 4, true, false, false, Traits::derived, false, false, false},  // op_int_amdgcn_raw_buffer_load
+  {match_int_amdgcn_raw_buffer_store, nullptr, 5, true, false, false, Traits::derived, false, false, false},  // op_int_amdgcn_raw_buffer_store
+  {match_int_amdgcn_raw_buffer_atomic_add, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_add
+  {match_int_amdgcn_raw_buffer_atomic_and, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_and
+  {match_int_amdgcn_raw_buffer_atomic_cmpswap, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_cmpswap
+  {match_int_amdgcn_raw_buffer_atomic_dec, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_dec
+  {match_int_amdgcn_raw_buffer_atomic_fadd, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_fadd
+  {match_int_amdgcn_raw_buffer_atomic_fmax, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_fmax
+  {match_int_amdgcn_raw_buffer_atomic_fmin, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_fmin
+  {match_int_amdgcn_raw_buffer_atomic_inc, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_inc
+  {match_int_amdgcn_raw_buffer_atomic_or, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_or
+  {match_int_amdgcn_raw_buffer_atomic_smax, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_smax
+  {match_int_amdgcn_raw_buffer_atomic_smin, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_smin
+  {match_int_amdgcn_raw_buffer_atomic_sub, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_sub
+  {match_int_amdgcn_raw_buffer_atomic_swap, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_swap
+  {match_int_amdgcn_raw_buffer_atomic_umax, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_umax
+  {match_int_amdgcn_raw_buffer_atomic_umin, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_umin
+  {match_int_amdgcn_raw_buffer_atomic_xor, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_raw_buffer_atomic_xor
+  {match_int_amdgcn_struct_buffer_load, nullptr, 5, true, false, false, Traits::derived, false, false, false},  // op_int_amdgcn_struct_buffer_load
+  {match_int_amdgcn_struct_buffer_store, nullptr, 6, true, false, false, Traits::derived, false, false, false},  // op_int_amdgcn_struct_buffer_store
+  {match_int_amdgcn_struct_buffer_atomic_add, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_add
+  {match_int_amdgcn_struct_buffer_atomic_and, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_and
+  {match_int_amdgcn_struct_buffer_atomic_cmpswap, nullptr, 7, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_cmpswap
+  {match_int_amdgcn_struct_buffer_atomic_dec, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_dec
+  {match_int_amdgcn_struct_buffer_atomic_fadd, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_fadd
+  {match_int_amdgcn_struct_buffer_atomic_fmax, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_fmax
+  {match_int_amdgcn_struct_buffer_atomic_fmin, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_fmin
+  {match_int_amdgcn_struct_buffer_atomic_inc, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_inc
+  {match_int_amdgcn_struct_buffer_atomic_or, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_or
+  {match_int_amdgcn_struct_buffer_atomic_smax, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_smax
+  {match_int_amdgcn_struct_buffer_atomic_smin, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_smin
+  {match_int_amdgcn_struct_buffer_atomic_sub, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_sub
+  {match_int_amdgcn_struct_buffer_atomic_swap, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_swap
+  {match_int_amdgcn_struct_buffer_atomic_umax, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_umax
+  {match_int_amdgcn_struct_buffer_atomic_umin, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_umin
+  {match_int_amdgcn_struct_buffer_atomic_xor, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_struct_buffer_atomic_xor
+  {match_int_amdgcn_lds_direct_load, nullptr, 1, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_lds_direct_load
+  {match_int_amdgcn_lds_param_load, nullptr, 3, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_lds_param_load
+  {match_int_amdgcn_image_atomic_add_1d, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_add_1d
+  {match_int_amdgcn_image_atomic_and_1d, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_and_1d
+  {match_int_amdgcn_image_atomic_cmpswap_1d, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_cmpswap_1d
+  {match_int_amdgcn_image_atomic_dec_1d, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_dec_1d
+  {match_int_amdgcn_image_atomic_inc_1d, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_inc_1d
+  {match_int_amdgcn_image_load_1d, nullptr, 5, true, false, false, Traits::derived, false, false, false},  // op_int_amdgcn_image_load_1d
+  {match_int_amdgcn_image_atomic_or_1d, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_or_1d
+  {match_int_amdgcn_image_atomic_smax_1d, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_smax_1d
+  {match_int_amdgcn_image_atomic_smin_1d, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_smin_1d
+  {match_int_amdgcn_image_store_1d, nullptr, 6, true, false, false, Traits::derived, false, false, false},  // op_int_amdgcn_image_store_1d
+  {match_int_amdgcn_image_atomic_sub_1d, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_sub_1d
+  {match_int_amdgcn_image_atomic_swap_1d, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_swap_1d
+  {match_int_amdgcn_image_atomic_umax_1d, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_umax_1d
+  {match_int_amdgcn_image_atomic_umin_1d, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_umin_1d
+  {match_int_amdgcn_image_atomic_xor_1d, nullptr, 5, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_xor_1d
+  {match_int_amdgcn_image_atomic_add_2d, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_add_2d
+  {match_int_amdgcn_image_atomic_and_2d, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_and_2d
+  {match_int_amdgcn_image_atomic_cmpswap_2d, nullptr, 7, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_cmpswap_2d
+  {match_int_amdgcn_image_atomic_dec_2d, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_dec_2d
+  {match_int_amdgcn_image_atomic_inc_2d, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_inc_2d
+  {match_int_amdgcn_image_load_2d, nullptr, 6, true, false, false, Traits::derived, false, false, false},  // op_int_amdgcn_image_load_2d
+  {match_int_amdgcn_image_load_mip_2d, nullptr, 7, true, false, false, Traits::derived, false, false, false},  // op_int_amdgcn_image_load_mip_2d
+  {match_int_amdgcn_image_atomic_or_2d, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_or_2d
+  {match_int_amdgcn_image_atomic_smax_2d, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_smax_2d
+  {match_int_amdgcn_image_atomic_smin_2d, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_smin_2d
+  {match_int_amdgcn_image_store_2d, nullptr, 7, true, false, false, Traits::derived, false, false, false},  // op_int_amdgcn_image_store_2d
+  {match_int_amdgcn_image_store_mip_2d, nullptr, 8, true, false, false, Traits::derived, false, false, false},  // op_int_amdgcn_image_store_mip_2d
+  {match_int_amdgcn_image_atomic_sub_2d, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_sub_2d
+  {match_int_amdgcn_image_atomic_swap_2d, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_swap_2d
+  {match_int_amdgcn_image_atomic_umax_2d, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_umax_2d
+  {match_int_amdgcn_image_atomic_umin_2d, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_umin_2d
+  {match_int_amdgcn_image_atomic_xor_2d, nullptr, 6, true, false, false, Traits::always, false, false, false},  // op_int_amdgcn_image_atomic_xor_2d
+  {match_int_amdgcn_image_load_2darray, nullptr, 7, true, false, false, Traits::derived, false, false, false},  // op_int_amdgcn_image_load_2darray
+  {match_int_amdgcn_image_store_2darray, nullptr, 8, true, false, false, Traits::derived, false, false, false},  // op_int_amdgcn_image_store_2darray
+  {match_int_amdgcn_image_load_3d, nullptr, 7, true, false, false, Traits::derived, false, false, false},  // op_int_amdgcn_image_load_3d
+  {match_int_amdgcn_image_store_3d, nullptr, 8, true, false, false, Traits::derived, false, false, false},  // op_int_amdgcn_image_store_3d
+  {match_int_amdgcn_workitem_id_x, nullptr, 0, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_workitem_id_x
+  {match_int_amdgcn_workitem_id_y, nullptr, 0, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_workitem_id_y
+  {match_int_amdgcn_workitem_id_z, nullptr, 0, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_workitem_id_z
+  {match_int_amdgcn_ds_bpermute, nullptr, 2, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_ds_bpermute
+  {match_int_amdgcn_ds_swizzle, nullptr, 2, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_ds_swizzle
+  {match_int_amdgcn_ds_permute, nullptr, 2, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_ds_permute
+  {match_int_amdgcn_swmmac_bf16_16x16x32_bf16, nullptr, 4, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_swmmac_bf16_16x16x32_bf16
+  {match_int_amdgcn_swmmac_f16_16x16x32_f16, nullptr, 4, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_swmmac_f16_16x16x32_f16
+  {match_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8, nullptr, 4, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8
+  {match_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8, nullptr, 4, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8
+  {match_int_amdgcn_swmmac_f32_16x16x32_bf16, nullptr, 4, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_bf16
+  {match_int_amdgcn_swmmac_f32_16x16x32_f16, nullptr, 4, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_f16
+  {match_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8, nullptr, 4, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8
+  {match_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8, nullptr, 4, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8
+  {match_int_amdgcn_swmmac_i32_16x16x32_iu4, nullptr, 7, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_swmmac_i32_16x16x32_iu4
+  {match_int_amdgcn_swmmac_i32_16x16x32_iu8, nullptr, 7, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_swmmac_i32_16x16x32_iu8
+  {match_int_amdgcn_swmmac_i32_16x16x64_iu4, nullptr, 7, false, false, false, Traits::always, false, false, false},  // op_int_amdgcn_swmmac_i32_16x16x64_iu4
+  {nullptr, nullptr, 0, false, false, false, Traits::derived, true, false, false},  // op_ISD_TargetConstantFP
 };
 
 void (*const actions[])(Emitter&, Node* const*, Inst) = {
@@ -1544,39 +1564,89 @@ const Size type_sizes[] = {
   {0xffffffffull, 32, true},  // vt_i32
   {0xffffffffffffffffull, 64, true},  // vt_i64
   {0xffffffffffffffffull, 128, false},  // vt_i128
+  {0xffffffffffffffffull, 256, false},  // vt_i256
+  {0xffffffffffffffffull, 512, false},  // vt_i512
   {0xffffull, 16, false},  // vt_bf16
   {0xffffull, 16, false},  // vt_f16
   {0xffffffffull, 32, false},  // vt_f32
   {0xffffffffffffffffull, 64, false},  // vt_f64
+  {0xffffffffffffffffull, 80, false},  // vt_f80
   {0xffffffffffffffffull, 128, false},  // vt_f128
+  {0xffffffffffffffffull, 128, false},  // vt_ppcf128
   {0x1ull, 1, false},  // vt_v1i1
   {0x3ull, 2, false},  // vt_v2i1
   {0x7ull, 3, false},  // vt_v3i1
   {0xfull, 4, false},  // vt_v4i1
+  {0x1full, 5, false},  // vt_v5i1
+  {0x3full, 6, false},  // vt_v6i1
+  {0x7full, 7, false},  // vt_v7i1
   {0xffull, 8, false},  // vt_v8i1
   {0xffffull, 16, false},  // vt_v16i1
   {0xffffffffull, 32, false},  // vt_v32i1
+  {0xffffffffffffffffull, 64, false},  // vt_v64i1
+  {0xffffffffffffffffull, 128, false},  // vt_v128i1
+  {0xffffffffffffffffull, 256, false},  // vt_v256i1
+  {0xffffffffffffffffull, 512, false},  // vt_v512i1
+  {0xffffffffffffffffull, 1024, false},  // vt_v1024i1
+  {0xffffffffffffffffull, 2048, false},  // vt_v2048i1
+  {0xffffffffffffffffull, 4096, false},  // vt_v4096i1
+  {0xffffffffffffffffull, 256, false},  // vt_v128i2
+  {0xffffffffffffffffull, 512, false},  // vt_v256i2
+  {0xffffffffffffffffull, 256, false},  // vt_v64i4
+  {0xffffffffffffffffull, 512, false},  // vt_v128i4
   {0xffull, 8, false},  // vt_v1i8
   {0xffffull, 16, false},  // vt_v2i8
   {0xffffffull, 24, false},  // vt_v3i8
   {0xffffffffull, 32, false},  // vt_v4i8
+  {0xffffffffffull, 40, false},  // vt_v5i8
+  {0xffffffffffffull, 48, false},  // vt_v6i8
+  {0xffffffffffffffull, 56, false},  // vt_v7i8
   {0xffffffffffffffffull, 64, false},  // vt_v8i8
   {0xffffffffffffffffull, 128, false},  // vt_v16i8
   {0xffffffffffffffffull, 256, false},  // vt_v32i8
+  {0xffffffffffffffffull, 512, false},  // vt_v64i8
+  {0xffffffffffffffffull, 1024, false},  // vt_v128i8
+  {0xffffffffffffffffull, 2048, false},  // vt_v256i8
+  {0xffffffffffffffffull, 4096, false},  // vt_v512i8
+  {0xffffffffffffffffull, 8192, false},  // vt_v1024i8
   {0xffffull, 16, false},  // vt_v1i16
   {0xffffffffull, 32, false},  // vt_v2i16
   {0xffffffffffffull, 48, false},  // vt_v3i16
   {0xffffffffffffffffull, 64, false},  // vt_v4i16
+  {0xffffffffffffffffull, 80, false},  // vt_v5i16
+  {0xffffffffffffffffull, 96, false},  // vt_v6i16
+  {0xffffffffffffffffull, 112, false},  // vt_v7i16
   {0xffffffffffffffffull, 128, false},  // vt_v8i16
   {0xffffffffffffffffull, 256, false},  // vt_v16i16
   {0xffffffffffffffffull, 512, false},  // vt_v32i16
+  {0xffffffffffffffffull, 1024, false},  // vt_v64i16
+  {0xffffffffffffffffull, 2048, false},  // vt_v128i16
+  {0xffffffffffffffffull, 4096, false},  // vt_v256i16
+  {0xffffffffffffffffull, 8192, false},  // vt_v512i16
+  {0xffffffffffffffffull, 65536, false},  // vt_v4096i16
   {0xffffffffull, 32, false},  // vt_v1i32
   {0xffffffffffffffffull, 64, false},  // vt_v2i32
   {0xffffffffffffffffull, 96, false},  // vt_v3i32
   {0xffffffffffffffffull, 128, false},  // vt_v4i32
+  {0xffffffffffffffffull, 160, false},  // vt_v5i32
+  {0xffffffffffffffffull, 192, false},  // vt_v6i32
+  {0xffffffffffffffffull, 224, false},  // vt_v7i32
   {0xffffffffffffffffull, 256, false},  // vt_v8i32
+  {0xffffffffffffffffull, 288, false},  // vt_v9i32
+  {0xffffffffffffffffull, 320, false},  // vt_v10i32
+  {0xffffffffffffffffull, 352, false},  // vt_v11i32
+  {0xffffffffffffffffull, 384, false},  // vt_v12i32
   {0xffffffffffffffffull, 512, false},  // vt_v16i32
+  {0xffffffffffffffffull, 768, false},  // vt_v24i32
   {0xffffffffffffffffull, 1024, false},  // vt_v32i32
+  {0xffffffffffffffffull, 1536, false},  // vt_v48i32
+  {0xffffffffffffffffull, 2048, false},  // vt_v64i32
+  {0xffffffffffffffffull, 4096, false},  // vt_v128i32
+  {0xffffffffffffffffull, 8192, false},  // vt_v256i32
+  {0xffffffffffffffffull, 16384, false},  // vt_v512i32
+  {0xffffffffffffffffull, 32768, false},  // vt_v1024i32
+  {0xffffffffffffffffull, 65536, false},  // vt_v2048i32
+  {0xffffffffffffffffull, 131072, false},  // vt_v4096i32
   {0xffffffffffffffffull, 64, false},  // vt_v1i64
   {0xffffffffffffffffull, 128, false},  // vt_v2i64
   {0xffffffffffffffffull, 192, false},  // vt_v3i64
@@ -1584,6 +1654,26 @@ const Size type_sizes[] = {
   {0xffffffffffffffffull, 512, false},  // vt_v8i64
   {0xffffffffffffffffull, 1024, false},  // vt_v16i64
   {0xffffffffffffffffull, 2048, false},  // vt_v32i64
+  {0xffffffffffffffffull, 4096, false},  // vt_v64i64
+  {0xffffffffffffffffull, 8192, false},  // vt_v128i64
+  {0xffffffffffffffffull, 16384, false},  // vt_v256i64
+  {0xffffffffffffffffull, 128, false},  // vt_v1i128
+  {0xffffffffffffffffull, 256, false},  // vt_v2i128
+  {0xffffull, 16, false},  // vt_v1f16
+  {0xffffffffull, 32, false},  // vt_v2f16
+  {0xffffffffffffull, 48, false},  // vt_v3f16
+  {0xffffffffffffffffull, 64, false},  // vt_v4f16
+  {0xffffffffffffffffull, 80, false},  // vt_v5f16
+  {0xffffffffffffffffull, 96, false},  // vt_v6f16
+  {0xffffffffffffffffull, 112, false},  // vt_v7f16
+  {0xffffffffffffffffull, 128, false},  // vt_v8f16
+  {0xffffffffffffffffull, 256, false},  // vt_v16f16
+  {0xffffffffffffffffull, 512, false},  // vt_v32f16
+  {0xffffffffffffffffull, 1024, false},  // vt_v64f16
+  {0xffffffffffffffffull, 2048, false},  // vt_v128f16
+  {0xffffffffffffffffull, 4096, false},  // vt_v256f16
+  {0xffffffffffffffffull, 8192, false},  // vt_v512f16
+  {0xffffffffffffffffull, 65536, false},  // vt_v4096f16
   {0xffffull, 16, false},  // vt_v1bf16
   {0xffffffffull, 32, false},  // vt_v2bf16
   {0xffffffffffffull, 48, false},  // vt_v3bf16
@@ -1591,20 +1681,32 @@ const Size type_sizes[] = {
   {0xffffffffffffffffull, 128, false},  // vt_v8bf16
   {0xffffffffffffffffull, 256, false},  // vt_v16bf16
   {0xffffffffffffffffull, 512, false},  // vt_v32bf16
-  {0xffffull, 16, false},  // vt_v1f16
-  {0xffffffffull, 32, false},  // vt_v2f16
-  {0xffffffffffffull, 48, false},  // vt_v3f16
-  {0xffffffffffffffffull, 64, false},  // vt_v4f16
-  {0xffffffffffffffffull, 128, false},  // vt_v8f16
-  {0xffffffffffffffffull, 256, false},  // vt_v16f16
-  {0xffffffffffffffffull, 512, false},  // vt_v32f16
+  {0xffffffffffffffffull, 1024, false},  // vt_v64bf16
+  {0xffffffffffffffffull, 2048, false},  // vt_v128bf16
+  {0xffffffffffffffffull, 4096, false},  // vt_v256bf16
+  {0xffffffffffffffffull, 8192, false},  // vt_v512bf16
+  {0xffffffffffffffffull, 32768, false},  // vt_v2048bf16
+  {0xffffffffffffffffull, 65536, false},  // vt_v4096bf16
   {0xffffffffull, 32, false},  // vt_v1f32
   {0xffffffffffffffffull, 64, false},  // vt_v2f32
   {0xffffffffffffffffull, 96, false},  // vt_v3f32
   {0xffffffffffffffffull, 128, false},  // vt_v4f32
+  {0xffffffffffffffffull, 160, false},  // vt_v5f32
+  {0xffffffffffffffffull, 192, false},  // vt_v6f32
+  {0xffffffffffffffffull, 224, false},  // vt_v7f32
   {0xffffffffffffffffull, 256, false},  // vt_v8f32
+  {0xffffffffffffffffull, 288, false},  // vt_v9f32
+  {0xffffffffffffffffull, 320, false},  // vt_v10f32
+  {0xffffffffffffffffull, 352, false},  // vt_v11f32
+  {0xffffffffffffffffull, 384, false},  // vt_v12f32
   {0xffffffffffffffffull, 512, false},  // vt_v16f32
   {0xffffffffffffffffull, 1024, false},  // vt_v32f32
+  {0xffffffffffffffffull, 2048, false},  // vt_v64f32
+  {0xffffffffffffffffull, 4096, false},  // vt_v128f32
+  {0xffffffffffffffffull, 8192, false},  // vt_v256f32
+  {0xffffffffffffffffull, 16384, false},  // vt_v512f32
+  {0xffffffffffffffffull, 32768, false},  // vt_v1024f32
+  {0xffffffffffffffffull, 65536, false},  // vt_v2048f32
   {0xffffffffffffffffull, 64, false},  // vt_v1f64
   {0xffffffffffffffffull, 128, false},  // vt_v2f64
   {0xffffffffffffffffull, 192, false},  // vt_v3f64
@@ -1612,9 +1714,28 @@ const Size type_sizes[] = {
   {0xffffffffffffffffull, 512, false},  // vt_v8f64
   {0xffffffffffffffffull, 1024, false},  // vt_v16f64
   {0xffffffffffffffffull, 2048, false},  // vt_v32f64
+  {0xffffffffffffffffull, 4096, false},  // vt_v64f64
+  {0xffffffffffffffffull, 8192, false},  // vt_v128f64
+  {0xffffffffffffffffull, 16384, false},  // vt_v256f64
+  {0xffffffffffffffffull, 64, false},  // vt_x86mmx
   {0x0ull, 0, false},  // vt_Glue
   {0x0ull, 0, false},  // vt_isVoid
   {0xffull, 8, false},  // vt_untyped
+  {0x0ull, 0, false},  // vt_funcref
+  {0x0ull, 0, false},  // vt_externref
+  {0x0ull, 0, false},  // vt_exnref
+  {0xffffffffffffffffull, 8192, false},  // vt_x86amx
+  {0xffffffffffffffffull, 512, false},  // vt_i64x8
+  {0xffffull, 16, false},  // vt_aarch64svcount
+  {0x0ull, 0, false},  // vt_spirvbuiltin
+  {0xffffffffffffffffull, 160, false},  // vt_amdgpuBufferFatPointer
+  {0xffffffffffffffffull, 192, false},  // vt_amdgpuBufferStridedPointer
+  {0xffull, 8, false},  // vt_aarch64mfp8
+  {0xffffffffffffffffull, 64, false},  // vt_c64
+  {0xffffffffffffffffull, 128, false},  // vt_c128
+  {0x0ull, 0, false},  // vt_cPTR
+  {0x0ull, 0, false},  // vt_token
+  {0x0ull, 0, false},  // vt_MetadataVT
   {0x0ull, 0, false},  // vt_pAny
   {0x0ull, 0, false},  // vt_vAny
   {0x0ull, 0, false},  // vt_fAny
@@ -1654,39 +1775,89 @@ const Type symbol_types[] = {
   vt_i32,  // sym_i32
   vt_i64,  // sym_i64
   vt_i128,  // sym_i128
+  vt_i256,  // sym_i256
+  vt_i512,  // sym_i512
   vt_bf16,  // sym_bf16
   vt_f16,  // sym_f16
   vt_f32,  // sym_f32
   vt_f64,  // sym_f64
+  vt_f80,  // sym_f80
   vt_f128,  // sym_f128
+  vt_ppcf128,  // sym_ppcf128
   vt_v1i1,  // sym_v1i1
   vt_v2i1,  // sym_v2i1
   vt_v3i1,  // sym_v3i1
   vt_v4i1,  // sym_v4i1
+  vt_v5i1,  // sym_v5i1
+  vt_v6i1,  // sym_v6i1
+  vt_v7i1,  // sym_v7i1
   vt_v8i1,  // sym_v8i1
   vt_v16i1,  // sym_v16i1
   vt_v32i1,  // sym_v32i1
+  vt_v64i1,  // sym_v64i1
+  vt_v128i1,  // sym_v128i1
+  vt_v256i1,  // sym_v256i1
+  vt_v512i1,  // sym_v512i1
+  vt_v1024i1,  // sym_v1024i1
+  vt_v2048i1,  // sym_v2048i1
+  vt_v4096i1,  // sym_v4096i1
+  vt_v128i2,  // sym_v128i2
+  vt_v256i2,  // sym_v256i2
+  vt_v64i4,  // sym_v64i4
+  vt_v128i4,  // sym_v128i4
   vt_v1i8,  // sym_v1i8
   vt_v2i8,  // sym_v2i8
   vt_v3i8,  // sym_v3i8
   vt_v4i8,  // sym_v4i8
+  vt_v5i8,  // sym_v5i8
+  vt_v6i8,  // sym_v6i8
+  vt_v7i8,  // sym_v7i8
   vt_v8i8,  // sym_v8i8
   vt_v16i8,  // sym_v16i8
   vt_v32i8,  // sym_v32i8
+  vt_v64i8,  // sym_v64i8
+  vt_v128i8,  // sym_v128i8
+  vt_v256i8,  // sym_v256i8
+  vt_v512i8,  // sym_v512i8
+  vt_v1024i8,  // sym_v1024i8
   vt_v1i16,  // sym_v1i16
   vt_v2i16,  // sym_v2i16
   vt_v3i16,  // sym_v3i16
   vt_v4i16,  // sym_v4i16
+  vt_v5i16,  // sym_v5i16
+  vt_v6i16,  // sym_v6i16
+  vt_v7i16,  // sym_v7i16
   vt_v8i16,  // sym_v8i16
   vt_v16i16,  // sym_v16i16
   vt_v32i16,  // sym_v32i16
+  vt_v64i16,  // sym_v64i16
+  vt_v128i16,  // sym_v128i16
+  vt_v256i16,  // sym_v256i16
+  vt_v512i16,  // sym_v512i16
+  vt_v4096i16,  // sym_v4096i16
   vt_v1i32,  // sym_v1i32
   vt_v2i32,  // sym_v2i32
   vt_v3i32,  // sym_v3i32
   vt_v4i32,  // sym_v4i32
+  vt_v5i32,  // sym_v5i32
+  vt_v6i32,  // sym_v6i32
+  vt_v7i32,  // sym_v7i32
   vt_v8i32,  // sym_v8i32
+  vt_v9i32,  // sym_v9i32
+  vt_v10i32,  // sym_v10i32
+  vt_v11i32,  // sym_v11i32
+  vt_v12i32,  // sym_v12i32
   vt_v16i32,  // sym_v16i32
+  vt_v24i32,  // sym_v24i32
   vt_v32i32,  // sym_v32i32
+  vt_v48i32,  // sym_v48i32
+  vt_v64i32,  // sym_v64i32
+  vt_v128i32,  // sym_v128i32
+  vt_v256i32,  // sym_v256i32
+  vt_v512i32,  // sym_v512i32
+  vt_v1024i32,  // sym_v1024i32
+  vt_v2048i32,  // sym_v2048i32
+  vt_v4096i32,  // sym_v4096i32
   vt_v1i64,  // sym_v1i64
   vt_v2i64,  // sym_v2i64
   vt_v3i64,  // sym_v3i64
@@ -1694,6 +1865,26 @@ const Type symbol_types[] = {
   vt_v8i64,  // sym_v8i64
   vt_v16i64,  // sym_v16i64
   vt_v32i64,  // sym_v32i64
+  vt_v64i64,  // sym_v64i64
+  vt_v128i64,  // sym_v128i64
+  vt_v256i64,  // sym_v256i64
+  vt_v1i128,  // sym_v1i128
+  vt_v2i128,  // sym_v2i128
+  vt_v1f16,  // sym_v1f16
+  vt_v2f16,  // sym_v2f16
+  vt_v3f16,  // sym_v3f16
+  vt_v4f16,  // sym_v4f16
+  vt_v5f16,  // sym_v5f16
+  vt_v6f16,  // sym_v6f16
+  vt_v7f16,  // sym_v7f16
+  vt_v8f16,  // sym_v8f16
+  vt_v16f16,  // sym_v16f16
+  vt_v32f16,  // sym_v32f16
+  vt_v64f16,  // sym_v64f16
+  vt_v128f16,  // sym_v128f16
+  vt_v256f16,  // sym_v256f16
+  vt_v512f16,  // sym_v512f16
+  vt_v4096f16,  // sym_v4096f16
   vt_v1bf16,  // sym_v1bf16
   vt_v2bf16,  // sym_v2bf16
   vt_v3bf16,  // sym_v3bf16
@@ -1701,20 +1892,32 @@ const Type symbol_types[] = {
   vt_v8bf16,  // sym_v8bf16
   vt_v16bf16,  // sym_v16bf16
   vt_v32bf16,  // sym_v32bf16
-  vt_v1f16,  // sym_v1f16
-  vt_v2f16,  // sym_v2f16
-  vt_v3f16,  // sym_v3f16
-  vt_v4f16,  // sym_v4f16
-  vt_v8f16,  // sym_v8f16
-  vt_v16f16,  // sym_v16f16
-  vt_v32f16,  // sym_v32f16
+  vt_v64bf16,  // sym_v64bf16
+  vt_v128bf16,  // sym_v128bf16
+  vt_v256bf16,  // sym_v256bf16
+  vt_v512bf16,  // sym_v512bf16
+  vt_v2048bf16,  // sym_v2048bf16
+  vt_v4096bf16,  // sym_v4096bf16
   vt_v1f32,  // sym_v1f32
   vt_v2f32,  // sym_v2f32
   vt_v3f32,  // sym_v3f32
   vt_v4f32,  // sym_v4f32
+  vt_v5f32,  // sym_v5f32
+  vt_v6f32,  // sym_v6f32
+  vt_v7f32,  // sym_v7f32
   vt_v8f32,  // sym_v8f32
+  vt_v9f32,  // sym_v9f32
+  vt_v10f32,  // sym_v10f32
+  vt_v11f32,  // sym_v11f32
+  vt_v12f32,  // sym_v12f32
   vt_v16f32,  // sym_v16f32
   vt_v32f32,  // sym_v32f32
+  vt_v64f32,  // sym_v64f32
+  vt_v128f32,  // sym_v128f32
+  vt_v256f32,  // sym_v256f32
+  vt_v512f32,  // sym_v512f32
+  vt_v1024f32,  // sym_v1024f32
+  vt_v2048f32,  // sym_v2048f32
   vt_v1f64,  // sym_v1f64
   vt_v2f64,  // sym_v2f64
   vt_v3f64,  // sym_v3f64
@@ -1722,9 +1925,28 @@ const Type symbol_types[] = {
   vt_v8f64,  // sym_v8f64
   vt_v16f64,  // sym_v16f64
   vt_v32f64,  // sym_v32f64
+  vt_v64f64,  // sym_v64f64
+  vt_v128f64,  // sym_v128f64
+  vt_v256f64,  // sym_v256f64
+  vt_x86mmx,  // sym_x86mmx
   vt_Glue,  // sym_Glue
   vt_isVoid,  // sym_isVoid
   vt_untyped,  // sym_untyped
+  vt_funcref,  // sym_funcref
+  vt_externref,  // sym_externref
+  vt_exnref,  // sym_exnref
+  vt_x86amx,  // sym_x86amx
+  vt_i64x8,  // sym_i64x8
+  vt_aarch64svcount,  // sym_aarch64svcount
+  vt_spirvbuiltin,  // sym_spirvbuiltin
+  vt_amdgpuBufferFatPointer,  // sym_amdgpuBufferFatPointer
+  vt_amdgpuBufferStridedPointer,  // sym_amdgpuBufferStridedPointer
+  vt_aarch64mfp8,  // sym_aarch64mfp8
+  vt_c64,  // sym_c64
+  vt_c128,  // sym_c128
+  vt_cPTR,  // sym_cPTR
+  vt_token,  // sym_token
+  vt_MetadataVT,  // sym_MetadataVT
   vt_pAny,  // sym_pAny
   vt_vAny,  // sym_vAny
   vt_fAny,  // sym_fAny
@@ -5929,39 +6151,89 @@ const SymbolTraits symbol_traits[] = {
   {false, 0, 0},  // sym_i32
   {false, 0, 0},  // sym_i64
   {false, 0, 0},  // sym_i128
+  {false, 0, 0},  // sym_i256
+  {false, 0, 0},  // sym_i512
   {false, 0, 0},  // sym_bf16
   {false, 0, 0},  // sym_f16
   {false, 0, 0},  // sym_f32
   {false, 0, 0},  // sym_f64
+  {false, 0, 0},  // sym_f80
   {false, 0, 0},  // sym_f128
+  {false, 0, 0},  // sym_ppcf128
   {false, 0, 0},  // sym_v1i1
   {false, 0, 0},  // sym_v2i1
   {false, 0, 0},  // sym_v3i1
   {false, 0, 0},  // sym_v4i1
+  {false, 0, 0},  // sym_v5i1
+  {false, 0, 0},  // sym_v6i1
+  {false, 0, 0},  // sym_v7i1
   {false, 0, 0},  // sym_v8i1
   {false, 0, 0},  // sym_v16i1
   {false, 0, 0},  // sym_v32i1
+  {false, 0, 0},  // sym_v64i1
+  {false, 0, 0},  // sym_v128i1
+  {false, 0, 0},  // sym_v256i1
+  {false, 0, 0},  // sym_v512i1
+  {false, 0, 0},  // sym_v1024i1
+  {false, 0, 0},  // sym_v2048i1
+  {false, 0, 0},  // sym_v4096i1
+  {false, 0, 0},  // sym_v128i2
+  {false, 0, 0},  // sym_v256i2
+  {false, 0, 0},  // sym_v64i4
+  {false, 0, 0},  // sym_v128i4
   {false, 0, 0},  // sym_v1i8
   {false, 0, 0},  // sym_v2i8
   {false, 0, 0},  // sym_v3i8
   {false, 0, 0},  // sym_v4i8
+  {false, 0, 0},  // sym_v5i8
+  {false, 0, 0},  // sym_v6i8
+  {false, 0, 0},  // sym_v7i8
   {false, 0, 0},  // sym_v8i8
   {false, 0, 0},  // sym_v16i8
   {false, 0, 0},  // sym_v32i8
+  {false, 0, 0},  // sym_v64i8
+  {false, 0, 0},  // sym_v128i8
+  {false, 0, 0},  // sym_v256i8
+  {false, 0, 0},  // sym_v512i8
+  {false, 0, 0},  // sym_v1024i8
   {false, 0, 0},  // sym_v1i16
   {false, 0, 0},  // sym_v2i16
   {false, 0, 0},  // sym_v3i16
   {false, 0, 0},  // sym_v4i16
+  {false, 0, 0},  // sym_v5i16
+  {false, 0, 0},  // sym_v6i16
+  {false, 0, 0},  // sym_v7i16
   {false, 0, 0},  // sym_v8i16
   {false, 0, 0},  // sym_v16i16
   {false, 0, 0},  // sym_v32i16
+  {false, 0, 0},  // sym_v64i16
+  {false, 0, 0},  // sym_v128i16
+  {false, 0, 0},  // sym_v256i16
+  {false, 0, 0},  // sym_v512i16
+  {false, 0, 0},  // sym_v4096i16
   {false, 0, 0},  // sym_v1i32
   {false, 0, 0},  // sym_v2i32
   {false, 0, 0},  // sym_v3i32
   {false, 0, 0},  // sym_v4i32
+  {false, 0, 0},  // sym_v5i32
+  {false, 0, 0},  // sym_v6i32
+  {false, 0, 0},  // sym_v7i32
   {false, 0, 0},  // sym_v8i32
+  {false, 0, 0},  // sym_v9i32
+  {false, 0, 0},  // sym_v10i32
+  {false, 0, 0},  // sym_v11i32
+  {false, 0, 0},  // sym_v12i32
   {false, 0, 0},  // sym_v16i32
+  {false, 0, 0},  // sym_v24i32
   {false, 0, 0},  // sym_v32i32
+  {false, 0, 0},  // sym_v48i32
+  {false, 0, 0},  // sym_v64i32
+  {false, 0, 0},  // sym_v128i32
+  {false, 0, 0},  // sym_v256i32
+  {false, 0, 0},  // sym_v512i32
+  {false, 0, 0},  // sym_v1024i32
+  {false, 0, 0},  // sym_v2048i32
+  {false, 0, 0},  // sym_v4096i32
   {false, 0, 0},  // sym_v1i64
   {false, 0, 0},  // sym_v2i64
   {false, 0, 0},  // sym_v3i64
@@ -5969,6 +6241,26 @@ const SymbolTraits symbol_traits[] = {
   {false, 0, 0},  // sym_v8i64
   {false, 0, 0},  // sym_v16i64
   {false, 0, 0},  // sym_v32i64
+  {false, 0, 0},  // sym_v64i64
+  {false, 0, 0},  // sym_v128i64
+  {false, 0, 0},  // sym_v256i64
+  {false, 0, 0},  // sym_v1i128
+  {false, 0, 0},  // sym_v2i128
+  {false, 0, 0},  // sym_v1f16
+  {false, 0, 0},  // sym_v2f16
+  {false, 0, 0},  // sym_v3f16
+  {false, 0, 0},  // sym_v4f16
+  {false, 0, 0},  // sym_v5f16
+  {false, 0, 0},  // sym_v6f16
+  {false, 0, 0},  // sym_v7f16
+  {false, 0, 0},  // sym_v8f16
+  {false, 0, 0},  // sym_v16f16
+  {false, 0, 0},  // sym_v32f16
+  {false, 0, 0},  // sym_v64f16
+  {false, 0, 0},  // sym_v128f16
+  {false, 0, 0},  // sym_v256f16
+  {false, 0, 0},  // sym_v512f16
+  {false, 0, 0},  // sym_v4096f16
   {false, 0, 0},  // sym_v1bf16
   {false, 0, 0},  // sym_v2bf16
   {false, 0, 0},  // sym_v3bf16
@@ -5976,20 +6268,32 @@ const SymbolTraits symbol_traits[] = {
   {false, 0, 0},  // sym_v8bf16
   {false, 0, 0},  // sym_v16bf16
   {false, 0, 0},  // sym_v32bf16
-  {false, 0, 0},  // sym_v1f16
-  {false, 0, 0},  // sym_v2f16
-  {false, 0, 0},  // sym_v3f16
-  {false, 0, 0},  // sym_v4f16
-  {false, 0, 0},  // sym_v8f16
-  {false, 0, 0},  // sym_v16f16
-  {false, 0, 0},  // sym_v32f16
+  {false, 0, 0},  // sym_v64bf16
+  {false, 0, 0},  // sym_v128bf16
+  {false, 0, 0},  // sym_v256bf16
+  {false, 0, 0},  // sym_v512bf16
+  {false, 0, 0},  // sym_v2048bf16
+  {false, 0, 0},  // sym_v4096bf16
   {false, 0, 0},  // sym_v1f32
   {false, 0, 0},  // sym_v2f32
   {false, 0, 0},  // sym_v3f32
   {false, 0, 0},  // sym_v4f32
+  {false, 0, 0},  // sym_v5f32
+  {false, 0, 0},  // sym_v6f32
+  {false, 0, 0},  // sym_v7f32
   {false, 0, 0},  // sym_v8f32
+  {false, 0, 0},  // sym_v9f32
+  {false, 0, 0},  // sym_v10f32
+  {false, 0, 0},  // sym_v11f32
+  {false, 0, 0},  // sym_v12f32
   {false, 0, 0},  // sym_v16f32
   {false, 0, 0},  // sym_v32f32
+  {false, 0, 0},  // sym_v64f32
+  {false, 0, 0},  // sym_v128f32
+  {false, 0, 0},  // sym_v256f32
+  {false, 0, 0},  // sym_v512f32
+  {false, 0, 0},  // sym_v1024f32
+  {false, 0, 0},  // sym_v2048f32
   {false, 0, 0},  // sym_v1f64
   {false, 0, 0},  // sym_v2f64
   {false, 0, 0},  // sym_v3f64
@@ -5997,9 +6301,28 @@ const SymbolTraits symbol_traits[] = {
   {false, 0, 0},  // sym_v8f64
   {false, 0, 0},  // sym_v16f64
   {false, 0, 0},  // sym_v32f64
+  {false, 0, 0},  // sym_v64f64
+  {false, 0, 0},  // sym_v128f64
+  {false, 0, 0},  // sym_v256f64
+  {false, 0, 0},  // sym_x86mmx
   {false, 0, 0},  // sym_Glue
   {false, 0, 0},  // sym_isVoid
   {false, 0, 0},  // sym_untyped
+  {false, 0, 0},  // sym_funcref
+  {false, 0, 0},  // sym_externref
+  {false, 0, 0},  // sym_exnref
+  {false, 0, 0},  // sym_x86amx
+  {false, 0, 0},  // sym_i64x8
+  {false, 0, 0},  // sym_aarch64svcount
+  {false, 0, 0},  // sym_spirvbuiltin
+  {false, 0, 0},  // sym_amdgpuBufferFatPointer
+  {false, 0, 0},  // sym_amdgpuBufferStridedPointer
+  {false, 0, 0},  // sym_aarch64mfp8
+  {false, 0, 0},  // sym_c64
+  {false, 0, 0},  // sym_c128
+  {false, 0, 0},  // sym_cPTR
+  {false, 0, 0},  // sym_token
+  {false, 0, 0},  // sym_MetadataVT
   {false, 0, 0},  // sym_pAny
   {false, 0, 0},  // sym_vAny
   {false, 0, 0},  // sym_fAny
@@ -15124,6 +15447,26 @@ constexpr const char* opcode_names[] = {
   "ISD::ATOMIC_LOAD_FMINIMUM",
   "ISD::ATOMIC_LOAD_FMAXIMUM",
   "ISD::ATOMIC_CMP_SWAP",
+  "ISD::BasicBlock",
+  "ISD::BR",
+  "ISD::BRCOND",
+  "ISD::BRIND",
+  "ISD::BR_CC",
+  "ISD::GlobalAddress",
+  "ISD::TargetGlobalAddress",
+  "ISD::GlobalTLSAddress",
+  "ISD::TargetGlobalTLSAddress",
+  "ISD::ExternalSymbol",
+  "ISD::TargetExternalSymbol",
+  "ISD::BlockAddress",
+  "ISD::TargetBlockAddress",
+  "ISD::ConstantPool",
+  "ISD::TargetConstantPool",
+  "ISD::JumpTable",
+  "ISD::TargetJumpTable",
+  "ISD::FrameIndex",
+  "ISD::TargetFrameIndex",
+  "ISD::MCSymbol",
   "AMDGPUISD::SMED3",
   "AMDGPUISD::UMED3",
   "AMDGPUISD::SMIN3",
@@ -15277,39 +15620,89 @@ constexpr const char* type_names[] = {
   "i32",
   "i64",
   "i128",
+  "i256",
+  "i512",
   "bf16",
   "f16",
   "f32",
   "f64",
+  "f80",
   "f128",
+  "ppcf128",
   "v1i1",
   "v2i1",
   "v3i1",
   "v4i1",
+  "v5i1",
+  "v6i1",
+  "v7i1",
   "v8i1",
   "v16i1",
   "v32i1",
+  "v64i1",
+  "v128i1",
+  "v256i1",
+  "v512i1",
+  "v1024i1",
+  "v2048i1",
+  "v4096i1",
+  "v128i2",
+  "v256i2",
+  "v64i4",
+  "v128i4",
   "v1i8",
   "v2i8",
   "v3i8",
   "v4i8",
+  "v5i8",
+  "v6i8",
+  "v7i8",
   "v8i8",
   "v16i8",
   "v32i8",
+  "v64i8",
+  "v128i8",
+  "v256i8",
+  "v512i8",
+  "v1024i8",
   "v1i16",
   "v2i16",
   "v3i16",
   "v4i16",
+  "v5i16",
+  "v6i16",
+  "v7i16",
   "v8i16",
   "v16i16",
   "v32i16",
+  "v64i16",
+  "v128i16",
+  "v256i16",
+  "v512i16",
+  "v4096i16",
   "v1i32",
   "v2i32",
   "v3i32",
   "v4i32",
+  "v5i32",
+  "v6i32",
+  "v7i32",
   "v8i32",
+  "v9i32",
+  "v10i32",
+  "v11i32",
+  "v12i32",
   "v16i32",
+  "v24i32",
   "v32i32",
+  "v48i32",
+  "v64i32",
+  "v128i32",
+  "v256i32",
+  "v512i32",
+  "v1024i32",
+  "v2048i32",
+  "v4096i32",
   "v1i64",
   "v2i64",
   "v3i64",
@@ -15317,6 +15710,26 @@ constexpr const char* type_names[] = {
   "v8i64",
   "v16i64",
   "v32i64",
+  "v64i64",
+  "v128i64",
+  "v256i64",
+  "v1i128",
+  "v2i128",
+  "v1f16",
+  "v2f16",
+  "v3f16",
+  "v4f16",
+  "v5f16",
+  "v6f16",
+  "v7f16",
+  "v8f16",
+  "v16f16",
+  "v32f16",
+  "v64f16",
+  "v128f16",
+  "v256f16",
+  "v512f16",
+  "v4096f16",
   "v1bf16",
   "v2bf16",
   "v3bf16",
@@ -15324,20 +15737,32 @@ constexpr const char* type_names[] = {
   "v8bf16",
   "v16bf16",
   "v32bf16",
-  "v1f16",
-  "v2f16",
-  "v3f16",
-  "v4f16",
-  "v8f16",
-  "v16f16",
-  "v32f16",
+  "v64bf16",
+  "v128bf16",
+  "v256bf16",
+  "v512bf16",
+  "v2048bf16",
+  "v4096bf16",
   "v1f32",
   "v2f32",
   "v3f32",
   "v4f32",
+  "v5f32",
+  "v6f32",
+  "v7f32",
   "v8f32",
+  "v9f32",
+  "v10f32",
+  "v11f32",
+  "v12f32",
   "v16f32",
   "v32f32",
+  "v64f32",
+  "v128f32",
+  "v256f32",
+  "v512f32",
+  "v1024f32",
+  "v2048f32",
   "v1f64",
   "v2f64",
   "v3f64",
@@ -15345,9 +15770,28 @@ constexpr const char* type_names[] = {
   "v8f64",
   "v16f64",
   "v32f64",
+  "v64f64",
+  "v128f64",
+  "v256f64",
+  "x86mmx",
   "Glue",
   "isVoid",
   "untyped",
+  "funcref",
+  "externref",
+  "exnref",
+  "x86amx",
+  "i64x8",
+  "aarch64svcount",
+  "spirvbuiltin",
+  "amdgpuBufferFatPointer",
+  "amdgpuBufferStridedPointer",
+  "aarch64mfp8",
+  "c64",
+  "c128",
+  "cPTR",
+  "token",
+  "MetadataVT",
   "pAny",
   "vAny",
   "fAny",
@@ -15387,39 +15831,89 @@ constexpr const char* symbol_names[] = {
   "i32",
   "i64",
   "i128",
+  "i256",
+  "i512",
   "bf16",
   "f16",
   "f32",
   "f64",
+  "f80",
   "f128",
+  "ppcf128",
   "v1i1",
   "v2i1",
   "v3i1",
   "v4i1",
+  "v5i1",
+  "v6i1",
+  "v7i1",
   "v8i1",
   "v16i1",
   "v32i1",
+  "v64i1",
+  "v128i1",
+  "v256i1",
+  "v512i1",
+  "v1024i1",
+  "v2048i1",
+  "v4096i1",
+  "v128i2",
+  "v256i2",
+  "v64i4",
+  "v128i4",
   "v1i8",
   "v2i8",
   "v3i8",
   "v4i8",
+  "v5i8",
+  "v6i8",
+  "v7i8",
   "v8i8",
   "v16i8",
   "v32i8",
+  "v64i8",
+  "v128i8",
+  "v256i8",
+  "v512i8",
+  "v1024i8",
   "v1i16",
   "v2i16",
   "v3i16",
   "v4i16",
+  "v5i16",
+  "v6i16",
+  "v7i16",
   "v8i16",
   "v16i16",
   "v32i16",
+  "v64i16",
+  "v128i16",
+  "v256i16",
+  "v512i16",
+  "v4096i16",
   "v1i32",
   "v2i32",
   "v3i32",
   "v4i32",
+  "v5i32",
+  "v6i32",
+  "v7i32",
   "v8i32",
+  "v9i32",
+  "v10i32",
+  "v11i32",
+  "v12i32",
   "v16i32",
+  "v24i32",
   "v32i32",
+  "v48i32",
+  "v64i32",
+  "v128i32",
+  "v256i32",
+  "v512i32",
+  "v1024i32",
+  "v2048i32",
+  "v4096i32",
   "v1i64",
   "v2i64",
   "v3i64",
@@ -15427,6 +15921,26 @@ constexpr const char* symbol_names[] = {
   "v8i64",
   "v16i64",
   "v32i64",
+  "v64i64",
+  "v128i64",
+  "v256i64",
+  "v1i128",
+  "v2i128",
+  "v1f16",
+  "v2f16",
+  "v3f16",
+  "v4f16",
+  "v5f16",
+  "v6f16",
+  "v7f16",
+  "v8f16",
+  "v16f16",
+  "v32f16",
+  "v64f16",
+  "v128f16",
+  "v256f16",
+  "v512f16",
+  "v4096f16",
   "v1bf16",
   "v2bf16",
   "v3bf16",
@@ -15434,20 +15948,32 @@ constexpr const char* symbol_names[] = {
   "v8bf16",
   "v16bf16",
   "v32bf16",
-  "v1f16",
-  "v2f16",
-  "v3f16",
-  "v4f16",
-  "v8f16",
-  "v16f16",
-  "v32f16",
+  "v64bf16",
+  "v128bf16",
+  "v256bf16",
+  "v512bf16",
+  "v2048bf16",
+  "v4096bf16",
   "v1f32",
   "v2f32",
   "v3f32",
   "v4f32",
+  "v5f32",
+  "v6f32",
+  "v7f32",
   "v8f32",
+  "v9f32",
+  "v10f32",
+  "v11f32",
+  "v12f32",
   "v16f32",
   "v32f32",
+  "v64f32",
+  "v128f32",
+  "v256f32",
+  "v512f32",
+  "v1024f32",
+  "v2048f32",
   "v1f64",
   "v2f64",
   "v3f64",
@@ -15455,9 +15981,28 @@ constexpr const char* symbol_names[] = {
   "v8f64",
   "v16f64",
   "v32f64",
+  "v64f64",
+  "v128f64",
+  "v256f64",
+  "x86mmx",
   "Glue",
   "isVoid",
   "untyped",
+  "funcref",
+  "externref",
+  "exnref",
+  "x86amx",
+  "i64x8",
+  "aarch64svcount",
+  "spirvbuiltin",
+  "amdgpuBufferFatPointer",
+  "amdgpuBufferStridedPointer",
+  "aarch64mfp8",
+  "c64",
+  "c128",
+  "cPTR",
+  "token",
+  "MetadataVT",
   "pAny",
   "vAny",
   "fAny",
