@@ -96,7 +96,7 @@ class Evaluation:
 
     def _differences(self, other: "Evaluation") -> Iterator[str]:
         if self.branch != other.branch:
-            theirs, wanted = (
+            went, should = (
                 "the next block" if e.branch is None else f"`{e.branch}`" for e in (other, self)
             )
             yield f"it goes to {went}, and should go to {should}"

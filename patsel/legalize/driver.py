@@ -22,6 +22,7 @@ from patsel.matcher import Matcher
 from patsel.matcher.runtime.tables import Stuck
 from patsel.refine.verdict import Status, Verdict
 from patsel.semantics.target import Target
+from patsel.terms import Term
 from patsel.validate.dag_values import effect_order
 from patsel.verify.prover import Prover
 from patsel.verify.scheduler import run_tasks
@@ -48,6 +49,7 @@ class Profile:
     allows_misaligned: Callable[[Function], bool]
     first: Table  # Its own rewrites, which come before the generic ones.
     last: Sequence[Table]  # Those into its own nodes. Each has a pass, after all others.
+    state: Mapping[str, Term]  # What its rewrites take the machine's state to be, by the labels of inputs.
 
 
 class Legalized(NamedTuple):
@@ -74,7 +76,7 @@ class Legalizer:
         mode: FloatMode,
     ) -> None:
         self._profile, self._matcher, self._machine, self._mode = profile, matcher, (mcpu, wave_size), mode
-        self._meanings = Meanings(target, mcpu, wave_size, mode)
+        self._meanings = Meanings(target, mcpu, wave_size, mode, profile.state)
         self._selects: dict[object, bool] = {}
         self._creates_poison: dict[object, bool] = {}
         self._verdicts: dict[Instance, Verdict | None] = {}

@@ -1,6 +1,6 @@
 """Applies the meanings of nodes for one processor and float mode."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from patsel.dag import model
 from patsel.dag.model import Dag, FloatMode
@@ -13,8 +13,10 @@ from patsel.validate.dag_values import DagValues
 
 
 class Meanings:
-    def __init__(self, target: Target, mcpu: str, wave_size: int | None, mode: FloatMode) -> None:
-        self.target, self.mode = target, mode
+    def __init__(
+        self, target: Target, mcpu: str, wave_size: int | None, mode: FloatMode, state: Mapping[str, Term]
+    ) -> None:
+        self.target, self.mode, self._state = target, mode, state
         self._machine = Machine(mcpu, target.selection.answers(mcpu, mode, wave_size), mcpu)
         self._modes = mode.answers(target.selection.modes)
         self.key = repr((mcpu, wave_size, mode))
@@ -22,6 +24,8 @@ class Meanings:
     def values(self, nodes: Sequence[model.Node]) -> DagValues:
         """In a new proof. An effect happens when its node is first asked for."""
         context = ProofContext(self._machine)
+        for label, value in self._state.items():
+            context.fix_input(label, value)
         return DagValues(Dag(tuple(nodes), {}), Interpreter(self.target, Effects(World(context))))
 
     def in_mode(self, context: ProofContext) -> Term:

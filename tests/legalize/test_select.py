@@ -149,3 +149,12 @@ def test_the_aligned_accesses_of_a_bare_dag_stay_aligned(library):
 )
 def test_what_one_instruction_does_takes_one(library, signature, body, wanted):
     assert [name[:-4] for name in from_ir(library, signature, *body.split("; "))] == [wanted]
+
+
+def test_a_load_through_a_32_bit_pointer_is_proved(library):
+    lines = (
+        "%q = getelementptr i32, ptr addrspace(6) %p, i32 3",
+        "%v = load i32, ptr addrspace(6) %q",
+        "ret i32 %v",
+    )
+    assert from_ir(library, "i32 @f(ptr addrspace(6) inreg %p)", *lines)[-1].startswith("S_LOAD_DWORD")

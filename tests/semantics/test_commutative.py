@@ -38,7 +38,7 @@ def test_each_swapped_opcode_commutes():
     target = target_for(library().rules)
     prover, meanings = (
         Prover(target, Cache(None), Budget(20, 1)),
-        Meanings(target, "gfx900", None, FloatMode()),
+        Meanings(target, "gfx900", None, FloatMode(), {}),
     )
     opcodes = [*target.selection.commutative, "ISD::SUB", "ISD::FSUB"]
     found = {opcode: prover.run(proof_task(swap(opcode), meanings)).status for opcode in opcodes}

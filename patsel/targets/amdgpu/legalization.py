@@ -9,8 +9,9 @@ from patsel.legalize.graph import Node
 from patsel.legalize.rewriter import Context, joined, on
 from patsel.legalize.simplify import without_unread
 from patsel.targets.amdgpu.conventions import KERNELS, features_of, triple_of
-from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT
+from patsel.targets.amdgpu.memory.spaces import CONSTANT, CONSTANT_32BIT, HIGH_HALF
 from patsel.targets.amdgpu.preconditions import needs_unaligned_mode
+from patsel.terms import const
 
 _TYPES = frozenset(
     [*["i1", "i16", "i32", "i64", "f16", "f32", "f64", "v2i16", "v2f16", "v2i64", "v2f64"]]
@@ -147,4 +148,5 @@ PROFILE = Profile(
         joined(on("mul", _multiply_24), on("trunc", _test_boolean)),
         joined(on("or", _permute), on("srl sra sext_inreg", _extract_field)),
     ],
+    state={HIGH_HALF: const(0, 32)},
 )

@@ -17,9 +17,9 @@ MEMORIES = ("another space", "global", "region", "local", "", "private", "", "")
 # Scratch and the data share hold a few megabytes at most. LLVM counts on this when it folds an offset.
 NARROW_LIMIT = 1 << 30
 
-_WINDOWS, _HIGH_HALF = ("local window", "private window"), "high half of 32-bit addresses"
+_WINDOWS, HIGH_HALF = ("local window", "private window"), "high half of 32-bit addresses"
 # The values for evaluating a DAG. A proof holds for all.
-USUAL_STATE = {_WINDOWS[0]: 0x1_0000, _WINDOWS[1]: 0x2_0000, _HIGH_HALF: 0}
+USUAL_STATE = {_WINDOWS[0]: 0x1_0000, _WINDOWS[1]: 0x2_0000, HIGH_HALF: 0}
 
 
 def place(space: int | Term, address: Term) -> Place:
@@ -66,7 +66,7 @@ def _crosses_no_edge(context: ProofContext, base: Term, offset: Term) -> Term:
 
 
 def high_half(context: ProofContext) -> Term:
-    return context.shared_input(_HIGH_HALF, 32)
+    return context.shared_input(HIGH_HALF, 32)
 
 
 def widened(context: ProofContext, address: Term) -> Term:
