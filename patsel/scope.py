@@ -22,6 +22,7 @@ from patsel.semantics.target import Target
 from patsel.targets import target_for
 from patsel.verify import changes, cxx_changes
 from patsel.verify.baseline import Baseline
+from patsel.verify.definition_changes import redefined
 from patsel.verify.driver import UnitPlan
 from patsel.verify.mir_rules import MirPlan
 from patsel.verify.report import Report
@@ -32,6 +33,7 @@ class _CxxEdit(NamedTuple):
     changes: cxx_changes.CxxChanges
     judged: set[int]
     doubt: str  # Why the earlier state of some file isn't known.
+    redefined: Mapping[int, str]
 
 
 class Scope:
@@ -142,7 +144,7 @@ class Scope:
         cxx = cxx_changes.CxxChanges(target, old)
         if earlier or not disk.doubt:
             judged = indices | cxx.users(self._named_patterns(target.rules))
-            self._edits.append(_CxxEdit(target, cxx, judged, disk.doubt))
+            self._edits.append(_CxxEdit(target, cxx, judged, disk.doubt, redefined(old, target)))
         if earlier is None:
             return whole
         plan = changes.plan_changed(old, target, cxx, indices, {*whole.patterns}, self._mcpu)
@@ -178,13 +180,16 @@ class Scope:
 
     def _unjudged(self, report: Report) -> list[Verdict]:
         is_searched = bool(self._only) or not any(each.status is Status.REFUTED for each in report.faults)
-        return [
-            verdict
-            for target, cxx, judged, doubt in self._edits
-            for verdict in cxx_changes.unjudged_verdicts(
-                target, cxx.unjudged(is_searched, report.complex_patterns), judged, doubt
-            )
-        ]
+        found = []
+        for target, cxx, judged, doubt, parts in self._edits:
+            what = f"may have been edited ({doubt})" if doubt else "was edited"
+            edits = {
+                index: f"{part}, which was edited under its packaged meaning" for index, part in parts.items()
+            }
+            for index, name in cxx.unjudged(is_searched, report.complex_patterns).items():
+                edits[index] = f"the C++ of `{name}`, which {what}"
+            found += cxx_changes.unjudged_verdicts(target, edits, judged)
+        return found
 
     def _names(self, form: Verdict) -> bool:
         """Whether `--only`, if given, names this form of a ComplexPattern, and not just its users."""

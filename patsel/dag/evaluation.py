@@ -96,9 +96,7 @@ class Evaluation:
 
     def _differences(self, other: "Evaluation") -> Iterator[str]:
         if self.branch != other.branch:
-            went, should = (
-                "the next block" if e.branch is None else f"`{e.branch}`" for e in (other, self)
-            )
+            went, should = ("the next block" if e.branch is None else f"`{e.branch}`" for e in (other, self))
             yield f"it goes to {went}, and should go to {should}"
         for name, ours in self.roots.items():
             if name not in other.roots or not ours.allows(other.roots[name]):

@@ -18,6 +18,7 @@ from patsel.frontend.meaning_body import Body, Step, read_body
 from patsel.frontend.packaged import is_packaged
 from patsel.frontend.records import fields, modifiers
 from patsel.frontend.records.catalog import NoSuchRecord
+from patsel.frontend.records.definition import definition_of
 from patsel.frontend.records.instructions import InstructionOp
 from patsel.frontend.records.ops import Complex, Leaf, NodeOp, Role
 from patsel.frontend.records.promises import read_ordering
@@ -104,6 +105,14 @@ class Meanings:
         ordering = read_ordering(record, [each.name for each in head.children])
         if ordering and not isinstance(op, InstructionOp):
             raise InputError("`WithOrdering<>` is only for the meaning of an instruction", record.span)
+        if isinstance(op, Leaf) and op.record:
+            self._rules.hardwired[op.name] = self._catalog.registers.classes_of(op.record)
+        elif (
+            isinstance(op, InstructionOp)
+            and is_packaged(record.span)
+            and op.name not in self._rules.definitions
+        ):
+            self._rules.definitions[op.name] = definition_of(op.record, record.is_a("OperandsByName"))
         for mode in hardware_modes(head, *steps) or [0]:
             lowering = self._lowerings[mode]
             try:

@@ -151,4 +151,5 @@ class Tables:
             bool(fields.integer(record, "maybeAtomic", 1)),
             fields.flag(record, "isConvergent"),
             fields.text(record, "Constraints", ""),
+            fields.flag(record, "usesCustomInserter"),
         )

@@ -110,8 +110,16 @@ class _Tracer:
                     held = [each for each in held if not each.storage.divergent]
                 place = f"operand `{operand.name}` of {tree.op}"
                 self._give(held, wanted, f"{tree.op} {operand.name}", place)
+                if self._is_outside(value, operand.register_class):
+                    misfit = Violation(f"{operand.register_class} doesn't hold it")
+                    self._fault(f"{tree.op} {operand.name}", f"gives {value.op} to {place}", None, misfit)
         made = next((each.register_class for each in instruction.outputs), "")
         return [_Placement(storage, f"the {made} of {tree.op}")] if (storage := self._of_class(made)) else []
+
+    def _is_outside(self, value: Tree, registers: str) -> bool:
+        """No copy is made of a hard-wired register. In another class, its number means another one."""
+        classes = self._rules.hardwired.get(value.op) if value.kind is Kind.REGISTER else None
+        return bool(classes and registers and registers not in classes)
 
     def _of_source(self, tree: Tree) -> list[_Placement]:
         matching = self._matching

@@ -19,7 +19,7 @@ from patsel.refine.trace import Valuation
 from patsel.refine.verdict import Counterexample
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Tree
-from patsel.semantics import byte_order
+from patsel.semantics import byte_order, nan_boxing
 from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.target import Target
@@ -127,6 +127,8 @@ class Case:
             output = result.outputs[index]
             if isinstance(output, str):
                 raise Unsupported(output, "is no value")
+            if isinstance(output, nan_boxing.BoxedRegister) and value.type.kind == "float":
+                output = nan_boxing.low_part(self.context, output, value.bits.width)
             bits = self._target.registers.read(self.context, output, value.bits.width, value.type)
             self._outputs.append(bits)
             if index == 0:  # Where a guard finds the value unused, the result may give any.

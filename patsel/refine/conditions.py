@@ -1,16 +1,26 @@
 """Splits an entry that matches any condition code into one entry for each."""
 
 import itertools
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
+from patsel.rules.walk import walk
 
 
 def by_condition(rules: RuleSet, entry: Entry) -> list[Entry]:
     """A target's node has only the codes for which it has a meaning. Elsewhere, `cond` is left as it is."""
     sources = _settled(rules, entry.source)
     return [entry] if sources == [entry.source] else [replace(entry, source=each) for each in sources]
+
+
+def assumed_codes(rules: RuleSet, entry: Entry) -> Iterator[str]:
+    """What the split assumes, since a matcher accepts the other codes too."""
+    for _, tree in walk(entry.source):
+        for index in range(len(tree.operands)):
+            if codes := ", ".join(each.op for each in _codes(rules, tree, index)):
+                yield f"the condition of `{tree.op}` is one with a meaning: {codes}"
 
 
 def _settled(rules: RuleSet, tree: Tree) -> list[Tree]:

@@ -5,9 +5,11 @@ from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from msgspec.structs import replace
+
 from patsel.refine.case import Case, Claim, Premise
 from patsel.refine.cases import Cases, NoMachine
-from patsel.refine.conditions import by_condition
+from patsel.refine.conditions import assumed_codes, by_condition
 from patsel.refine.kinds import kind_of
 from patsel.refine.obligation import Answer, Obligation, Outcome
 from patsel.refine.verdict import Counterexample, Status, Verdict
@@ -68,7 +70,10 @@ class RuleVerifier:
     def task(self, index: int) -> ProofTask:
         entries = self._entries[index]
         kind = kind_of(self._target, entries[0].source) if entries else "other"
-        return self.prove(self._target.rules.rules[index], kind, map(self.claim, self.entries(index)))
+        rules = self._target.rules
+        verdict = yield from self.prove(rules.rules[index], kind, map(self.claim, self.entries(index)))
+        assumed = dict.fromkeys(words for entry in entries for words in assumed_codes(rules, entry))
+        return replace(verdict, assumptions=(*verdict.assumptions, *assumed)) if assumed else verdict
 
     def entries(self, index: int) -> list[Entry]:
         """Every entry of the rule. Commuted ones are proved too: a node may wrongly claim to commute."""

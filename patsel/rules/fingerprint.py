@@ -144,6 +144,8 @@ def _named_by(rules: RuleSet, tree: Tree) -> Iterator[object]:
             yield rules.operators.get(tree.op)
         case Kind.SYMBOL:
             yield rules.register_classes.get(tree.op), rules.subregisters.get(tree.op)
+        case Kind.REGISTER:
+            yield tree.op, rules.hardwired.get(tree.op)
         case Kind.COMPLEX:
             yield replace(rules.complex_patterns[tree.op], span=_NOWHERE)
         case Kind.TRANSFORM:

@@ -63,6 +63,12 @@ def merge(sets: Sequence[RuleSet]) -> RuleSet:
         extends_atomics=any(each.extends_atomics for each in sets),
         leaves_out_vectors=any(each.leaves_out_vectors for each in sets),
         misfits={name: why for each in sets for name, why in each.misfits.items()},
+        definitions={name: own for each in sets for name, own in each.definitions.items()},
+        hardwired={
+            name: tuple(sorted({held for other in sets for held in other.hardwired.get(name, ())}))
+            for each in sets
+            for name in each.hardwired
+        },
         has_encodings=any(each.has_encodings for each in sets),
         **tables,
     )

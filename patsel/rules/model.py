@@ -146,6 +146,7 @@ class Instruction(Struct, frozen=True, array_like=True):
     maybe_atomic: bool = True  # Whether the pass that orders memory accesses looks at it.
     is_convergent: bool = False
     constraints: str = ""  # As written, such as "@earlyclobber $d, $d = $a".
+    has_inserter: bool = False  # C++ replaces it right after selection, maybe with a copy or a PHI.
 
     @property
     def tied(self) -> dict[str, str]:
@@ -337,6 +338,9 @@ class RuleSet(Struct):
     extends_atomics: bool = True  # Before LLVM 19, an atomic load has no kind of extension.
     leaves_out_vectors: bool = False
     misfits: dict[str, str] = {}  # By the name in its head, why a packaged meaning doesn't fit the files.
+    # For an instruction with a packaged meaning: its encoding, syntax and so on, each with a word for it.
+    definitions: dict[str, tuple[tuple[str, str], ...]] = {}
+    hardwired: dict[str, tuple[str, ...]] = {}  # For a register with a meaning, the classes that hold it.
     has_encodings: bool = False  # The files list real encodings, as LLVM's AMDGPU back end does.
     selector: str = ""  # The C++ file that has the ComplexPatterns' functions, if the rules are LLVM's.
     global_isel: GlobalISel | None = None

@@ -159,7 +159,7 @@ class Interpreter:
             self.effects.amend(first, ordering=orderings.SEQ_CST)
         outputs = [Register(self.context, name, r) if isinstance(r, Term) else r for r in results]
         for output in () if name in pseudo.INSTRUCTIONS else outputs:
-            output.by_instruction = True
+            output.by_instruction, output.may_be_copy = True, run.instruction.has_inserter
         return outputs
 
     def _execute_record(

@@ -37,4 +37,4 @@ def low_part(context: ProofContext, whole: Register, width: int) -> Register:
         return whole
     bits, junk = whole.read(whole.written), context.new_input("a float that isn't NaN-boxed", width)
     low = ite(_is_boxed(whole, width), bits.zext(width), junk)
-    return BoxedRegister(context, "EXTRACT_SUBREG", concat(bits.extract(width, bits.width - width), low))
+    return BoxedRegister(context, "a narrower float", concat(bits.extract(width, bits.width - width), low))

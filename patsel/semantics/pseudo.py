@@ -40,8 +40,9 @@ def _copy_to_class(run: Execution) -> list[Term | Register]:
     # A one-bit class is a placeholder for wherever the target keeps truth values.
     operand = run.operand(0)
     if run.symbol(1) in run.rules.nan_boxed:
-        is_boxed = isinstance(operand, BoxedRegister)
-        return _copy(run) if is_boxed else [BoxedRegister(run.context, "COPY_TO_REGCLASS", run.read(0, bits))]
+        if isinstance(operand, BoxedRegister):
+            return [low_part(run.context, operand, bits)]
+        return [BoxedRegister(run.context, "COPY_TO_REGCLASS", run.read(0, bits))]
     is_same = isinstance(operand, Register) and operand.by_instruction and operand.written == bits
     return _copy(run) if bits == 1 or is_same else [run.read(0, bits)]
 
@@ -71,7 +72,8 @@ def _widen(run: Execution) -> list[Register]:
     if isinstance(inner, BoxedRegister) and not part.offset:
         return [inner]
     is_whole_write = isinstance(inner, Register) and inner.by_instruction and inner.written == part.bits
-    if is_whole_write and part.name in run.rules.cleared_around:
+    is_copy = isinstance(inner, Register) and inner.may_be_copy
+    if is_whole_write and not is_copy and part.name in run.rules.cleared_around:
         bits = insert(const(0, part.offset + part.bits), inner.read(part.bits), part.offset)
         return [ClearedRegister(run.context, "SUBREG_TO_REG", bits)]
     rest = run.effects.world.undef_input("unset bits", part.offset + part.bits)

@@ -26,6 +26,7 @@ class Register:
         self.value = value  # Its value if used as an immediate. None if it can't be a constant.
         self.role = ""  # Set by a ComplexPattern's contract, as for a kind of buffer descriptor.
         self.by_instruction = False  # A real instruction wrote it, and so may have cleared bits around it.
+        self.may_be_copy = False  # That instruction is a pseudo, which C++ may turn into a copy or a PHI.
         self.vector = 0, FALSE  # If it holds a vector: the element count, and the bits with element 0 lowest.
 
     @property

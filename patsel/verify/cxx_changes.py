@@ -213,20 +213,18 @@ def _conditions(guards: Guards, entry: Entry) -> list[Condition]:
     return [*guards.conditions(entry), *(guards.immediate(entry, tree) for tree in transforms)]
 
 
-def unjudged_verdicts(
-    target: Target, unjudged: Mapping[int, str], indices: Collection[int], doubt: str
-) -> list[Verdict]:
-    what = f"may have been edited ({doubt})" if doubt else "was edited"
+def unjudged_verdicts(target: Target, unjudged: Mapping[int, str], indices: Collection[int]) -> list[Verdict]:
+    """`unjudged` says of each rule what it rests on, and what became of that."""
     sources = {entry.rule: entry.source for entry in reversed((*target.rules.entries, *target.rules.repeats))}
     return [
         Verdict(
             target.rules.rules[index],
             kind_of(target, sources[index]),
             Status.UNKNOWN,
-            f"it rests on the C++ of `{name}`, which {what}: {UNJUDGED}",
+            f"it rests on {edit}: {UNJUDGED}",
             change=Change.NEW,
         )
-        for index, name in unjudged.items()
+        for index, edit in unjudged.items()
         if index in indices
     ]
 

@@ -183,6 +183,20 @@ def AnyValueIsNotCleared : Pat<(i64 (zext W:$a)), (SUBREG_TO_REG (i64 0), $a, su
 def CopyDoesNotClear : Pat<(i64 (zext W:$a)), (SUBREG_TO_REG (i64 0), (i32 (COPY_TO_REGCLASS $a, W)), sub_32)>;
 // expect: refuted
 def OtherWriteKeeps : Pat<(i32 (zext (add H:$a, H:$b))), (SUBREG_TO_REG (i32 0), (ADDH $a, $b), sub_16)>;
+let usesCustomInserter = 1 in def MOVE_PSEUDO : Op<(outs W:$d), (ins W:$a)>;
+def : Meaning<(MOVE_PSEUDO i32:$a), (i32 $a)>;
+// expect: refuted
+def InserterMayCopy : Pat<(i64 (zext W:$a)), (SUBREG_TO_REG (i64 0), (MOVE_PSEUDO $a), sub_32)>;
+
+// A hard-wired register, where its number would mean another.
+
+def NoZero : RegisterClass<"Cpu", [i32], 32, (sub W, ZERO)>;
+def ADD_SP : Op<(outs W:$d), (ins NoZero:$a, W:$b)>;
+def : Meaning<(ADD_SP i32:$a, i32:$b), (add $a, $b)>;
+// expect: flagged
+def ZeroOutsideItsClass : Pat<(or W:$a, 0), (ADD_SP ZERO, $a)>;
+// expect: clean
+def ZeroInItsClass : Pat<(xor W:$a, 0), (ADD_SP $a, ZERO)>;
 
 def CpuInstrInfo : InstrInfo;
 def Cpu : Target { let InstructionSet = CpuInstrInfo; }

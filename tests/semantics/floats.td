@@ -91,6 +91,10 @@ def LosesThePayload : Pat<(fneg (fneg H:$a)), (MIN $a, $a)>;
 def MoveIn : Pat<(to_half R:$a), (TO_H $a)>;
 // expect: refuted
 def LeftUnboxed : Pat<(to_half R:$a), (EXTRACT_SUBREG (TO_S $a), sub_16)>;
+// expect: refuted
+def CopiedUnboxed : Pat<(to_half R:$a), (COPY_TO_REGCLASS (TO_S $a), H)>;
+// expect: proved
+def CopiedBoxed : Pat<(to_half R:$a), (COPY_TO_REGCLASS (TO_S (ORI $a, -65536)), H)>;
 // expect: proved
 def BoxedByHand : Pat<(to_half R:$a), (EXTRACT_SUBREG (TO_S (ORI $a, -65536)), sub_16)>;
 // expect: refuted

@@ -14,6 +14,8 @@ class EitherZero<SDNode op> : PatFrag<(ops node:$a, node:$b, node:$c), (op $a, $
 def LeadingZerosAsIndex : Pat<(i32 (ctlz GPR:$a)), (CV_FL1 $a)>;
 // expect: proved
 def LeadingZerosFromIndex : Pat<(i32 (ctlz_zero_undef GPR:$a)), (XORI (CV_FL1 $a), 31)>;
+// expect: refuted
+def ReservedShift : Pat<(shl GPR:$a, (i32 1)), (SLLI $a, 33)>;
 // expect: proved
 def ClipToByte : Pat<(smax (smin GPR:$a, 127), -128), (CV_CLIP $a, 8)>;
 // expect: proved

@@ -1,3 +1,4 @@
+import functools
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from oracles.bpf.machine import BpfMachine
 from oracles.tools import tool
 from patsel import api
 from patsel.targets import target_for
+from patsel.verify.definition_changes import redefined
 from tests.verify.helpers import expectations, outcomes
 
 CASES = Path(__file__).with_name("bpf.td")
@@ -49,3 +51,34 @@ def test_programs_give_what_python_does(patterns, order):
         for text, code in programs.items()
     }
     assert found == {text: value % 2**64 for text, value in expected.items()}
+
+
+DECLARED = """
+let AsmString = "$d += $b", Constraints = "$d = $a", Defs = [R1], Predicates = [BPFIsLittleEndian] in
+def AND_rr : Op<(outs GPR:$d), (ins GPR:$a, GPR:$b)> { bits<2> d; bits<2> b; bits<5> Inst = {1, d, b}; }
+def And : Pat<(and GPR:$x, GPR:$y), (AND_rr $x, $y)>, Requires<[BPFIsLittleEndian]>;
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "edited"),
+    [
+        ("{1, d, b}", "{0, d, b}", "encoding"),
+        ("GPR:$a, GPR:$b", "GPR:$b, GPR:$a", "encoding"),
+        ("+=", "-=", "syntax"),
+        ("[R1]", "[R2]", "`Defs`"),
+        ("$d = $a", "", "`Constraints`"),
+        (", Predicates = [BPFIsLittleEndian]", "", "`Predicates`"),
+        ("[R1]", "[R2, R1]", ""),
+        ("$a", "$first", ""),
+    ],
+)
+def test_an_edit_under_a_packaged_meaning_is_not_judged(old, new, edited):
+    found = redefined(_with(DECLARED), _with(DECLARED.replace(old, new)))
+    assert [*found.values()] == ([f"the {edited} of AND_rr"] if edited else [])
+
+
+@functools.cache
+def _with(text):
+    head = CASES.read_text().partition("foreach name = [")[0]
+    return target_for(api.loads(f"{head}{text} def BPF : Target;").rule_set)

@@ -13,6 +13,17 @@ def test_every_rule_gets_its_expected_verdict():
     assert {name: found[name] for name, allowed in expected.items() if found[name].isdisjoint(allowed)} == {}
 
 
+def test_a_proof_for_any_condition_lists_the_codes_that_it_covers():
+    text = """
+    def one_way : SDNode<"CpuISD::ONE_WAY", SDTypeProfile<0, 2, [SDTCisVT<0, OtherVT>, SDTCisVT<1, OtherVT>]>,
+                         [SDNPHasChain, SDNPInGlue]>;
+    def : Meaning<(one_way SETEQ, bb:$to), (brcond (equal FLAGS), $to)>;
+    def AnyCode : Pat<(one_way cond, bb:$to), (JEQ bb:$to)>;
+    """
+    [verdict] = api.loads(CASES.read_text() + text).verify(only=["AnyCode"], jobs=1).rules
+    assert verdict.assumptions == ("the condition of `one_way` is one with a meaning: SETEQ",)
+
+
 @pytest.mark.parametrize(
     ("meaning", "message"),
     [

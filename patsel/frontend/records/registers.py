@@ -51,6 +51,14 @@ class Registers:
         found = {t for c, held in self._members.items() if register in held for t in self._listed(c)}
         return sorted(found, key=lambda types: list(types.masks.items()))
 
+    def classes_of(self, register: Record) -> tuple[str, ...]:
+        """The names of the classes that hold the register, in some hardware mode."""
+        found = [each for each, held in self._members.items() if register in held]
+        for each in self._records.derived("RegClassByHwMode"):
+            if any(picked in found for picked in self._types.by_mode(each, "RegisterClass").values()):
+                found.append(each)
+        return tuple(each.name for each in found if not each.anonymous)
+
     def describe_class(self, record: Record, name: str) -> RegisterClass:
         if record.is_a("RegClassByHwMode"):
             picks = self._types.by_mode(record, "RegisterClass")

@@ -52,9 +52,12 @@ foreach xlen = PatselXLens in {
   defm : PatselRVPair<"SLT", "SLTI", xlen, PatselRVTest<xlen, SETLT>, low12>;
   defm : PatselRVPair<"SLTU", "SLTIU", xlen, PatselRVTest<xlen, SETULT>, low12>;
   defm : PatselRVBinary<["SUB"], xlen, (sub $a, $b)>;
-  defm : PatselRVBinary<["SLL", "SLLI"], xlen, (shl $a, (PatselRVAmount<xlen> $b))>;
-  defm : PatselRVBinary<["SRL", "SRLI"], xlen, (srl $a, (PatselRVAmount<xlen> $b))>;
-  defm : PatselRVBinary<["SRA", "SRAI"], xlen, (sra $a, (PatselRVAmount<xlen> $b))>;
+  foreach i = ["", "I"] in {
+    defvar amount = !if(!empty(i), (PatselRVAmount<xlen> $b), (PatselRVShamt<xlen> $b));
+    defm : PatselRVBinary<["SLL" # i], xlen, (shl $a, amount)>;
+    defm : PatselRVBinary<["SRL" # i], xlen, (srl $a, amount)>;
+    defm : PatselRVBinary<["SRA" # i], xlen, (sra $a, amount)>;
+  }
 
   defm : PatselRVBinary<["CZERO_EQZ", "riscv_czero_eqz"], xlen, (select (i1 (seteq $b, 0)), 0, $a)>;
   defm : PatselRVBinary<["CZERO_NEZ", "riscv_czero_nez"], xlen, (select (i1 (setne $b, 0)), 0, $a)>;

@@ -29,7 +29,6 @@ class PatselRVLookUp<ValueType type, int width, int at> {
 
 foreach xlen = PatselXLens in {
   defvar width = xlen.Size;
-  defvar bit_b = (xlen (shl 1, (PatselRVAmount<xlen> $b)));
 
   foreach n = [1, 2, 3] in
     defm : PatselRVBinary<["SH" # n # "ADD"], xlen, (add (shl $a, (xlen n)), $b)>;
@@ -55,10 +54,14 @@ foreach xlen = PatselXLens in {
   defm : PatselRVUnary<["ORC_B", "riscv_orc_b"], xlen, PatselRVUnion<!foreach(at, !range(0, width, 8),
     (xlen (select (i1 (seteq (PatselRVMove<xlen, 8, at, 0> $a), 0)), 0, (shl 255, (xlen at)))))>.Value>;
 
-  defm : PatselRVBinary<["BCLR", "BCLRI"], xlen, (and $a, (not bit_b))>;
-  defm : PatselRVBinary<["BSET", "BSETI"], xlen, (or $a, bit_b)>;
-  defm : PatselRVBinary<["BINV", "BINVI"], xlen, (xor $a, bit_b)>;
-  defm : PatselRVBinary<["BEXT", "BEXTI"], xlen, (and (srl $a, (PatselRVAmount<xlen> $b)), 1)>;
+  foreach i = ["", "I"] in {
+    defvar index = !if(!empty(i), (PatselRVAmount<xlen> $b), (PatselRVShamt<xlen> $b));
+    defvar bit_b = (shl (xlen 1), index);
+    defm : PatselRVBinary<["BCLR" # i], xlen, (and $a, (not bit_b))>;
+    defm : PatselRVBinary<["BSET" # i], xlen, (or $a, bit_b)>;
+    defm : PatselRVBinary<["BINV" # i], xlen, (xor $a, bit_b)>;
+    defm : PatselRVBinary<["BEXT" # i], xlen, (and (srl $a, index), 1)>;
+  }
 
   defm : PatselRVBinary<["PACK"], xlen, (PatselRVPack<xlen, !div(width, 2)> $a, $b)>;
   defm : PatselRVBinary<["PACKH"], xlen, (PatselRVPack<xlen, 8> $a, $b)>;

@@ -23,6 +23,11 @@ def PatselRVWord : PatFrag<(ops node:$x), (i64 (sext (i32 $x)))>;
 // A shift amount or a bit's index, of which the hardware reads only enough bits to count to the width.
 class PatselRVAmount<ValueType type> : PatFrag<(ops node:$x), (type (and $x, (type !sub(type.Size, 1))))>;
 
+// The same as an immediate. The field has six bits, and RV32 reserves the top one, so that gives poison.
+class PatselRVShamt<ValueType type>
+  : PatFrag<(ops node:$x), !if(!eq(type.Size, 64), (type (and $x, 63)),
+                               (type (or (and $x, 31), (shl 0, (type (and $x, 32))))))>;
+
 // A base register plus a 12-bit offset.
 class PatselRVAddress<ValueType xlen>
   : PatFrag<(ops node:$base, node:$offset), (xlen (add $base, (PatselSigned<xlen, 12> $offset)))>;

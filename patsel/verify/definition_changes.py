@@ -1,0 +1,56 @@
+"""Edits that `--changed` can't judge, since a packaged meaning follows a record's name alone."""
+
+from collections.abc import Iterator
+
+from patsel.cxx.facts import Translation
+from patsel.frontend.packaged import is_packaged
+from patsel.refine.cases import predicates_hold
+from patsel.rules.guards import Guards
+from patsel.rules.model import Entry, Kind, RuleSet, Tree
+from patsel.semantics.target import Target
+from patsel.semantics.uniformity import subtrees
+from patsel.terms import Term
+
+
+def redefined(old: Target, new: Target) -> dict[int, str]:
+    """By rule, what was edited of an instruction or a node whose packaged meaning it rests on."""
+    edits = {} if old.rules == new.rules else dict(_edits(old, new))
+    return {
+        entry.rule: edits[tree.op]
+        for entry in ((*new.rules.entries, *new.rules.repeats) if edits else ())
+        for tree in subtrees(entry.source, entry.result)
+        if tree.op in edits
+    }
+
+
+def _edits(old: Target, new: Target) -> Iterator[tuple[str, str]]:
+    before, after = old.rules, new.rules
+    guards = [Guards(each.rules, each.environment) for each in (old, new)]
+    for name, properties in after.definitions.items():
+        if name in before.definitions and name in before.instructions and _is_packaged(after, name):
+            # To gain a property, such as a register in `Defs`, is safe.
+            if lost := [each for each in before.definitions[name] if each not in properties]:
+                yield name, f"the {lost[0][0]} of {name}"
+            elif _needs(before, name) - _needs(after, name):
+                then, now = (_where(each, name) for each in guards)
+                if then is None or now is None or new.complex_models.finder.is_satisfiable(now & ~then):
+                    yield name, f"the `Predicates` of {name}"
+    for name, operator in after.operators.items():
+        opcode = before.operators.get(name, operator).opcode
+        if opcode != operator.opcode and _is_packaged(after, operator.opcode):
+            yield name, f"the opcode of {name}"
+
+
+def _is_packaged(rules: RuleSet, key: str) -> bool:
+    return any(is_packaged(each.span) for each in rules.meanings.get(key, ()))
+
+
+def _needs(rules: RuleSet, name: str) -> set[str]:
+    return {rules.predicates[each].code for each in rules.instructions[name].predicates}
+
+
+def _where(guards: Guards, name: str) -> Term | None:
+    """The subtargets that have the instruction, if its predicates can be read."""
+    tree = Tree(Kind.INSTRUCTION, name)
+    found = guards.predicates(Entry(-1, tree, tree, (), 0, ()))
+    return predicates_hold(found) if all(isinstance(each.meaning, Translation) for each in found) else None
