@@ -6,12 +6,14 @@ for values that *rescue* the rule on those inputs, add them, and repeat.
 """
 
 import contextlib
+import functools
 import itertools
 import time
 from collections.abc import Iterable, Iterator, Sequence
 
 from patsel.refine.obligation import Answer, Obligation, Outcome, PackedObligation
 from patsel.smt.abstraction import COSTLY, abstractions, has_products
+from patsel.smt.reduction import core
 from patsel.smt.sampling import Inputs, samples, shrink
 from patsel.smt.solver import SHORT_WORK_LIMIT, Solver, Undecided, WorkLimitReached, is_plainly_false
 from patsel.smt.splitting import by_leading_zeros, is_never_true
@@ -21,7 +23,6 @@ from patsel.terms.ops import FLOAT_OPS
 from patsel.terms.walk import among, is_word_arithmetic
 
 _SAMPLES = 300
-_FIRST_SAMPLES = 12
 _UNSOLVED_SAMPLES = 100  # For a rule that skips the solver, which is usually a long one.
 _REPLAYS = 20  # The most failing samples that are confirmed, at one query each.
 _LIKELY_VALUES = 4  # How many operands of the last equality tests are tried as opaque values.
@@ -30,6 +31,9 @@ _MOST_LATE_CHOICES = 5
 CEGIS_ROUNDS = 6
 _MOST_CIRCUITS = 1  # How many CEGIS rounds may add exact float arithmetic to the query.
 _SHRINK_SECONDS = 2
+_MOST_CORES = 2000
+
+_FALSE_CORES: set[Term] = set()  # Those that this process has shown to be unsatisfiable.
 
 
 def decide(packed: PackedObligation, seconds: float, sampling: bool = True) -> Outcome:
@@ -70,6 +74,29 @@ def _late_guesses(wrong: Term, choices: Sequence[Term]) -> Iterator[dict[Term, T
             yield _fixed(choices, {choice.name: 1 for choice in chosen})
 
 
+def _true_sample(term: Term) -> Inputs | None:
+    program = Program([term])
+    return next((each for each in samples(term, program.variables, 30, term) if program.run(each)[0]), None)
+
+
+def _remember_false(reduced: Term) -> None:
+    if len(_FALSE_CORES) >= _MOST_CORES:
+        _FALSE_CORES.clear()
+    _FALSE_CORES.add(reduced)
+
+
+def _is_easily_false(reduced: Term) -> bool:
+    """Most integer rules are right, and Z3 shows that of their cores in less time than the samples take."""
+    if not is_word_arithmetic(reduced):
+        return False
+    # Products are better left to their abstractions.
+    work = SHORT_WORK_LIMIT * (1 if has_products(reduced) else 10)
+    if is_plainly_false(reduced, work):
+        return True
+    cases = [*by_leading_zeros(reduced)]
+    return bool(cases) and all(each is FALSE or is_plainly_false(each, work) for each in map(core, cases))
+
+
 class _Decision:
     def __init__(self, obligation: Obligation, solver: Solver, sampling: bool) -> None:
         self._goal = obligation
@@ -80,30 +107,42 @@ class _Decision:
         self._guessed = obligation.wrong
         if obligation.choices:
             self._guessed = all_of(substitute(obligation.wrong, guess) for guess in self._guesses)
-        if sampling and (is_never_true(self._guessed) or self._is_easily_right()):
+        if sampling and self._is_easily_right():
             self._guessed = FALSE
-        self._wrong = Program([obligation.wrong, self._guessed])
-        tests = (
-            (part for part in postorder([obligation.wrong]) if part.op is Op.EQ) if obligation.opaque else ()
-        )
+
+    @functools.cached_property
+    def _wrong(self) -> Program:
+        return Program([self._goal.wrong, self._guessed])
+
+    @functools.cached_property
+    def _compared(self) -> Program:
+        tests = (part for part in postorder([self._goal.wrong]) if part.op is Op.EQ)
         sides = [arg for test in tests if not test.args[1].is_const for arg in test.args]
-        self._compared = Program(sides[-_LIKELY_VALUES:])
-        self._inputs = [variable for variable in self._wrong.variables if variable not in self._universal]
+        return Program(sides[-_LIKELY_VALUES:])
+
+    @functools.cached_property
+    def _inputs(self) -> list[Term]:
+        return [variable for variable in self._wrong.variables if variable not in self._universal]
 
     def _is_easily_right(self) -> bool:
-        """Most integer rules are right, and Z3 shows that in less time than all the samples take."""
-        if self._goal.tests_only or not is_word_arithmetic(self._guessed):
-            return False
-        program = Program([self._guessed])
-        tried = list(samples(self._guessed, program.variables, _FIRST_SAMPLES, self._goal.allowed))
-        if any(program.run_all(tried)[0]):
-            return False
-        # Products are better left to their abstractions.
-        work = SHORT_WORK_LIMIT * (1 if has_products(self._guessed) else 10)
-        if is_plainly_false(self._guessed, work):
+        if self._goal.tests_only:
+            return is_never_true(self._guessed)
+        if (reduced := core(self._guessed)).is_const:
+            return reduced is FALSE
+        if reduced in _FALSE_CORES or is_never_true(self._guessed) or _is_easily_false(reduced):
+            _remember_false(reduced)
             return True
-        cases = [*by_leading_zeros(self._guessed)]
-        return bool(cases) and all(each is FALSE or is_plainly_false(each, work) for each in cases)
+        return False
+
+    def _find(self, term: Term) -> Inputs | None:
+        """`Solver.find`, for a term that is likely to be false everywhere."""
+        if not self._sampling:
+            return self._solver.find(term)
+        if (reduced := core(term)) is FALSE or reduced in _FALSE_CORES:
+            return None
+        if (found := self._solver.find(term)) is None:
+            _remember_false(reduced)
+        return found
 
     def run(self) -> Outcome:
         goal = self._goal
@@ -124,7 +163,7 @@ class _Decision:
             return self._refuted(found)
         if self._is_ever_defined():
             return Outcome(Answer.HOLDS)
-        return Outcome(Answer.NEVER_ALLOWED if self._example(goal.allowed) is None else Answer.NEVER_DEFINED)
+        return Outcome(Answer.NEVER_DEFINED if self._can_hold(goal.allowed) else Answer.NEVER_ALLOWED)
 
     def _refuted(self, found: Inputs) -> Outcome:
         return Outcome(Answer.FAILS, {name: hex(value) for name, value in self._shrunk(found).items()})
@@ -134,7 +173,7 @@ class _Decision:
         wanted = self._goal.allowed & self._goal.defined
         choices = among(self._goal.choices, wanted)
         if not choices:
-            return self._example(wanted) is not None
+            return self._can_hold(wanted)
         others = [variable for variable in variables(wanted) if variable not in choices]
         demanded = substitute(wanted, _fixed(choices, {}))
         for _ in range(CEGIS_ROUNDS):
@@ -163,7 +202,7 @@ class _Decision:
         """
         goal, guessed = self._goal, self._guessed
         for attempt in range(_NEW_GUESSES):
-            found = leads.pop() if leads else self._solver.find(guessed)
+            found = leads.pop() if leads else self._find(guessed)
             if found is None or not goal.choices:
                 return found
             known = _fixed((*self._inputs, *goal.opaque), found)
@@ -275,10 +314,13 @@ class _Decision:
 
         return shrink(best, still_fails)
 
+    def _can_hold(self, term: Term) -> bool:
+        if (reduced := core(term)).is_const:
+            return reduced is TRUE
+        return _true_sample(term) is not None or self._solver.find_small(reduced) is not None
+
     def _example(self, term: Term) -> Inputs | None:
         """`Solver.find`, for a term that is likely to be true somewhere."""
         if term.is_const:
             return {} if term is TRUE else None
-        program = Program([term])
-        found = next((i for i in samples(term, program.variables, 30, term) if program.run(i)[0]), None)
-        return self._solver.find(term) if found is None else found
+        return self._solver.find(term) if (found := _true_sample(term)) is None else found

@@ -48,7 +48,8 @@ def is_plainly_false(term: Term, work: int = SHORT_WORK_LIMIT) -> bool:
     if any(part.op in FLOAT_OPS or part.op in DIVISIONS for part in postorder([term])):
         return False
     solver = z3.SolverFor("QF_BV")
-    solver.set(rlimit=work, ctrl_c=False)
+    # Redundant clauses for each multiplexer slow the proofs about shifts.
+    solver.set(rlimit=work, ctrl_c=False, ite_extra=False)
     solver.add(lower(term) == 1)
     return bool(solver.check() == z3.unsat)
 
