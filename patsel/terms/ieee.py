@@ -3,6 +3,7 @@
 Every NaN that an operation yields is the format's `nan`.
 """
 
+import functools
 import math
 from enum import IntEnum
 from typing import NamedTuple
@@ -63,6 +64,7 @@ class _Number(NamedTuple):
         return not self.digits and not self.infinite
 
 
+@functools.lru_cache(maxsize=1 << 12)
 def _decode(f: Format, bits: int) -> _Number | None:
     """The exact value of a bit pattern, or None for a NaN."""
     negative, magnitude = bits >= f.sign, bits & (f.sign - 1)
@@ -124,6 +126,7 @@ def multiply(f: Format, mode: Rounding, a: int, b: int) -> int:
     return _encode(f, _product(_decode(f, a), _decode(f, b)), mode)
 
 
+@functools.lru_cache(maxsize=1 << 14)  # A hint's search tries the same samples on many edits of a rule.
 def fused(f: Format, mode: Rounding, a: int, b: int, c: int) -> int:
     return _encode(f, _sum(_product(_decode(f, a), _decode(f, b)), _decode(f, c), mode), mode)
 

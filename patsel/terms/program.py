@@ -53,10 +53,8 @@ def evaluate(term: Term, inputs: Mapping[str, int]) -> int:
 def pack(roots: Sequence[Term]) -> Packed:
     terms = postorder(roots)
     slots = {term: slot for slot, term in enumerate(terms)}
-    steps = tuple(
-        (t.op.value, t.width, tuple(slots[a] for a in t.args), f"{t.value:x}", t.name) for t in terms
-    )
-    return steps, tuple(slots[root] for root in roots)
+    steps = [(str(t.op), t.width, tuple([slots[a] for a in t.args]), f"{t.value:x}", t.name) for t in terms]
+    return tuple(steps), tuple(slots[root] for root in roots)
 
 
 def unpack(packed: Packed) -> list[Term]:

@@ -15,7 +15,7 @@ TermOrInt: TypeAlias = "Term | int"
 class Term:
     """An immutable bit vector expression. An `int` operand takes the other operand's width."""
 
-    __slots__ = ("__weakref__", "args", "name", "op", "order", "value", "width")
+    __slots__ = ("__weakref__", "args", "is_const", "name", "op", "order", "value", "width")
 
     op: Op
     width: int
@@ -23,10 +23,7 @@ class Term:
     value: int
     name: str
     order: int  # A hash of the structure, so that commutative operands sort alike in every process.
-
-    @property
-    def is_const(self) -> bool:
-        return self.op is Op.CONST
+    is_const: bool
 
     def __bool__(self) -> bool:
         raise TypeError("a term has no truth value in Python; use &, | and ite")
@@ -171,6 +168,7 @@ def intern(op: Op, width: int, args: tuple[Term, ...] = (), value: int = 0, name
     if term is None:
         term = _TERMS[key] = Term()
         term.op, term.width, term.args, term.value, term.name = key
+        term.is_const = op is Op.CONST
         term.order = functools.reduce(
             lambda seed, arg: zlib.crc32(arg.order.to_bytes(4), seed),
             args,
@@ -182,15 +180,16 @@ def intern(op: Op, width: int, args: tuple[Term, ...] = (), value: int = 0, name
 @functools.lru_cache(maxsize=1 << 15)  # Similar rules build the same terms again and again.
 def make(op: Op, width: int, args: tuple[Term, ...], value: int = 0, name: str = "") -> Term:
     """Builds a term, with constants folded, commutative operands sorted and `REWRITES` applied."""
-    if all(arg.op is Op.CONST for arg in args):
+    if all(arg.is_const for arg in args):
         return const(function(op, width, value, args[-1].width)(*(arg.value for arg in args)), width)
     if op in COMMUTATIVE:
         # A constant goes last, which is where the simplifier looks for it.
-        args = tuple(sorted(args, key=lambda arg: (arg.op is Op.CONST, arg.order)))
+        args = tuple(sorted(args, key=lambda arg: (arg.is_const, arg.order)))
     simpler = REWRITES[op](op, width, args, value)
     return intern(op, width, args, value, name) if simpler is None else simpler
 
 
+@functools.lru_cache(maxsize=1 << 12)
 def const(value: int, width: int) -> Term:
     return intern(Op.CONST, width, value=value & mask(width))
 

@@ -1,6 +1,7 @@
 """Solver processes, each with a hard time limit. They start only when something needs solving."""
 
 import contextlib
+import gc
 import os
 import signal
 import threading
@@ -58,6 +59,7 @@ def finish(pending: Pending, allowed: float) -> tuple[Outcome, float]:
 def _prepare() -> None:
     from patsel.smt.solver import limit_memory
 
+    gc.freeze()  # A collection would write to the parent's objects, and so copy their pages.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     limit_memory(_MEMORY_MEGABYTES)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
