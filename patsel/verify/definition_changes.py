@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from patsel.cxx.dependencies import first_edit
 from patsel.cxx.facts import Translation
 from patsel.frontend.packaged import is_packaged
 from patsel.refine.cases import predicates_hold
@@ -13,7 +14,7 @@ from patsel.terms import Term
 
 
 def redefined(old: Target, new: Target) -> dict[int, str]:
-    """By rule, what was edited of an instruction or a node whose packaged meaning it rests on."""
+    """By rule, what was edited of a record whose packaged meaning it rests on."""
     edits = {} if old.rules == new.rules else dict(_edits(old, new))
     return {
         entry.rule: edits[tree.op]
@@ -39,6 +40,21 @@ def _edits(old: Target, new: Target) -> Iterator[tuple[str, str]]:
         opcode = before.operators.get(name, operator).opcode
         if opcode != operator.opcode and _is_packaged(after, operator.opcode):
             yield name, f"the opcode of {name}"
+    for name, pattern in after.complex_patterns.items():
+        is_other = before.complex_patterns.get(name, pattern).executed != pattern.executed
+        if is_other and _is_packaged(after, name) and not _is_shown(old, new, name):
+            yield name, f"the function of {name}"
+
+
+def _is_shown(old: Target, new: Target, name: str) -> bool:
+    """Whether every path of a ComplexPattern's new function gets a proof, or it is the old one renamed."""
+    if not all(each.complex_models.is_executed(name) for each in (old, new)):
+        return True
+    then, now = (each.rules.complex_patterns[name].executed.partition("<")[2] for each in (old, new))
+    is_renamed = then == now and not first_edit(
+        *(each.complex_models.finder.reach(name) for each in (new, old))
+    )
+    return is_renamed or not new.complex_models.finder.explore(name).gaps
 
 
 def _is_packaged(rules: RuleSet, key: str) -> bool:
