@@ -24,7 +24,8 @@ _MOST_CANDIDATES = 12
 
 def checked_machines(target: Target, guards: Guards) -> Sequence[Machine]:
     rules = target.rules
-    if not (rules.features and rules.processors and target.backend.is_llvm):
+    is_listed = any(each.processor for each in target.machines)
+    if is_listed or not (rules.features and rules.processors and target.backend.is_llvm):
         return target.machines
     sets = _FeatureSets(target)
     for enabled, needed in _predicates(target, guards):

@@ -179,14 +179,14 @@ class Interpreter:
             raise run.unsupported("has no meaning at these types")
         record = (fitting or records)[0]
         modifiers = self.target.meanings.modifiers(run, record.bare_inputs) if record.bare_inputs else None
+        boxed = {each.name for each in run.instruction.inputs if each.register_class in self.rules.nan_boxed}
         args = []
         for key, operand in zip(record.bare_inputs or names, record.head.operands, strict=True):
             type = self.type(operand.types[0])
             bits = modifiers.source(key, type) if modifiers else None
-            index = names.index(key)
-            if run.instruction.inputs[index].register_class in self.rules.nan_boxed and record.checks_nan_box:
-                bits = nan_boxing.unboxed(run.operand(index), type)
-            args.append(self._argument(run, index, type) if bits is None else Value.of(type, bits))
+            if key in boxed and record.checks_nan_box:
+                bits = nan_boxing.unboxed(run.operand(names.index(key)), type)
+            args.append(self._argument(run, names.index(key), type) if bits is None else Value.of(type, bits))
         uses, defs = run.instruction.implicit_uses, run.instruction.implicit_defs
         carry = (
             self.target.registers.read(self.context, run.implicit(uses[0]), 1)
