@@ -20,7 +20,7 @@ from patsel.smt.splitting import by_leading_zeros, is_never_true
 from patsel.smt.taint import true_regardless
 from patsel.terms import FALSE, TRUE, Op, Program, Term, all_of, const, postorder, substitute, variables
 from patsel.terms.ops import FLOAT_OPS
-from patsel.terms.walk import among, is_word_arithmetic
+from patsel.terms.walk import among
 
 _SAMPLES = 300
 _UNSOLVED_SAMPLES = 100  # For a rule that skips the solver, which is usually a long one.
@@ -87,7 +87,7 @@ def _remember_false(reduced: Term) -> None:
 
 def _is_easily_false(reduced: Term) -> bool:
     """Most integer rules are right, and Z3 shows that of their cores in less time than the samples take."""
-    if not is_word_arithmetic(reduced):
+    if any(part.width > 128 or part.op in FLOAT_OPS for part in postorder([reduced])):
         return False
     # Products are better left to their abstractions.
     work = SHORT_WORK_LIMIT * (1 if has_products(reduced) else 10)
