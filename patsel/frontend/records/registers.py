@@ -71,7 +71,8 @@ class Registers:
         banks = "".join(bank for bank in _BANKS if fields.flag(record, f"Has{bank}GPR"))
         sizes = {self._types.only(mask).bits for mask in self._listed(record)[0].masks.values() if mask}
         varies = len(sizes) > 1 and not fields.integer(record, "Size", 0)
-        if isinstance(infos := fields.raw(record, "RegInfos"), Record):
+        infos = fields.raw(record, "RegInfos")
+        if isinstance(infos, Record) and fields.raw(infos, "Modes") != ():  # SystemZ's default has none.
             by_mode = sorted(self._types.by_mode(infos, "RegInfo").items(), key=lambda each: each[0])
             stated = [fields.integer(info, "RegSize") for _, info in by_mode]
             bits, varies = stated[0], len({*stated}) > 1
