@@ -1,10 +1,12 @@
 """Pausing Python's garbage collector."""
 
 import gc
+import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_BULK = 1_000_000
+_BULK = 200_000
+_MOST_SPARED = 2  # `--changed` loads a commit too. Sparing every load would keep the records of every PATH.
 
 
 @contextmanager
@@ -19,12 +21,17 @@ def paused_gc() -> Iterator[None]:
             gc.enable()
 
 
-def spare_first_load() -> None:
-    """The objects of the first pause that makes millions are never collected. For a process that will end."""
+def spare_first_loads() -> None:
+    """Never collect what the first large pauses made. For a process that will end soon.
+
+    The first collection after a load would take a quarter as long as the load.
+    """
+    spared = itertools.count(1)
 
     def freeze(phase: str, _: object) -> None:
         if phase == "start" and gc.get_count()[0] > _BULK:
-            gc.callbacks.remove(freeze)
             gc.freeze()
+            if next(spared) == _MOST_SPARED:
+                gc.callbacks.remove(freeze)
 
     gc.callbacks.append(freeze)

@@ -95,7 +95,8 @@ class Scope:
 
     def _plan(self, path: Path, unit: RuleSet) -> UnitPlan:
         whole = self._whole(unit, {index for owner, index in self._wanted if owner is path})
-        mir_rules = [each for each in unit.mir_rules if each.rule in self._mir_wanted]
+        wanted = {*self._mir_wanted}
+        mir_rules = [each for each in unit.mir_rules if each.rule in wanted]
         self.mir_plans.append(MirPlan(whole.unit, mir_rules, self._only))
         if self._changed is None:
             return whole

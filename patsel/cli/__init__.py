@@ -12,7 +12,7 @@ from patsel.cli import completion
 from patsel.cli.commands import patsel
 from patsel.cli.terminal import BAD_INPUT, FAILED, drop_unwritten, tell
 from patsel.diagnostics import InputError, PatselError
-from patsel.gc_pause import spare_first_load
+from patsel.gc_pause import spare_first_loads
 
 # The exit codes that a shell reports for SIGINT and SIGPIPE.
 _INTERRUPTED = 130
@@ -49,9 +49,7 @@ def run(arguments: list[str]) -> int:
 def main() -> NoReturn:
     # Rules, terms and DAG nodes are long-lived, so collecting at the default rate would be wasted work.
     gc.set_threshold(*(1_000_000, 50) if sys.argv[1:2] == ["select"] else (50_000, 10))
-    if sys.argv[1:2] == ["verify"] and not any(each.startswith("--changed") for each in sys.argv):
-        # Freeing a large tree's records takes seconds, and only a second load would need the memory.
-        spare_first_load()
+    spare_first_loads()
     code = run(sys.argv[1:])
     drop_unwritten()
     gc.freeze()  # Skip the collection at exit.

@@ -1,7 +1,5 @@
 """Builds a `RuleSet` from records. `_RuleSetBuilder.build` lists the steps."""
 
-import os
-from collections import Counter
 from collections.abc import Callable
 from operator import attrgetter
 from typing import ParamSpec, TypeVar
@@ -27,7 +25,7 @@ from patsel.frontend.records.catalog import Catalog
 from patsel.frontend.records.encodings import has_encodings
 from patsel.frontend.records.global_isel import read_global_isel
 from patsel.frontend.records.immediates import field_owner, read_field
-from patsel.frontend.records.instructions import mentions_null_frag, own_pattern
+from patsel.frontend.records.instructions import mentions_null_frag
 from patsel.frontend.records.memory_model import (
     read_big_endian_if,
     read_byte_order,
@@ -35,7 +33,7 @@ from patsel.frontend.records.memory_model import (
     read_ordering_pass,
     read_pointer_types,
 )
-from patsel.frontend.records.names import is_anonymous, name_order, title
+from patsel.frontend.records.names import file_name, is_anonymous, name_order, title
 from patsel.frontend.records.ops import NodeOp
 from patsel.frontend.records.predicates import Predicates
 from patsel.frontend.records.processors import read_features, read_processors
@@ -133,7 +131,7 @@ class _RuleSetBuilder:
         self._entries = Entries(self._tables, self._predicates)
         self._printer = Printer(catalog)
         self._effects = Effects()
-        self._occurrences: Counter[str] = Counter()
+        self._occurrences: dict[str, int] = {}
         self._typed_rules: list[TypedRule] = []
         self._global_isel_rules: list[TypedRule] = []  # With the sources that SelectionDAG lacks.
         self._errors: dict[tuple[object, ...], InputError] = {}
@@ -212,12 +210,12 @@ class _RuleSetBuilder:
 
     def _read_rule(self, record: Record) -> None:
         if not record.is_a("Pattern"):
-            if trees := own_pattern(record):
+            if trees := self._catalog.own_pattern(record):
                 self._add_typed(record, self._patterns.of_instruction(record, trees))
             return
         source = fields.dag(record, "PatternToMatch")
         results = fields.many(record, "ResultInstrs", Dag, "dags")
-        if results and not mentions_null_frag(source):
+        if results and not mentions_null_frag([source]):
             self._add_typed(record, self._patterns.of_pattern(source, results))
         else:
             texts = self._printer.written(source), ", ".join(map(self._printer.written, results))
@@ -229,15 +227,18 @@ class _RuleSetBuilder:
         added = fields.integer(record, "AddedComplexity", 0)
         is_single = len(typed.sources) == 1
         source = printer.source(typed.sources[0]) if is_single else printer.written(typed.written, "", {})
-        content = (*map(printer.content, (result, *typed.sources)), str(added))
-        content += tuple(test.code for test in self._predicates.of(predicates))
+        content = (printer.content(result), *map(printer.content, typed.sources), str(added))
+        content += tuple([test.code for test in self._predicates.of(predicates)])
         texts = source, printer.result(result)
 
-        outermost = (record.span, *record.instantiated_at)[-1]
-        in_dag = os.path.basename(outermost.file) not in self._selectors.global_isel_files
-        sources = [form for form in typed.sources if in_dag and not form.flags & NO_FUNCTION]
-        others = [form for form in typed.sources if form not in sources]
-        if others := [form for form in others if not (form.flags | result.flags) & (UNTYPED | UNMATCHABLE)]:
+        sources, others = [], []
+        in_dag = not self._is_for_global_isel(record)
+        for form in typed.sources:
+            if in_dag and not form.flags & NO_FUNCTION:
+                sources.append(form)
+            elif not (form.flags | result.flags) & (UNTYPED | UNMATCHABLE):
+                others.append(form)
+        if others:
             self._global_isel_rules.append(
                 TypedRule(len(self._rules.rules), record, typed._replace(sources=others), predicates, added)
             )
@@ -256,10 +257,14 @@ class _RuleSetBuilder:
         if reason:
             self._warn(record, f"{'an alternative of ' if usable else ''}{model.NEVER_MATCHES}: {reason}")
         if usable:
-            self._typed_rules.append(
-                TypedRule(len(self._rules.rules), record, typed._replace(sources=usable), predicates, added)
-            )
+            typed = typed if usable == typed.sources else typed._replace(sources=usable)
+            self._typed_rules.append(TypedRule(len(self._rules.rules), record, typed, predicates, added))
         self._add_rule(record, texts, content, "", "" if usable else reason)
+
+    def _is_for_global_isel(self, record: Record) -> bool:
+        """Whether the outermost statement that made a record is in a file that SelectionDAG doesn't read."""
+        files = self._selectors.global_isel_files
+        return bool(files) and file_name((record.span, *record.instantiated_at)[-1].file) in files
 
     def _add_rule(
         self,
@@ -272,8 +277,8 @@ class _RuleSetBuilder:
         trusted = fields.text(record, "TrustedReason") if record.is_a("Trusted") else None
         tests_only = trusted is not None and not fields.integer(record, "TrustedSolve", 1)
         key = digest(repr(trusted), *content, *["tests only"] * tests_only)
-        self._occurrences[key] += 1
-        identity = (digest(key, str(self._occurrences[key])) if self._occurrences[key] > 1 else key)[:12]
+        occurrence = self._occurrences[key] = self._occurrences.get(key, 0) + 1
+        identity = (digest(key, str(occurrence)) if occurrence > 1 else key)[:12]
         place = title(record), record.span, record.instantiated_at
         self._rules.rules.append(
             model.Rule(identity, *place, *texts, trusted, switched_off, unmatchable, tests_only)

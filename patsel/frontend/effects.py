@@ -52,8 +52,13 @@ class Effects:
 
 def _stated_effects(op: InstructionOp) -> tuple[int, int]:
     """Return the masks of the effect fields that are 1, and of those that are `?`."""
-    unset = sum(bit for bit, field in _FIELDS.items() if fields.raw(op.record, field) is None)
-    return sum(bit for bit, field in _FIELDS.items() if fields.flag(op.record, field)), unset
+    stated = unset = 0
+    for bit, field in _FIELDS.items():
+        if fields.raw(op.record, field) is None:
+            unset |= bit
+        elif fields.flag(op.record, field):
+            stated |= bit
+    return stated, unset
 
 
 def _defined(result: Form) -> list[Note]:

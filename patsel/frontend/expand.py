@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import count, product
-from math import prod
 from typing import NamedTuple
 
 from patsel.diagnostics import InputError, Note
@@ -106,8 +105,9 @@ class Expander:
         head = self._heads.get(operator) or self._head(operator, dag)
         if type(head) is TypeSet:
             return self._cast(dag, name, (head,))
-        read = self._read
-        operands = [read(arg, arg_name or "", dag) for arg, arg_name in zip(dag.args, dag.names, strict=True)]
+        operands, names = [], dag.names
+        for index, arg in enumerate(dag.args):
+            operands.append(self._read(arg, names[index] or "", dag))
         return self._apply(head, operands, name, dag)
 
     def _head(self, record: Record, at: Dag) -> PatternOp | Fragment | TypeSet:
@@ -139,9 +139,9 @@ class Expander:
             if tree.op.results != len(types):
                 message = f"this cast gives {_counted(len(types), 'type')}, but `{tree.op.name}` has"
                 raise InputError(f"{message} {_counted(tree.op.results, 'result')}", dag.span)
-            for value, allowed in zip(tree.values(), types, strict=True):
+            for index, value in enumerate(tree.values()):
                 own, value.dag = value.dag, dag  # So that an error points at the cast.
-                self.inference.narrow(value, allowed, dag, tree.op)
+                self.inference.narrow(value, types[index], dag, tree.op)
                 value.dag = own
         return trees
 
@@ -170,7 +170,10 @@ class Expander:
         return trees
 
     def _choices(self, operands: list[list[PatternNode]], at: Dag) -> "product[tuple[PatternNode, ...]]":
-        self._nodes += prod(map(len, operands))
+        choices = 1
+        for alternatives in operands:
+            choices *= len(alternatives)
+        self._nodes += choices
         if self._nodes > MAX_NODES:
             raise InputError(f"this pattern's fragments expand to more than {MAX_NODES:,} nodes", at.span)
         return product(*operands)
@@ -183,7 +186,7 @@ class Expander:
             raise _miscount(PatternOp(describe(record), record), "", len(parameters), operands, at)
         calls: tuple[GuardUse, ...] = ()
         if condition:
-            calls = (GuardUse(condition),)
+            calls = condition.plain_use
             if condition.reads_operands:
                 scope = next(self._scopes)
                 calls = (GuardUse(condition, scope, len(operands)),)

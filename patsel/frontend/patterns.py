@@ -10,7 +10,7 @@ from patsel.frontend.infer import errors
 from patsel.frontend.infer.forms import Form, Forms
 from patsel.frontend.infer.nodes import PatternNode, apply
 from patsel.frontend.infer.propagate import ConstraintSet
-from patsel.frontend.records.instructions import DeclaredOperand, InstructionOp, applies, destinations
+from patsel.frontend.records.instructions import DeclaredOperand, InstructionOp, applies
 from patsel.frontend.records.ops import Complex, Leaf, Role
 from patsel.frontend.variants import MAX_VARIANTS, too_many
 from patsel.tablegen import Dag, Record
@@ -52,13 +52,14 @@ class Patterns:
         matched: list[tuple[object, list[PatternNode]]] = []
         named: list[PatternNode] = []
         for tree in trees:
-            if applies(tree, "implicit") or applies(tree, "set"):
+            is_set = applies(tree, "set")
+            if is_set or applies(tree, "implicit"):
                 listed = list(zip(tree.args, tree.names, strict=True))
                 if not listed:
                     raise InputError("`set` takes destinations, then a value", tree.span)
-                for value, name in destinations(tree) if applies(tree, "set") else listed:
+                for value, name in listed[:-1] if is_set else listed:
                     self._destination(value, name, tree, outputs, registers)
-                if applies(tree, "implicit"):
+                if not is_set:
                     continue
                 value, name = listed[-1]
             else:
@@ -71,8 +72,10 @@ class Patterns:
         if not matched:
             raise InputError(f"the pattern of {op.name} matches nothing", trees[0].span)
         result = self._own_result(op, outputs, checks.check_names(named), trees[0])
-        order = tuple(list(outputs).index(decl.name) for decl in op.signature.outputs)
-        order = () if order == tuple(sorted(order)) else order
+        order: tuple[int, ...] = ()
+        if len(outputs) > 1:
+            order = tuple([*outputs].index(decl.name) for decl in op.signature.outputs)
+            order = () if order == tuple(sorted(order)) else order
         written, sources = matched[0]
         return TypedPattern(*self._type(sources, result), written, order, tuple(registers))
 
@@ -106,7 +109,7 @@ class Patterns:
                 _check_class(used, decl, op)
                 operand = used.copied()
                 operand.calls = ()
-                operands.append(_promoted(operand))
+                operands.append(_promoted(operand) if operand.transform else operand)
             elif not decl.default:
                 raise InputError(
                     f"operand `${decl.name}` of {op.name} doesn't appear in its pattern", at.span
@@ -136,9 +139,9 @@ class Patterns:
         inference.propagate(matched)
         emitted = inference.start([result])
         bound = _bind(emitted, matched, result) if sources else []
-        roots = [
-            pair for source in sources for pair in zip(_root(source).values(), result.values(), strict=False)
-        ]
+        roots: list[tuple[PatternNode, PatternNode]] = []
+        for source in sources:
+            roots += zip(_root(source).values(), result.values(), strict=False)
         while True:
             inference.propagate(emitted, bound)
             changed = False
@@ -182,6 +185,7 @@ def _promoted(node: PatternNode) -> PatternNode:
 def _bind(
     emitted: ConstraintSet, matched: ConstraintSet, result: PatternNode
 ) -> list[tuple[PatternNode, PatternNode]]:
+    bound = []
     for name, node in emitted.named.items():
         if name not in matched.named:
             close = get_close_matches(name, matched.named, 1)
@@ -189,14 +193,13 @@ def _bind(
             raise InputError(
                 f"{node.subject} is used in the result, but the source doesn't name it", node.span, notes
             )
+        bound.append((node, matched.named[name]))
     # A result that is only a register class reads the same register at another type.
-    if type(result.op) is Leaf and result.op.role is Role.CLASS:
-        return []
-    return [(node, matched.named[name]) for name, node in emitted.named.items()]
+    return [] if type(result.op) is Leaf and result.op.role is Role.CLASS else bound
 
 
 def _check_class(node: PatternNode, decl: DeclaredOperand, op: InstructionOp) -> None:
-    if type(node.op) is Leaf and node.op.role is not Role.TYPE and node.op.record is not decl.record:
+    if node.op.record is not decl.record and type(node.op) is Leaf and node.op.role is not Role.TYPE:
         message = (
             f"{node.subject} is a {node.op.name} in the pattern, but a {decl.operand.record} in the operands"
         )

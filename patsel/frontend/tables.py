@@ -3,6 +3,8 @@
 import contextlib
 import re
 from collections.abc import Sequence
+from functools import cache
+from operator import attrgetter
 
 from patsel.diagnostics import InputError
 from patsel.frontend.checks import check_result
@@ -21,12 +23,14 @@ from patsel.tablegen import Record
 # With more instructions than this, `add_unused` is skipped: reading them all would slow every load.
 _MAX_UNUSED_SCAN = 5000
 
+_name = attrgetter("name")
+
 
 def _asm_string(record: Record) -> str:
     """AMDGPU's pseudos have none, but have the two parts of which their real instructions make theirs."""
-    own, *parts = (fields.raw(record, field) for field in ("AsmString", "Mnemonic", "AsmOperands"))
-    if isinstance(own, str) and own:
+    if isinstance(own := fields.raw(record, "AsmString"), str) and own:
         return str(own)
+    parts = (fields.raw(record, field) for field in ("Mnemonic", "AsmOperands"))
     return " ".join(each.strip() for each in parts if isinstance(each, str)).strip()
 
 
@@ -44,6 +48,7 @@ class Tables:
         self.forms = forms
         self._instructions: dict[InstructionOp, None] = {}
         self._defaults: dict[Record, list[Form]] = {}
+        self._is_needed = cache(_is_needed)
         queries = next(iter(rules.processors.values()), {})
         self._encodings = Encodings(self.catalog.records, queries) if rules.has_encodings else None
 
@@ -134,20 +139,21 @@ class Tables:
             needs = self._encodings.predicates(record, op.name)
         else:
             listed = fields.records(record, "Predicates", "Predicate")
-            needs = predicates.of(tuple(filter(_is_needed, listed)) if self.rules.selector else listed)
-        table.update({predicate.name: predicate for predicate in needs})
+            needs = predicates.of(tuple(filter(self._is_needed, listed)) if self.rules.selector else listed)
+        for predicate in needs:
+            table[predicate.name] = predicate
         return model.Instruction(
             op.name,
             record.span,
             signature.flat_outputs,
             signature.flat_inputs,
-            tuple([each.name for each in fields.records(record, "Defs")]),
-            tuple([each.name for each in fields.records(record, "Uses")]),
+            tuple(map(_name, fields.records(record, "Defs"))),
+            tuple(map(_name, fields.records(record, "Uses"))),
             signature.variadic,
             bool(has & LOADS),
             bool(has & STORES),
             bool(has & SIDE_EFFECTS),
-            tuple([predicate.name for predicate in needs]),
+            tuple(map(_name, needs)),
             bool(fields.integer(record, "maybeAtomic", 1)),
             fields.flag(record, "isConvergent"),
             fields.text(record, "Constraints", ""),

@@ -39,18 +39,26 @@ def changed(old: RuleSet, new: RuleSet) -> set[int]:
         node = Tree(kind, op, types, guards=guards)
         return {*of_trees(old, [node])} != {*of_trees(new, [node])}
 
+    @functools.cache
     def has_redefined(tree: Tree) -> bool:
         return is_redefined(tree.kind, tree.op, tree.types, tree.guards) or any(
             map(has_redefined, tree.operands)
         )
 
+    @functools.cache
+    def is_retested(predicates: tuple[str, ...]) -> bool:
+        return any(old.predicates[name].code != new.predicates[name].code for name in predicates)
+
     before, after = _entries(old), _entries(new)
-    return {
-        index
-        for index, rule in enumerate(new.rules)
-        if before.get(rule.id) != after[rule.id]
-        or any(has_redefined(entry.source) or has_redefined(entry.result) for entry, _ in after[rule.id])
-    }
+    found = set()
+    for index, rule in enumerate(new.rules):
+        if before.get(rule.id) != (entries := after[rule.id]):
+            found.add(index)
+            continue
+        for entry in entries:
+            if is_retested(entry.predicates) or has_redefined(entry.source) or has_redefined(entry.result):
+                found.add(index)
+    return found
 
 
 def competing(old: RuleSet, new: RuleSet, differing: Collection[int]) -> set[int]:
@@ -102,20 +110,20 @@ def _by_root(rules: RuleSet) -> dict[str, list[int]]:
     return found
 
 
-def _entries(rules: RuleSet) -> dict[str, set[tuple[Entry, tuple[str, ...]]]]:
-    """By rule id, each entry with the code of its predicates."""
-    found: dict[int, set[tuple[Entry, tuple[str, ...]]]] = defaultdict(set)
+def _entries(rules: RuleSet) -> dict[str, set[Entry]]:
+    """By rule id, its entries without their places."""
+    found: dict[int, set[Entry]] = defaultdict(set)
     for entry in (*rules.entries, *rules.repeats):
-        found[entry.rule].add(_unranked(rules, entry))
+        found[entry.rule].add(_unranked(entry))
     return {rule.id: found[index] for index, rule in enumerate(rules.rules)}
 
 
-def _unranked(rules: RuleSet, entry: Entry) -> tuple[Entry, tuple[str, ...]]:
-    return replace(entry, rule=0, rank=()), tuple([rules.predicates[name].code for name in entry.predicates])
+def _unranked(entry: Entry) -> Entry:
+    return replace(entry, rule=0, rank=())
 
 
 def of_entry(rules: RuleSet, entry: Entry) -> Iterator[object]:
-    yield _unranked(rules, entry)
+    yield _unranked(entry), tuple([rules.predicates[name].code for name in entry.predicates])
     yield from of_trees(rules, [entry.source, entry.result])
 
 

@@ -5,7 +5,6 @@ The result is an ordinary `RuleSet` with the same `rules`, so it is proved and c
 
 import functools
 import re
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -73,7 +72,8 @@ def with_edited_code(old: RuleSet, new: RuleSet) -> set[int]:
     if not new.is_global_isel or old == new:
         return set()
     before, after = _code(old), _code(new)
-    edited = {name for name, code in after.items() if before.get(name, code) != code}
+    retyped = (name for name, code in after.items() if before.get(name, code) != code)
+    edited = {name for name in retyped if _words(before[name]) != _words(after[name])}
     return {
         entry.rule
         for entry in ((*new.entries, *new.repeats) if edited else ())
@@ -83,10 +83,13 @@ def with_edited_code(old: RuleSet, new: RuleSet) -> set[int]:
     }
 
 
-def _code(rules: RuleSet) -> dict[str, list[str]]:
+def _code(rules: RuleSet) -> dict[str, str]:
     texts = {name: each.code for name, each in rules.guards.items()}
-    texts |= {name: each.code for name, each in rules.transforms.items()}
-    return {name: words_in(without_comments(text.encode(errors="replace"))) for name, text in texts.items()}
+    return texts | {name: each.code for name, each in rules.transforms.items()}
+
+
+def _words(code: str) -> list[str]:
+    return words_in(without_comments(code.encode(errors="replace")))
 
 
 def leaves_size_open(rules: RuleSet, entry: Entry) -> bool:
@@ -134,7 +137,9 @@ class _Importer:
         self._rules, self._own = rules, own
         self.guards: dict[str, Guard] = {}
         self._guard = functools.cache(self._imports_guard)
-        self._sources: dict[int, Tree | None] = {}  # By `id`, since entries share their trees.
+        self._source = functools.cache(lambda tree: self._imported(tree) if self._is_matched(tree) else None)
+        self._has_type = functools.cache(self._imports_type)
+        self._is_rendered = functools.cache(self._imports_result)
         self._codes = {code: [*map(_condition_code, pair)] for code, pair in own.compares.items()}
 
     def entry(self, entry: Entry) -> Entry | None:
@@ -143,12 +148,7 @@ class _Importer:
             return None
         if entry.result_registers or (source := self._source(root)) is None or not self._renders(entry):
             return None
-        return entry if source is root else replace(entry, source=source)
-
-    def _source(self, tree: Tree) -> Tree | None:
-        if id(tree) not in self._sources:
-            self._sources[id(tree)] = self._imported(tree) if self._is_matched(tree) else None
-        return self._sources[id(tree)]
+        return entry if source == root else replace(entry, source=source)
 
     def _imported(self, tree: Tree) -> Tree | None:
         if tree.kind is Kind.COMPLEX:
@@ -156,11 +156,10 @@ class _Importer:
         if tree.op == "timm":  # Only the code of an `ImmLeaf` is run on one.
             tested = tuple(call for call in tree.guards if self._rules.guards[call.name].immediate_code)
             return tree if tested == tree.guards else replace(tree, guards=tested)
-        operands = [self._operand(tree, each) for each in tree.operands]
-        if any(each is None for each in operands):
+        operands = tuple([found for each in tree.operands if (found := self._operand(tree, each))])
+        if len(operands) < len(tree.operands):
             return None
-        is_same = all(ours is theirs for ours, theirs in zip(operands, tree.operands, strict=True))
-        return tree if is_same else replace(tree, operands=tuple(filter(None, operands)))
+        return tree if operands == tree.operands else replace(tree, operands=operands)
 
     def _operand(self, user: Tree, tree: Tree) -> Tree | None:
         if tree.kind is Kind.SYMBOL and tree.op in self._codes:
@@ -187,14 +186,14 @@ class _Importer:
         if tree.kind is Kind.COMPLEX:
             return tree.op in self._own.matchers
         is_leaf = tree.kind is not Kind.NODE or tree.op in _SPLATS
-        if not (is_leaf or tree.op in (*self._own.opcodes, "timm") or tree.op.startswith("int_")):
+        if not (is_leaf or tree.op in self._own.opcodes or tree.op == "timm" or tree.op.startswith("int_")):
             return False
-        if tree.op == "timm":
+        if tree.op == "timm" or not tree.guards:
             return True
         guards = (self._rules.guards[call.name] for call in tree.guards)
         return all(self._guard(each.name, is_leaf, _implies_size(self._rules, tree, each)) for each in guards)
 
-    def _has_type(self, name: str) -> bool:
+    def _imports_type(self, name: str) -> bool:
         type = self._rules.types[name]
         if "bf16" in (name, type.element):
             return self._own.has_float_types
@@ -217,16 +216,18 @@ class _Importer:
         result = entry.result
         if result.kind is not Kind.INSTRUCTION:
             return result.kind is Kind.VALUE and result.op in self._rules.register_classes
-        return result.op != "COPY" and all(self._parts(result))  # A plain copy has no class.
+        return result.op != "COPY" and self._is_rendered(result)  # A plain copy has no class.
 
-    def _parts(self, result: Tree) -> Iterator[bool]:
-        for _, tree in walk(result):
-            if tree.kind is Kind.TRANSFORM:
-                yield tree.op in self._own.renderers and tree.operands[0].kind is Kind.VALUE
-            elif tree.op == "EXTRACT_SUBREG" and tree.operands[0].kind is Kind.VALUE:
-                yield tree.operands[0].op not in ("", *self._rules.types)  # It must be given a class.
-            elif tree.kind is Kind.VALUE and tree.op in self._rules.operators:
-                yield tree.op in _RENDERED
+    def _imports_result(self, tree: Tree) -> bool:
+        if tree.kind is Kind.TRANSFORM:
+            if tree.op not in self._own.renderers or tree.operands[0].kind is not Kind.VALUE:
+                return False
+        elif tree.op == "EXTRACT_SUBREG" and tree.operands[0].kind is Kind.VALUE:
+            if not (given := tree.operands[0].op) or given in self._rules.types:  # It must be given a class.
+                return False
+        elif tree.kind is Kind.VALUE and tree.op in self._rules.operators and tree.op not in _RENDERED:
+            return False
+        return all(map(self._is_rendered, tree.operands))
 
 
 def _condition_code(predicate: str) -> str:

@@ -51,7 +51,7 @@ class GuardCall(Struct, frozen=True, array_like=True, gc=False):
     operands: tuple[tuple[int, ...], ...] = ()  # For `Operands[i]` in its C++: paths from the guarded node.
 
 
-class Tree(Struct, frozen=True, array_like=True, gc=False):
+class Tree(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     """A source or result pattern, with every fragment inlined and every type settled."""
 
     kind: Kind

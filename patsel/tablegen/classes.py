@@ -4,13 +4,24 @@ A field's `Origin` is looked up on first use, and cached for all records of the 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from patsel.tablegen import limits
 from patsel.tablegen.aggregates import con, listconcat
 from patsel.tablegen.convert import Conversion, conversion, finalizer
-from patsel.tablegen.expr import USES_SLOTS, Expr, Frame, Operator, Thunk, Variable, coerce, constant
+from patsel.tablegen.expr import (
+    USES_SLOTS,
+    Expr,
+    Frame,
+    Operator,
+    Thunk,
+    Variable,
+    coerce,
+    constant,
+    operation,
+)
 from patsel.tablegen.operators import strconcat
 from patsel.tablegen.types import UNSET, Field, RecordType, Type, bits
 from patsel.tablegen.values import EvalError, Unresolved, show
@@ -74,8 +85,7 @@ class Assertion(NamedTuple):
     path: tuple["Parent", ...] = ()
 
 
-@dataclass(slots=True, eq=False)
-class Parent:
+class Parent(Struct, eq=False):
     """A superclass reference, `: Class<args>`. Its `frame` is copied into `slot` of the child's frame."""
 
     body: "Body"
@@ -175,7 +185,7 @@ def _retyped(origin: Origin, name: str, source: Type, target: Type) -> Origin:
     first, then = origin.finalize or (lambda value: value), conversion(target)
     convert = Operator(lambda value: then(first(value)), f"!cast<{target}>(")
     return Origin(
-        Expr("call", target, convert, (origin.expr,)), origin.position, finalizer(target), origin.path
+        operation("call", target, convert, (origin.expr,)), origin.position, finalizer(target), origin.path
     )
 
 
@@ -194,20 +204,19 @@ def _extended(base: Origin | None, added: Origin, let: "Let", type: Type) -> Ori
         raise EvalError(f"can't {let.mode} to field '{let.name}': a '{type}' is no list, string or dag")
     join, spelling = _JOINS[type.kind]
     if base is None:
-        earlier = Expr("inner", type, let.name, (), USES_SLOTS)
+        earlier = Expr("inner", type, let.name, USES_SLOTS)
     else:
-        earlier = Expr("inherited", type, base.path, (base.expr,)) if base.path else base.expr
+        earlier = operation("inherited", type, base.path, (base.expr,)) if base.path else base.expr
     if let.mode == "append":
         operator = Operator(lambda old, new: new if old is None else join(old, new), spelling)
         args = (earlier, added.expr)
     else:
         operator = Operator(lambda new, old: new if old is None else join(new, old), spelling)
         args = (added.expr, earlier)
-    return Origin(Expr("call", type, operator, args), let.position, finalizer(type))
+    return Origin(operation("call", type, operator, args), let.position, finalizer(type))
 
 
-@dataclass(slots=True, eq=False)
-class Let:
+class Let(Struct, eq=False):
     """`name = expr` or `name{indices} = expr`, whose expression belongs in the frame at `level`."""
 
     name: str
@@ -216,7 +225,7 @@ class Let:
     level: int
     position: int
     mode: str = ""  # "append" or "prepend", if it adds to the field's value.
-    origins: dict[tuple[Type, int], Origin] = field(default_factory=dict)
+    origins: dict[tuple[Type, int], Origin] = {}
 
     def origin(self, target: Type, level: int) -> Origin:
         wanted = self._range_type(target) if self.indices else target
@@ -226,7 +235,7 @@ class Let:
         if expr is None:
             raise EvalError(f"field '{self.name}' needs type '{wanted}', but {describe(self.expr)}")
         if level != self.level and expr.uses & USES_SLOTS:
-            expr = Expr("lift", expr.type, level - self.level, (expr,))
+            expr = operation("lift", expr.type, level - self.level, (expr,))
         origin = self.origins[target, level] = Origin(expr, self.position, finalizer(wanted))
         return origin
 

@@ -22,6 +22,20 @@ def compiled(expr: Expr) -> Closure:
     return expr.run
 
 
+def constant_value(expr: Expr) -> Any:
+    """Evaluate an expression that uses no frame. Most are literals, on which a closure would be wasted."""
+    values = tuple([arg.detail for arg in expr.args if arg.op == "const"])
+    if len(values) == len(expr.args):
+        if expr.op == "dag":
+            name, names, place = expr.detail
+            return Dag(values[0], name, values[1:], names, place)
+        if expr.op == "list" and expr.type.element.kind != "list":
+            return values
+        if expr.op == "instance":
+            return expr.detail.known.get(values) or expr.detail.make(values)
+    return compiled(expr)([])
+
+
 def _const(expr: Expr) -> Closure:
     value = expr.detail
     return lambda frame: value

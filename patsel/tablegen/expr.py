@@ -8,6 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
+from msgspec import Struct
+
 from patsel.tablegen.convert import conversion
 from patsel.tablegen.types import DAG, INT, STRING, UNSET, Type, bits, converts, is_a
 from patsel.tablegen.values import Bits, Dag, Unresolved
@@ -23,7 +25,7 @@ USES_NAME = 4  # A multiclass's NAME.
 FIRST_LOCAL = 8
 
 
-class Expr:
+class Expr(Struct, eq=False):
     """`op` says what `detail` holds.
 
     const: the value. var: (Variable, frames to go up). field, access: the field's name. local: a Local.
@@ -32,19 +34,20 @@ class Expr:
     name, list, if, cond: nothing.
     """
 
-    __slots__ = ("args", "detail", "op", "run", "type", "uses")
+    op: str
+    type: Type
+    detail: Any = None
+    uses: int = 0
+    args: "tuple[Expr, ...]" = ()
+    run: Closure | None = None
 
-    def __init__(
-        self, op: str, type: Type, detail: Any = None, args: tuple["Expr", ...] = (), uses: int = 0
-    ) -> None:
-        self.op = op
-        self.type = type
-        self.detail = detail
-        self.args = args
-        for arg in args:
-            uses |= arg.uses
-        self.uses: int = uses
-        self.run: Closure | None = None
+
+def operation(op: str, type: Type, detail: Any, args: tuple[Expr, ...]) -> Expr:
+    """An expression with operands. It uses all that they use."""
+    uses = 0
+    for arg in args:
+        uses |= arg.uses
+    return Expr(op, type, detail, uses, args)
 
 
 class Operator(NamedTuple):
@@ -56,8 +59,7 @@ class Operator(NamedTuple):
     suffix: str = ")"
 
 
-@dataclass(slots=True, eq=False)
-class Thunk:
+class Thunk(Struct, eq=False):
     """A slot not yet computed. It is evaluated in its own frame if `own`, and else in the caller's."""
 
     expr: Expr
@@ -95,7 +97,7 @@ class Variable:
         expr = self.reads.get(level)
         if expr is None:
             uses = USES_SLOTS | self.uses
-            expr = self.reads[level] = Expr("var", self.type, (self, level - self.level), (), uses)
+            expr = self.reads[level] = Expr("var", self.type, (self, level - self.level), uses)
         return expr
 
 
@@ -135,7 +137,7 @@ def coerce(expr: Expr, target: Type) -> Expr | None:
             pass
     if not converts(expr.type, target):
         return None
-    return Expr("call", target, Operator(convert, f"!cast<{target}>("), (expr,))
+    return operation("call", target, Operator(convert, f"!cast<{target}>("), (expr,))
 
 
 NOTHING = Expr("const", UNSET)

@@ -14,7 +14,7 @@ from patsel.diagnostics import InputError, Note
 from patsel.files import Disk
 from patsel.tablegen import limits
 from patsel.tablegen.preprocessor import Preprocessor
-from patsel.tablegen.source import TOKEN, Chunk, Inclusion, SourceFile, SourceMap, include_notes
+from patsel.tablegen.source import END, TOKEN, Chunk, Inclusion, SourceFile, SourceMap, include_notes
 
 _LINE_START = re.compile(r"(?:.*\*/)?[ \t]*")
 
@@ -83,18 +83,17 @@ class Lexer:
         offset = 0
         while True:
             tokens = self._split(file, offset)
-            last = tokens[-1] if tokens else ""
-            stopped = len(last) > 1 and last.startswith(("#", "/*", "[{")) and not _is_code(last)
-            if stopped:
+            is_whole = tokens[-1:] == [END]
+            if is_whole:
                 tokens.pop()
             chunk = Chunk(file, offset)
             self._splice(tokens, chunk, inclusion, depth)
-            if not stopped:
+            if is_whole:
                 break
-            offset = len(text) - len(last)
-            if last[0] == "[":
+            offset = chunk.offset(len(tokens))
+            if text[offset] == "[":
                 raise preprocessor.error("this code block has no closing '}]'", offset)
-            if last[0] == "/":
+            if text[offset] == "/":
                 offset = preprocessor.skip_comment(offset)
             elif _LINE_START.fullmatch(text, text.rfind("\n", 0, offset) + 1, offset):
                 offset = preprocessor.run_directive(offset)
@@ -104,13 +103,14 @@ class Lexer:
         preprocessor.finish()
 
     def _split(self, file: SourceFile, offset: int) -> list[str]:
-        if len(file.text) - offset <= self._tokens_left:
-            tokens: list[str] = TOKEN.findall(file.text, offset)
+        text = file.terminated
+        if len(text) - offset <= self._tokens_left:
+            tokens: list[str] = TOKEN.findall(text, offset)
         else:  # Slower than `findall`, but stops at the token limit.
-            tokens = [match[1] for match in islice(TOKEN.finditer(file.text, offset), self._tokens_left + 1)]
+            tokens = [match[1] for match in islice(TOKEN.finditer(text, offset), self._tokens_left + 1)]
         while tokens and not tokens[-1]:
             tokens.pop()
-        self._tokens_left -= len(tokens)
+        self._tokens_left -= len(tokens) - (tokens[-1:] == [END])
         if self._tokens_left < 0:
             raise InputError(f"the input has more than {limits.TOKENS:,} tokens", file.span(offset))
         return tokens
@@ -165,7 +165,3 @@ def _normalised(path: str, disk: Disk) -> str:
     """Remove `.` and `..` from a path, unless a symbolic link would make the result another file."""
     short = os.path.normpath(path)
     return short if ".." not in path or disk.real(Path(short)) == disk.real(Path(path)) else path
-
-
-def _is_code(token: str) -> bool:
-    return token.startswith("[{") and token.endswith("}]") and len(token) >= 4

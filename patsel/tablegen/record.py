@@ -1,8 +1,9 @@
 """A record, whose fields are computed when they are first asked for."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any, Protocol
+
+from msgspec import Struct
 
 from patsel.diagnostics import InputError, Note, Span
 from patsel.tablegen.bitfields import assemble, fixed_point
@@ -40,14 +41,16 @@ class RecordShape:
         # The trailing classes and enclosing `let`s of the `defm`s that have any, innermost first.
         self.layers = layers
         self.overridden: set[str] = set()
+        self.checked = False
         for layer in layers:
-            self.overridden.update(layer.origins, *[parent.body.type.fields for parent in layer.parents])
-        self.checked = any(layer.checks for layer in layers)
+            self.overridden.update(layer.origins)
+            for parent in layer.parents:
+                self.overridden.update(parent.body.type.fields)
+            self.checked |= bool(layer.checks)
         self.records: list[Record] = []
 
 
-@dataclass(slots=True, eq=False)
-class Record:
+class Record(Struct, eq=False):
     name: str
     index: int
     body: Body
@@ -60,7 +63,7 @@ class Record:
     visible_count: int
     anonymous: bool = False
     frame: Frame | None = None
-    values: dict[str, Any] = field(default_factory=dict)
+    values: dict[str, Any] = {}
     # Enclosing `foreach` variables that have the name of a field. References to that field read them.
     captured: dict[str, Any] | None = None
     # 0 for a def. For a `Class<args>` value, the length of the chain of such values that created it.
@@ -100,6 +103,19 @@ class Record:
         with deep_stack():
             origin, _ = self.origin(field, len(self.shape.layers))
         return self.shape.session.sources.span(origin.position)
+
+    def get(self, field: str) -> Any:
+        """A field's value, or None if it is unset or the record has no such field."""
+        origin, shape = self.body.origins.get(field), self.shape
+        if origin is not None and origin.known and field not in shape.overridden:
+            return origin.expr.detail
+        value = self.values.get(field, PENDING)
+        if value is not PENDING:
+            return value
+        try:
+            return self.compute(field) if field in shape.type.fields else None
+        except (RecursionError, Unresolved):
+            return self[field]
 
     def __getitem__(self, field: str) -> FieldValue:
         value: FieldValue = self.values.get(field, PENDING)

@@ -41,8 +41,8 @@ class Records:
         statement may give rise to such a value, the fields that could hold it are computed first.
         """
         session = self.session
-        with paused_gc(), deep_stack():
-            for cls in [cls for cls in session.pending_instances if class_name in cls.body.type.ancestors]:
+        for cls in [cls for cls in session.pending_instances if class_name in cls.body.type.ancestors]:
+            with paused_gc(), deep_stack():
                 for made in session.pending_instances[cls]:
                     session.force(session.records[made.start : made.stop], record_fields_only=True)
                 del session.pending_instances[cls]

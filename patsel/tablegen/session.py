@@ -5,6 +5,8 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
+from operator import attrgetter
 from typing import Any
 
 from patsel.diagnostics import InputError, Note, render
@@ -30,7 +32,9 @@ class Session:
         self.messages: list[str] = []
         self.empty_type = RecordType()
         self.inheritance_cache: InheritanceCache = {}
-        self.shapes: list[RecordShape] = []
+        self._shapes: dict[RecordType, list[RecordShape]] = defaultdict(list)
+        # By class: how many of those types have been checked, and the shapes of the ones that derive from it.
+        self._derived: dict[str, tuple[int, list[list[RecordShape]]]] = {}
         self.residuals: dict[tuple[Record, str], Any] = {}
         # For each class, the index ranges of records whose uncomputed fields may create an instance of it.
         self.pending_instances: dict[Class, list[range]] = defaultdict(list)
@@ -52,8 +56,9 @@ class Session:
                 return name
 
     def new_shape(self, type: RecordType, layers: tuple[Body, ...] = ()) -> RecordShape:
-        self.shapes.append(RecordShape(self, type, layers))
-        return self.shapes[-1]
+        shape = RecordShape(self, type, layers)
+        self._shapes[type].append(shape)
+        return shape
 
     def add(self, record: Record) -> None:
         if record.index >= limits.RECORDS:
@@ -81,12 +86,15 @@ class Session:
             records = self.records[end:]
 
     def derived(self, class_name: str) -> list[Record]:
-        found: list[Record] = []
-        for shape in self.shapes:
-            if class_name in shape.type.ancestors:
-                found += shape.records
-        found.sort(key=lambda record: record.index)
-        return found
+        if class_name not in self.classes:
+            return []
+        seen, groups = self._derived.get(class_name) or (0, [])
+        if seen < len(self._shapes):
+            added = islice(self._shapes.items(), seen, None)
+            groups += [shapes for type, shapes in added if class_name in type.ancestors]
+            self._derived[class_name] = len(self._shapes), groups
+        found = [record for shapes in groups for shape in shapes for record in shape.records]
+        return sorted(found, key=attrgetter("index"))
 
     def cast(self, target: RecordType, value: Any) -> Any:
         if not isinstance(value, str):

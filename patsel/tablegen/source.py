@@ -7,18 +7,27 @@ import codecs
 import re
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from patsel.diagnostics import InputError, Note, Span
 
 DIRECTIVE = r"\#(ifdef|ifndef|else|endif|define)(?=\s|/[/*]|\Z)"
 
-# A directive or a nested comment swallows the rest of the text as one token, for `Preprocessor` to handle.
+_BLANKS = r"\s*+(?:(?://[^\n]*+|/\*(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/)\s*+)*+"
+_SKIP = re.compile(_BLANKS, re.ASCII)
+
+# The last token of a file that `TOKEN` read to its end. No text has this character.
+END = "\0"
+
+# A directive, a nested comment or an unclosed code block ends the tokens, for `Preprocessor` to handle. The
+# rest of the text is then skipped outside the group, since to copy it each time would be quadratic.
 TOKEN = re.compile(
-    r"""\s*+(?:(?://[^\n]*+|/\*(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/)\s*+)*+
-    ( [A-Za-z_]\w*+ | [,;<>=(){}:\]?] | "(?:[^"\\\n]++|\\[^\n])*+" | \$[A-Za-z_]\w*+ | ![A-Za-z]++
+    _BLANKS
+    + r"""
+    (?:( [A-Za-z_]\w*+ | [,;<>=(){}:\]?] | "(?:[^"\\\n]++|\\[^\n])*+" | \$[A-Za-z_]\w*+ | ![A-Za-z]++
     | 0x[0-9a-fA-F]++ | 0b[01]++ | \d++(?=x[0-9a-fA-F]|b[01]) | \w++ | [-+]\d++ | \.\.\.
-    | \[\{.*?\}\] | (?:\[\{|/\*|\#(?:ifdef|ifndef|else|endif|define)(?=\s|/[/*]|\Z)).* | . | \Z )""",
+    | \[\{.*?\}\] | (?!\[\{|/\*|\#(?:ifdef|ifndef|else|endif|define)(?:\s|/[/*])). ) | .* )""",
     re.ASCII | re.DOTALL | re.VERBOSE,
 )
 
@@ -30,16 +39,18 @@ class SourceFile:
         self.name = name
         text = _decode(name, data).replace("\r\n", "\n").replace("\r", "\n")
         self.text = text if text.isascii() else _NO_BREAK_SPACES.sub(" ", text)
+        self.terminated = f"{self.text}\n{END}"
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text)), len(self.text) + 1]
+    def _lines(self) -> tuple[list[str], list[int]]:
+        """Each line's text, and where each starts."""
+        lines = self.text.split("\n")
+        return lines, [0, *accumulate([len(line) + 1 for line in lines])]
 
     def span(self, offset: int) -> Span:
-        starts = self._line_starts
+        lines, starts = self._lines
         line = bisect_right(starts, offset)
-        start = starts[line - 1]
-        return Span(self.name, line, offset - start + 1, self.text[start : starts[line] - 1])
+        return Span(self.name, line, offset - starts[line - 1] + 1, lines[line - 1])
 
 
 def _decode(name: str, data: bytes) -> str:
@@ -62,11 +73,17 @@ class Chunk:
         self.start = start
 
     @cached_property
-    def _offsets(self) -> list[int]:
-        return [match.start(1) for match in TOKEN.finditer(self.file.text, self.start)]
+    def _starts(self) -> list[int]:
+        """Where the blanks before each token start."""
+        return [*map(re.Match.start, TOKEN.finditer(self.file.terminated, self.start))]
+
+    def offset(self, index: int) -> int:
+        blanks = _SKIP.match(self.file.text, self._starts[index])
+        assert blanks
+        return blanks.end()
 
     def span(self, index: int, shift: int = 0) -> Span:
-        return self.file.span(self._offsets[index] + shift)
+        return self.file.span(self.offset(index) + shift)
 
 
 class Inclusion(NamedTuple):
@@ -91,12 +108,17 @@ class SourceMap:
     def __init__(self) -> None:
         self._starts: list[int] = []
         self._runs: list[tuple[Chunk, int, Inclusion | None]] = []
+        self._spans: dict[int, Span] = {}
 
     def add(self, position: int, chunk: Chunk, token: int, inclusion: Inclusion | None) -> None:
         self._starts.append(position)
         self._runs.append((chunk, token - position, inclusion))
 
-    def span(self, position: int, shift: int = 0) -> Span:
+    def span(self, position: int) -> Span:
+        return self._spans.get(position) or self._spans.setdefault(position, self.shifted_span(position, 0))
+
+    def shifted_span(self, position: int, shift: int) -> Span:
+        """The place that is `shift` characters into a token."""
         chunk, offset, _ = self._runs[bisect_right(self._starts, position) - 1]
         return chunk.span(position + offset, shift)
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from msgspec import Struct
+
 from patsel.diagnostics import InputError, Note
 from patsel.tablegen import limits
 from patsel.tablegen.classes import Assertion, Body, Let, Parent, Template
@@ -70,6 +72,8 @@ class DefmContext:
         return InputError(message, sources.span(position), [*notes, *backtrace(sources, position, expansion)])
 
     def evaluate(self, expr: Expr, frame: Frame, position: int, expansion: Expansion | None) -> Any:
+        if expr.op == "const":
+            return expr.detail
         try:
             return evaluate(expr, frame)
         except EvalError as failure:
@@ -92,8 +96,7 @@ class Multiclass(Template):
         self.statements: list[Statement] = []
 
 
-@dataclass(slots=True)
-class Def:
+class Def(Struct):
     name: Expr | None
     body: Body
     # For an anonymous def, the name that the parser reserved for its first record.

@@ -45,7 +45,7 @@ class Code(str):
     @property
     def span(self) -> Span:
         """Where the literal's first character is."""
-        return self.place[0].span(self.place[1], len("[{"))
+        return self.place[0].shifted_span(self.place[1], len("[{"))
 
     def __reduce__(self) -> tuple[type[str], tuple[str]]:
         return str, (str(self),)

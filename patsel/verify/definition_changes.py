@@ -1,5 +1,6 @@
 """Edits that `--changed` can't judge, since a packaged meaning follows a record's name alone."""
 
+import functools
 from collections.abc import Iterator
 
 from patsel.cxx.dependencies import first_edit
@@ -26,14 +27,14 @@ def redefined(old: Target, new: Target) -> dict[int, str]:
 
 def _edits(old: Target, new: Target) -> Iterator[tuple[str, str]]:
     before, after = old.rules, new.rules
-    guards = [Guards(each.rules, each.environment) for each in (old, new)]
+    guards = functools.cache(lambda target: Guards(target.rules, target.environment))
     for name, properties in after.definitions.items():
         if name in before.definitions and name in before.instructions and _is_packaged(after, name):
             # To gain a property, such as a register in `Defs`, is safe.
             if lost := [each for each in before.definitions[name] if each not in properties]:
                 yield name, f"the {lost[0][0]} of {name}"
             elif _needs(before, name) - _needs(after, name):
-                then, now = (_where(each, name) for each in guards)
+                then, now = (_where(guards(each), name) for each in (old, new))
                 if then is None or now is None or new.complex_models.finder.is_satisfiable(now & ~then):
                     yield name, f"the `Predicates` of {name}"
     for name, operator in after.operators.items():

@@ -1,12 +1,14 @@
 """Includes, several root files, and unusual encodings and layouts of files."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from patsel.cache import digest
 from patsel.diagnostics import InputError
-from patsel.tablegen import dump_json, load
+from patsel.tablegen import dump_json, lexer, load
+from patsel.tablegen.source import TOKEN
 from tests.tablegen.helpers import read, refusal
 
 CLEAN = '// Größe\n#ifndef A\ndef X {\n  code c = [{ a +\n b }];\n  string s = "x y";\n}\n#endif\n'
@@ -96,3 +98,18 @@ def test_missing_root(tmp_path):
 
 def test_errors_come_in_the_order_of_the_text():
     assert refusal('def X : Nothing;\ninclude "absent.td"').message == "there is no class 'Nothing'"
+
+
+@pytest.mark.parametrize("stop", ["/* a /* b */ c */ ", "/* /* */ */\n", "\n#ifdef A\n#endif\n"])
+def test_lexing_copies_each_character_at_most_once(monkeypatch, stop):
+    copied = []
+
+    def findall(*args):
+        tokens = TOKEN.findall(*args)
+        copied.append(sum(map(len, tokens)))
+        return tokens
+
+    monkeypatch.setattr(lexer, "TOKEN", SimpleNamespace(findall=findall))
+    text = "".join(f"def D{number}; {stop}" for number in range(500))
+    assert len(read(text)) == 500
+    assert len(copied) > 500 and sum(copied) < len(text)

@@ -107,3 +107,34 @@ def test_paused_gc_nests():
         read(TEXT)
         assert not gc.isenabled()
     assert gc.isenabled()
+
+
+def test_a_repeated_parent_follows_what_its_names_mean_at_each_def():
+    records = read("""
+        class Plain { int n = 1; } class Other { int n = 2; } class Take<int v> { int got = v; }
+        def A : Plain, Take<n>;
+        def B : Other, Take<n>;
+        def One : Plain;
+        class Of<Plain p> { int got = p.n; }
+        defvar x = One;
+        def C : Of<x>;
+        def x : Plain { let n = 3; }
+        def D : Of<x>;
+        foreach i = [4] in def E : Take<i>;
+        foreach i = [5] in def F : Take<i>;
+        class Late;
+        def G : Late;
+        class Late { int got = 6; }
+        def H : Late;
+    """)
+    assert [records.get(name)["got"] for name in "ABCDEFH"] == [1, 2, 1, 3, 4, 5, 6]
+
+
+def test_a_repeated_parent_keeps_the_place_of_its_dag_and_its_code():
+    records = read(
+        "def op; class C<dag d> { dag D = d; } class T<code c> { code Text = c; }\n"
+        "def A : C<(op)>; def B : T<[{ }]>;\n"
+        "def X : C<(op)>; def Y : T<[{ }]>;"
+    )
+    assert [records.get(name)["D"].span.line for name in "AX"] == [2, 3]
+    assert [records.get(name)["Text"].span.line for name in "BY"] == [2, 3]

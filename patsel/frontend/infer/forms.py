@@ -53,7 +53,6 @@ class Forms:
     def __init__(self, types: Types) -> None:
         self._interned: dict[_Key, Form] = {}
         self._not_a_value = types.bit("OtherVT")
-        self._flags: dict[tuple[PatternOp, tuple[TypeSet, ...]], int] = {}
 
     def freeze(self, node: PatternNode) -> Form:
         op, below = node.op, node.children
@@ -71,9 +70,9 @@ class Forms:
 
     def _create(self, key: _Key) -> Form:
         op, types, children, name, calls, _, _ = key
-        flags = self._flags.get((op, types))
-        if flags is None:
-            flags = self._flags[op, types] = _own_flags(op, types)
+        flags = op.effects | VARIES * (op.commutative or op.associative)
+        for each in types:
+            flags |= UNTYPED if each is UNKNOWN else each.modes << MODES
         names: tuple[str, ...] = (name,) if name else ()
         instructions: tuple[InstructionOp, ...] = (op,) if type(op) is InstructionOp else ()
         size = depth = 0
@@ -90,8 +89,9 @@ class Forms:
             flags |= UNMATCHABLE
         if type(op) is Complex:
             size = 3 + op.size
-            flags |= SPLITS * bool(name and not children)
+            flags |= SPLITS * bool(name and not children) | NO_FUNCTION * (not op.pattern.function)
         elif op.leaf:
+            flags |= SPLITS * (op.width > 1)
             size = 5 if type(op) is Literal else 4 if op.constant else bool(calls)
         elif types and types[0].mask(0) == self._not_a_value:
             size = 0
@@ -106,22 +106,13 @@ def _own_size(op: PatternOp, calls: tuple[GuardUse, ...]) -> int:
     return 3 + bool(calls) + 5 * (type(op) is NodeOp and op.intrinsic)
 
 
-def _own_flags(op: PatternOp, types: tuple[TypeSet, ...]) -> int:
-    flags = op.effects | VARIES * (op.commutative or op.associative)
-    if isinstance(op, Complex):
-        flags |= NO_FUNCTION * (not op.pattern.function)
-    elif op.width > 1:
-        flags |= SPLITS
-    for each in types:
-        flags |= UNTYPED * (each is UNKNOWN) | sum(1 << MODES + mode for mode in each.masks)
-    return flags
-
-
 def complexity(source: Form) -> int:
     if type(source.op) is Complex:
         return source.size
     own = _own_size(source.op, source.calls) + 2 * (type(source.op) is Literal)
-    return own + sum(child.size for child in source.children)
+    for child in source.children:
+        own += child.size
+    return own
 
 
 def hardware_modes(*forms: Form) -> list[int]:
@@ -130,4 +121,6 @@ def hardware_modes(*forms: Form) -> list[int]:
     for form in forms:
         if form.flags >> MODES > 1:
             mentioned |= form.flags >> MODES
+    if not mentioned:
+        return []
     return [mode for mode in (*range(1, mentioned.bit_length()), 0) if mentioned >> mode & 1]

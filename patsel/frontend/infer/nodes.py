@@ -36,11 +36,22 @@ class PatternNode(Struct, eq=False, gc=False):
         return (self, *self.more) if self.op.results else ()
 
     def rebuilt(self, children: "list[PatternNode] | tuple[PatternNode, ...]") -> "PatternNode":
-        more = self.more and tuple(each.rebuilt(()) for each in self.more)
-        return structs.replace(self, children=children, more=more, visited=False, redundant=False)
+        more = self.more and tuple([each.rebuilt(()) for each in self.more])
+        return PatternNode(
+            self.op,
+            children,
+            self.name,
+            self.dag,
+            self.type,
+            self.history,
+            self.calls,
+            self.transform,
+            self.tags,
+            more,
+        )
 
     def copied(self) -> "PatternNode":
-        return self.rebuilt([child.copied() for child in self.children])
+        return self.rebuilt([child.copied() for child in self.children] if self.children else ())
 
     @property
     def span(self) -> Span:

@@ -114,11 +114,12 @@ class Inference:
                 raise errors.ambiguous(self.types, node)
 
     def constrain_results(self, node: PatternNode, op: InstructionOp) -> None:
-        values, outputs = node.values(), op.signature.typed_outputs
-        for value, decl in zip(values, outputs, strict=False):
-            self.narrow(value, decl.types, decl, op)
-        if op.implicit and len(outputs) < len(values):
-            self.narrow(values[len(outputs)], op.implicit, errors.IMPLICIT, op)
+        outputs = op.signature.typed_outputs
+        for index, value in enumerate(node.values()):
+            if index < len(outputs):
+                self.narrow(value, outputs[index].types, outputs[index], op)
+            elif op.implicit and index == len(outputs):
+                self.narrow(value, op.implicit, errors.IMPLICIT, op)
 
     def _drop_cast(self, node: PatternNode, system: ConstraintSet) -> None:
         if node.calls:
@@ -130,8 +131,10 @@ class Inference:
         node.visited = True
         op, children = node.op, node.children
         if type(op) is Leaf:
-            if op.types is not UNKNOWN:
-                self.narrow(node, op.types if node.name else op.bare_types, op, op)
+            if op.types is not UNKNOWN and node.type is not (
+                types := op.types if node.name else op.bare_types
+            ):
+                self.narrow(node, types, op, op)
         elif type(op) is Literal:
             allowed = self._legal_of(self._integers) if node.type is UNKNOWN else self._integers
             self.narrow(node, allowed, op, op)
@@ -178,7 +181,7 @@ class Inference:
                         raise
             elif is_kind and value.type is UNKNOWN:
                 self.narrow(value, self._legal_of(allowed), constraint, op)
-            else:
+            elif value.type is not allowed:
                 self.narrow(value, allowed, constraint, op)
         if op.name == "bitconvert" and not node.name and op.results == 1 and node.children:
             system.casts.append(node)
@@ -192,13 +195,16 @@ class Inference:
     ) -> bool:
         assert constraint.relation is not None
         before = first.type, second.type
-        known = (self._legal if types is UNKNOWN else types for types in before)
-        after = self._sets.relate(constraint.relation, *known)
+        after = self._sets.relate(
+            constraint.relation,
+            self._legal if first.type is UNKNOWN else first.type,
+            self._legal if second.type is UNKNOWN else second.type,
+        )
         if after == before:
             return False
         if after[0].empty or after[1].empty:
             raise errors.unrelated(self.types, first, second, constraint, owner)
-        for node, types in zip((first, second), after, strict=True):
+        for node, types in (first, after[0]), (second, after[1]):
             if types is not node.type:
                 node.type = types
                 node.history = (node.history, types, constraint, owner.op, owner.dag, "")
@@ -216,9 +222,9 @@ class Inference:
             self.equate(node, children[0])
         elif op.name == "REG_SEQUENCE":
             _check_sequence(node)
-        for child, decl in zip(children, layout.given, strict=False):
-            if child.type is not decl.types:
-                narrow(child, decl.types, decl, op)
+        for index, decl in enumerate(layout.given):
+            if children[index].type is not decl.types:
+                narrow(children[index], decl.types, decl, op)
 
 
 def _check_sequence(node: PatternNode) -> None:

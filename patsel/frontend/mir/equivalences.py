@@ -21,8 +21,7 @@ def read_equivalence(record: Record, records: Records, rules: RuleSet) -> tuple[
     checks = [fields.flag(record, name) for name in _CHECKS]
     predicates = [
         (code.name, fields.text(code, "ICmpPredicate", ""), fields.text(code, "FCmpPredicate", ""))
-        for code in records.derived("CondCode")
-        if {"G_ICMP", "G_FCMP"} & {*opcodes.values()}
+        for code in (records.derived("CondCode") if {"G_ICMP", "G_FCMP"} & {*opcodes.values()} else ())
     ]
     body = Equivalence(node, opcodes, checks[0], checks[1], tuple(predicates))
     listed = [opcodes["I"], *(f"{name} = {opcodes[name]}" for name in others)]

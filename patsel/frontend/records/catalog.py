@@ -45,6 +45,7 @@ class Catalog:
         self.operator = cache(self._operator)
         self.leaf = cache(self._leaf)
         self.literal = cache(Literal)
+        self.own_pattern = self._instructions.own_pattern
         self.condition = cache(self._condition)
         # Before LLVM 14, a ComplexPattern's type applied only where it was a leaf, and was often wrong. Those
         # versions are recognized by the value types that they define.

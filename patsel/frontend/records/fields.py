@@ -4,7 +4,7 @@ The user may define the classes that patsel reads, so any field may be missing, 
 `default` is returned for a field that is missing or unset.
 """
 
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from patsel.diagnostics import InputError, Span
 from patsel.frontend.records.names import describe
@@ -12,9 +12,7 @@ from patsel.tablegen import Bits, Code, Dag, Record
 
 T = TypeVar("T")
 
-
-def raw(record: Record, field: str) -> Any:
-    return record[field] if record.has(field) else None
+raw = Record.get
 
 
 def bad_field(record: Record, field: str, wanted: str) -> InputError:
@@ -25,7 +23,7 @@ def bad_field(record: Record, field: str, wanted: str) -> InputError:
 
 
 def _checked(record: Record, field: str, kind: type[T], wanted: str, default: T | None) -> T:
-    value = raw(record, field)
+    value = record.get(field)
     if isinstance(value, kind):
         return value
     if value is None and default is not None:
@@ -34,7 +32,7 @@ def _checked(record: Record, field: str, kind: type[T], wanted: str, default: T 
 
 
 def integer(record: Record, field: str, default: int | None = None) -> int:
-    value = raw(record, field)
+    value = record.get(field)
     if isinstance(value, int):
         return value
     if isinstance(value, Bits) and (number := value.to_int()) is not None:
@@ -50,43 +48,57 @@ def count(record: Record, field: str) -> int:
 
 
 def flag(record: Record, field: str) -> bool:
-    return bool(integer(record, field, 0))
+    value = record.get(field)
+    return bool(value if value is None or type(value) is int else integer(record, field))
 
 
 def text(record: Record, field: str, default: str | None = None) -> str:
-    return str(_checked(record, field, str, "a string", default))
+    value = record.get(field)
+    return value if type(value) is str else str(_checked(record, field, str, "a string", default))
 
 
 def code_span(record: Record, field: str) -> Span:
     """Where the C++ in a field is written."""
-    value = raw(record, field)
+    value = record.get(field)
     return value.span if isinstance(value, Code) else record.span
 
 
 def dag(record: Record, field: str) -> Dag:
-    return _checked(record, field, Dag, "a dag", None)
+    value = record.get(field)
+    if isinstance(value, Dag):
+        return value
+    raise bad_field(record, field, "a dag")
 
 
 def one(record: Record, field: str, *classes: str) -> Record:
     """The record in a field, which must be of one of the classes."""
-    value = raw(record, field)
-    if isinstance(value, Record) and any(map(value.is_a, classes)):
+    value = record.get(field)
+    if isinstance(value, Record) and not value.shape.type.ancestors.isdisjoint(classes):
         return value
     raise bad_field(record, field, f"a record of class {classes[0]}")
 
 
 def many(record: Record, field: str, kind: type[T], wanted: str) -> tuple[T, ...]:
-    values = raw(record, field)
+    values = record.get(field)
     if values is None:
         return ()
-    if not isinstance(values, tuple) or not all(isinstance(value, kind) for value in values):
-        raise bad_field(record, field, f"a list of {wanted}")
-    return values
+    if isinstance(values, tuple):
+        for value in values:
+            if not isinstance(value, kind):
+                break
+        else:
+            return values
+    raise bad_field(record, field, f"a list of {wanted}")
 
 
 def records(record: Record, field: str, of_class: str = "") -> tuple[Record, ...]:
-    wanted = f"{of_class} records".strip()
-    values = many(record, field, Record, wanted)
-    if of_class and not all(value.is_a(of_class) for value in values):
-        raise bad_field(record, field, f"a list of {wanted}")
-    return values
+    values = record.get(field)
+    if values is None:
+        return ()
+    if isinstance(values, tuple):
+        for value in values:
+            if not isinstance(value, Record) or (of_class and of_class not in value.shape.type.ancestors):
+                break
+        else:
+            return values
+    raise bad_field(record, field, f"a list of {f'{of_class} records'.strip()}")

@@ -1,6 +1,7 @@
 """Instructions as patterns see them: their operands, and which of them a result leaves to defaults."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from patsel.diagnostics import InputError
@@ -46,10 +47,10 @@ class OperandList:
         self.outputs = decls[:outputs]
         self.inputs = decls[outputs:]
         self.typed_outputs = decls[: min(defs, outputs)]
-        self.results = sum(not decl.default for decl in decls[:defs])
+        self.results = len([decl for decl in decls[:defs] if not decl.default])
         self.variadic = variadic
-        self.flat_outputs = tuple(decl.operand for decl in self.outputs)
-        self.flat_inputs = tuple(operand for decl in self.inputs for operand in decl.flat)
+        self.flat_outputs = tuple([decl.operand for decl in self.outputs])
+        self.flat_inputs = tuple([operand for decl in self.inputs for operand in decl.flat])
         self._layouts: dict[tuple[int, ...], Layout] = {}
 
     def layout(self, widths: tuple[int, ...]) -> Layout:
@@ -91,17 +92,23 @@ class InstructionOp(PatternOp):
         self.code_size = fields.integer(record, "CodeSize", 0)
 
 
-def mentions_null_frag(value: object) -> bool:
-    if isinstance(value, Dag):
-        return mentions_null_frag(value.operator) or any(map(mentions_null_frag, value.args))
-    return isinstance(value, Record) and value.name == "null_frag"
+def mentions_null_frag(values: Iterable[object]) -> bool:
+    waiting = [*values]
+    for value in waiting:
+        if type(value) is Record:
+            if value.name == "null_frag":
+                return True
+        elif type(value) is Dag:
+            waiting.append(value.operator)
+            waiting += value.args
+    return False
 
 
-def own_pattern(instruction: Record) -> tuple[Dag, ...]:
+def _own_pattern(instruction: Record) -> tuple[Dag, ...]:
     if not fields.raw(instruction, "Pattern"):
         return ()
     trees = fields.many(instruction, "Pattern", Dag, "dags")
-    return () if any(map(mentions_null_frag, trees)) else trees
+    return () if mentions_null_frag(trees) else trees
 
 
 def applies(value: object, name: str) -> bool:
@@ -115,6 +122,7 @@ class Instructions:
         self._names = names
         self._decls: dict[tuple[object, str | None], DeclaredOperand] = {}
         self._signatures: dict[tuple[object, ...], OperandList] = {}
+        self.own_pattern = cache(_own_pattern)
 
     def read(self, record: Record) -> InstructionOp:
         outs, ins = fields.dag(record, "OutOperandList"), fields.dag(record, "InOperandList")
@@ -124,9 +132,11 @@ class Instructions:
                     f"this operand list of {describe(record)} must start with `{operator}`", operands.span
                 )
         # With a pattern of its own, an instruction's outputs are the operands that the pattern sets.
-        pattern = own_pattern(record)
-        sets = [tree for tree in pattern if applies(tree, "set")]
-        outputs = sum(is_named(*each) for tree in sets for each in destinations(tree)) if pattern else None
+        pattern = self.own_pattern(record)
+        outputs = 0 if pattern else None
+        for tree in pattern:
+            if applies(tree, "set"):
+                outputs = sum(map(is_named, tree.args[:-1], tree.names), outputs or 0)
         key = (outs.args, outs.names, ins.args, ins.names, outputs)
         signature = self._signatures.get(key)
         if signature is None:
@@ -198,11 +208,6 @@ def sub_operands(record: Record) -> Dag | None:
         return None
     info = fields.dag(record, "MIOperandInfo")
     return info if info.args else None
-
-
-def destinations(tree: Dag) -> list[tuple[object, str | None]]:
-    """Return the destinations of a `set`, with their names."""
-    return list(zip(tree.args[:-1], tree.names[:-1], strict=True))
 
 
 def is_named(value: object, name: str | None) -> bool:

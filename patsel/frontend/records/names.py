@@ -2,12 +2,16 @@
 
 import os
 import re
+from functools import lru_cache
 
 from patsel.cache import digest
 from patsel.tablegen import Bits, Dag, Record
 
 _NUMBERED = re.compile(r"anonymous_\d+")
+_DIGITS = re.compile(r"(\d+)")
 _MAX_ARGUMENT_TEXT = 64
+
+file_name = lru_cache(os.path.basename)
 
 
 def is_anonymous(record: Record) -> bool:
@@ -17,12 +21,17 @@ def is_anonymous(record: Record) -> bool:
 
 def title(record: Record) -> str:
     """Return a rule's name for reports: the record's name, or FILE:LINE if it is anonymous."""
-    return f"{os.path.basename(record.span.file)}:{record.span.line}" if is_anonymous(record) else record.name
+    if not is_anonymous(record):
+        return record.name
+    span = record.span
+    return f"{file_name(span.file)}:{span.line}"
 
 
 def name_order(record: Record) -> str:
     """Sorts records as LLVM lists them: by name, with numbers by their value."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), record.name)
+    parts = _DIGITS.split(record.name)
+    parts[1::2] = [digits.zfill(20) for digits in parts[1::2]]
+    return "".join(parts)
 
 
 def describe(record: Record) -> str:

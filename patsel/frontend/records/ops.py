@@ -129,6 +129,7 @@ class FragmentGuard:
     def __init__(self, guard: model.Guard, reads_operands: bool) -> None:
         self.guard = guard
         self.reads_operands = reads_operands
+        self.plain_use = (GuardUse(self),)
         self.content = repr((guard.code, guard.immediate_code, guard.immediate_type, guard.fields))
 
 

@@ -22,7 +22,7 @@ def members(mask: int) -> Iterator[int]:
 class TypeSet:
     """The types that a value may still have. A mode that isn't listed has the default mode's."""
 
-    __slots__ = ("ambiguous", "concrete", "empty", "masks", "meets", "modal")
+    __slots__ = ("ambiguous", "concrete", "empty", "masks", "meets", "modal", "modes")
 
     def __init__(self, masks: dict[int, int]) -> None:
         self.masks = masks
@@ -30,6 +30,7 @@ class TypeSet:
         self.ambiguous = any(mask & (mask - 1) for mask in masks.values())  # Some mode still has a choice.
         self.concrete = bool(masks) and all(mask.bit_count() == 1 for mask in masks.values())
         self.modal = any(masks)
+        self.modes = sum(1 << mode for mode in masks)  # A bit for each mode that is listed.
         self.meets: dict[TypeSet, TypeSet] = {}
 
     def mask(self, mode: int) -> int:

@@ -2,7 +2,7 @@
 
 from patsel.diagnostics import Note
 from patsel.tablegen.classes import Template, describe
-from patsel.tablegen.expr import USES_RECORD, Expr, Variable, coerce
+from patsel.tablegen.expr import USES_RECORD, Expr, Variable, coerce, operation
 from patsel.tablegen.instances import Instance
 from patsel.tablegen.parse.parser import Parser
 from patsel.tablegen.parse.types import parse_class_name
@@ -16,10 +16,9 @@ def parse_instance(p: Parser) -> Expr:
     start = p.at
     cls = parse_class_name(p)
     arguments = parse_arguments(p, cls, start)
-    slots = tuple([parameter.slot for parameter, _, _ in arguments])
-    args = tuple([arg for _, arg, _ in arguments])
-    written = tuple([name for _, _, name in arguments])
-    expr = Expr("instance", cls.body.type, Instance(p.session, cls, slots, written, start), args)
+    parameters, args, written = zip(*arguments, strict=True) if arguments else ((), (), ())
+    slots = tuple([parameter.slot for parameter in parameters])
+    expr = operation("instance", cls.body.type, Instance(p.session, cls, slots, written, start), args)
     p.scope.instantiates |= cls.instantiates
     if cls.complete:
         expr = p.fold(expr, start)
@@ -68,7 +67,7 @@ def parse_arguments(p: Parser, template: Template, start: int, unchecked: bool =
         if tokens[p.at] != ">":
             raise p.expected("',' or '>'")
         p.at += 1
-    if len(given) < len(template.parameters):
+    if template.required and len(given) < len(template.parameters):
         supplied = [parameter for parameter, _, _ in given]
         for parameter in template.required:
             if parameter not in supplied:

@@ -7,7 +7,7 @@ from typing import Any
 from patsel.tablegen import aggregates, operators
 from patsel.tablegen.classes import describe
 from patsel.tablegen.convert import conversion, is_instance, known_int
-from patsel.tablegen.expr import Expr, Operator, coerce, constant
+from patsel.tablegen.expr import Expr, Operator, coerce, constant, operation
 from patsel.tablegen.parse import signatures
 from patsel.tablegen.parse.iterations import parse_foldl, parse_foreach, parse_operand
 from patsel.tablegen.parse.listremove import surviving_indices
@@ -105,7 +105,7 @@ def _if(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     p.expect(")")
     common = _common_type(p, name, [yes, no])
     truth = _truth(test)
-    return Expr("if", common, None, (test, yes, no)) if truth is None else yes if truth else no
+    return operation("if", common, None, (test, yes, no)) if truth is None else yes if truth else no
 
 
 def _cond(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
@@ -160,7 +160,7 @@ def _first_true(p: Parser, name: str, args: list[Expr], start: int) -> Expr:
             break
         if _truth(test):
             return value
-    return p.fold(Expr("cond", common, None, tuple(args)), start)
+    return p.fold(operation("cond", common, None, tuple(args)), start)
 
 
 def _cast(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
@@ -189,7 +189,7 @@ def _exists(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
         return Expr("const", INT, int(is_instance(record, target)))
     if p.scope.cls:
         p.scope.cls.queries_records = True
-    return Expr("call", INT, Operator(partial(p.session.exists, target), f"!exists<{target}>("), (arg,))
+    return operation("call", INT, Operator(partial(p.session.exists, target), f"!exists<{target}>("), (arg,))
 
 
 def _instances(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
@@ -203,7 +203,7 @@ def _instances(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     if p.scope.cls:
         p.scope.cls.queries_records = True
     operator = Operator(partial(p.session.instances, target), f"!instances<{target}>(")
-    return Expr("call", target.list(), operator, (pattern,))
+    return operation("call", target.list(), operator, (pattern,))
 
 
 def _getdagop(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
@@ -262,7 +262,7 @@ def _binary_list(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     if name == "!listremove" and (surviving := surviving_indices(*args)) is not None:
         items = args[0]
         if items.op == "list":
-            return p.fold(Expr("list", wanted, None, tuple([items.args[i] for i in surviving])), start)
+            return p.fold(operation("list", wanted, None, tuple([items.args[i] for i in surviving])), start)
         indices = Expr("const", INT.list(), surviving)
         return p.call(signatures.SLICE, wanted, (items, indices), start)
     operator = (

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 
 from patsel.diagnostics import Note
-from patsel.tablegen.classes import Assertion, Body, Let, Origin, Parent, Template, describe
+from patsel.tablegen.classes import Assertion, Body, Let, Origin, Template, describe
 from patsel.tablegen.convert import finalizer
-from patsel.tablegen.expr import NOTHING, USES_NAME, Expr, Frame, Thunk, Variable, coerce
+from patsel.tablegen.expr import NOTHING, USES_NAME, Expr, Thunk, Variable, coerce
 from patsel.tablegen.parse import suffixes
-from patsel.tablegen.parse.arguments import parse_arguments
-from patsel.tablegen.parse.captures import check_arguments
+from patsel.tablegen.parse.parents import parse_body_parent
 from patsel.tablegen.parse.parser import Parser, suggest
-from patsel.tablegen.parse.types import parse_class_name, parse_type
+from patsel.tablegen.parse.types import parse_type
 from patsel.tablegen.types import Field, bits
 from patsel.tablegen.values import Bits, EvalError
 
@@ -50,35 +49,13 @@ def _declared_name(p: Parser) -> str:
     return name
 
 
-def parse_argument_frame(p: Parser, template: Template, start: int, unchecked: bool = False) -> Frame:
-    """Parse the arguments, and return a copy of the template's frame with them filled in."""
-    arguments = parse_arguments(p, template, start, unchecked)
-    frame, may_be_captured = template.frame.copy(), False
-    for parameter, expr, _ in arguments:
-        frame[parameter.slot] = expr.detail if expr.op == "const" else Thunk(expr, own=False)
-        if parameter.used_in_loops and expr.uses:
-            may_be_captured = True
-    if may_be_captured:
-        check_arguments(p, {parameter: expr for parameter, expr, _ in arguments}, start)
-    if template.instantiates:
-        p.scope.instantiates |= template.instantiates
-    return frame
-
-
-def parse_parent(p: Parser, slot: int) -> Parent:
-    start = p.at
-    cls = parse_class_name(p)
-    if p.scope.cls and cls.queries_records:
-        p.scope.cls.queries_records = True
-    return Parent(cls.body, parse_argument_frame(p, cls, start), start, slot)
-
-
 def parse_record_body(p: Parser, body: Body) -> None:
     """Parse the parents and the body of a class or def, and apply the enclosing `let`s."""
     separator = ":"
-    while p.accept(separator):
+    while p.tokens[p.at] == separator:
+        p.at += 1
         separator = ","
-        parent = parse_parent(p, len(body.frame))
+        parent = parse_body_parent(p, body)
         try:
             body.inherit(parent, p.session.inheritance_cache)
         except EvalError as failure:

@@ -2,14 +2,18 @@
 
 import sys
 from collections.abc import Callable
+from operator import attrgetter
 
 from patsel.diagnostics import Note
 from patsel.tablegen.classes import Body, Class, Parent, describe
 from patsel.tablegen.expr import USES_NAME, Expr, Variable
 from patsel.tablegen.parse import bodies, suffixes
-from patsel.tablegen.parse.parser import Parser, suggest
+from patsel.tablegen.parse.parents import parse_argument_frame, parse_parent
+from patsel.tablegen.parse.parser import Parser, is_name, suggest
 from patsel.tablegen.statements import NAME_SLOT, Def, Defm, Layer, Multiclass, MulticlassRef, Statement
 from patsel.tablegen.types import STRING, UNSET, RecordType
+
+_queries_records = attrgetter("queries_records")
 
 
 def emit(p: Parser, statement: Statement) -> None:
@@ -24,12 +28,12 @@ def emit(p: Parser, statement: Statement) -> None:
     statement.run(p.scope.frame, p.context, None, None)
     session.statement_visible_count = sys.maxsize
     # Compute the fields now in a root file, to report all its errors, or if their values depend on order.
-    in_root = p.sources.inclusion(p.at - 1) is None
-    if in_root or any(cls.queries_records for cls in p.scope.instantiates):
+    instantiates = p.scope.instantiates
+    if p.sources.inclusion(p.at - 1) is None or any(map(_queries_records, instantiates)):
         session.force(session.records[first:])
-    else:
+    elif instantiates:
         made = range(first, len(session.records))
-        for cls in p.scope.instantiates:
+        for cls in instantiates:
             session.pending_instances[cls].append(made)
 
 
@@ -49,6 +53,8 @@ def parse_class(p: Parser) -> None:
     if earlier and not earlier.is_empty:
         note = Note("the first definition is here", p.sources.span(earlier.position))
         raise p.error(f"class '{name}' is already defined", position, note)
+    if earlier:
+        p.last_parents.clear()
     cls = p.session.classes[name] = Class(earlier.body.type if earlier else RecordType(name), position)
     scope, outer = p.scope, p.scope.frame
     scope.cls, scope.body, scope.frame, scope.instantiates = cls, cls.body, cls.frame, cls.instantiates
@@ -62,9 +68,13 @@ def parse_class(p: Parser) -> None:
 
 def _record_name(p: Parser) -> Expr | None:
     """Parse the name of a def or defm, if any. In a multiclass, prefix NAME unless the name uses it."""
-    position = p.at
-    if p.tokens[position] in (":", ";", "{"):
+    position, scope = p.at, p.scope
+    token = p.tokens[position]
+    if token in (":", ";", "{"):
         return None
+    if not scope.variables and is_name(token) and p.tokens[position - 1 : position + 2 : 2] == ["def", ":"]:
+        p.at += 1
+        return Expr("const", STRING, token)
     name = p.value(STRING, in_name=True)
     if name.type is UNSET:
         return None
@@ -107,7 +117,7 @@ def _multiclass_ref(p: Parser, inherited: bool = False) -> MulticlassRef:
     # LLVM's own targets rely on both. The value types tell the old versions apart.
     defs = p.session.by_name
     is_old = p.is_llvm9 or ("iPTRAny" in defs and "i64x8" not in defs)
-    frame = bodies.parse_argument_frame(p, multiclass, start, unchecked=inherited or is_old)
+    frame = parse_argument_frame(p, multiclass, start, unchecked=inherited or is_old)
     # Copy the statements, so that a multiclass that refers to itself can't recurse.
     return MulticlassRef(tuple(multiclass.statements), frame, None if inherited else start)
 
@@ -122,7 +132,7 @@ def parse_defm(p: Parser) -> None:
     while p.accept(","):
         if parents or p.tokens[p.at] in p.session.classes:
             p.scope.level += 1
-            parents.append(bodies.parse_parent(p, 2 + len(parents)))
+            parents.append(parse_parent(p, 2 + len(parents)))
             p.scope.level -= 1
         else:
             calls.append(_multiclass_ref(p))

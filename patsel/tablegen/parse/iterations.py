@@ -1,7 +1,7 @@
 """`!foreach`, `!filter`, `!sort` and `!foldl`: the operators that bind variables."""
 
 from patsel.tablegen.classes import describe
-from patsel.tablegen.expr import FIRST_LOCAL, Expr, Local
+from patsel.tablegen.expr import FIRST_LOCAL, Expr, Local, operation
 from patsel.tablegen.parse.captures import record_loop
 from patsel.tablegen.parse.parser import Parser
 from patsel.tablegen.parse.signatures import NUMBERS, SIZED
@@ -33,14 +33,14 @@ def _iteration(
     p.scope.locals = dict(outer)
     for cell, (name, type) in zip(cells, variables, strict=False):
         cell.name = name
-        p.scope.locals.setdefault(name, Expr("local", type, cell, (), first_flag))
+        p.scope.locals.setdefault(name, Expr("local", type, cell, first_flag))
     body_start = p.at
     body = p.value(wanted)
     p.scope.locals = outer
     for name, _ in variables:
         record_loop(p, name, p.tokens.index(name, start), args[0], body_start)
     p.expect(")")
-    expr = Expr(op, body.type, (p.session, *cells), (args[0], body, *args[1:]))
+    expr = operation(op, body.type, (p.session, *cells), (args[0], body, *args[1:]))
     expr.uses &= first_flag - 1
     return expr
 

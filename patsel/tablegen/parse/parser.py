@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from types import MethodType
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from patsel.diagnostics import InputError, Note
 from patsel.tablegen import limits
-from patsel.tablegen.classes import Let
-from patsel.tablegen.closures import compiled
-from patsel.tablegen.expr import Expr, Operator, constant
+from patsel.tablegen.classes import Body, Class, Let
+from patsel.tablegen.closures import constant_value
+from patsel.tablegen.expr import Expr, Frame, Operator, constant, operation
 from patsel.tablegen.lexer import Lexer
 from patsel.tablegen.parse.scope import Scope
 from patsel.tablegen.session import Session
@@ -47,6 +47,14 @@ def suggest(name: str, known: Iterable[str]) -> list[Note]:
     return [Note(f"did you mean '{match}'?") for match in get_close_matches(name, close[:5000], 1, 0.75)]
 
 
+class ConstantParent(NamedTuple):
+    """What `Class<args>` gave as a def's parent, where it would give the same anywhere."""
+
+    body: Body
+    frame: Frame
+    instantiates: set[Class]
+
+
 class ParseValue(Protocol):
     def __call__(self, wanted: Type | None = None, in_name: bool = False) -> Expr: ...
 
@@ -66,6 +74,7 @@ class Parser:
         # Whether the input has used `##`, which only LLVM 9 and its contemporaries accept.
         self.is_llvm9 = False
         self.layers: dict[tuple[tuple[Let, ...], int], Layer] = {}  # Shared by `defm`s under the same `let`s.
+        self.last_parents: dict[tuple[object, ...], ConstantParent] = {}  # A cache: see `parents`.
         self.literals: dict[str, Expr] = {}  # A cache, by token.
 
     def error(self, message: str, position: int | None = None, *notes: Note) -> InputError:
@@ -114,7 +123,7 @@ class Parser:
         return number
 
     def call(self, operator: Operator, type: Type, args: tuple[Expr, ...], position: int) -> Expr:
-        return self.fold(Expr("call", type, operator, args), position)
+        return self.fold(operation("call", type, operator, args), position)
 
     def fold(self, expr: Expr, position: int) -> Expr:
         """Constant-fold if possible. Typing depends on it: a constant record exposes all of its fields."""
@@ -122,7 +131,7 @@ class Parser:
             return expr
         record_queries = self.session.record_queries
         try:
-            value: Any = compiled(expr)([])
+            value: Any = constant_value(expr)
         except (Unresolved, NoSuchRecord):
             return expr
         except EvalError as failure:

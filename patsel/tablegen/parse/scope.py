@@ -56,13 +56,15 @@ class Scope:
                 found = self.cls.parameters.get(name)
         if body and not found and not (found := self.body_variables.get(name)):
             if field := body.type.fields.get(name):
-                return Expr("field", field.type, name, (), USES_RECORD)
+                return Expr("field", field.type, name, USES_RECORD)
             if self.cls:
                 found = self.cls.parameters.get(name)
                 if name == "NAME":
-                    return Expr("name", STRING, None, (), USES_RECORD)
+                    return Expr("name", STRING, None, USES_RECORD)
         found = found or self.variables.get(name)
-        return found.read(self.level) if isinstance(found, Variable) else found
+        if isinstance(found, Variable):
+            return found.reads.get(self.level) or found.read(self.level)
+        return found
 
     def global_value(self, name: str) -> Expr | None:
         """A def hides an earlier `defvar` or `defset` of its name."""

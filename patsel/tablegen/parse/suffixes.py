@@ -4,7 +4,7 @@ from functools import partial
 
 from patsel.tablegen import aggregates, limits, operators
 from patsel.tablegen.classes import describe
-from patsel.tablegen.expr import Expr, Operator
+from patsel.tablegen.expr import Expr, Operator, operation
 from patsel.tablegen.parse.parser import Parser, is_number, suggest
 from patsel.tablegen.parse.signatures import LISTCONCAT, SLICE, STRCONCAT, TO_STRING
 from patsel.tablegen.types import INT, STRING, UNSET, RecordType, Type, bits, join
@@ -23,7 +23,7 @@ def parse_field_access(p: Parser, base: Expr) -> Expr:
         owner = f"'{base.detail}'" if base.op == "const" and fields else f"a value of type '{base.type}'"
         raise p.error(f"{owner} has no field '{name}'", p.at - 1, *suggest(name, fields))
     p.at += 1
-    return p.fold(Expr("access", fields[name].type, name, (base,)), p.at - 1)
+    return p.fold(operation("access", fields[name].type, name, (base,)), p.at - 1)
 
 
 def parse_paste(p: Parser, left: Expr, wanted: Type | None) -> Expr:
@@ -69,7 +69,9 @@ def parse_subscript(p: Parser, base: Expr, start: int) -> Expr:
     while p.accept(",") and p.tokens[p.at] != "]":
         pieces.append(_subscript_piece(p))
     p.expect("]")
-    lists = [Expr("list", INT.list(), None, (piece,)) if piece.type.is_number else piece for piece in pieces]
+    lists = [
+        operation("list", INT.list(), None, (piece,)) if piece.type.is_number else piece for piece in pieces
+    ]
     indices = p.call(LISTCONCAT, INT.list(), tuple(lists), position)
     return p.call(SLICE, base.type, (base, indices), position)
 

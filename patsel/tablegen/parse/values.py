@@ -8,7 +8,7 @@ from patsel.diagnostics import Note
 from patsel.tablegen import limits, operators
 from patsel.tablegen.classes import describe
 from patsel.tablegen.convert import wrap
-from patsel.tablegen.expr import NOTHING, USES_RECORD, Expr, Operator, coerce, constant
+from patsel.tablegen.expr import NOTHING, USES_RECORD, Expr, Operator, coerce, constant, operation
 from patsel.tablegen.parse import suffixes
 from patsel.tablegen.parse.arguments import parse_instance
 from patsel.tablegen.parse.bang_operators import parse_operator
@@ -34,7 +34,7 @@ def _as_element(field: Expr) -> Expr:
 
     if field.type.kind not in ("bit", "bits"):
         return field
-    return Expr("call", field.type, Operator(forget_name, "", "", ""), (field,))
+    return operation("call", field.type, Operator(forget_name, "", "", ""), (field,))
 
 
 def parse_value(p: Parser, wanted: Type | None = None, in_name: bool = False) -> Expr:
@@ -83,7 +83,8 @@ def _compound(p: Parser, token: str, wanted: Type | None, in_name: bool) -> Expr
         p.at += 1
         p.is_llvm9 = True
         return p.value(wanted, in_name)
-    if p.accept("?"):
+    if token == "?":
+        p.at += 1
         return NOTHING
     if first == "[":
         p.at += 1
@@ -112,7 +113,7 @@ def _global(p: Parser, in_name: bool) -> Expr:
         return expr
     if p.scope.body and name == p.scope.def_name:
         own = Operator(partial(p.session.cast, p.scope.body.type), f"!cast<{p.scope.body.type}>(")
-        return Expr("call", p.scope.body.type, own, (Expr("const", STRING, name),))
+        return operation("call", p.scope.body.type, own, (Expr("const", STRING, name),))
     if name in p.session.classes:
         raise p.error(f"'{name}' is not defined", None, Note(f"it is a class; '{name}<>' is a value"))
     known = [*p.scope.variables, *(p.scope.cls.parameters if p.scope.cls else ()), *p.session.by_name]
@@ -159,10 +160,10 @@ def _dag(p: Parser) -> Expr:
 
 
 def _aggregate(p: Parser, op: str, type: Type, detail: object, items: list[Expr], start: int) -> Expr:
-    expr = Expr(op, type, detail, tuple(items))
+    expr = operation(op, type, detail, tuple(items))
     if expr.uses & USES_RECORD:
         expr.args = tuple([_as_element(item) if item.op == "field" else item for item in items])
-    return p.fold(expr, start)
+    return expr if expr.uses else p.fold(expr, start)
 
 
 def _label(p: Parser) -> str:
