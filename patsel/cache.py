@@ -44,6 +44,10 @@ class Cache:
     def default(cls) -> "Cache":
         return cls(Path(os.environ.get("PATSEL_CACHE_DIR") or platformdirs.user_cache_dir("patsel")))
 
+    @property
+    def is_enabled(self) -> bool:
+        return self._file is not None
+
     def get(self, key: str) -> bytes | None:
         return self.get_many([key]).get(key)
 

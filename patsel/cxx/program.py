@@ -76,7 +76,7 @@ class Program:
         return [each for each, head in heads if enum.name in words_in(head) and "ostream" not in head]
 
     def definition_of(self, cxx_class: str) -> Definition | None:
-        found = self.sources.lookup(cxx_class, self.sources.home)
+        found = self.sources.visible(cxx_class, self.sources.home)
         return next((each for each in found if each.sort is Sort.CLASS), None)
 
     def _plain_members(self, head: Definition) -> Sequence[Definition]:

@@ -58,11 +58,13 @@ class Sources:
             files += [path for path in dict.fromkeys(found) if path and path not in files]
         return files
 
+    def visible(self, name: str, file: str) -> list[Definition]:
+        """What `file` and its includes have under this unqualified name."""
+        return [each for source in self.included(file) for each in self.scanned(source).by_name.get(name, ())]
+
     def _lookup(self, name: str, file: str) -> list[Definition]:
         """All that `file` may mean by this unqualified name, with the definitions of declared functions."""
-        found = [
-            each for source in self.included(file) for each in self.scanned(source).by_name.get(name, ())
-        ]
+        found = self.visible(name, file)
         if declared := {each.scope for each in found if each.sort is Sort.PROTOTYPE}:
             found += (
                 each

@@ -8,7 +8,7 @@ from patsel.tablegen import Dag, Record
 
 def find_aliases(catalog: Catalog) -> dict[str, str]:
     renamed: dict[Record, list[Record]] = {}
-    for fragment in catalog.records.derived("PatFrags"):
+    for fragment in catalog.records.defs("PatFrags"):
         targets = [] if fragment.anonymous else _targets(fragment, renamed)
         if targets and not catalog.is_guarded(fragment):
             renamed[fragment] = targets

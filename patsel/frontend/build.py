@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from operator import attrgetter
-from typing import ParamSpec, TypeVar
+from typing import TypeVar, TypeVarTuple
 
 from msgspec import structs
 
@@ -14,7 +14,7 @@ from patsel.frontend.backend import Selectors
 from patsel.frontend.effects import Effects
 from patsel.frontend.entries import WRITTEN, Candidate, Duplicates, Entries, TypedRule
 from patsel.frontend.expand import Expander
-from patsel.frontend.infer.forms import NO_FUNCTION, TOO_DEEP, UNMATCHABLE, UNTYPED, Forms
+from patsel.frontend.infer.forms import NO_FUNCTION, TOO_DEEP, UNMATCHABLE, UNTYPED, VARIES, Forms
 from patsel.frontend.meanings import Meanings
 from patsel.frontend.mir import read_mir_rules
 from patsel.frontend.packaged import is_packaged
@@ -34,7 +34,7 @@ from patsel.frontend.records.memory_model import (
     read_pointer_types,
 )
 from patsel.frontend.records.names import file_name, is_anonymous, name_order, title
-from patsel.frontend.records.ops import NodeOp
+from patsel.frontend.records.ops import EFFECTS, NodeOp
 from patsel.frontend.records.predicates import Predicates
 from patsel.frontend.records.processors import read_features, read_processors
 from patsel.frontend.records.promises import read_fenced_atomics, read_implied_orderings, read_users_guards
@@ -46,7 +46,7 @@ from patsel.tablegen import Dag, Record, Records
 MAX_ERRORS = 20
 _UNNAMED = {"Meaning": "this meaning", "ComplexAlternative": "this alternative"}
 
-P = ParamSpec("P")
+Args = TypeVarTuple("Args")
 T = TypeVar("T")
 
 
@@ -144,20 +144,19 @@ class _RuleSetBuilder:
 
         ordered = sorted(self._typed_rules, key=_llvm_order)
         written = [Candidate(rule, source, WRITTEN) for rule in ordered for source in rule.typed.sources]
-        for check in (self._effects.infer, self._effects.verify):
-            for rule, source, _ in written:
-                attempt(rule.record, check, source, rule.typed.result)
+        for rule, source, _ in written:
+            attempt(rule.record, self._effects.infer, source, rule.typed.result)
+        for rule, source, _ in (each for each in written if each.source.flags & EFFECTS):
+            attempt(rule.record, self._effects.verify, source, rule.typed.result)
         duplicates = Duplicates(self._forms, written)
-        variants = [
-            new for each in written for new in attempt(each.rule.record, duplicates.new_variants, each) or ()
-        ]
+        variants = self._variants(duplicates, written)
         for candidate in written + variants:
             rules.entries += attempt(candidate.rule.record, self._entries.of, candidate) or ()
         rules.selector, rules.global_isel = self._selectors.dag, self._read_global_isel()
         self._read_descriptions()
         if self._errors:
             raise self._failure()
-        rules.entries.sort(key=lambda entry: (entry.rank, entry.rule if entry.rank[-1] == WRITTEN else 0))
+        rules.entries.sort(key=lambda entry: (*entry.rank, entry.rule if entry.rank[-1] == WRITTEN else 0))
 
         matched = {entry.rule for entry in rules.entries}
         for rule in self._typed_rules:
@@ -179,10 +178,18 @@ class _RuleSetBuilder:
         self._tables.add_unused(self._effects, self._predicates)
         return rules
 
-    def _attempt(self, record: Record, step: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
+    def _variants(self, duplicates: Duplicates, written: list[Candidate]) -> list[Candidate]:
+        varying = (each for each in written if each.source.flags & VARIES)
+        return [
+            new
+            for each in varying
+            for new in self._attempt(each.rule.record, duplicates.new_variants, each) or ()
+        ]
+
+    def _attempt(self, record: Record, step: Callable[[*Args], T], *args: *Args) -> T | None:
         """Run one step for one record. An error is collected, so that one run can report several."""
         try:
-            return step(*args, **kwargs)
+            return step(*args)
         except RecursionError:
             error = InputError(TOO_DEEP)
         except InputError as raised:
@@ -286,12 +293,7 @@ class _RuleSetBuilder:
 
     def _read_global_isel(self) -> model.GlobalISel | None:
         own = [Candidate(r, source, WRITTEN) for r in self._global_isel_rules for source in r.typed.sources]
-        duplicates = Duplicates(self._forms, own)
-        own += [
-            new
-            for each in own
-            for new in self._attempt(each.rule.record, duplicates.new_variants, each) or ()
-        ]
+        own += self._variants(Duplicates(self._forms, own), own)
         entries = [
             new for each in own for new in self._attempt(each.rule.record, self._entries.of, each) or ()
         ]

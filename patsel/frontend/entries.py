@@ -1,6 +1,7 @@
 """Turns typed rules into ranked matcher entries, one for each variant and hardware mode."""
 
 from collections import Counter
+from functools import cache
 from typing import NamedTuple
 
 from patsel.frontend.infer.forms import VARIES, Form, Forms, complexity, hardware_modes
@@ -56,9 +57,8 @@ class Duplicates:
         return self._leaves.get(form) or self._leaves.setdefault(form, leaf_names(form))
 
     def new_variants(self, original: Candidate) -> list[Candidate]:
+        """For a source that has the flag `VARIES`."""
         rule, source, _ = original
-        if not source.flags & VARIES:
-            return []
         repeated = repeated_names(source)
         if repeated not in self._variants:
             self._variants[repeated] = Variants(self._forms, repeated)
@@ -101,6 +101,7 @@ class Entries:
         self._predicates = predicates
         self._by_mode = BY_MODE if tables.catalog.types.splits_by_mode else 0
         self.lowerings = [Lowering(tables, mode) for mode in range(len(tables.catalog.types.modes))]
+        self._root_rank = cache(self._rank_of_types)
         self._words = tables.catalog.types.words
         self._names: dict[tuple[object, ...], tuple[str, ...]] = {}
 
@@ -120,19 +121,28 @@ class Entries:
                 trees = lowering.source(source), lowering.result(typed.result, source)
             except NotInMode:
                 continue
-            root = self._rules.types[trees[0].types[0]] if trees[0].types else None
-            vector, floating = (root.vector_length > 0, root.kind == "float") if root else (False, False)
-            rank = (int(vector), int(floating), -size, cost, code_size, stage + self._by_mode * bool(modes))
+            rank = (
+                *self._root_rank(trees[0].types),
+                -size,
+                cost,
+                code_size,
+                stage + self._by_mode * bool(modes),
+            )
             names = self._predicate_names(rule.predicates, mode, modes)
             outputs = typed.output_order, typed.result_registers
             word = self._words[mode] if modes else ""
             entries.append(model.Entry(rule.number, *trees, names, size, rank, *outputs, word))
         return entries
 
+    def _rank_of_types(self, types: tuple[str, ...]) -> tuple[int, int]:
+        """Scalars come before vectors, and integers before floats."""
+        root = self._rules.types[types[0]] if types else None
+        return (int(root.vector_length > 0), int(root.kind == "float")) if root else (0, 0)
+
     def _predicate_names(self, records: tuple[Record, ...], mode: int, modes: list[int]) -> tuple[str, ...]:
         key = (records, mode, *modes)
-        if key not in self._names:
+        if (names := self._names.get(key)) is None:
             tests = self._predicates.of(records) + (self._predicates.of_mode(mode, modes) if modes else ())
             self._rules.predicates.update((test.name, test) for test in tests)
-            self._names[key] = tuple(test.name for test in tests)
-        return self._names[key]
+            names = self._names[key] = tuple(test.name for test in tests)
+        return names

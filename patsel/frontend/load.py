@@ -169,6 +169,8 @@ def _make_and_store(source: _Source, make: "Callable[[Records], _Stored]", cache
     """A separate function, so that the records are garbage by the time the collector is enabled again."""
     records = source.evaluate(with_packaged=True)
     made = make(records)
+    if not cache.is_enabled:
+        return made
     inputs = [(os.fsencode(file), content) for file, content in records.inputs.items()]
     # A result with a non-UTF-8 file name can't be encoded, and is just not cached.
     with contextlib.suppress(UnicodeEncodeError):

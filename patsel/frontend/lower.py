@@ -1,5 +1,8 @@
 """Lowers `Form`s to the `Tree`s of `rules.model`."""
 
+from functools import cache
+from itertools import chain
+
 from msgspec.structs import replace
 
 from patsel.diagnostics import InputError
@@ -11,6 +14,8 @@ from patsel.frontend.tables import Tables
 from patsel.rules import model
 from patsel.rules.model import GuardCall, Kind, Tree
 from patsel.tablegen import Record
+
+_NO_NAMES = frozenset[str]()
 
 
 class NotInMode(Exception):
@@ -27,6 +32,8 @@ class Lowering:
         self._type_names: dict[tuple[TypeSet, ...], tuple[str, ...]] = {}
         self._sources: dict[Form, Tree] = {}
         self._results: dict[frozenset[str], dict[Form, Tree]] = {}
+        self._split: dict[Form, frozenset[str]] = {}
+        self._later_outputs = cache(_later_outputs)
         self._defaults: dict[DeclaredOperand, list[Tree]] = {}
 
     def types(self, sets: tuple[TypeSet, ...]) -> tuple[str, ...]:
@@ -49,7 +56,8 @@ class Lowering:
         guards = tuple([self._guard(call, form) for call in form.calls]) if form.calls else ()
         if type(op) is NodeOp:
             self._rules.operators[op.name] = op.operator
-            return Tree(Kind.NODE, op.name, types, tuple(map(self.source, form.children)), names, guards)
+            operands = tuple([self._sources.get(child) or self.source(child) for child in form.children])
+            return Tree(Kind.NODE, op.name, types, operands, names, guards)
         if type(op) is Literal:
             return Tree(Kind.INT, "", types, (), names, guards, op.value)
         if type(op) is Complex:
@@ -89,8 +97,18 @@ class Lowering:
         return GuardCall(guard.name, tuple(paths.get(number, ()) for number in range(call.operands)))
 
     def result(self, form: Form, source: Form) -> Tree:
-        split = frozenset(_split_names(source)) if source.flags & SPLITS else frozenset()
+        split = self._split_names(source) if source.flags & SPLITS else _NO_NAMES
         return self._result(form, split, self._results.setdefault(split, {}))
+
+    def _split_names(self, form: Form) -> frozenset[str]:
+        names = self._split.get(form)
+        if names is None:
+            names = frozenset([form.name]) if _splits(form) else _NO_NAMES
+            for child in form.children:
+                if child.flags & SPLITS:
+                    names = names | self._split_names(child) if names else self._split_names(child)
+            self._split[form] = names
+        return names
 
     def _result(self, form: Form, split: frozenset[str], done: dict[Form, Tree]) -> Tree:
         if tree := done.get(form):
@@ -126,11 +144,10 @@ class Lowering:
             if child.name in split:
                 # Outputs that the instruction has no input for are left out.
                 width = len(given[number].flat) if number < len(given) else child.op.width
-                first = operands[number]
-                groups[number] += (replace(first, names=(f"{child.name}.{n}",)) for n in range(1, width))
+                groups[number] += self._later_outputs(operands[number], child.name, width)
         for index, decl in reversed(defaults):
             groups.insert(index, self._defaults.get(decl) or self._default(decl))
-        return tuple([operand for group in groups for operand in group])
+        return tuple(chain.from_iterable(groups))
 
     def _default(self, decl: DeclaredOperand) -> list[Tree]:
         trees = [self._result(form, frozenset(), {}) for form in self._tables.defaults(decl)]
@@ -152,14 +169,12 @@ class Lowering:
         return Tree(Kind.SYMBOL, self._tables.add_class(record) if op.role is Role.CLASS else op.name, types)
 
 
+def _later_outputs(first: Tree, name: str, width: int) -> list[Tree]:
+    return [replace(first, names=(f"{name}.{n}",)) for n in range(1, width)]
+
+
 def _splits(form: Form) -> bool:
     return bool(form.name) and not form.children and (type(form.op) is Complex or form.op.width > 1)
-
-
-def _split_names(form: Form) -> list[str]:
-    if _splits(form):
-        return [form.name]
-    return [name for child in form.children if child.flags & SPLITS for name in _split_names(child)]
 
 
 def _find_operands(form: Form, scope: int, path: tuple[int, ...], paths: dict[int, tuple[int, ...]]) -> None:

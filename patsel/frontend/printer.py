@@ -32,7 +32,11 @@ class Printer:
             if form.name and type(op) is Leaf and op.role not in (Role.CONDITION, Role.REGISTER, Role.SPLAT):
                 text = f"${form.name}"
             else:
-                text = _applied(op.name, [self.source(child) for child in form.children], form.name)
+                text = _applied(
+                    op.name,
+                    [self._sources.get(child) or self.source(child) for child in form.children],
+                    form.name,
+                )
             self._sources[form] = text
         return text
 
@@ -49,7 +53,10 @@ class Printer:
         text = self._contents.get(form)
         if text is None:
             types = self._types.get(form.types) or self._spell(form.types)
-            text = f"({form.op.content}:{types}${form.name}{''.join(map(self.content, form.children))})"
+            text = f"({form.op.content}:{types}${form.name}"
+            for child in form.children:
+                text += self._contents.get(child) or self.content(child)
+            text += ")"
             for call in form.calls:
                 text += call.condition.content
             self._contents[form] = text

@@ -7,6 +7,7 @@ tblgen merges the two only if every entry between them diverges from them at a m
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
 
@@ -40,6 +41,7 @@ class _Finder:
         self._rules = rules
         self._numbers: dict[tuple[object, ...], int] = {}
         self._skeletons: dict[int, int] = {}  # By identity: equal trees are mostly one object.
+        self._names = cache(self._names_in)
         self._tests: dict[int, list[Test]] = {}
         self._forks: dict[int, dict[Test, list[int]]] = {}
         self._by_root: dict[str, list[int]] = defaultdict(list)
@@ -52,19 +54,24 @@ class _Finder:
         return "" if tree.kind is Kind.VALUE else tree.op
 
     def skeleton(self, tree: Tree) -> int:
-        number = self._skeletons.get(id(tree))
+        """A number for all of a source but its names. It is never 0."""
+        known = self._skeletons
+        number = known.get(id(tree))
         if number is None:
-            operands = map(self.skeleton, tree.operands)
+            operands = [known.get(id(operand)) or self.skeleton(operand) for operand in tree.operands]
             key = (self._operation(tree), tree.types, tree.value, tree.guards, *operands)
-            number = self._skeletons[id(tree)] = self._numbers.setdefault(key, len(self._numbers))
+            number = known[id(tree)] = self._numbers.setdefault(key, len(self._numbers) + 1)
         return number
 
     def behaviour(self, entry: Entry) -> object:
         numbers: dict[str, int] = {}
-        bound = tuple(
-            [numbers.setdefault(name, len(numbers)) if name else -1 for name in _names(entry.source)]
-        )
+        names = self._names(entry.source)
+        bound = tuple([numbers.setdefault(name, len(numbers)) if name else -1 for name in names])
         return bound, _emitted(entry.result, numbers), entry.output_order, entry.result_registers
+
+    def _names_in(self, tree: Tree) -> tuple[str, ...]:
+        """The first name of each node, or "", users before their operands."""
+        return sum(map(self._names, tree.operands), tree.names[:1] or ("",))
 
     def can_join(self, earlier: int, later: int) -> bool:
         def between(indices: list[int]) -> int:
@@ -128,13 +135,8 @@ def _has_mask(tree: Tree) -> bool:
     return tree.operands[1].kind is Kind.INT and tree.operands[1].value.bit_count() != 1
 
 
-def _names(tree: Tree) -> list[str]:
-    own = tree.names[0] if tree.names else ""
-    return [own, *(name for operand in tree.operands for name in _names(operand))]
-
-
 def _emitted(tree: Tree, numbers: dict[str, int]) -> object:
     if tree.kind is Kind.VALUE:
         return numbers.get(tree.names[0]), tree.op in ("imm", "fpimm")
     types = () if tree.kind is Kind.TRANSFORM else tree.types
-    return tree.op, types, tree.value, *(_emitted(operand, numbers) for operand in tree.operands)
+    return tree.op, types, tree.value, *[_emitted(operand, numbers) for operand in tree.operands]

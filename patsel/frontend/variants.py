@@ -59,7 +59,8 @@ class Variants:
                     tuple(map(_canonical, form.types)), len(numbers)
                 )
             name = form.name if form.op.leaf and form.name in self._repeated else ""
-            key = (form.op, types, form.calls, form.transform, name, *map(self.shape, form.children))
+            children = [self._shapes.get(child) or self.shape(child) for child in form.children]
+            key = (form.op, types, form.calls, form.transform, name, *children)
             number = self._shapes[form] = numbers.setdefault(key, len(numbers))
         return number
 

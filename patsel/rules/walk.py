@@ -8,6 +8,12 @@ Path = tuple[int, ...]
 
 
 def walk(tree: Tree, path: Path = ()) -> Iterator[tuple[Path, Tree]]:
-    yield path, tree
-    for index, operand in enumerate(tree.operands):
-        yield from walk(operand, (*path, index))
+    """Each subtree with its path, users before their operands."""
+    waiting = [(path, tree)]
+    while waiting:
+        path, tree = place = waiting.pop()
+        yield place
+        index = len(tree.operands)
+        while index:
+            index -= 1
+            waiting.append(((*path, index), tree.operands[index]))

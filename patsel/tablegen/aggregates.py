@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from patsel.tablegen import limits
-from patsel.tablegen.convert import as_int, conversion, is_instance
+from patsel.tablegen.convert import as_int, conversion, is_instance, known_int
 from patsel.tablegen.operators import as_str, is_record
 from patsel.tablegen.source import Place
 from patsel.tablegen.types import BIT, INT, RecordType, Type, bits, converts
@@ -84,9 +84,13 @@ def listsplat(value: Any, count: Any) -> tuple[Any, ...]:
 
 def listremove(items: Any, unwanted: Any) -> tuple[Any, ...]:
     """As in llvm-tblgen, items that `!eq` can't compare (lists, dags, `?`) are never removed."""
-    keys = {comparable(item) for item in as_list(unwanted)} - {None}
+    keys = {item if type(item) is not Bits else known_int(item) for item in as_list(unwanted)}
     return tuple(
-        [item for item in as_list(items) if (comparable(item) if type(item) is Bits else item) not in keys]
+        [
+            item
+            for item in as_list(items)
+            if (key := known_int(item) if type(item) is Bits else item) not in keys or comparable(key) is None
+        ]
     )
 
 

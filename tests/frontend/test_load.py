@@ -150,3 +150,12 @@ def test_merge_refuses_clashes():
     other.target = "Other"
     with pytest.raises(InputError, match="different targets: Toy, Other"):
         merge([defining("a"), other])
+
+
+def test_register_infos_without_a_mode_leave_the_size_to_the_class():
+    rules = on_toy("""
+        class Infos { list<int> Modes = []; list<int> Objects = []; }
+        def Own : RegisterClass<"Toy", [i32], 32, (add R0)> { Infos RegInfos = Infos<>; }
+        def : Pat<(sub Own:$x, 1), (NEG $x)>;
+    """)
+    assert rules.register_classes["Own"].bits == 32

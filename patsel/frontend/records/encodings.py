@@ -50,6 +50,7 @@ class Encodings:
         self._records = records
         self._answered = answered
         self._assembles = cache(self._assembler_test)
+        self._tests = cache(self._spell_tests)
 
     def predicates(self, instruction: Record, name: str) -> tuple[Predicate, ...]:
         """Return the predicates under which a processor has the instruction: () if every processor does."""
@@ -109,9 +110,11 @@ class Encodings:
         return self._families.get(fields.integer(real, "Subtarget"), "") if real.is_a("SIMCInstr") else ""
 
     def _decodes(self, real: Record) -> str:
-        family = self._family(real)
+        return self._tests(self._family(real), fields.records(real, "Predicates", "Predicate"))
+
+    def _spell_tests(self, family: str, predicates: tuple[Record, ...]) -> str:
         tests = [f"Subtarget->{family_query(family)}"] if family else []
-        tests += filter(None, map(self._assembles, fields.records(real, "Predicates", "Predicate")))
+        tests += filter(None, map(self._assembles, predicates))
         return " && ".join(dict.fromkeys(tests)) or _ALWAYS
 
     def _assembler_test(self, predicate: Record) -> str:
