@@ -1,29 +1,13 @@
-"""Times `verify` on an LLVM tree's AMDGPU, whole and after a one-line edit, beside `llvm-tblgen`."""
+"""Times `verify` on an LLVM tree's AMDGPU beside `llvm-tblgen`."""
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from benchmarks.support.llvm_tree import scratch_checkout, target_file, tblgen_command
-
-EDITED, BEFORE = "SIInstructions.td", "(V_BCNT_U32_B32_e64 $popcnt, $val)"
-EDITS = {
-    "an empty cache": "(V_BCNT_U32_B32_e64 $val, $popcnt)",
-    "the commit's rules cached": "(V_BCNT_U32_B32_e64 (V_MOV_B32_e32 $val), $popcnt)",
-}
-
-
-def timed(command: list[str], cache: Path) -> tuple[float, bytes]:
-    start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, env=os.environ | {"PATSEL_CACHE_DIR": str(cache)})
-    if done.returncode not in (0, 1, 3):
-        sys.exit(done.stderr.decode())
-    return time.perf_counter() - start, done.stdout
+from benchmarks.support.timing import timed_run
 
 
 def table(report: dict) -> None:
@@ -47,22 +31,14 @@ def main() -> None:
         scratch = Path(name)
         directory, cache = scratch_checkout(file, scratch), scratch / "cache"
         verify = [sys.executable, "-m", "patsel", "verify", str(directory), "--format", "json", "-j2"]
-        peer, _ = timed(tblgen_command(arguments.tblgen, file), cache)
+        peer = timed_run(tblgen_command(arguments.tblgen, file), cache).seconds
         print(f"llvm-tblgen -gen-dag-isel: {peer:.1f} s")
 
-        seconds, output = timed([*verify, "--no-cache"], cache)
+        seconds, _, output = timed_run([*verify, "--no-cache"], cache)
         print(f"verify, no cache: {seconds:.0f} s, {seconds / peer:.1f} times")
         table(json.loads(output))
         if arguments.report:
             arguments.report.write_bytes(output)
-
-        text = (directory / EDITED).read_text()
-        assert BEFORE in text
-        for state, edit in EDITS.items():
-            (directory / EDITED).write_text(text.replace(BEFORE, edit, 1))
-            seconds, output = timed([*verify, "--changed", "HEAD"], cache)
-            verdicts = [rule["verdict"] for rule in json.loads(output)["rules"]]
-            print(f"--changed, with {state}: {seconds:.1f} s, {seconds / peer:.2f} times; {verdicts}")
 
 
 if __name__ == "__main__":
