@@ -32,11 +32,11 @@ def _gains(dag: Dag) -> bool:
     """Whether it divides by a constant, which a rule would do the long way, or has one too wide to match."""
     nodes = dag.nodes
     for node in nodes:
-        if node.opcode in _DIVISIONS:
+        if (opcode := node.opcode) in _DIVISIONS:
             divisor = node.operands[1]
             if not isinstance(divisor, str) and nodes[divisor.node].opcode == CONSTANT:
                 return True
-        elif node.opcode == CONSTANT and int(node.types[0][1:]) > 64:
+        elif opcode == CONSTANT and int(node.types[0][1:]) > 64:
             return True
     return False
 
@@ -86,13 +86,15 @@ class LegalForms:
             raise Refused(refused)
         return LegalForm(legal.dag, legal.parts, unproved, result)
 
-    def matched(self, given: Input, mcpu: str, wave_size: int | None, matcher: Matcher) -> Dag:
+    def matched(
+        self, given: Input, mcpu: str, wave_size: int | None, matcher: Callable[[Dag], Matcher]
+    ) -> Dag:
         """The DAG that `select` gives the code of, or whose node its error names."""
         from patsel.matcher import CannotSelect
 
         def run(dag: Dag) -> None:
             try:
-                matcher.select(dag, mcpu or None, wave_size)
+                matcher(dag).select(dag, mcpu or None, wave_size)
             except CannotSelect as error:
                 failed[error] = dag
                 raise

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from patsel.dag.assembly import Assembly
     from patsel.dag.evaluation import Evaluation
     from patsel.dag.machine_ir import MachineFunction
+    from patsel.matcher import Matcher
     from patsel.matcher.explanation import Explanation
     from patsel.semantics.assembly_job import AssemblyJob
     from patsel.validate.evaluate import Values
@@ -93,10 +94,16 @@ class SelectDriver:
         from patsel.matcher.explanation import explain
 
         left_out = [index for index, rule in enumerate(self._rules) if rule in without]
-        matcher = self._gate.matcher(left_out, self._gate.unusable(Checks()))
+
+        def matcher(dag: Dag) -> Matcher:
+            # Only the ComplexPatterns of the rules that are tried at its nodes need proofs.
+            return self._gate.matcher(
+                left_out, self._gate.unusable(Checks(), self._gate.matcher().tried(dag))
+            )
+
         mcpu, wave_size = self._machine(given, mcpu, wave_size)
         graph = self._legal_forms.matched(given, mcpu, wave_size, matcher)
-        return explain(matcher, graph, mcpu or None, node, wave_size)
+        return explain(matcher(graph), graph, mcpu or None, node, wave_size)
 
     def evaluate(self, subject: Input | Selected, values: Values) -> Evaluation:
         from patsel.validate.evaluate import Lowered, evaluate

@@ -1,15 +1,26 @@
 """Builds a `Dag` from decoded JSON nodes, checking their references, types and order."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from patsel.dag.constants import constant_bits
 from patsel.dag.memory import read_memory
-from patsel.dag.model import ARG, CONSTANTS, FLAGS, Dag, DagValue, Node
-from patsel.dag.vocabulary import SYMBOL_TYPE, Mistake, Signature, Vocabulary, check_types, counted, unknown
+from patsel.dag.model import ARG, CONSTANTS, FLAGS, Dag, DagValue, Memory, Node
+from patsel.dag.vocabulary import (
+    SYMBOL_TYPE,
+    DagType,
+    Mistake,
+    Signature,
+    Vocabulary,
+    check_types,
+    counted,
+    unknown,
+)
 
 _NO_FLAGS: frozenset[str] = frozenset()
+# A named tuple's own constructor is written in Python, and takes twice as long.
+_make = tuple.__new__
 
 
 def build_dag(
@@ -34,11 +45,20 @@ class DagChecker:
         self.nodes: list[Node] = []
         self.glued: set[int] = set()
         self.last_unchained: tuple[int, ...] = ()
-        self.well_typed: set[tuple[str, ...]] = set()
+        # Most nodes are like an earlier one, and need none of its checks again.
+        self._declared: dict[object, tuple[Signature, tuple[str, ...]]] = {}
+        self._checked: dict[object, tuple[frozenset[str], Memory | None, DagType | None]] = {}
+        # By id, each first result and its node's types. A symbol's type is left out, as it is no value's.
+        self._firsts: dict[str, DagValue] = {}
+        self._first_types: dict[str, tuple[str, ...]] = {}
 
     def build(self, roots: Iterable[tuple[str, str]]) -> Dag:
-        self._each(self._declare)
-        self._each(self._define)
+        for step in (self._declare, self._define):
+            try:
+                for index, node in enumerate(self.listed):
+                    step(index, node)
+            except Mistake as mistake:
+                raise self._at(index, str(mistake)) from None
         self._refuse_cycles()
         values = {}
         for name, root in roots:
@@ -62,16 +82,11 @@ class DagChecker:
             self._define(index, node)
         except Mistake:
             del self.indices[node["id"]], self.signatures[index:], self.types[index:]
+            for table in (self._firsts, self._first_types):
+                table.pop(node["id"], None)
             raise
         self.listed.append(node)
         return self.types[index]
-
-    def _each(self, step: Callable[[int, Mapping[str, Any]], None]) -> None:
-        for index, node in enumerate(self.listed):
-            try:
-                step(index, node)
-            except Mistake as mistake:
-                raise self._at(index, str(mistake)) from None
 
     def _at(self, index: int, message: str) -> Mistake:
         mistake = Mistake(f"node `{self.listed[index]['id']}`: {message}")
@@ -79,18 +94,30 @@ class DagChecker:
         return mistake
 
     def _declare(self, index: int, node: Mapping[str, Any]) -> None:
-        operators, known = self.vocabulary.operators, self.vocabulary.types
-        if not node["id"]:
+        if not (id := node["id"]):
             raise Mistake("an id can't be empty")
-        if self.indices.setdefault(node["id"], index) != index:
+        if self.indices.setdefault(id, index) != index:
             raise Mistake("an earlier node has this id")
+        written = node.get("type", ())
+        is_ordered = "mem" in node and node["mem"].get("ordering", "none") != "none"
+        key = node["op"], written if isinstance(written, str) else tuple(written), is_ordered
+        if (found := self._declared.get(key)) is None:
+            found = self._declared[key] = self._signature(node, is_ordered)
+        signature, types = found
+        self.signatures.append(signature)
+        self.types.append(types)
+        if types and types[0] != SYMBOL_TYPE:
+            self._firsts[id], self._first_types[id] = _make(DagValue, (index, 0)), types
+
+    def _signature(self, node: Mapping[str, Any], is_ordered: bool) -> tuple[Signature, tuple[str, ...]]:
+        """The node's operator, and the types of its results."""
+        operators, known = self.vocabulary.operators, self.vocabulary.types
         signature = operators.get(node["op"])
         if signature is None:
             if node["op"] in self.vocabulary.intrinsics:
                 raise Mistake(self.vocabulary.unused(node["op"]))
             raise Mistake(unknown("op", node["op"], list(operators)))
-        is_plain_access = signature.opcode in ("ISD::LOAD", "ISD::STORE")
-        if is_plain_access and node.get("mem", {}).get("ordering", "none") != "none":
+        if is_ordered and signature.opcode in ("ISD::LOAD", "ISD::STORE"):
             if not signature.atomic:
                 raise Mistake(f"`{node['op']}` takes no ordering; use an atomic operator")
             signature = operators[signature.atomic]
@@ -104,11 +131,32 @@ class DagChecker:
         if len(types) != signature.results:
             results = counted(signature.results, "result")
             raise Mistake(f"`{node['op']}` has {results}, but `type` gives {len(types)}")
-        self.signatures.append(signature)
-        self.types.append(types)
+        return signature, types
 
     def _define(self, index: int, node: Mapping[str, Any]) -> None:
-        signature, results = self.signatures[index], self.types[index]
+        signature, results, names = self.signatures[index], self.types[index], node.get("operands", ())
+        name, opcode, glue = signature.name, signature.opcode, None
+        # This is right unless an operand is glue, a later result or a mistake.
+        operands: tuple[Any, ...] = tuple(map(self._firsts.get, names, names))
+        key: object = (name, results, tuple(node), *map(self._first_types.get, names, names))
+        if "flags" in node or "mem" in node:
+            key = (key, tuple(node.get("flags", ())), *node.get("mem", {}).items())
+        if (found := self._checked.get(key)) is None:
+            guessed, (operands, glue) = operands, self._operands(node, signature, len(results))
+            found = self._details(node, signature, results, operands)
+            if operands == guessed:
+                self._checked[key] = found
+        flags, memory, constant = found
+        value = constant_bits(node["value"], constant) if constant else 0
+        divergent = opcode == ARG and node.get("divergent", True)
+        chain = self._chain(index, node) if signature.effect else ()
+        fields = node["id"], name, opcode, results, operands, value, divergent, flags, memory, chain, glue
+        self.nodes.append(_make(Node, fields))
+
+    def _operands(
+        self, node: Mapping[str, Any], signature: Signature, results: int
+    ) -> tuple[tuple[DagValue | str, ...], int | None]:
+        """Checks the node's keys, and returns its operands and the producer of its glue."""
         constant = signature.opcode in CONSTANTS
         for key, allowed, needed in (
             ("value", constant, constant),
@@ -123,26 +171,25 @@ class DagChecker:
             wanted = "at least " * signature.variadic + counted(signature.operands, "operand")
             raise Mistake(f"`{node['op']}` takes {wanted}, but is given {len(names)}")
         symbols = signature.positions("symbol")
-        operands = tuple(
-            self._symbol(name) if number in symbols else self._value(name)
-            for number, name in enumerate(names, len(results))
-        )
+        numbered = enumerate(names, results)
+        return tuple(self._symbol(name) if n in symbols else self._value(name) for n, name in numbered), glue
+
+    def _details(
+        self,
+        node: Mapping[str, Any],
+        signature: Signature,
+        results: Sequence[str],
+        operands: Sequence[DagValue | str],
+    ) -> tuple[frozenset[str], Memory | None, DagType | None]:
+        """Checks the node's types, and returns its flags, its access, and its type if it is a constant."""
         given = [*results, *(o if isinstance(o, str) else self.types[o.node][o.result] for o in operands)]
-        if (signature.name, *given) not in self.well_typed:
-            check_types(signature, self.vocabulary.typed(given))
-            self.well_typed.add((signature.name, *given))
+        check_types(signature, types := self.vocabulary.typed(given))
         for flag in node.get("flags", ()):
             if flag not in FLAGS:
                 raise Mistake(unknown("flag", flag, FLAGS))
-        value = constant_bits(node["value"], self.vocabulary.typed(given)[0]) if constant else 0
-        divergent = node.get("divergent", signature.opcode == ARG)
         flags = frozenset(node["flags"]) if "flags" in node else _NO_FLAGS
-        memory = None
-        if "mem" in node:
-            memory = read_memory(node["mem"], signature, self.vocabulary.typed(given), self.vocabulary)
-        chain = self._chain(index, node) if signature.effect else ()
-        head = node["id"], signature.name, signature.opcode
-        self.nodes.append(Node(*head, results, operands, value, divergent, flags, memory, chain, glue))
+        memory = read_memory(node["mem"], signature, types, self.vocabulary) if "mem" in node else None
+        return flags, memory, types[0] if signature.opcode in CONSTANTS else None
 
     def _find(self, name: str) -> DagValue:
         if name in self.indices:
@@ -192,12 +239,21 @@ class DagChecker:
                 raise Mistake(f"its chain names `{name}`, which has no effect")
         return tuple(self.indices[name] for name in node["chain"])
 
+    def _is_in_order(self) -> bool:
+        for index, node in enumerate(self.nodes):
+            for operand in node.operands:
+                if not isinstance(operand, str) and operand.node >= index:
+                    return False
+            if (node.chain and max(node.chain) >= index) or (node.glue is not None and node.glue >= index):
+                return False
+        return True
+
     def _refuse_cycles(self) -> None:
         def needs(node: Node) -> list[int]:
             values = [operand.node for operand in node.operands if not isinstance(operand, str)]
             return [*values, *node.chain, *(() if node.glue is None else (node.glue,))]
 
-        if all(max(needs(node), default=-1) < index for index, node in enumerate(self.nodes)):
+        if self._is_in_order():
             return
         try:
             TopologicalSorter(dict(enumerate(map(needs, self.nodes)))).prepare()

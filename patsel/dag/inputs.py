@@ -12,6 +12,7 @@ from patsel.dag.model import ARG, FloatMode
 from patsel.dag.text import decode, is_bitcode
 from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
 from patsel.diagnostics import InputError, Note, Span
+from patsel.gc_pause import paused_gc
 
 if TYPE_CHECKING:
     from patsel.dag.dump.log import Log
@@ -37,6 +38,7 @@ def clean(text: str) -> str:
     return re.sub(r"[^\S\n ]", " ", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
+@paused_gc()
 def read_input(
     data: bytes,
     name: str,

@@ -17,5 +17,7 @@ def check_limit(count: int, most: int, what: str) -> None:
 
 def check_json_size(data: bytes) -> None:
     check_limit(len(data), MAX_BYTES, "bytes")
-    check_limit(sum(map(data.count, b",[{")), MAX_MARKS, "commas and opening brackets")
-    check_limit(sum(1 for _ in re.finditer(rb'"op"[ \t\r\n]*:', data)), MAX_NODES, "nodes")
+    if len(data) > MAX_MARKS:
+        check_limit(sum(map(data.count, b",[{")), MAX_MARKS, "commas and opening brackets")
+    if data.count(b'"op"') > MAX_NODES:
+        check_limit(sum(1 for _ in re.finditer(rb'"op"[ \t\r\n]*:', data)), MAX_NODES, "nodes")

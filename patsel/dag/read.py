@@ -17,7 +17,7 @@ from patsel.diagnostics import InputError, Span
 
 
 # The JSON schema. A node's defaults here only mark its keys as optional: `build_dag` has the real ones.
-class _Mem(Struct, forbid_unknown_fields=True):
+class _Mem(Struct, forbid_unknown_fields=True, gc=False):
     addrspace: int
     align: int = 0
     type: str = ""
@@ -28,7 +28,7 @@ class _Mem(Struct, forbid_unknown_fields=True):
     invariant: bool = False
 
 
-class _JsonNode(Struct, forbid_unknown_fields=True):
+class _JsonNode(Struct, forbid_unknown_fields=True, gc=False):
     id: str
     op: str
     type: str | tuple[str, ...] = ()
@@ -55,6 +55,7 @@ class _File(Struct, forbid_unknown_fields=True):
 
 
 _Shape = TypeVar("_Shape", _File, _JsonNode)
+_BATCH = 1000
 
 
 def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
@@ -66,8 +67,7 @@ def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
         raise InputError(str(mistake), Span(name, mistake.line)) from None
     try:
         file = _shaped(msgspec.json.decode(text), _File)
-        for index, node in enumerate(file.nodes):
-            _check_shape(index, node)
+        _check_shapes(file.nodes)
         dag = build_dag(file.nodes, file.roots, vocabulary, file.root_names)
         return dag._replace(mode=FloatMode(**asdict(file.mode)))
     except Mistake as mistake:
@@ -97,6 +97,16 @@ def _shaped(value: object, shape: type[_Shape]) -> _Shape:
 def check_node(node: object) -> None:
     """Raises `Mistake` unless the node has the keys and the kinds of values that the JSON allows."""
     _shaped(node, _JsonNode)
+
+
+def _check_shapes(nodes: list[Any]) -> None:
+    for start in range(0, len(nodes), _BATCH):
+        batch = nodes[start : start + _BATCH]
+        try:
+            msgspec.convert(batch, list[_JsonNode])
+        except msgspec.ValidationError:
+            for index, node in enumerate(batch, start):
+                _check_shape(index, node)
 
 
 def _check_shape(index: int, node: object) -> None:

@@ -1,12 +1,17 @@
 """For `select --explain`: why each node got its rule, or got none."""
 
+from collections.abc import Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from patsel.dag.model import Dag
 from patsel.dag.vocabulary import counted, unknown
 from patsel.diagnostics import InputError
+from patsel.gc_pause import paused_gc
 from patsel.matcher import Matcher
-from patsel.matcher.runtime.selector import Selector
+from patsel.matcher.interpreter import OutcomeMemo, TreeRun
+from patsel.matcher.mismatch import Miss, nearest_misses
+from patsel.matcher.plan import Plan
 from patsel.matcher.runtime.tables import Stuck
 from patsel.matcher.runtime.vertex import Vertex
 from patsel.rules.model import Entry, Rule
@@ -26,6 +31,16 @@ class Explanation(NamedTuple):
     misses: tuple[Remark, ...] = ()  # Each with the first test that it failed, the nearest first.
 
 
+class _Contest(NamedTuple):
+    """The part of an `Explanation` that follows from which tests pass."""
+
+    outcome: str
+    winner: Rule | None
+    runner_up: Remark | None
+    misses: list[Miss]
+
+
+@paused_gc()
 def explain(
     matcher: Matcher, dag: Dag, mcpu: str | None, only: str = "", wave_size: int | None = None
 ) -> list[Explanation]:
@@ -34,11 +49,21 @@ def explain(
     if only and only not in ids:
         raise InputError(f"--explain: {unknown('node', only, ids)}")
     selector = matcher.selector(dag, mcpu, wave_size)
+    explainer, rules = matcher.explainer(selector, mcpu), matcher.rules.rules
     found, stuck = {}, ""
+
+    @cache
+    def contests(opcode: str) -> OutcomeMemo[_Contest]:
+        plans = matcher.plans(opcode)
+        wanted = ((test, (outcome,)) for plan in plans for test, outcome in plan.tests.items())
+        return OutcomeMemo(partial(_contest, rules, plans, 8 if only else 3), wanted)
 
     def visit(node: Vertex) -> None:
         if not only or only == node.id:
-            found[node.id] = _explain_node(matcher, dag, selector, node, mcpu, 8 if only else 3)
+            run = TreeRun(selector, node)
+            outcome, winner, runner_up, misses = contests(node.opcode).at(selector, node, run.bound)
+            why = tuple([Remark(rules[miss.rule], explainer.describe(miss, run)) for miss in misses])
+            found[node.id] = Explanation(node.id, matcher.shape(dag, node), outcome, winner, runner_up, why)
 
     try:
         matcher.watch(selector, visit)
@@ -63,26 +88,22 @@ def explain(
     ]
 
 
-def _explain_node(
-    matcher: Matcher, dag: Dag, selector: Selector, node: Vertex, mcpu: str | None, most: int
-) -> Explanation:
-    plans, rules = matcher.plans(node.opcode), matcher.rules.rules
-    matching = [number for number, plan in enumerate(plans) if matcher.matches(selector, node, plan)]
+def _contest(rules: Sequence[Rule], plans: Sequence[Plan], most: int, run: TreeRun) -> _Contest:
+    matching = [number for number, plan in enumerate(plans) if run.passes(plan.tests)]
     fired = {plans[number].entry.rule for number in matching}
     # Only a rule that outranks the winner would have made a difference.
     rivals = [plan for plan in plans[: matching[0] if matching else None] if plan.entry.rule not in fired]
-    found = matcher.misses(selector, node, rivals, mcpu)
-    near = [miss for miss in found if not matching or not miss.in_shape or miss.passed > 2]
-    misses = tuple(Remark(rules[miss.rule], miss.reason) for miss in near[:most])
-    shape = matcher.shape(dag, node)
+    found = nearest_misses(rivals, run)
+    near = [miss for miss in found if not matching or not miss.in_shape or miss.passed > 2][:most]
     if not matching:
-        outcome = "no rule matches" if plans else "no rule has this operator at its root"
-        return Explanation(node.id, shape, outcome, misses=misses)
+        return _Contest(
+            "no rule matches" if plans else "no rule has this operator at its root", None, None, near
+        )
     won = plans[matching[0]].entry
     second = next((plans[n].entry for n in matching if plans[n].entry.rule != won.rule), None)
     behind = Remark(rules[second.rule], _outranks(won, second)) if second else None
     outcome = "it outranks the others that match" if second else "no other rule matches"
-    return Explanation(node.id, shape, outcome, rules[won.rule], behind, misses)
+    return _Contest(outcome, rules[won.rule], behind, near)
 
 
 def _outranks(first: Entry, second: Entry) -> str:

@@ -1,46 +1,51 @@
 """Interprets decision trees for `select`. A generated matcher runs the same trees as code."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache, lru_cache, partial
-from operator import attrgetter
-from typing import TypeAlias
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache, lru_cache
+from operator import eq
+from typing import Any, Generic, TypeVar, cast
 
-from patsel.cxx.facts import Ask, Fact
-from patsel.dag.code import CodeOperand
-from patsel.matcher import knownbits, plan
-from patsel.matcher.formulas import ANALYSES, FIELDS, METHODS
-from patsel.matcher.plan import Action, Binder, Check, Input, Leaf, Outcome, Path, Slot, Test
-from patsel.matcher.runtime.emitter import Emitter
+from patsel.cxx.facts import Fact
+from patsel.matcher import knownbits
+from patsel.matcher.compiler import Bound, CompiledLeaf, CompiledTest, compiled_leaf, compiled_test
+from patsel.matcher.plan import Binder, Check, Leaf, Outcome, Path, Test
 from patsel.matcher.runtime.selector import Selector
-from patsel.matcher.runtime.tables import Transfer
+from patsel.matcher.runtime.tables import Procedure, Transfer
 from patsel.matcher.runtime.vertex import Vertex
-from patsel.matcher.tree import Block
-from patsel.terms import Program, Term
+from patsel.matcher.tree import Block, blocks
+from patsel.terms import Program
 
-_Evaluator: TypeAlias = Callable[[Selector, Sequence[Vertex]], int]
-_FIELD_TESTS: dict[Check, Callable[[Vertex], Outcome]] = {
-    check: attrgetter(check.name.lower()) for check in (Check.OPCODE, Check.TYPE, Check.VALUE, Check.SYMBOL)
-}
+_Result = TypeVar("_Result")
+_MOST_BRANCHES = 200_000  # In one `OutcomeMemo`, which bounds its memory.
+
+
+class TreeSelector(Selector):
+    alternatives: Callable[[Binder], Procedure]  # The procedure of each ComplexPattern.
+
+
+def is_predicate(test: Test) -> bool:
+    """Whether the test depends only on the subtarget."""
+    return not test.paths and test.check is Check.TERM
 
 
 class TreeRun:
-    """One run of a tree at one vertex."""
+    """The tests at one vertex. Each runs at most once."""
 
-    def __init__(self, alternatives: Callable[[Binder], Block], selector: Selector, root: Vertex) -> None:
-        self._alternatives = alternatives
-        self._selector = selector
-        self._root = root
-        self._bound: dict[Path, Vertex] = {}
+    def __init__(self, selector: Selector, root: Vertex) -> None:
+        self.selector = selector
+        self.root = root
+        self.bound: Bound = {}
+        self.outcomes: dict[Test, Outcome] = {}  # In the order in which the tests ran.
 
-    def run(self, block: Block) -> Vertex | None:
+    def leaf(self, block: Block) -> Leaf | None:
         for switch in block.switches:
             case = switch.cases.get(self.outcome(switch.test))
-            if case and (found := self.run(case)):
+            if case and (found := self.leaf(case)):
                 return found
-        return None if block.leaf is None else self._take(block.leaf)
+        return block.leaf
 
     def passes(self, tests: Mapping[Test, Outcome]) -> bool:
-        return all(self.outcome(test) == outcome for test, outcome in tests.items())
+        return all(map(eq, map(self.outcome, tests), tests.values()))
 
     def may_pass(self, tests: Mapping[Test, Outcome]) -> bool:
         """Whether the tests pass, but for those that ask the host or read its outputs."""
@@ -54,107 +59,99 @@ class TreeRun:
         return True
 
     def at(self, path: Path) -> Vertex:
-        vertex = self._root
+        vertex = self.root
         for length, step in enumerate(path, 1):
-            vertex = vertex.operands[step] if step >= 0 else self._bound[path[:length]]
+            vertex = vertex.operands[step] if step >= 0 else self.bound[path[:length]]
         return vertex
 
     def outcome(self, test: Test) -> Outcome:
-        check, paths, detail, refusal = test
-        places = [*map(self.at, paths)]
-        if isinstance(detail, int) and not detail and check in _FIELD_TESTS:
-            return _FIELD_TESTS[check](places[0])
-        if isinstance(detail, Term):
-            value = _compiled(detail)(self._selector, places)
-            return value if value or not refusal else self._selector.unmet(self._root, refusal)
-        if isinstance(detail, Binder):
-            return self._bind(test, detail, places[0])
-        if isinstance(detail, str):
-            return self._selector.holds(detail, *places)
-        match check:
-            case Check.COUNT:
-                return len(places[0].operands)
-            case Check.TYPE:
-                return places[0].result(detail).type
-            case Check.SAME:
-                return places[0].same(places[1])
-        return self._root.can_fold(*places)
-
-    def _bind(self, test: Test, binder: Binder, vertex: Vertex) -> bool:
-        if test.check is Check.HOST:
-            found = self._selector.ask(binder.name, vertex, binder.outputs)
-        else:
-            found = TreeRun(self._alternatives, self._selector, vertex).run(self._alternatives(binder))
-        if found:
-            self._bound[(*test.paths[0], binder.step)] = found
-        return found is not None
+        if (found := self.outcomes.get(test)) is None:
+            found = self.outcomes[test] = compiled_test(test)(self.selector, self.root, self.bound)
+        return found
 
     def answer(self, fact: Fact, test: Test) -> int:
-        return _fact_reader(fact)(self._selector, [*map(self.at, test.paths)])
-
-    def _take(self, leaf: Leaf) -> Vertex:
-        if isinstance(leaf, plan.Built):
-            return self._input(leaf)
-        folded = [self.at(path) for path in leaf.folded]
-        if isinstance(leaf, plan.Outputs):
-            return self._selector.outputs([self._input(each) for each in leaf.outputs], folded)
-        assert isinstance(leaf, plan.Choice)
-        inputs = [self._input(each) for each in leaf.inputs]
-        copies = [(register, self.at(path)) for register, path in leaf.copies]
-        action = partial(_run_action, leaf.action)
-        return self._selector.choose(self._root, leaf.rule, action, inputs, folded, copies)
-
-    def _input(self, input: Input) -> Vertex:
-        selector = self._selector
-        if isinstance(input, plan.Use):
-            return self.at(input.path)
-        if isinstance(input, plan.Literal):
-            return selector.literal(self.at(input.constant))
-        if isinstance(input, plan.Computed):
-            bits = _compiled(input.term)(selector, [*map(self.at, input.paths)])
-            return selector.immediate(bits, input.term.width)
-        if isinstance(input, plan.Built):
-            return selector.made(partial(_run_action, input.action), [*map(self._input, input.inputs)])
-        return selector.named(input)
+        return int(self.outcome(Test(Check.TERM, test.paths, fact.term)))
 
 
-def _fact_reader(fact: Fact) -> _Evaluator:
-    if fact.ask is Ask.SUBTARGET:
-        return lambda selector, _: selector.answers.get(fact.detail, 0)
-    first, *steps = fact.path
-    field, analysis, method = (table.get(fact.ask, "") for table in (FIELDS, ANALYSES, METHODS))
-    details = [fact.detail] if fact.detail else []
+class _Branch:
+    """A test, and what follows each outcome: a branch, a result, or None if no vertex has got there yet."""
 
-    def answer(selector: Selector, places: Sequence[Vertex]) -> int:
-        vertex = places[first]
-        for step in steps:
-            vertex = vertex.at(step)
-        if field:
-            return int(getattr(vertex, field))
-        return int(getattr(selector, analysis)(vertex) if analysis else getattr(vertex, method)(*details))
+    __slots__ = ("cases", "otherwise", "test")
 
-    return answer
+    def __init__(self, test: CompiledTest, outcomes: Iterable[Outcome]) -> None:
+        self.test = test
+        self.cases: dict[Outcome, Any] = dict.fromkeys(outcomes)
+        self.otherwise: Any = None
 
 
-@lru_cache(maxsize=1 << 14)
-def _compiled(term: Term) -> _Evaluator:
-    program = Program([term])
-    facts = [(variable.name, _fact_reader(Fact.of(variable))) for variable in program.variables]
-    return lambda selector, places: program.run({name: ask(selector, places) for name, ask in facts})[0]
+class OutcomeMemo(Generic[_Result]):
+    """Memoizes a function of a vertex's tests on one machine, as a trie of the tests that it ran.
+
+    The function may only compare each test's outcome with those in `wanted`, and must not return None.
+    """
+
+    def __init__(
+        self, compute: Callable[[TreeRun], _Result], wanted: Iterable[tuple[Test, Collection[Outcome]]]
+    ) -> None:
+        self._compute = compute
+        self._wanted: dict[Test, set[Outcome]] = {}
+        for test, outcomes in wanted:
+            self._wanted.setdefault(test, set()).update(outcomes)
+        self._start = _Branch(lambda *_: 0, ())
+        self._size = 0
+
+    def at(self, selector: Selector, root: Vertex, bound: Bound) -> _Result:
+        """The function's result. `bound` gets the outputs of the `Binder`s that it tested."""
+        step = self._start.otherwise
+        while type(step) is _Branch:
+            step = step.cases.get(step.test(selector, root, bound), step.otherwise)
+        result: _Result = self._learn(selector, root, bound) if step is None else step
+        return result
+
+    def _learn(self, selector: Selector, root: Vertex, bound: Bound) -> _Result:
+        run = TreeRun(selector, root)
+        run.bound = bound
+        result = self._compute(run)
+        if self._size < _MOST_BRANCHES:
+            branch, outcome = self._start, cast(Outcome, 0)
+            for test, found in run.outcomes.items():
+                if not is_predicate(test):
+                    branch, outcome = self._after(branch, outcome, test), found
+            self._link(branch, outcome, result)
+        return result
+
+    def _after(self, branch: _Branch, outcome: Outcome, test: Test) -> _Branch:
+        following: _Branch | None = branch.cases.get(outcome, branch.otherwise)
+        if following is None:
+            following = _Branch(compiled_test(test), self._wanted[test])
+            self._link(branch, outcome, following)
+            self._size += 1
+        return following
+
+    @staticmethod
+    def _link(branch: _Branch, outcome: Outcome, following: object) -> None:
+        if outcome in branch.cases:
+            branch.cases[outcome] = following
+        else:
+            branch.otherwise = following
 
 
-def _run_action(action: Action, emitter: Emitter, *inputs: CodeOperand) -> CodeOperand | None:
-    values: list[CodeOperand] = []
+def procedure(tree: Block) -> Procedure:
+    """Runs the tree. It is for the selectors of one machine."""
 
-    def operand(each: Slot | CodeOperand) -> CodeOperand:
-        return (values if each.is_step else inputs)[each.number] if isinstance(each, Slot) else each
+    def find(run: TreeRun) -> CompiledLeaf | bool:
+        return compiled_leaf(leaf) if (leaf := run.leaf(tree)) else False
 
-    for step in action.steps:
-        first = emitter.emit(step.instruction, *map(operand, step.operands))
-        values.append(emitter.read(step.register) if step.register else first)
-    if action.results:
-        emitter.yields(*action.results)
-    return None if action.forwards is None else operand(action.forwards)
+    at = OutcomeMemo(
+        find, ((each.test, each.cases) for block in blocks([tree]) for each in block.switches)
+    ).at
+
+    def run(selector: Selector, root: Vertex) -> Vertex | None:
+        bound: Bound = {}
+        take: Any = at(selector, root, bound)
+        return take(selector, root, bound) if take else None
+
+    return run
 
 
 @cache
@@ -163,4 +160,4 @@ def transfer_for(opcode: str) -> Transfer | None:
         return None
     program = Program(knownbits.transfer(opcode))
     names = [parameter.name for parameter in knownbits.PARAMETERS]
-    return lambda *values: program.run(dict(zip(names, values, strict=True)))
+    return lru_cache(1 << 12)(lambda *values: tuple(program.run(dict(zip(names, values, strict=True)))))

@@ -7,13 +7,13 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from patsel.dag.code import Code
-from patsel.dag.model import ARG, TARGET_CONSTANT, Dag
+from patsel.dag.model import ARG, TARGET_CONSTANT, Dag, FloatMode
 from patsel.dag.vocabulary import Mistake, unknown
 from patsel.diagnostics import InputError, Note, PatselError
 from patsel.gc_pause import paused_gc
 from patsel.matcher.instructions import InstructionInfos
-from patsel.matcher.interpreter import TreeRun, transfer_for
-from patsel.matcher.mismatch import Explainer, Miss
+from patsel.matcher.interpreter import TreeRun, TreeSelector, procedure, transfer_for
+from patsel.matcher.mismatch import Explainer, nearest_misses
 from patsel.matcher.plan import Binder, Callback, CannotPlan, Check, NeverMatches, Plan, Test
 from patsel.matcher.planner import Planner
 from patsel.matcher.runtime.adapter import DagAdapter
@@ -52,6 +52,18 @@ class _Planned(NamedTuple):
     refused: list[tuple[Entry, str]]  # Each with the reason.
 
 
+class _Machine(NamedTuple):
+    """What the selectors for one processor, wave size and float mode share."""
+
+    answers: dict[str, int]
+    tables: Tables
+    alternatives: Callable[[Binder], Procedure]
+
+
+def _opcodes(dag: Dag) -> set[str]:
+    return {*map(matched_opcode, {node.opcode for node in dag.nodes})}
+
+
 def _first_of_each(unrunnable: Iterable[tuple[Entry, str]], key: Callable[[int], Hashable]) -> list[LeftOut]:
     """The first rule for each value of `key`, which takes a rule's index, in the order of the rules."""
     firsts: dict[Hashable, LeftOut] = {}
@@ -78,6 +90,7 @@ class Matcher:
         self.default_processor = selection.default_processor or next(iter(selection.processors), "")
         builder = self._builder = TreeBuilder()
         self._planned = cache(self._plan)
+        self._machine = cache(self._prepare)
         self._unrunnable = cache(self._find_unrunnable)
         self.tree: Callable[[str], Block] = cache(self._tree)
         self.alternatives: Callable[[Binder], Block] = cache(lambda b: builder.build(planner.alternatives(b)))
@@ -90,6 +103,10 @@ class Matcher:
     def plans(self, opcode: str) -> list[Plan]:
         """The plans of the entries with this opcode at their root, highest priority first."""
         return self._planned(opcode).plans
+
+    def tried(self, dag: Dag) -> list[int]:
+        """The rules that have the opcode of one of the DAG's nodes at their root."""
+        return sorted({entry.rule for opcode in _opcodes(dag) for entry in self._entries.get(opcode, ())})
 
     def refusals(self, opcode: str) -> list[tuple[Entry, str]]:
         """The entries with this opcode at their root that have no plan, each with the reason."""
@@ -127,7 +144,7 @@ class Matcher:
 
     def left_out_for(self, dag: Dag, mcpu: str | None = None, wave_size: int | None = None) -> list[LeftOut]:
         """The rules of `left_out` that might have won at a node, at most one for each source line."""
-        if not any(map(self._unrunnable, {matched_opcode(node.opcode) for node in dag.nodes})):
+        if not any(map(self._unrunnable, _opcodes(dag))):
             return []
         found: list[tuple[Entry, str]] = []
         selector = self.selector(dag, mcpu, wave_size)
@@ -144,7 +161,7 @@ class Matcher:
         def watched(opcode: str) -> Procedure:
             def run(selector: Selector, node: Vertex) -> Vertex | None:
                 visit(node)
-                return (procedure := real(opcode)) and procedure(selector, node)
+                return (match := real(opcode)) and match(selector, node)
 
             return run
 
@@ -156,16 +173,15 @@ class Matcher:
         if not self._unrunnable(node.opcode):
             return
         plans, refused = self._planned(node.opcode)
-        winner = next((plan for plan in plans if self.matches(selector, node, plan)), None)
+        run = TreeRun(selector, node)
+        winner = next((plan for plan in plans if run.passes(plan.tests)), None)
         for plan in itertools.takewhile(lambda plan: plan is not winner, plans):
             needed = self._callbacks(plan)
-            if needed and TreeRun(self.alternatives, selector, node).may_pass(plan.tests):
+            if needed and run.may_pass(plan.tests):
                 yield plan.entry, str(needed[0])
         for entry, reason in refused:
             is_ahead = winner is None or entry.rank <= winner.entry.rank
-            if is_ahead and TreeRun(self.alternatives, selector, node).passes(
-                self.planner.shape_of(entry.source)
-            ):
+            if is_ahead and run.passes(self.planner.shape_of(entry.source)):
                 yield entry, reason
 
     @property
@@ -190,7 +206,7 @@ class Matcher:
 
     @cached_property
     def tables(self) -> Tables:
-        procedures = cache(lambda opcode: self._procedure(self.tree(opcode)))
+        """Without the procedures, which each machine has its own of."""
         peepholes, parts = self.selection.peepholes, self.rules.subregisters
         return Tables(
             self.vocabulary.types,
@@ -198,9 +214,9 @@ class Matcher:
             self.selection.divergent_spaces,
             InstructionInfos(self.planner.instructions, peepholes),
             {index: rule.name for index, rule in enumerate(self.rules.rules)},
-            procedures,
+            lambda opcode: None,
             transfer_for,
-            {name: (self._procedure(r), self._procedure(w)) for name, (r, w) in self.bridges.items()},
+            {},
             self.selection.settings,
             {
                 name: (each.offset, each.bits)
@@ -240,8 +256,13 @@ class Matcher:
             )
         return traits
 
-    def _procedure(self, block: Block) -> Procedure:
-        return lambda selector, vertex: TreeRun(self.alternatives, selector, vertex).run(block)
+    def _prepare(self, mcpu: str, mode: FloatMode, wave_size: int | None) -> _Machine:
+        tables = self.tables._replace(
+            matcher_for=cache(lambda opcode: procedure(self.tree(opcode))),
+            bridges={name: (procedure(r), procedure(w)) for name, (r, w) in self.bridges.items()},
+        )
+        alternatives = cache(lambda binder: procedure(self.alternatives(binder)))
+        return _Machine(self.selection.answers(mcpu, mode, wave_size), tables, alternatives)
 
     def machine(self, mcpu: str | None, wave_size: int | None, asker: str = "") -> tuple[str, int | None]:
         """The processor and its wave size, with defaults filled in. `asker` is what asks for that size."""
@@ -260,13 +281,16 @@ class Matcher:
     def selector(self, dag: Dag, mcpu: str | None = None, wave_size: int | None = None) -> Selector:
         """A selector for the DAG on this processor, which hasn't run yet."""
         mcpu, _ = self.machine(mcpu, wave_size)
+        answers, tables, alternatives = self._machine(mcpu, dag.mode, wave_size)
         try:
-            graph = Graph(self.tables, DagAdapter(dag), dag.roots, dag.effects)
+            graph = Graph(tables, DagAdapter(dag), dag.roots, dag.effects)
         except Mistake as mistake:
             raise InputError(str(mistake)) from None
-        answers = self.selection.answers(mcpu, dag.mode, wave_size)
-        return Selector(self.tables, graph, answers, {})
+        selector = TreeSelector(tables, graph, answers, {})
+        selector.alternatives = alternatives
+        return selector
 
+    @paused_gc()
     def select(self, dag: Dag, mcpu: str | None = None, wave_size: int | None = None) -> Code:
         selector = self.selector(dag, mcpu, wave_size)
         try:
@@ -274,10 +298,11 @@ class Matcher:
         except Stuck as stuck:
             raise self._cannot_select(dag, selector, stuck, mcpu) from None
 
-    def matches(self, selector: Selector, node: Vertex, plan: Plan) -> bool:
-        return TreeRun(self.alternatives, selector, node).passes(plan.tests)
+    @staticmethod
+    def matches(selector: Selector, node: Vertex, plan: Plan) -> bool:
+        return TreeRun(selector, node).passes(plan.tests)
 
-    def misses(self, selector: Selector, node: Vertex, plans: Iterable[Plan], mcpu: str | None) -> list[Miss]:
+    def explainer(self, selector: Selector, mcpu: str | None) -> Explainer:
         mode = {each.question: selector.answers[each.question] for each in self.selection.modes}
         mcpu = mcpu or self.default_processor
         machines = dict(self.selection.processors)
@@ -285,8 +310,7 @@ class Matcher:
             machines[name := f"{mcpu} in wave{size}"] = self.selection.facts(mcpu, size)
             if self.selection.wave_answers[size].items() <= selector.answers.items():
                 mcpu = name
-        explainer = Explainer(self.op_names, self.planner.callbacks, machines, mcpu, mode)
-        return explainer.misses(plans, lambda: TreeRun(self.alternatives, selector, node))
+        return Explainer(self.op_names, self.planner.callbacks, machines, mcpu, mode, {})
 
     def shape(self, dag: Dag, node: Vertex) -> str:
         operands = ", ".join(each.symbol or each.type for each in node.operands)
@@ -304,11 +328,12 @@ class Matcher:
         if stuck.reason:
             return CannotSelect(node.id, message, dropped, without)
         plans, refused = self._planned(node.opcode)
-        misses = self.misses(selector, node, plans, mcpu)
+        run, explainer = TreeRun(selector, node), self.explainer(selector, mcpu)
         # The anonymous rules of a multiclass share a name, so report each name and reason once.
         distinct: dict[tuple[str, str], tuple[int, str]] = {}
-        for miss in misses:
-            distinct.setdefault((rules[miss.rule].name, miss.reason), (miss.rule, miss.reason))
+        for miss in nearest_misses(plans, run):
+            reason = explainer.describe(miss, run)
+            distinct.setdefault((rules[miss.rule].name, reason), (miss.rule, reason))
         nearest = [*distinct.values()][:_NEAREST]
         nearest += [(entry.rule, why) for entry, why in refused[:1]]
         notes = [Note(f"`{rules[n].name}` doesn't match: {why}", rules[n].span) for n, why in nearest]

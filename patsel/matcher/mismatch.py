@@ -1,12 +1,12 @@
 """Says why a rule doesn't match a node."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from patsel.cxx.facts import EXTENSIONS, Ask, Fact, facts_of
 from patsel.dag.model import ARG
 from patsel.dag.vocabulary import counted
-from patsel.matcher.interpreter import TreeRun
+from patsel.matcher.interpreter import TreeRun, is_predicate
 from patsel.matcher.plan import Binder, Callback, Check, Choice, Outcome, Path, Plan, Test, stage
 from patsel.terms import Op, Program, Term
 
@@ -21,7 +21,8 @@ _ASKED = {
 
 class Miss(NamedTuple):
     rule: int
-    reason: str  # The first test that failed, in words.
+    plan: Plan
+    test: Test  # The failure to report.
     in_shape: bool  # That test is of the DAG's shape, and isn't a guard.
     passed: int  # The number of tests before the failure.
     failed: int  # The number of failures, counting the later guards that fail too.
@@ -33,43 +34,46 @@ class Miss(NamedTuple):
         return self.unfixable, self.in_shape, self.failed, self.excluded, -self.passed
 
 
+def nearest_misses(plans: Iterable[Plan], run: TreeRun) -> list[Miss]:
+    """For each rule that fails, its entry that got furthest. The nearest comes first."""
+    misses = [miss for plan in plans if (miss := _miss(plan, run))]
+    nearest: dict[int, Miss] = {}
+    for miss in sorted(misses, key=lambda miss: miss.distance):
+        nearest.setdefault(miss.rule, miss)
+    return list(nearest.values())
+
+
+def _miss(plan: Plan, run: TreeRun) -> Miss | None:
+    assert isinstance(plan.leaf, Choice)
+    for passed, (test, wanted) in enumerate(plan.tests.items()):
+        if run.outcome(test) != wanted:
+            in_shape = stage(test) == 0
+            guards = [] if in_shape else [t for t in [*plan.tests][passed + 1 :] if stage(t) in (1, 2)]
+            failed = [test, *(each for each in guards if run.outcome(each) != plan.tests[each])]
+            excluded = any(run.outcome(t) != plan.tests[t] for t in filter(is_predicate, plan.tests))
+            unfixable = excluded and not all(map(is_predicate, failed))
+            # Report the failure that no other processor would fix, rather than the predicate.
+            if unfixable and is_predicate(test):
+                test = next(each for each in failed if not is_predicate(each))
+            return Miss(plan.leaf.rule, plan, test, in_shape, passed, len(failed), excluded, unfixable)
+    return None
+
+
 class Explainer(NamedTuple):
     op_names: Mapping[str, str]
     callbacks: Mapping[str, Callback]
     processors: Mapping[str, Mapping[str, int]]
     mcpu: str
     mode: Mapping[str, int]  # The subtarget answers that the DAG's float mode fixes.
-
-    def misses(self, plans: Iterable[Plan], run: Callable[[], TreeRun]) -> list[Miss]:
-        """For each rule that fails, its entry that got furthest. The nearest comes first."""
-        misses = [miss for plan in plans if (miss := self._miss(plan, run()))]
-        nearest: dict[int, Miss] = {}
-        for miss in sorted(misses, key=lambda miss: miss.distance):
-            nearest.setdefault(miss.rule, miss)
-        return list(nearest.values())
+    needs: dict[tuple[int, str], str]  # What `_needs` has said, by the plan's `id` and the predicate.
 
     def op(self, opcode: Outcome) -> str:
         return f"`{self.op_names.get(str(opcode), opcode)}`"
 
-    def _miss(self, plan: Plan, run: TreeRun) -> Miss | None:
-        assert isinstance(plan.leaf, Choice)
-        for passed, (test, wanted) in enumerate(plan.tests.items()):
-            if (found := run.outcome(test)) != wanted:
-                in_shape = stage(test) == 0
-                guards = [] if in_shape else [t for t in [*plan.tests][passed + 1 :] if stage(t) in (1, 2)]
-                failed = [test, *(each for each in guards if run.outcome(each) != plan.tests[each])]
-                excluded = any(run.outcome(t) != o for t, o in plan.tests.items() if _is_predicate(t))
-                unfixable = excluded and not all(map(_is_predicate, failed))
-                # Report the failure that no other processor would fix, rather than the predicate.
-                if unfixable and _is_predicate(test):
-                    test = next(each for each in failed if not _is_predicate(each))
-                    found = run.outcome(test)
-                reason = self._describe(plan, test, found, run)
-                return Miss(plan.leaf.rule, reason, in_shape, passed, len(failed), excluded, unfixable)
-        return None
-
-    def _describe(self, plan: Plan, test: Test, found: Outcome, run: TreeRun) -> str:
-        wanted, origin = plan.tests[test], plan.origins.get(test, "")
+    def describe(self, miss: Miss, run: TreeRun) -> str:
+        """The failed test, in words."""
+        plan, test = miss.plan, miss.test
+        found, wanted, origin = run.outcome(test), plan.tests[test], plan.origins.get(test, "")
 
         def place(path: Path) -> str:
             vertex = run.at(path)
@@ -104,10 +108,12 @@ class Explainer(NamedTuple):
             return f"{subject} has no shape that `{test.detail.name}` accepts"
         assert isinstance(test.detail, Term)
         facts = facts_of(test.detail)
-        if _is_predicate(test):
+        if is_predicate(test):
             if any(fact.detail in self.mode for fact in facts):
                 return f"`{origin}` is false on {self.mcpu} in the DAG's `mode`"
-            return self._needs(plan, origin)
+            if (key := (id(plan), origin)) not in self.needs:
+                self.needs[key] = self._needs(plan, origin)
+            return self.needs[key]
         if test.detail.op is Op.VAR and len(facts[0].path) == 1:
             uses = run.at(test.paths[0]).uses
             said = {
@@ -131,7 +137,7 @@ class Explainer(NamedTuple):
     def _needs(self, plan: Plan, origin: str) -> str:
         having = [*self.processors]
         for test, wanted in plan.tests.items():
-            if isinstance(test.detail, Term) and _is_predicate(test):
+            if isinstance(test.detail, Term) and is_predicate(test):
                 program = Program([test.detail])
                 asked = {variable.name: Fact.of(variable).detail for variable in program.variables}
                 tables = [{**self.processors[name], **self.mode} for name in having]
@@ -146,11 +152,6 @@ class Explainer(NamedTuple):
         having = [name for name in having if name.split()[0] not in set(having) - {name}]
         others = [f"one of {len(having) - 1} others"] if len(having) > 2 else having[1:]
         return f"needs {' or '.join([having[0], *others])}: {refusal}"
-
-
-def _is_predicate(test: Test) -> bool:
-    """Whether the test depends only on the subtarget."""
-    return test.check is Check.TERM and not test.paths
 
 
 def _operand(path: Path) -> str:

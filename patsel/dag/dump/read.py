@@ -23,6 +23,7 @@ _HINTS = ("AssertAlign", "AssertNoFPClass")  # Selection replaces them by their 
 _LEAVES_THE_BLOCK = re.compile(
     r"br(cond|ind|_cc|_jt)?|(\w+::)?(\w+_)?(RET|RETURN|ENDPGM|BLR)(_\w+)?", re.IGNORECASE
 )
+_CHAIN_STEPS = 4  # For each operand in the DAG.
 _OPTION = "--unknown-as-input takes such a node for an input"
 
 
@@ -170,19 +171,35 @@ class _DumpReader:
         return [operand.producer.id for operand in operands if values_of(operand.producer)]
 
     def _chain(self, order: list[DumpNode]) -> None:
-        """Gives each effect the nearest effects that its chain leads to."""
-        after: dict[str, dict[str, None]] = {}
-        for node in order:
-            if "ch" not in node.types and "chain" not in self._json_nodes.get(node.id, ()):
-                continue
-            before: dict[str, None] = {}
-            for each in node.operands:
-                if each.id in after and isinstance(each, Reference):
-                    is_chain = self._printed[each.id].types[each.result : each.result + 1] == ("ch",)
-                    before |= after[each.id] if is_chain else {}
-            if "chain" in self._json_nodes.get(node.id, ()):
-                self._json_nodes[node.id]["chain"], before = [*before], {node.id: None}
-            after[node.id] = before
+        """Gives each effect the nearest effects that its chain leads to.
+
+        Through `TokenFactor`s, those lists can grow with the square of the DAG. Then the effects get no
+        `chain`, and so follow each other as listed. That is the order of the code in any case.
+        """
+        effects = {n.id: each for n in order if "chain" in (each := self._json_nodes.get(n.id, {}))}
+        steps = _CHAIN_STEPS * max(1000, sum(len(node.operands) for node in order))
+        for id, effect in effects.items():
+            seen, work = set(), self._chained(id)
+            while work and (steps := steps - 1) > 0:
+                if (before := work.pop()) in effects and before not in seen:
+                    effect["chain"].append(before)
+                elif before not in seen:
+                    work += self._chained(before)
+                seen.add(before)
+            if steps <= 0:
+                for each in effects.values():
+                    del each["chain"]
+                return
+
+    def _chained(self, id: str) -> list[str]:
+        """The producers of the node's chain operands, the last one first."""
+        return [
+            each.id
+            for each in reversed(self._printed[id].operands)
+            if isinstance(each, Reference)
+            and (producer := self._printed.get(each.id))
+            and producer.types[each.result : each.result + 1] == ("ch",)
+        ]
 
 
 def _identity(node: DumpNode) -> object:

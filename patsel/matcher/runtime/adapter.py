@@ -2,12 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from patsel.dag.model import Dag, Memory
-
-Links: TypeAlias = tuple[Sequence[Any], Any, Sequence[tuple[Any, int] | str]]
-Details: TypeAlias = tuple[str, Sequence[str], Collection[str], Memory | None]
 
 
 class Adapter(ABC):
@@ -51,13 +48,10 @@ class Adapter(ABC):
         """The node whose instruction must come directly before this one's, or None."""
         return None
 
-    # The selector calls these two batched methods, which a subclass can override to save Python calls.
-
-    def links(self, node: Any) -> Links:
-        return self.chain(node), self.glue(node), self.operands(node)
-
-    def details(self, node: Any) -> Details:
-        return self.opcode(node), self.types(node), self.flags(node), self.memory(node)
+    def fields(self, node: Any) -> Sequence[Any]:
+        """What the selector reads of every node, in the order of `Node`'s fields."""
+        head = None, None, self.opcode(node), self.types(node), self.operands(node), None, None
+        return *head, self.flags(node), self.memory(node), self.chain(node), self.glue(node)
 
 
 class DagAdapter(Adapter):
@@ -65,6 +59,8 @@ class DagAdapter(Adapter):
 
     def __init__(self, dag: Dag) -> None:
         self.nodes = dag.nodes
+        # These run for each node and edge, so they bypass Python's calls.
+        vars(self).update(id=[node.id for node in dag.nodes].__getitem__, fields=dag.nodes.__getitem__)
 
     def id(self, node: int) -> str:
         return self.nodes[node].id
@@ -83,11 +79,3 @@ class DagAdapter(Adapter):
 
     def divergent(self, node: int) -> bool:
         return self.nodes[node].divergent
-
-    def links(self, node: int) -> Links:
-        each = self.nodes[node]
-        return each.chain, each.glue, each.operands
-
-    def details(self, node: int) -> Details:
-        each = self.nodes[node]
-        return each.opcode, each.types, each.flags, each.memory

@@ -5,25 +5,54 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from patsel.dag.code import Code, CodeOperand, Instruction
+from patsel.dag.code import CodeOperand
+from patsel.dag.model import Memory
 from patsel.matcher.runtime.graph import Graph
-from patsel.matcher.runtime.tables import Stuck, Tables
+from patsel.matcher.runtime.tables import InstructionInfo, Stuck, Tables
 from patsel.matcher.runtime.vertex import NO_VERTEX, Vertex
 
+PLAIN_COPY = InstructionInfo(1)
 _OPEN, _DONE = 1, 2
-_ID, _OPERAND = attrgetter("id"), attrgetter("operand")
+_OPERAND = attrgetter("operand")
 _NOT_ADJACENT = "it can't be kept next to the node that it is glued to"
 _WRONG_CARRY = "the node that it is glued to leaves its carry in another register"
 _NOT_LAST = "a branch and its glue must end the block, but another node comes after this one"
 _CIRCULAR = "its rule needs the value that it computes"
 
 
+class Draft:
+    """An instruction that the peephole pass may still change or drop. `node` is the root of its match."""
+
+    __slots__ = ("defs", "info", "is_needed", "is_repeat", "mem", "node", "opcode", "operands")
+
+    def __init__(
+        self,
+        opcode: str,
+        info: InstructionInfo,
+        defs: tuple[str, ...],
+        operands: tuple[CodeOperand, ...],
+        node: Vertex,
+    ) -> None:
+        self.opcode = opcode
+        self.info = info
+        self.defs = defs
+        self.operands = operands
+        self.node = node
+        self.mem: Memory | None = None
+        self.is_repeat = False
+        self.is_needed = True
+
+
+def _copy(to: str, source: CodeOperand, node: Vertex) -> Draft:
+    return Draft("COPY", PLAIN_COPY, (to,), (source,), node)
+
+
 class _PendingRoot(NamedTuple):
     """A match's root instruction and register copies, deferred so that a glued group's roots are adjacent."""
 
     node: Vertex
-    setters: list[tuple[str, Instruction]]
-    root: Instruction | None
+    setters: list[tuple[str, Draft]]
+    root: Draft | None
     flags: list[tuple[Vertex, str]]  # The results that the root leaves in physical registers.
 
 
@@ -37,7 +66,7 @@ def _group(node: Vertex) -> list[Vertex]:
     return group
 
 
-def _passes_carry(producer: Instruction, consumer: Instruction) -> bool:
+def _passes_carry(producer: InstructionInfo, consumer: InstructionInfo) -> bool:
     """Whether the consumer reads the carry where the producer left it: in its first implicit def."""
     made, taken, uses = producer.implicit_defs, consumer.implicit_defs, consumer.implicit_uses
     return not made or not taken or taken[0] not in uses or made[0] in uses
@@ -46,29 +75,27 @@ def _passes_carry(producer: Instruction, consumer: Instruction) -> bool:
 class Emitter:
     def __init__(self, tables: Tables, graph: Graph, selector: object) -> None:
         self._tables = tables
+        self._layouts = tables.layouts
         self._graph = graph
         self._selector = selector
-        self._code: list[Instruction] = []
+        self._code: list[Draft] = []
         self._defs = 0
         self._read: set[str] = set()  # The registers that instructions with an effect use implicitly.
-        self._origin: tuple[int, str, tuple[str, ...]] = (-1, "", ())
+        self._origin = NO_VERTEX  # The root of the match that is being emitted.
         self._results: Sequence[int | str] = ()
 
     def emit(self, opcode: str, *operands: CodeOperand) -> str:
         """Appends an instruction. Returns its first def, or "" if it has none."""
-        count, implicit_defs, implicit_uses = self._tables.layouts[opcode][:3]
-        first, self._defs = self._defs, self._defs + count
-        defs = (f"%{first}",) if count == 1 else tuple([f"%{number}" for number in range(first, self._defs)])
-        rule, name, covers = self._origin
-        # A named tuple's own constructor is written in Python, and takes twice as long.
-        fields = (opcode, defs, operands, rule, name, covers, implicit_defs, implicit_uses, None)
-        self._code.append(tuple.__new__(Instruction, fields))
+        info, first = self._layouts[opcode], self._defs
+        self._defs = end = first + info.defs
+        defs = (f"%{first}",) if end == first + 1 else tuple(map("%{}".format, range(first, end)))
+        self._code.append(Draft(opcode, info, defs, operands, self._origin))
         return defs[0] if defs else ""
 
     def read(self, register: str) -> str:
         """Copies a physical register into a new virtual register, and returns that def."""
         if not self._emit_bridge(register, 0, NO_VERTEX):
-            self._code.append(Instruction("COPY", (f"%{self._defs}",), (register,), *self._origin))
+            self._code.append(_copy(f"%{self._defs}", register, self._origin))
             self._defs += 1
         return self._code[-1].defs[0]
 
@@ -76,11 +103,13 @@ class Emitter:
         """Says which def or register holds each result, where they aren't in the instruction's order."""
         self._results = results
 
-    def run(self) -> Code:
+    def run(self) -> tuple[list[Draft], dict[str, CodeOperand]]:
+        """The instructions, and the operand of each root."""
         order = self._graph.order
         # A branch ends the block, so it and the nodes that are glued to it go last.
         if last := [member for each in self._graph.branches for member in _group(each.folded_into or each)]:
-            self._emit_nodes([node for node in order if (node.folded_into or node) not in last])
+            late = set(last)
+            self._emit_nodes([node for node in order if (node.folded_into or node) not in late])
             if early := next((each for each in last if each.state == _DONE), None):
                 raise Stuck(early, _NOT_LAST)
         self._emit_nodes(last or order)
@@ -88,7 +117,7 @@ class Emitter:
         for register, constants in self._tables.settings.items():
             if register in self._read:
                 self._restore_register(register, constants)
-        return Code(self._code, roots, frozenset([node.rule for node in self._graph.order]) - {-1})
+        return self._code, roots
 
     def _emit_nodes(self, nodes: Sequence[Vertex]) -> None:
         for node in nodes:
@@ -99,40 +128,50 @@ class Emitter:
     def _restore_register(self, register: str, constants: Mapping[int, int]) -> None:
         """Inserts a COPY before each implicit use of `register` that would see the wrong value."""
         saved = f"%{self._defs}"  # The def that saves the register's value on entry.
-        holds: CodeOperand | tuple[str, ...] = saved  # The register's value, or its last writer's `covers`.
-        code: list[Instruction] = []
-        save: list[Instruction] = []
+        holds: CodeOperand | Vertex = saved  # The register's value, or the match that last wrote it.
+        code: list[Draft] = []
+        save: list[Draft] = []
         for each in self._code:
-            if register in each.implicit_uses and holds != each.covers:
+            if register in each.info.implicit_uses and holds is not each.node:
                 required = constants.get(each.mem.addrspace, saved) if each.mem else saved
                 if holds != required:
-                    origin = each.rule, each.rule_name, each.covers
                     if required == saved and not save:
-                        save = [Instruction("COPY", (saved,), (register,), *origin)]
-                    code.append(Instruction("COPY", (register,), (holds := required,), *origin))
+                        save = [_copy(saved, register, each.node)]
+                    code.append(_copy(register, holds := required, each.node))
             code.append(each)
-            if register in each.defs or register in each.implicit_defs:
-                holds = each.covers
+            if register in each.defs or register in each.info.implicit_defs:
+                holds = each.node
         self._code = save + code
         self._defs += len(save)
 
     def _emit_plain(self, node: Vertex) -> bool:
-        """A fast path for a pure node with one result and no glue or copies. Returns whether it applied."""
-        if len(node.results) != 1 or node.glue or node.glued_user or node.target_register:
+        """A fast path for a ready node with at most one result, and no glue or copies. Says if it applied."""
+        if len(node.results) > 1 or node.glue or node.glued_user or node.target_register or node.copies:
             return False
-        inputs = [*map(_OPERAND, node.inputs)]
-        if node.copies or node.first_effect >= 0 or node.accesses or None in inputs or not node.action:
+        if node.first_effect > 0 and (before := self._effect_before(node)).action and before.state != _DONE:
+            return False
+        arguments = (self, *map(_OPERAND, node.inputs))
+        if None in arguments or not node.action:
             return False
         code, start, defs = self._code, len(self._code), self._defs
-        self._results = ()
-        self._set_origin(node)
-        forwarded = node.action(self, *inputs)
-        if len(code) > start and (self._results or not code[-1].defs):
-            self._roll_back(start, defs)
-            return False
-        node.operand = code[-1].defs[0] if len(code) > start else forwarded
+        self._results, self._origin = (), node
+        forwarded = node.action(*arguments)
+        if len(code) == start:
+            node.operand = forwarded
+        elif node.results:
+            if self._results or not (made := code[-1].defs):
+                self._roll_back(start, defs)
+                return False
+            node.operand = made[0]
+        if node.first_effect >= 0 or node.accesses:
+            self._attach_memory(node, start)
         node.state = _DONE
         return True
+
+    def _effect_before(self, node: Vertex) -> Vertex:
+        """The root of the match with the effect that comes before those of this match."""
+        before = self._graph.effects[node.first_effect - 1]
+        return before.folded_into or before
 
     def _roll_back(self, start: int, defs: int) -> None:
         del self._code[start:]
@@ -161,8 +200,7 @@ class Emitter:
             needs = [value.node for value in member.inputs]
             needs += [value.node for _, value in member.copies]
             if member.first_effect > 0:
-                before = self._graph.effects[member.first_effect - 1]
-                needs.append(before.folded_into or before)
+                needs.append(self._effect_before(member))
             for node in needs:
                 if node.action and node.state != _DONE and node not in earlier:
                     yield node
@@ -176,7 +214,8 @@ class Emitter:
             if any(operand in late for early in self._code[start:] for operand in early.operands):
                 raise Stuck(group[-1], _NOT_ADJACENT)
             for producer, consumer in pairwise(pending):
-                if producer.root and consumer.root and not _passes_carry(producer.root, consumer.root):
+                first, second = producer.root, consumer.root
+                if first and second and not _passes_carry(first.info, second.info):
                     raise Stuck(consumer.node, _WRONG_CARRY)
         for each in pending:
             self._finish(each, len(group) == 1)
@@ -195,7 +234,7 @@ class Emitter:
         root = self._code.pop() if len(self._code) > start else None
         flags = []
         if root:
-            results = self._results or (*range(len(root.defs)), *root.implicit_defs)
+            results = self._results or (*range(len(root.defs)), *root.info.implicit_defs)
             for value, place in zip(node.results, results, strict=False):
                 if isinstance(place, str):
                     flags.append((value, place))
@@ -208,20 +247,18 @@ class Emitter:
 
     def _attach_memory(self, node: Vertex, start: int) -> None:
         """Gives the match's `mem` to its instructions that load or store, or else to its last."""
-        code, layouts = self._code, self._tables.layouts
         memory = node.memory or next((each.memory for each in node.covers if each.memory), None)
-        last, attached = len(code) - 1, False
-        for index in range(start, last + 1):
-            each = code[index]
-            self._read.update(each.implicit_uses)
-            if (index == last and not attached) or (each.opcode != "COPY" and layouts[each.opcode].accesses):
-                code[index], attached = tuple.__new__(Instruction, (*each[:-1], memory)), True
+        attached = False
+        for each in self._code[start:]:
+            self._read.update(each.info.implicit_uses)
+            if (each is self._code[-1] and not attached) or (each.opcode != "COPY" and each.info.accesses):
+                each.mem, attached = memory, True
 
     def _finish(self, pending: _PendingRoot, alone: bool) -> None:
         node, setters, root, flags = pending
-        in_use = set(root.implicit_uses if root and node.glue else ())
+        in_use = set(root.info.implicit_uses if root and node.glue else ())
         for register, setter in setters:
-            if lost := in_use.intersection(setter.implicit_defs) - {register}:
+            if lost := in_use.intersection(setter.info.implicit_defs) - {register}:
                 raise Stuck(node, f"setting {register} would overwrite {min(lost)}")
             in_use.add(register)
             self._code.append(setter)
@@ -234,18 +271,18 @@ class Emitter:
             value.is_operand |= value.target_register not in ("", value.flag_register)
         for value, register in flags:
             if value.is_operand:
-                self._set_origin(node)
+                self._origin = node.covers[0]
                 value.operand = self.read(register)
 
-    def _setter(self, user: Vertex, register: str, value: Vertex) -> Instruction:
+    def _setter(self, user: Vertex, register: str, value: Vertex) -> Draft:
         """Emits code that puts a value in a physical register, but returns its last instruction unemitted."""
         if value.flag_register == register:
             self._run_action(value.node)
         else:
-            self._set_origin(user)
+            self._origin = user.covers[0]
             operand = self._operand(value, user)
             if not self._emit_bridge(register, 1, value):
-                return Instruction("COPY", (register,), (operand,), *self._origin)
+                return _copy(register, operand, self._origin)
         return self._code.pop()
 
     def _emit_bridge(self, register: str, direction: int, value: Vertex) -> bool:
@@ -257,12 +294,8 @@ class Emitter:
 
     def _run_action(self, node: Vertex) -> CodeOperand | None:
         assert node.action
-        self._set_origin(node)
+        self._origin = node.covers[0]
         return node.action(self, *[self._operand(value, node) for value in node.inputs])
-
-    def _set_origin(self, node: Vertex) -> None:
-        covers = (node.covers[0].id,) if len(node.covers) == 1 else tuple(map(_ID, node.covers))
-        self._origin = (node.rule, self._tables.rule_names.get(node.rule, ""), covers)
 
     def _operand(self, value: Vertex, user: Vertex) -> CodeOperand:
         if value.operand is None:

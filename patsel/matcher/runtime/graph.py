@@ -22,11 +22,12 @@ class Graph:
         self.branches: list[Vertex] = []
         self.nodes: dict[str, Vertex] = {}
         self._tables = tables
+        self._traits = tables.traits.get
         self._adapter = adapter
+        self._widths: dict[str, int] = {}  # Those of the constants' types.
         self._symbols: dict[str, Vertex] = {}
         self._glue_diverges = False
-        for host in (*effects, *(host for host, _ in roots.values())):
-            self._walk(host)
+        self._walk([*effects, *(host for host, _ in roots.values())])
         self.roots = {name: self.value(*root) for name, root in roots.items()}
         for value in self.roots.values():
             value.uses += 1
@@ -48,14 +49,14 @@ class Graph:
             vertex.type, vertex.symbol, vertex.operand = SYMBOL_TYPE, name, name
         return self._symbols[name]
 
-    def _walk(self, start: Any) -> None:
-        """Adds `start` and all that it depends on, depth first.
+    def _walk(self, starts: Iterable[Any]) -> None:
+        """Adds these nodes and all that they depend on, depth first.
 
         A chain or glue edge has the result None. `nodes` holds `NO_VERTEX` for a node on the stack.
         """
-        nodes, name_of, links, add = self.nodes, self._adapter.id, self._adapter.links, self._add
+        nodes, name_of, read, add = self.nodes, self._adapter.id, self._adapter.fields, self._add
         stack: list[Any] = []
-        edges: Iterator[Any] = iter([(start, None)])
+        edges: Iterator[Any] = ((start, None) for start in starts)
         operands: list[Vertex] = []
         while True:
             for edge in edges:
@@ -65,16 +66,17 @@ class Graph:
                 host, result = edge
                 node = nodes.get(name := name_of(host))
                 if node is None:
-                    chain, glue, below = links(host)
-                    if below or chain or glue is not None:
+                    _, _, opcode, types, below, _, _, flags, memory, chain, glue = read(host)
+                    node = Vertex(host, name, opcode, flags, memory)
+                    if chain or glue is not None:
+                        before = chain if glue is None else [*chain, glue]
+                        below = [*[(each, None) for each in before], *below]
+                    if below:
                         nodes[name] = NO_VERTEX
-                        stack.append((edges, operands, host, result, name, glue))
+                        stack.append((edges, operands, result, node, types, glue))
                         edges, operands = iter(below), []
-                        if chain or glue is not None:
-                            before = chain if glue is None else [*chain, glue]
-                            edges = iter([*((each, None) for each in before), *below])
                         break
-                    node = add(host, name, (), None)
+                    add(node, types, (), None)
                 elif node is NO_VERTEX:
                     raise Mistake(f"node `{name}` is on a cycle")
                 if result is not None:
@@ -83,25 +85,25 @@ class Graph:
                 if not stack:
                     return
                 found = operands
-                edges, operands, host, result, name, glue = stack.pop()
-                node = add(host, name, found, None if glue is None else nodes[name_of(glue)])
+                edges, operands, result, node, types, glue = stack.pop()
+                add(node, types, found, None if glue is None else nodes[name_of(glue)])
                 if result is not None:
-                    operands.append(node if not result and node.results else self.value(host, result))
+                    operands.append(node if not result and node.results else self.value(node.host, result))
 
-    def _add(self, host: Any, name: str, operands: Sequence[Vertex], glue: Vertex | None) -> Vertex:
-        adapter = self._adapter
+    def _add(
+        self, node: Vertex, types: Sequence[str], operands: Sequence[Vertex], glue: Vertex | None
+    ) -> None:
+        name, opcode = node.id, node.opcode
         if not name:
             raise Mistake(f"a node's id is {name!r}, and must be a string that isn't empty")
-        node = self.nodes[name] = Vertex()
-        opcode, types, node.flags, node.memory = adapter.details(host)
-        node.host, node.id, node.opcode, node.operands = host, name, opcode, operands
-        traits = self._tables.traits.get(opcode, _UNKNOWN)
-        if len(operands) < traits.operands:
+        self.nodes[name] = node
+        fewest, is_effect, makes_glue, passthrough, fixed, commutes, branches = self._traits(opcode, _UNKNOWN)
+        if len(operands) < fewest:
             raise Mistake(f"node `{name}` has too few operands")
-        if traits.commutes and operands[0].opcode in CONSTANTS:
+        if commutes and operands[0].opcode in CONSTANTS:
             first, second, *others = operands
             if second.opcode not in CONSTANTS and second.type == first.type:
-                node.operands = [second, first, *others]
+                operands = [second, first, *others]
         divergent, last_effect = False, -1
         for operand in operands:
             operand.uses += 1
@@ -116,22 +118,22 @@ class Graph:
                 raise Mistake(f"two nodes take the glue of `{glue.id}`")
             node.glue, glue.glued_user = glue, node
             divergent |= glue.divergent
-        if traits.effect:
+        if is_effect:
             node.effect = last_effect = len(self.effects)
             self.effects.append(node)
-            if traits.branches:
+            if branches:
                 self.branches.append(node)
-        elif traits.makes_glue or node.glue:
+        elif makes_glue or glue:
             # A glued group is emitted together, so this node may depend on any effect.
             last_effect = sys.maxsize
-        if traits.passthrough:
-            divergent = node.opcode == "arg" and adapter.divergent(host)
+        if passthrough:
+            divergent = opcode == "arg" and self._adapter.divergent(node.host)
             node.operand = f"${name}"
-        elif traits.divergent is not None:
-            divergent = traits.divergent
+        elif fixed is not None:
+            divergent = fixed
         elif node.memory:
             divergent |= node.memory.addrspace in self._tables.divergent_spaces
-        node.last_effect, node.divergent = last_effect, divergent
+        node.operands, node.last_effect, node.divergent = operands, last_effect, divergent
         if glue and divergent and not glue.divergent:
             self._glue_diverges = True
         if len(types) == 1:
@@ -139,16 +141,19 @@ class Graph:
         else:
             self._add_results(node, types)
         if opcode in CONSTANTS:
-            if node.type not in self._tables.types:
-                raise Mistake(f"node `{name}`: {unknown('type', node.type, list(self._tables.types))}")
-            width = self._tables.types[node.type].bits
-            if width > 64:  # Guards and immediates have 64 bits.
-                raise Mistake(f"node `{name}`: a constant that is selected has at most 64 bits")
-            node.value = adapter.value(host) & (1 << width) - 1
-            if node.opcode == TARGET_CONSTANT:
+            width = self._widths.get(node.type) or self._constant_width(node)
+            node.value = self._adapter.value(node.host) & (1 << width) - 1
+            if opcode == TARGET_CONSTANT:
                 node.opcode, node.operand = CONSTANT, signed_bits(node.value, width)
         self.order.append(node)
-        return node
+
+    def _constant_width(self, node: Vertex) -> int:
+        if node.type not in self._tables.types:
+            raise Mistake(f"node `{node.id}`: {unknown('type', node.type, list(self._tables.types))}")
+        width = self._widths[node.type] = self._tables.types[node.type].bits
+        if width > 64:  # Guards and immediates have 64 bits.
+            raise Mistake(f"node `{node.id}`: a constant that is selected has at most 64 bits")
+        return width
 
     def _add_results(self, node: Vertex, types: Sequence[str]) -> None:
         node.results = (node, *(Vertex() for _ in types[1:])) if types else ()
@@ -171,4 +176,4 @@ class Graph:
                     work.append(user)
 
     def _may_diverge(self, node: Vertex) -> bool:
-        return self._tables.traits.get(node.opcode, _UNKNOWN).divergent is not False
+        return self._traits(node.opcode, _UNKNOWN).divergent is not False

@@ -1,16 +1,18 @@
 """Folds constants into the operands that take them, and emits equal instructions once, in linear time."""
 
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from patsel.dag.code import Code, CodeOperand, Instruction
 from patsel.dag.model import ARG
 from patsel.dag.sources import ConstantRange, SourceOperand
+from patsel.matcher.runtime.emitter import PLAIN_COPY, Draft
 from patsel.matcher.runtime.graph import Graph
-from patsel.matcher.runtime.tables import InstructionInfo, Tables
+from patsel.matcher.runtime.tables import Tables
 from patsel.matcher.runtime.vertex import signed_bits
 
-_PLAIN_COPY = InstructionInfo(1)
+_ID, _RULE = attrgetter("id"), attrgetter("rule")
 
 
 class _Constant(NamedTuple):
@@ -25,68 +27,64 @@ class _Constant(NamedTuple):
 class Peephole:
     def __init__(self, tables: Tables, graph: Graph, answers: Mapping[str, int]) -> None:
         self._tables = tables
-        self._nodes = graph.nodes
+        self._graph = graph
         self._answers = answers
         self._constants: dict[CodeOperand, _Constant] = {}  # By def.
         self._renamed: dict[CodeOperand, str] = {}  # From the def of a repeat to that of its first instance.
-        self._plain: set[CodeOperand] = set(
-            tables.steady
-        )  # Operands that are known to be no changing register.
+        self._plain: set[CodeOperand] = set(tables.steady)  # Operands known to be no changing register.
+        self._ranges: dict[tuple[str, int, int], ConstantRange | None] = {}  # By opcode, position and value.
 
-    def run(self, code: Code) -> Code:
-        instructions, repeats, folded = self._number_values(code.instructions)
-        if not repeats and not folded:
-            return code
-        roots = {name: self._renamed.get(each, each) for name, each in code.roots.items()}
-        return self._renumbered(
-            instructions, self._needed(instructions, repeats, roots), repeats, roots, code
-        )
+    def run(self, code: list[Draft], roots: dict[str, CodeOperand]) -> Code:
+        if not self._number_values(code) and not self._constants:
+            return self._finished(code, roots, renumber=False)
+        roots = {name: self._renamed.get(each, each) for name, each in roots.items()}
+        self._mark_needed(code, roots)
+        return self._finished(code, roots, renumber=True)
 
-    def _number_values(self, given: list[Instruction]) -> tuple[list[Instruction], set[int], bool]:
-        """The code with new operands, the positions of its repeats, and whether it has any constant."""
-        code, repeats, renamed, constants = [], set(), self._renamed, self._constants
-        layouts, steady, plain = self._tables.layouts, self._tables.steady, self._plain
-        firsts: dict[tuple[object, ...], int] = {}
-        barrier = writer = first_writer = -1  # `writer` is the last to write a physical register.
-        for position, each in enumerate(given):
-            info = _PLAIN_COPY if each.opcode == "COPY" else layouts[each.opcode]
-            operands = each.operands
-            if not renamed.keys().isdisjoint(operands):
-                operands = tuple(map(renamed.get, operands, operands))
-            if info.sources and not constants.keys().isdisjoint(operands):
-                operands = self._folded(info.sources, operands)
-            if operands is not each.operands:
-                each = tuple.__new__(Instruction, (*each[:2], operands, *each[3:]))
-            code.append(each)
-            first, node = position, self._nodes[each.covers[0]]
+    def _number_values(self, code: list[Draft]) -> bool:
+        """Gives the code its new operands, and marks its repeats. Returns whether it has any."""
+        renamed, steady, plain = self._renamed, self._tables.steady, self._plain
+        has_no_repeat, has_no_constant = renamed.keys().isdisjoint, self._constants.keys().isdisjoint
+        firsts: dict[tuple[object, ...], Draft] = {}
+        barrier = writer = first_writer = None  # `writer` is the last to write a physical register.
+        found = False
+        for each in code:
+            opcode, operands, node, first = each.opcode, each.operands, each.node, each
+            info = PLAIN_COPY if opcode == "COPY" else each.info
+            _, implicit_defs, implicit_uses, _, pure, is_barrier, copies, move, sources = info
+            if not has_no_repeat(operands):
+                operands = each.operands = tuple(map(renamed.get, operands, operands))
+            if sources and not has_no_constant(operands):
+                operands = each.operands = self._folded(opcode, sources, operands)
             ordered = node.first_effect >= 0 or node.accesses or node.glue or node.glued_user
-            if info.pure and not each.mem and (info.copies or not ordered):
-                state = None
-                is_plain = plain.issuperset(operands) and steady.issuperset(each.implicit_uses)
+            if pure and not each.mem and (copies or not ordered):
+                state: Draft | int | None = 0
+                is_plain = plain.issuperset(operands) and steady.issuperset(implicit_uses)
                 if not is_plain and (read := self._registers_read(each)):
                     # Registers may overlap, so only the last writer of any says what they hold.
-                    is_known = writer >= 0 and read.issubset(code[writer].implicit_defs)
-                    state = first_writer if is_known else writer
+                    state = first_writer if writer and read.issubset(writer.info.implicit_defs) else writer
                 # Later passes take an instruction's divergence from its node. A scalar move has none.
-                divergent = node.divergent and not (info.move and info.move.is_scalar)
-                first = firsts.setdefault((each.opcode, operands, barrier, state, divergent), position)
-                if first != position:
-                    repeats.add(position)
-                    renamed.update(zip(each.defs, code[first].defs, strict=True))
-                elif info.copies:
-                    self._propagate(info, each)
-            target = each.defs[0] if each.defs and each.defs[0][0] != "%" else ""
-            if not target:
+                divergent = node.divergent and not (move and move.is_scalar)
+                first = firsts.setdefault((opcode, operands, barrier, state, divergent), each)
+                if first is not each:
+                    found = each.is_repeat = True
+                    for number, name in enumerate(each.defs):
+                        renamed[name] = first.defs[number]
+                elif copies:
+                    self._propagate(each)
+            if opcode == "COPY" and each.defs and each.defs[0][0] != "%":
+                writer, first_writer, is_barrier = each, first, each.defs[0] in steady
+            else:
                 plain.update(each.defs)
-            if each.implicit_defs or target:
-                writer, first_writer = position, first
-            if info.barrier or target in steady:
-                barrier = position
-        return code, repeats, bool(constants)
+                if implicit_defs:
+                    writer, first_writer = each, first
+            if is_barrier:
+                barrier = each
+        return found
 
-    def _registers_read(self, reader: Instruction) -> set[CodeOperand]:
-        self._plain.update(each for each in reader.operands if isinstance(each, int) or each[0] == "$")
-        return {*reader.operands, *reader.implicit_uses} - self._plain
+    def _registers_read(self, reader: Draft) -> set[CodeOperand]:
+        self._plain.update([each for each in reader.operands if isinstance(each, int) or each[0] == "$"])
+        return {*reader.operands, *reader.info.implicit_uses} - self._plain
 
     def _range(self, source: SourceOperand, value: int) -> ConstantRange | None:
         for each in source.constants:
@@ -95,21 +93,23 @@ class Peephole:
         return None
 
     def _folded(
-        self, sources: Sequence[SourceOperand], given: tuple[CodeOperand, ...]
+        self, opcode: str, sources: Sequence[SourceOperand], given: tuple[CodeOperand, ...]
     ) -> tuple[CodeOperand, ...]:
-        operands = list(given)
+        operands, constants, ranges = list(given), self._constants, self._ranges
         for source in sources:
-            constant = self._constants.get(operands[source.position])
+            constant = constants.get(operands[position := source.position])
             if not constant or constant.bits != source.bits:
                 continue
-            modifiers = operands[source.modifiers] if source.blocking else 0
-            found = self._range(source, value := constant.value)
+            modifiers, value = operands[source.modifiers] if source.blocking else 0, constant.value
+            if (key := (opcode, position, value)) not in ranges:
+                ranges[key] = self._range(source, value)
+            found = ranges[key]
             if not found or not isinstance(modifiers, int) or modifiers & source.blocking:
                 continue
             if not found.is_literal or (
                 constant.is_scalar and self._has_room(sources, operands, source, value)
             ):
-                operands[source.position] = value
+                operands[position] = value
         return tuple(operands)
 
     def _has_room(
@@ -123,7 +123,7 @@ class Peephole:
         for source in sources:
             operand = operands[source.position]
             if isinstance(operand, str):
-                if operand[0] == "$" and self._nodes[operand[1:]].opcode != ARG:
+                if operand[0] == "$" and self._graph.nodes[operand[1:]].opcode != ARG:
                     return False  # A symbol, which the linker makes a literal.
             elif operand != value or source.constants != wanted.constants:
                 found = self._range(source, operand)
@@ -131,10 +131,10 @@ class Peephole:
                     return False
         return True
 
-    def _propagate(self, info: InstructionInfo, copy: Instruction) -> None:
+    def _propagate(self, copy: Draft) -> None:
         """Records the defs of a move or a subregister copy that are constants."""
         constants, operands, parts = self._constants, copy.operands, self._tables.subregisters
-        whole = constants.get(first := operands[0])
+        info, whole = copy.info, constants.get(first := operands[0])
         if move := info.move:
             if isinstance(first, int) and (
                 move.takes_any or (info.sources and self._range(info.sources[0], first))
@@ -154,42 +154,45 @@ class Peephole:
             if part and sum(part) <= whole.bits:
                 constants[copy.defs[0]] = whole.part(*part, whole.is_scalar)
 
-    def _needed(
-        self, code: list[Instruction], repeats: set[int], roots: Mapping[str, CodeOperand]
-    ) -> list[bool]:
+    def _mark_needed(self, code: list[Draft], roots: Mapping[str, CodeOperand]) -> None:
         """A repeat or a constant stays only if something reads it. That may be a repeat's flag."""
-        live = set(roots.values())
-        needed = [False] * len(code)
-        for position in reversed(range(len(code))):
-            each = code[position]
-            written = each.defs + each.implicit_defs
-            optional = position in repeats or (each.defs and each.defs[0] in self._constants)
-            if not optional or not live.isdisjoint(written):
-                needed[position] = True
+        live, constants = set(roots.values()), self._constants
+        for each in reversed(code):
+            defs, info = each.defs, each.info
+            written = defs + info.implicit_defs
+            if (each.is_repeat or (defs and defs[0] in constants)) and live.isdisjoint(written):
+                each.is_needed = False
+            else:
                 live.difference_update(written)
-                live.update(each.operands, each.implicit_uses)
-        return needed
+                live.update(each.operands, info.implicit_uses)
 
-    def _renumbered(
-        self,
-        code: list[Instruction],
-        needed: list[bool],
-        repeats: set[int],
-        roots: Mapping[str, CodeOperand],
-        given: Code,
-    ) -> Code:
+    def _finished(self, code: list[Draft], roots: Mapping[str, CodeOperand], renumber: bool) -> Code:
         names: dict[CodeOperand, str] = {}
         kept: list[Instruction] = []
-        shared = []
-        for position, each in enumerate(code):
-            if needed[position]:
+        repeats = []
+        # A named tuple's own constructor is written in Python, and takes twice as long.
+        new_name, rule_name, make = names.get, self._tables.rule_names.get, tuple.__new__
+        for each in code:
+            node, defs = each.node, each.defs
+            if each.is_needed:
+                operands, info, rule = each.operands, each.info, node.rule
+                if renumber:
+                    defs = ()
+                    for name in each.defs:
+                        if name[0] == "%":
+                            name = names.setdefault(name, f"%{len(names)}")
+                        defs += (name,)
+                    operands = tuple(map(new_name, operands, operands))
+                covers = (node.id,) if len(node.covers) == 1 else tuple(map(_ID, node.covers))
+                fields = (
+                    each.opcode, defs, operands, rule, rule_name(rule, ""), covers,
+                    info.implicit_defs, info.implicit_uses, each.mem,
+                )  # fmt: skip
+                kept.append(make(Instruction, fields))
+            if each.is_repeat:
+                defs = ()
                 for name in each.defs:
-                    if name[0] == "%":
-                        names[name] = f"%{len(names)}"
-                defs = tuple(map(names.get, each.defs, each.defs))
-                operands = tuple(map(names.get, each.operands, each.operands))
-                kept.append(tuple.__new__(Instruction, (each.opcode, defs, operands, *each[3:])))
-            if position in repeats:
-                firsts = tuple([names.get(self._renamed[name], "") for name in each.defs])
-                shared.append((len(kept), each.covers[0], firsts))
-        return Code(kept, {name: names.get(each, each) for name, each in roots.items()}, given.rules, shared)
+                    defs += (new_name(self._renamed[name], ""),)
+                repeats.append((len(kept), node.id, defs))
+        rules = frozenset(map(_RULE, self._graph.order)) - {-1}
+        return Code(kept, {name: new_name(each, each) for name, each in roots.items()}, rules, repeats or ())

@@ -1,6 +1,7 @@
 """Matches a DAG from its roots to its leaves, and answers the decision trees' questions."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from patsel.dag.code import Code
@@ -31,19 +32,21 @@ class Selector:
         self.answers = answers
         self._callbacks = callbacks
         self._refusals: dict[Vertex, str] = {}
+        self._analysed: dict[tuple[Vertex, int], Sequence[int]] = {}  # By value and depth.
 
     def run(self) -> Code:
         for value in self.graph.roots.values():
             value.is_operand = value.node.live = True
+        matcher_for = self.tables.matcher_for
         # Users are matched before their operands, so a node that all its users folded is skipped.
         for node in reversed(self.graph.order):
             if node.operand is None and (node.live or (node.effect >= 0 and not node.folded_into)):
                 if node.opcode in ASSERTIONS:
                     self.choose(node, -1, _forward, node.operands[:1])
-                elif not ((match := self.tables.matcher_for(node.opcode)) and match(self, node)):
+                elif not ((match := matcher_for(node.opcode)) and match(self, node)):
                     raise Stuck(node, refusal=self._refusals.get(node, ""))
-        code = Emitter(self.tables, self.graph, self).run()
-        return Peephole(self.tables, self.graph, self.answers).run(code)
+        code, roots = Emitter(self.tables, self.graph, self).run()
+        return Peephole(self.tables, self.graph, self.answers).run(code, roots)
 
     def unmet(self, node: Vertex, refusal: str) -> bool:
         """Records that a precondition failed at `node`, for the error message. Returns False."""
@@ -72,7 +75,8 @@ class Selector:
                         inner.folded_into = node
                         if not 0 <= node.first_effect < inner.effect:
                             node.first_effect = inner.effect
-        node.rule, node.action, node.inputs, node.copies, node.covers = rule, action, inputs, copies, covers
+        node.rule, node.action, node.covers = rule, action, covers
+        node.inputs, node.copies = inputs, copies
         for value in inputs:
             if value.id:
                 value.is_operand = value.live = True
@@ -102,6 +106,7 @@ class Selector:
         return vertex
 
     @staticmethod
+    @lru_cache(maxsize=1 << 12)
     def immediate(bits: int, width: int) -> Vertex:
         vertex = Vertex()
         vertex.opcode, vertex.type, vertex.value = CONSTANT, f"i{width}", int(bits)
@@ -111,7 +116,8 @@ class Selector:
     def literal(self, constant: Vertex) -> Vertex:
         return self.immediate(constant.value, self.tables.types[constant.type].bits)
 
-    def named(self, name: str) -> Vertex:
+    @staticmethod
+    def named(name: str) -> Vertex:
         vertex = Vertex()
         vertex.operand = name
         return vertex
@@ -148,6 +154,11 @@ class Selector:
 
     def _known(self, value: Vertex, depth: int) -> Sequence[int]:
         """Known zeros, known ones and sign bits. Bits above the value's width count as known zeros."""
+        if (found := self._analysed.get((value, depth))) is None:
+            found = self._analysed[value, depth] = self._analyse(value, depth)
+        return found
+
+    def _analyse(self, value: Vertex, depth: int) -> Sequence[int]:
         width = self._width(value)
         if not width:
             return _NOTHING_KNOWN

@@ -24,18 +24,25 @@ class Vertex:
         "target_register", "type", "uses", "value",
     )  # fmt: skip
 
-    def __init__(self) -> None:
+    def __init__(
+        self,
+        host: Any = None,
+        id: str = "",
+        opcode: str = "",
+        flags: Collection[str] = (),
+        memory: Memory | None = None,
+    ) -> None:
         self.node = self
-        self.host: Any = None
-        self.id = ""
-        self.opcode = ""
+        self.host = host
+        self.id = id
+        self.opcode = opcode
         self.type = ""
         self.operands: Sequence[Vertex] = ()
         self.results: Sequence[Vertex] = ()
         self.value = 0
         self.symbol = ""
-        self.flags: Collection[str] = ()
-        self.memory: Memory | None = None
+        self.flags = flags
+        self.memory = memory
         self.divergent = False
         self.uses = 2  # So that a vertex outside the DAG fails both `one_use` and `no_use`.
         self.glue: Vertex | None = None
@@ -93,7 +100,10 @@ class Vertex:
         return self.uses == 0
 
     def node_uses(self) -> int:
-        return sum(result.uses for result in self.node.results) + (self.node.glued_user is not None)
+        uses = int(self.node.glued_user is not None)
+        for result in self.node.results:
+            uses += result.uses
+        return uses
 
     def node_one_use(self) -> bool:
         """Whether the node has one use in all. The chain result of an effect counts as a use."""
