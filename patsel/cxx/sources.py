@@ -22,6 +22,7 @@ class Sources:
         read: Callable[[str], bytes],
         units: Sequence[str] = (),
         target: str = "",
+        scan: Callable[[str, bytes], SourceFile] = scan,
     ) -> None:
         """Snippets are compiled in the file `home`. `read` gives b"" for a missing file.
 

@@ -7,7 +7,7 @@ import contextlib
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from msgspec import DecodeError, Raw, msgpack
 
@@ -19,6 +19,7 @@ from patsel.frontend.backend import SELECTOR_STEMS, Selectors, find_selectors, m
 from patsel.frontend.paths import Unit, resolve, with_global_isel
 from patsel.gc_pause import paused_gc
 from patsel.rules.model import RuleSet
+from patsel.rules.packed import PackedRules, pack, unpack
 
 if TYPE_CHECKING:
     from patsel.dag.expr.fragments import Fragment
@@ -26,6 +27,18 @@ if TYPE_CHECKING:
 
 _Stored = TypeVar("_Stored")
 _MEANING_CLASSES = LIBRARY / "patsel/Meaning.td"
+
+
+class _Codec(NamedTuple, Generic[_Stored]):
+    pack: Callable[[_Stored], object]  # To what msgpack encodes.
+    decode: Callable[[Raw], _Stored]
+
+
+def _as_it_is(shape: type[_Stored]) -> _Codec[_Stored]:
+    return _Codec(lambda value: value, lambda data: msgpack.decode(data, type=shape))
+
+
+_RULES = _Codec(pack, lambda data: unpack(msgpack.decode(data, type=PackedRules)))
 
 
 class _Source(NamedTuple):
@@ -102,7 +115,7 @@ def load_rules(
 
     unit, added = with_global_isel(resolve(path, include_dirs, library, disk), disk)
     source = _Source(unit, tuple(defines), stdin, disk, tuple(meanings))
-    return _cached(source, "rules", RuleSet, make, cache)
+    return _cached(source, "rules", _RULES, make, cache)
 
 
 def _selectors(records: "Records", disk: Disk) -> Selectors:
@@ -138,7 +151,7 @@ def load_fragments(
         return examples(records)
 
     source = _Source(resolve(path, include_dirs, library), tuple(defines), stdin, DISK, tuple(meanings))
-    return _cached(source, "fragments", dict[str, Fragment], make, cache)
+    return _cached(source, "fragments", _as_it_is(dict[str, Fragment]), make, cache)
 
 
 def load_table(
@@ -151,21 +164,23 @@ def load_table(
     cache: Cache,
 ) -> _Stored:
     """Return `make` of a file's records, cached under `name`."""
-    return _cached(_Source(resolve(path, (), library)), f"table {name}", shape, make, cache)
+    return _cached(_Source(resolve(path, (), library)), f"table {name}", _as_it_is(shape), make, cache)
 
 
 def _cached(
-    source: _Source, name: str, shape: type[_Stored], make: "Callable[[Records], _Stored]", cache: Cache
+    source: _Source, name: str, codec: _Codec[_Stored], make: "Callable[[Records], _Stored]", cache: Cache
 ) -> _Stored:
     unit, defines, stdin, disk, meanings = source
     key = digest(name, repr((unit, defines, stdin is None, meanings)), stdin or b"", disk.version)
     with paused_gc():
-        if (stored := cache.get(key)) and (fresh := _if_fresh(stored, disk, shape)) is not None:
+        if (stored := cache.get(key)) and (fresh := _if_fresh(stored, disk, codec)) is not None:
             return fresh
-        return _make_and_store(source, make, cache, key)
+        return _make_and_store(source, codec, make, cache, key)
 
 
-def _make_and_store(source: _Source, make: "Callable[[Records], _Stored]", cache: Cache, key: str) -> _Stored:
+def _make_and_store(
+    source: _Source, codec: _Codec[_Stored], make: "Callable[[Records], _Stored]", cache: Cache, key: str
+) -> _Stored:
     """A separate function, so that the records are garbage by the time the collector is enabled again."""
     records = source.evaluate(with_packaged=True)
     made = make(records)
@@ -174,16 +189,16 @@ def _make_and_store(source: _Source, make: "Callable[[Records], _Stored]", cache
     inputs = [(os.fsencode(file), content) for file, content in records.inputs.items()]
     # A result with a non-UTF-8 file name can't be encoded, and is just not cached.
     with contextlib.suppress(UnicodeEncodeError):
-        cache.put(key, msgpack.encode((inputs, made)))
+        cache.put(key, msgpack.encode((inputs, codec.pack(made))))
     return made
 
 
-def _if_fresh(stored: bytes, disk: Disk, shape: type[_Stored]) -> _Stored | None:
+def _if_fresh(stored: bytes, disk: Disk, codec: _Codec[_Stored]) -> _Stored | None:
     """Decode a cached result, unless an input changed or a file appeared where an include was looked for."""
     with contextlib.suppress(DecodeError, OSError):
         inputs, made = msgpack.decode(stored, type=tuple[list[tuple[bytes, str | None]], Raw])
         if all(_content(Path(os.fsdecode(file)), disk) == content for file, content in inputs):
-            return msgpack.decode(made, type=shape)
+            return codec.decode(made)
     return None
 
 

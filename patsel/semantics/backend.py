@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from patsel.cache import digest
+from patsel.cache import Cache, digest
 from patsel.cxx.definitions import without_comments
 from patsel.cxx.dependencies import Dependencies
 from patsel.cxx.environment import Environment, SnippetContext
 from patsel.cxx.program import Program
+from patsel.cxx.scan_cache import cached_scan
 from patsel.cxx.sources import Sources, backend_directory
 from patsel.cxx.translate import number
 from patsel.files import Disk
@@ -21,11 +22,12 @@ from patsel.semantics.features import FeatureFields
 class Backend:
     """Its `program` is None for rules with no C++, such as the packaged library."""
 
-    def __init__(self, rules: RuleSet, disk: Disk, marker: str) -> None:
+    def __init__(self, rules: RuleSet, disk: Disk, marker: str, cache: Cache) -> None:
         """A directory of rules that holds a file like `marker` is one of LLVM's back ends."""
         self._rules = rules
         self._disk = disk
         self._marker = marker
+        self._scan = functools.partial(cached_scan, cache)
 
     @functools.cached_property
     def is_llvm(self) -> bool:
@@ -50,7 +52,9 @@ class Backend:
         if not (home := self._rules.selector):
             return None
         units = [file for file in self._files if file.endswith(".cpp")]
-        sources = Sources(home, lambda file: self._disk.read_if_there(Path(file)), units, self._rules.target)
+        sources = Sources(
+            home, lambda file: self._disk.read_if_there(Path(file)), units, self._rules.target, self._scan
+        )
         return Program(sources, self._rules.target)
 
     @functools.cached_property

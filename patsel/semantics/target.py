@@ -57,7 +57,7 @@ class Target:
         """`disk` has the back end's C++."""
         self.rules = rules
         self.cache = cache or Cache(None)
-        self.backend = Backend(rules, disk, self.backend_file)
+        self.backend = Backend(rules, disk, self.backend_file, self.cache)
         self.memory = MemoryModel(rules, self._predicate)
         self.registers = RegisterModel(self.memory)
         self.instructions: Mapping[str, Instruction] = rules.instructions  # Also those that bridges build.

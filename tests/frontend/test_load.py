@@ -159,3 +159,16 @@ def test_register_infos_without_a_mode_leave_the_size_to_the_class():
         def : Pat<(sub Own:$x, 1), (NEG $x)>;
     """)
     assert rules.register_classes["Own"].bits == 32
+
+
+def test_cached_rules_are_equal_and_share_their_trees(tmp_path):
+    file = tmp_path / "a.td"
+    file.write_text("""include "toy.inc"
+        multiclass M<int n> { def : Pat<(add i32:$x, (sub i32:$y, n)), (ADD $x, $y)>; }
+        defm A : M<1>;
+        defm B : M<2>;
+        defm Again : M<2>;
+    """)
+    built, cached = (load(file, Cache(tmp_path / "cache")) for _ in range(2))
+    assert cached == built and cached.repeats and cached.rules[0].instantiated_at
+    assert len({id(entry.result) for entry in cached.entries}) == 1 < len(cached.entries)
