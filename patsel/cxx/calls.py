@@ -1,18 +1,18 @@
 """Evaluation of C++ calls: of models, of the back end's functions, and of the subtarget."""
 
+import functools
 import re
-from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from itertools import zip_longest
 
 from msgspec.structs import replace
 
-from patsel.cxx import apint, bits, containers, functions, helpers, nodes, operators, users
+from patsel.cxx import apint, bits, containers, helpers, nodes, operators, users
 from patsel.cxx.apfloat import FLOAT_STATICS
-from patsel.cxx.conversions import coerce, default, is_alike, zero
-from patsel.cxx.expressions import ExpressionEvaluator, feature_test
+from patsel.cxx.conversions import coerce, default, zero
+from patsel.cxx.expressions import feature_test
 from patsel.cxx.facts import UNCHECKED, Ask, Fact
 from patsel.cxx.functions import CxxFunction
+from patsel.cxx.inlining import Inliner
 from patsel.cxx.integers import integer, truth
 from patsel.cxx.mir import builder, patterns, registers
 from patsel.cxx.names import BOOL, INT, TEMPLATES, UNSIGNED, integer_type, read_type, unqualified
@@ -26,9 +26,7 @@ from patsel.cxx.values import (
     LOWERING,
     SUBTARGET,
     VOID,
-    APFloat,
     APInt,
-    CxxType,
     CxxValue,
     Int,
     IntType,
@@ -47,11 +45,8 @@ from patsel.cxx.values import (
     Users,
     Variable,
     VReg,
-    type_of,
 )
 from patsel.terms import FALSE, TRUE, Term, variables
-
-MAX_CALL_DEPTH = 16
 
 _DAG_QUERIES = ("getTarget", "getDataLayout", "shouldOptForSize")
 _CASTS = ("cast", "dyn_cast", "dyn_cast_or_null", "dyn_cast_if_present", "isa")
@@ -64,11 +59,28 @@ def is_modelled(name: str) -> bool:
     return any(name in table for table in _MODELS) or bool(PRELUDE.find((name,), PRELUDE.home))
 
 
-class CallEvaluator(ExpressionEvaluator):
-    @abstractmethod
-    def body(self, block: Syntax, result: CxxType) -> CxxValue:
-        """Execute a function's body in the current frame, and return its result."""
+@functools.lru_cache(maxsize=1 << 14)
+def _callee(call: Syntax) -> tuple[str, str, Sequence[Syntax]]:
+    """A function's name as it is written and with no `llvm::` or `std::`, and its template's arguments."""
+    last = call["function"]
+    written = last.text.partition("<")[0]
+    while last.kind == "qualified_identifier":
+        last = last["name"]
+    if last.kind not in ("identifier", "primitive_type", "template_function"):
+        raise call.unsupported()
+    return (
+        written,
+        unqualified(written),
+        last["arguments"].children if last.kind == "template_function" else (),
+    )
 
+
+@functools.lru_cache(maxsize=1024)
+def _class_names(parameters: Sequence[Syntax]) -> list[str]:
+    return [unqualified(each.text).removeprefix("const") for each in parameters]
+
+
+class CallEvaluator(Inliner):
     def call(self, node: Syntax) -> CxxValue:
         run, callee, arguments = self.run, node["function"], node["arguments"].children
         if callee.kind == "field_expression":
@@ -77,16 +89,7 @@ class CallEvaluator(ExpressionEvaluator):
             if not isinstance(closure := run.read(callee.text, place), Lambda):
                 raise node.unsupported()
             return self._inline([closure.function], arguments, closure.frame.this, closure=closure.frame)
-        last = callee
-        while last.kind == "qualified_identifier":
-            last = last["name"]
-        if last.kind not in ("identifier", "primitive_type", "template_function"):
-            raise node.unsupported()
-        written = callee.text.partition("<")[0]
-        name, constants = (
-            unqualified(written),
-            last["arguments"].children if last.kind == "template_function" else (),
-        )
+        written, name, constants = _callee(node)
         if special := self._special(name, node):
             return special
         if run.context.machine_ir and (
@@ -199,10 +202,7 @@ class CallEvaluator(ExpressionEvaluator):
         """A release build skips an assertion. So an unreadable one is skipped, and none may have effects."""
         run = self.run
         saved = run.frame, run.live, run.region, run.accesses, run.asserting
-        existing, defined = (
-            {place.variable for block in run.frame.variables for place in block.values()},
-            run.defined,
-        )
+        defined = run.defined
         log = run.accesses = []
         run.asserting = True
         try:
@@ -210,7 +210,8 @@ class CallEvaluator(ExpressionEvaluator):
         except Untranslatable:
             holds = TRUE
         run.frame, run.live, run.region, run.accesses, run.asserting = saved
-        if any(wrote and variable in existing for variable, wrote in log):
+        written = {variable for variable, wrote in log if wrote}
+        if written and any(p.variable in written for block in run.frame.variables for p in block.values()):
             raise Untranslatable("changes a variable inside a larger expression, an `assert`")
         if run.release:
             run.defined = defined
@@ -281,20 +282,20 @@ class CallEvaluator(ExpressionEvaluator):
                 generic := self.symbols.overloads(PRELUDE.find((name,), PRELUDE.home))
             ):
                 return self._inline(generic, arguments, None)
-        if isinstance(owner, Query):
+        if type(owner) is Query:
             return self._of_object(
                 owner,
                 name,
                 "->" if owner.text in ("MF", SUBTARGET) else access["operator"].text,
                 argument_list,
             )
-        if isinstance(owner, APInt) and name == "isShiftedMask" and len(arguments) == 2:
+        if type(owner) is APInt and name == "isShiftedMask" and len(arguments) == 2:
             return self._shifted_mask(owner.term, arguments)
-        if isinstance(owner, Items) and owner.struct and owner.struct.initial:
+        if type(owner) is Items and owner.struct and owner.struct.initial:
             copy = Place(Variable(owner.struct, owner, run.region, is_copy=True))
             return self._of_struct(self.place(access["argument"]) or copy, owner.struct, name, arguments)
-        values = self.operands(*arguments)
-        if name not in (containers.MUTATORS if isinstance(owner, Items | Maybe) else apint.MUTATORS):
+        values = self.operands(*arguments) if arguments else []
+        if name not in (containers.MUTATORS if type(owner) in (Items, Maybe) else apint.MUTATORS):
             return operators.member(run, owner, name, values)
         if access["operator"].text == "->":
             raise access.unsupported()
@@ -401,12 +402,7 @@ class CallEvaluator(ExpressionEvaluator):
         if f"{name}<>" in helpers.HELPERS:
             return helpers.HELPERS.call(self.run, f"{name}<>", [*self._constants(parameters), *values])
         if name in _CASTS and len(values) == 1:
-            return operators.node_cast(
-                self.run,
-                name,
-                [unqualified(each.text).removeprefix("const") for each in parameters],
-                values[0],
-            )
+            return operators.node_cast(self.run, name, _class_names(parameters), values[0])
         if name in ("static_cast", "const_cast") and len(parameters) == len(values) == 1:
             type = self.type(parameters[0].words)
             if isinstance(type, str) and type.endswith("SDNode*"):
@@ -423,162 +419,3 @@ class CallEvaluator(ExpressionEvaluator):
         if len(parameters) != 1:
             raise Untranslatable(f"no model of `{name}` with {len(parameters)} template arguments")
         return helpers.call_at_type(self.run, name, integer_type(parameters[0].words), values)
-
-    def _constants(self, parameters: Sequence[Syntax]) -> list[CxxValue]:
-        # tree-sitter parses a lone name as a type, even if it is a constant.
-        is_name = (each.kind == "type_descriptor" and each["type"].words == each.words for each in parameters)
-        return self.operands(
-            *(each["type"] if lone else each for each, lone in zip(parameters, is_name, strict=True))
-        )
-
-    def _argument(self, node: Syntax) -> Place | Items:
-        """A variable, which a parameter may refer to, or else the value alone in a list."""
-        run = self.run
-        if place := self.place(node):
-            if run.accesses is not None:  # It may be read before another argument changes it, or after.
-                run.accesses.append((place.variable, False))
-            return place
-        value = self.evaluate(node)
-        if sources := self.sources(node):
-            return Place(Variable(type_of(value), value, run.region, sources=sources, is_copy=True))
-        return Items((value,))
-
-    def _peek(self, argument: Place | Items) -> CxxValue:
-        """An argument's value for the choice of an overload. A variable may have none yet."""
-        if isinstance(argument, Items):
-            return argument.values[0]
-        variable = argument.variable
-        if argument.indices or not isinstance(variable.type, IntType) or isinstance(variable.value, Name):
-            return zero(variable.type) if variable.value is None else self.run.read("", argument)
-        return zero(variable.type)
-
-    def _inline(
-        self,
-        overloads: Sequence[CxxFunction],
-        nodes: Sequence[Syntax],
-        this: Query | None,
-        constants: Sequence[Syntax] = (),
-        closure: Frame | None = None,
-    ) -> CxxValue:
-        run, caller = self.run, self.run.frame
-        if overloads[0].name in run.context.environment.unread:
-            raise Untranslatable(f"calls `{overloads[0].name}`, which is declared an `UnreadFunction`")
-        if caller.depth == MAX_CALL_DEPTH:
-            raise Untranslatable(f"calls nest deeper than {MAX_CALL_DEPTH} at `{overloads[0].name}`")
-        arguments: list[Place | Items] = self.unordered(nodes, self._argument)
-        overloads = [each for each in overloads if len(each.constants) == len(constants)] or overloads
-        function = (
-            overloads[0]
-            if len(overloads) == 1
-            else functions.resolve(overloads, [*map(self._peek, arguments)])
-        )
-        if function.body is None:
-            raise Untranslatable(f"no file of the back end defines `{function.name}`")
-        if len(function.constants) != len(constants) or not function.takes(len(nodes)):
-            raise Untranslatable(f"no model of `{function.name}` with these arguments")
-        fixed = self._constants(constants)
-        names = [each.text for each in nodes]
-        if (
-            run.search
-            and not (closure or fixed)
-            and (known := self._on_numbers(function, arguments, names, this))
-        ):
-            return known
-        return self._enter(function, arguments, names, this, fixed, closure)
-
-    def _on_numbers(
-        self,
-        function: CxxFunction,
-        arguments: Sequence[Place | Items],
-        names: Sequence[str],
-        this: Query | None,
-    ) -> CxxValue | None:
-        """The result of a function that can't see the DAG. A search repeats such calls on every run."""
-        if any(each.writable or each.type in ("SDValue", "SDNode*") for each in function.parameters):
-            return None
-        run = self.run
-        values = [
-            each.values[0] if isinstance(each, Items) else run.read(name, each)
-            for each, name in zip(arguments, names, strict=True)
-        ]
-        if not all(
-            isinstance(each, Int | APInt | APFloat | Query) or (isinstance(each, Name) and each != DAG)
-            for each in values
-        ):
-            return None
-        if (key := (function, this, *values)) not in self.memo:
-            own = Run(run.context, release=True)
-            try:
-                result = type(self)(own)._enter(function, [Items((each,)) for each in values], names, this)
-                self.memo[key] = None if own.defined is FALSE else (result, own)
-            except Untranslatable:  # It may need the search after all.
-                self.memo[key] = None
-        if self.memo[key] is None:
-            return None
-        known: tuple[CxxValue, Run] = self.memo[key]
-        run.require(known[1].defined)
-        run.adopt(known[1])
-        return known[0]
-
-    def _enter(
-        self,
-        function: CxxFunction,
-        arguments: Sequence[Place | Items],
-        names: Sequence[str],
-        this: Query | None,
-        fixed: Sequence[CxxValue] = (),
-        closure: Frame | None = None,
-    ) -> CxxValue:
-        assert function.body
-        run, caller = self.run, self.run.frame
-        live, region, line = run.live, run.region, run.line
-        if closure:
-            run.frame = Frame(closure.scope, this, caller, closure.definition)
-            for name, lender in closure.borrowed.items():
-                if lender not in caller.stack():
-                    run.line = function.body.line
-                    run.require(FALSE, f"captures `{name}` by reference, and runs after that has ended")
-            run.frame.variables.insert(0, closure.variables[0])
-        else:
-            assert function.definition
-            run.frame = Frame(
-                run.context.environment.program.scope_of(function.definition),
-                this,
-                caller,
-                function.definition,
-            )
-            run.entered[function.definition] = function.body
-        run.region = object()
-        for parameter, value in zip(function.constants, fixed, strict=True):
-            run.declare(parameter.name, parameter.type, coerce(parameter.type, value))
-        # A default argument can't see the parameters.
-        left_out = function.parameters[len(arguments) :]
-        defaults = [Items((self.evaluate(each.initial),)) for each in left_out if each.initial]
-        for parameter, argument, name in zip_longest(function.parameters, [*arguments, *defaults], names):
-            self.bind(parameter, argument, name or "")
-        like = function.result_like and run.find(function.result_like)
-        result = self.body(function.body, like.type if like else function.result)
-        run.frame, run.live, run.region, run.line = caller, live, region, line
-        return run.pick(result)
-
-    def bind(self, declared: functions.Declarator, argument: Place | Items, name: str) -> None:
-        """Declare a parameter or a variable. A reference shares a variable that needs no conversion."""
-        run, type = self.run, declared.type
-        if isinstance(argument, Place) and declared.reference:
-            actual = self._peek(argument) if isinstance(type, IntType) else None
-            converts = isinstance(actual, Int) and actual.type != type
-            if isinstance(type, Template):
-                converts = not (declared.writable or is_alike(type, argument.type))
-            if not converts:
-                run.frame.variables[-1][declared.name] = argument
-                return
-            if declared.writable:
-                raise Untranslatable(f"no model of a reference to `{name}` at another type")
-        value = coerce(type, argument.values[0] if isinstance(argument, Items) else run.read(name, argument))
-        variable = run.declare(declared.name, type_of(value) if type == "auto" else type, value).variable
-        variable.is_copy = declared.reference
-        if isinstance(argument, Place):
-            view, source = argument.type if type == "auto" else type, argument.variable
-            if isinstance(view, Template) and view.is_view:
-                variable.sources = ((source, source.value), *source.sources)
-                variable.is_copy |= type == "auto"

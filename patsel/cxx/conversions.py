@@ -1,5 +1,6 @@
 """Implicit conversions, and the values that variables start with."""
 
+import functools
 import re
 
 from msgspec.structs import replace
@@ -84,6 +85,7 @@ _DEFAULTS: dict[CxxType, CxxValue] = {
 }
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def default(type: CxxType) -> CxxValue | None:
     """The value of a variable with no initializer, or None if it has none."""
     if isinstance(type, Template):
@@ -163,6 +165,7 @@ def is_alike(a: CxxType, b: CxxType) -> bool:
     return a == b or (isinstance(a, str) and isinstance(b, str))
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def coerce(target: CxxType, value: CxxValue) -> CxxValue:
     if type(value) is Int and value.type == target:
         return value

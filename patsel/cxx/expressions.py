@@ -4,6 +4,8 @@ import functools
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
+from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,10 +13,10 @@ from msgspec.structs import replace
 from patsel.cxx import containers, helpers, integers, operators
 from patsel.cxx.apint import APINT, MUTATORS
 from patsel.cxx.conversions import coerce
-from patsel.cxx.functions import CxxFunction, read_parameters, trailing_type
+from patsel.cxx.functions import CxxFunction, Declarator, read_parameters, trailing_type
 from patsel.cxx.integers import constant, number, truth
 from patsel.cxx.names import BOOL, INT, UINT64, integer_type, read_type, size_of, unqualified
-from patsel.cxx.run import Frame, Run
+from patsel.cxx.run import MAX_STEPS, Frame, Run, out_of_steps
 from patsel.cxx.symbols import Symbols
 from patsel.cxx.syntax import Syntax
 from patsel.cxx.values import (
@@ -67,7 +69,12 @@ class ExpressionEvaluator(ABC):
     def execute(self, node: Syntax) -> None: ...
 
     def evaluate(self, node: Syntax) -> CxxValue:
-        self.run.step()
+        run = self.run
+        run.steps += 1
+        if run.steps > MAX_STEPS:
+            raise out_of_steps()
+        if node.kind == "call_expression":
+            return self.call(node)
         if (rule := _RULES.get(node.kind)) is None:
             raise node.unsupported()
         return rule(self, node)
@@ -85,22 +92,22 @@ class ExpressionEvaluator(ABC):
         if len(nodes) < 2 or not any(map(_may_write, nodes)):
             return [*map(evaluate, nodes)]
         run, outer = self.run, self.run.accesses
-        values, logs = [], []
+        log = run.accesses = []
+        values, ends = [], [0]
         try:
             for node in nodes:
-                run.accesses = []
                 values.append(evaluate(node))
-                logs.append(run.accesses)
+                ends.append(len(log))
         finally:
             run.accesses = outer
-        for log in logs:
-            for variable in {variable for variable, wrote in log if wrote}:
-                if any(variable is used for other in logs if other is not log for used, _ in other):
-                    raise Untranslatable(
-                        "changes a variable inside a larger expression that uses it; make that a statement"
-                    )
-            if outer is not None:
-                outer += log
+        for start, end in pairwise(ends) if any(map(itemgetter(1), log)) else ():
+            written = {variable for variable, wrote in log[start:end] if wrote}
+            if not written.isdisjoint(map(itemgetter(0), log[:start] + log[end:])):
+                raise Untranslatable(
+                    "changes a variable inside a larger expression that uses it; make that a statement"
+                )
+        if outer is not None:
+            outer += log
         return values
 
     def repeatable(self, node: Syntax) -> CxxValue:
@@ -109,7 +116,7 @@ class ExpressionEvaluator(ABC):
             return self.evaluate(node)
         before = [(variable, variable.value) for variable in self.run.variables()]
         value = self.evaluate(node)
-        if any(variable.value is not then for variable, then in before):
+        if any(variable.value != then for variable, then in before):
             raise Untranslatable(
                 f"{node.quoted} changes a variable in an index or a size; make that a statement"
             )
@@ -117,8 +124,11 @@ class ExpressionEvaluator(ABC):
 
     def sources(self, node: Syntax) -> Snapshot:
         """The variables to which a reference to this expression may refer, with their values."""
-        variables = [place.variable for name in _referents(node) if (place := self.run.find(name))]
-        return tuple(pair for each in variables for pair in ((each, each.value), *each.sources))
+        found: Snapshot = ()
+        for name in _referents(node):
+            if place := self.run.find(name):
+                found += (place.variable, place.variable.value), *place.variable.sources
+        return found
 
     def operands(self, *nodes: Syntax) -> list[CxxValue]:
         return self.unordered(nodes, self.evaluate)
@@ -199,13 +209,14 @@ class ExpressionEvaluator(ABC):
         return node, frame.definition or frame.scope
 
     def _name(self, node: Syntax) -> CxxValue:
-        if len(node.words) == 1 and (place := self.run.find(node.text)):
-            return self.run.read(node.text, place)
-        if node.words[-1] in self.run.context.environment.replaced:
-            self.run.unread.add(node.words[-1])
+        run = self.run
+        if len(node.words) == 1 and (place := run.find(node.text)):
+            return run.read(node.text, place)
+        if node.words[-1] in run.context.environment.replaced:
+            run.unread.add(node.words[-1])
         value: CxxValue | None = self.memo.get(key := self.in_place(node))
         if value is None:
-            value = self.memo[key] = self.limit(node) or self.symbols.value(self.run, node.text)
+            value = self.memo[key] = self.limit(node) or self.symbols.value(run, node.text)
         if value is None:
             raise Untranslatable(f"unknown name {node.quoted}")
         return value
@@ -239,12 +250,10 @@ class ExpressionEvaluator(ABC):
         return operators.unary(self.run, node["operator"].text, self.evaluate(node["argument"]))
 
     def _binary(self, node: Syntax) -> CxxValue:
-        op = node["operator"].text
+        op, sides = _operator_and_sides(node)
         if op not in ("&&", "||"):
-            return operators.binary(self.run, op, *self.operands(node["left"], node["right"]))
-        # In `assert(x && "message")`, the string is true.
-        sides = [side for side in (node["left"], node["right"]) if op == "||" or side.kind not in _STRINGS]
-        left = truth(self.evaluate(sides[0] if sides else node["left"]))
+            return operators.binary(self.run, op, *self.unordered(sides, self.evaluate))
+        left = truth(self.evaluate(sides[0]))
         continues = left if op == "&&" else ~left
         if continues is FALSE or len(sides) == 1:
             return Int(left, BOOL)
@@ -353,28 +362,42 @@ class ExpressionEvaluator(ABC):
         return operators.dereference(self.run, value)
 
     def _lambda(self, node: Syntax) -> CxxValue:
-        frame, captures = self.run.frame, node["captures"].words[1:-1]
-        parts = " ".join(captures).split(",")
-        if any("=" in part and part.strip() != "=" for part in parts):
-            raise node["captures"].unsupported()
-        named = {part.strip() for part in parts}
-        head = node.fields.get("declarator")
-        parameters = read_parameters(head["parameters"]) if head else ()
-        own = {each.name for each in parameters}
+        frame = self.run.frame
+        named, parameters, used = _lambda_head(node)
         closure = Frame(frame.scope, frame.this, None, frame.definition)
-        for name, place in {
-            name: place for block in frame.variables for name, place in block.items()
-        }.items():
+        for name, place in frame.variables[-1].items():
             if name in named or ("=" in named and f"& {name}" not in named):
                 place = Place(replace(place.variable), place.indices)
-            elif name in node["body"].words and name not in own and frame.owns(place.variable):
+            elif name in used and frame.owns(place.variable):
                 closure.borrowed[name] = frame
             closure.variables[0][name] = place
-        if "mutable" in node.words[: -len(node["body"].words)]:
-            raise Untranslatable("unsupported `mutable` lambda")
-        result = (head and trailing_type(head)) or "auto"
-        function = CxxFunction("a lambda", result, parameters, node["body"])
-        return Lambda(function.with_types(lambda type: self.symbols.type(type, frame.scope)), closure)
+        if (function := self.memo.get(key := self.in_place(node))) is None:
+            if "mutable" in node.words[: -len(node["body"].words)]:
+                raise Untranslatable("unsupported `mutable` lambda")
+            head = node.fields.get("declarator")
+            function = CxxFunction(
+                "a lambda", (head and trailing_type(head)) or "auto", parameters, node["body"]
+            )
+            function = self.memo[key] = function.with_types(lambda type: self.symbols.type(type, frame.scope))
+        return Lambda(function, closure)
+
+
+@functools.lru_cache(maxsize=1024)
+def _lambda_head(node: Syntax) -> tuple[set[str], tuple[Declarator, ...], set[str]]:
+    """Its captures as written, its parameters, and the other words in its body."""
+    parts = " ".join(node["captures"].words[1:-1]).split(",")
+    if any("=" in part and part.strip() != "=" for part in parts):
+        raise node["captures"].unsupported()
+    head = node.fields.get("declarator")
+    parameters = read_parameters(head["parameters"]) if head else ()
+    return {part.strip() for part in parts}, parameters, {*node["body"].words} - {p.name for p in parameters}
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _operator_and_sides(node: Syntax) -> tuple[str, list[Syntax]]:
+    op, sides = node["operator"].text, [node["left"], node["right"]]
+    # In `assert(x && "message")`, the string is true.
+    return op, [side for side in sides if op != "&&" or side.kind not in _STRINGS] or sides[:1]
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -437,7 +460,6 @@ _RULES: dict[str, Callable[[ExpressionEvaluator, Syntax], CxxValue]] = {
     "sizeof_expression": _E._sizeof,
     "assignment_expression": _E._assignment,
     "update_expression": _E._update,
-    "call_expression": lambda evaluator, node: evaluator.call(node),
     "field_expression": _E._field,
     "subscript_expression": _E._subscript,
     "pointer_expression": _E._pointer,

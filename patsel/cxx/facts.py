@@ -84,13 +84,18 @@ class Fact:
 
     @property
     def term(self) -> Term:
-        return var(f"{self.ask}/{'.'.join(map(str, self.path))}/{self.detail}", _NUMBERS.get(self.ask, 1))
+        return fact_term(self.ask, self.path, self.detail)
 
     @staticmethod
     @functools.lru_cache(maxsize=1 << 14)
     def of(variable: Term) -> "Fact":
         ask, path, detail = variable.name.split("/", 2)
         return Fact(Ask(ask), tuple(int(step) for step in path.split(".") if step), detail)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def fact_term(ask: Ask, path: tuple[int, ...], detail: str = "") -> Term:
+    return var(f"{ask}/{'.'.join(map(str, path))}/{detail}", _NUMBERS.get(ask, 1))
 
 
 @functools.lru_cache(maxsize=1 << 14)

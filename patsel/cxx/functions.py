@@ -39,7 +39,8 @@ class CxxFunction(Struct, frozen=True, eq=False):
     result_like: str = ""  # The parameter from which a template deduces its result's type.
 
     def takes(self, count: int) -> bool:
-        return sum(each.initial is None for each in self.parameters) <= count <= len(self.parameters)
+        most = len(self.parameters)
+        return count == most or sum(each.initial is None for each in self.parameters) <= count < most
 
     def with_types(self, resolve: Callable[[CxxType], CxxType]) -> "CxxFunction":
         parameters = tuple(replace(each, type=resolve(each.type)) for each in self.parameters)

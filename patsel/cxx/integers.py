@@ -1,5 +1,6 @@
 """C++17's integer literals, conversions and operators. An operator returns (value, when it is defined)."""
 
+import functools
 import operator
 import re
 import struct
@@ -176,6 +177,7 @@ def fits_signed(op: str, a: Term, b: Term) -> Term:
     return (a.sign ^ (b.sign if op == "+" else ~b.sign)) | a.sign.eq(result.sign)
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def unary(op: str, value: Int) -> tuple[Int, Term]:
     value = promote(value)
     if op == "-":
@@ -183,6 +185,7 @@ def unary(op: str, value: Int) -> tuple[Int, Term]:
     return Int(~value.term if op == "~" else value.term, value.type), TRUE
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def binary(op: str, a: Int, b: Int) -> tuple[Int, Term]:
     if op in ("<<", ">>"):
         return _shift(op, promote(a), promote(b))

@@ -11,8 +11,9 @@ The result is a term of an integer type or `ap`, or `any` value. A model with a 
 pair: its result, and where it is defined.
 """
 
+import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from patsel.cxx.integers import constant, convert, top_bit_clear
 from patsel.cxx.names import BOOL, INT, INT64, UINT64, UNSIGNED
@@ -23,17 +24,28 @@ from patsel.terms import TRUE, const
 _INTEGERS = {"bool": BOOL, "i32": INT, "u32": UNSIGNED, "i64": INT64, "u64": UINT64}
 
 
-def _accepts(parameter: str, value: CxxValue) -> bool:
+def _accepts(parameter: str, kind: type) -> bool:
     if parameter in _INTEGERS or parameter == "n":
-        return isinstance(value, Int | Query)
+        return kind in (Int, Query)
     if parameter in ("ap", "same"):
-        return isinstance(value, APInt)
-    return parameter in ("any", type(value).__name__)
+        return kind is APInt
+    return parameter in ("any", kind.__name__)
+
+
+class _Overload(NamedTuple):
+    """The model for arguments of some classes."""
+
+    model: Callable[..., Any]
+    takes_run: bool
+    parameters: list[str]
+    converts: bool  # Some argument isn't passed as it is.
+    result: str
 
 
 class Models:
     def __init__(self) -> None:
         self.overloads: dict[str, list[tuple[list[str], str, Callable[..., Any]]]] = {}
+        self._resolved = functools.cache(self._resolve)
 
     def __contains__(self, name: str) -> bool:
         return name in self.overloads
@@ -43,25 +55,35 @@ class Models:
         for name in names.split():
             self.overloads.setdefault(name, []).append((parameters, result, model))
 
-    def call(self, run: Run, name: str, arguments: Sequence[CxxValue]) -> CxxValue:
+    def _resolve(self, name: str, *kinds: type) -> _Overload | None:
         for parameters, result, model in self.overloads[name]:
-            leading = [run] if parameters[:1] == ["run"] else []
-            parameters = parameters[len(leading) :]
+            takes_run = parameters[:1] == ["run"]
+            parameters = parameters[takes_run:]
             if parameters[-1:] == ["..."]:
-                parameters = parameters[:-1] + ["any"] * (len(arguments) + 1 - len(parameters))
-            if len(parameters) == len(arguments) and all(map(_accepts, parameters, arguments)):
-                made = model(*leading, *_prepare(run, name, parameters, arguments))
-                if isinstance(made, tuple):
-                    made, defined = made
-                    run.expect(defined)
-                return _wrap(result, made)
-        raise Untranslatable(f"no model of `{name}` for ({', '.join(map(describe, arguments))})")
+                parameters = parameters[:-1] + ["any"] * (len(kinds) + 1 - len(parameters))
+            if len(parameters) == len(kinds) and all(map(_accepts, parameters, kinds)):
+                converts = not {Int, Query, APInt}.isdisjoint(kinds)
+                return _Overload(model, takes_run, parameters, converts, result)
+        return None
+
+    def call(self, run: Run, name: str, arguments: Sequence[CxxValue]) -> CxxValue:
+        if (overload := self._resolved(name, *map(type, arguments))) is None:
+            raise Untranslatable(f"no model of `{name}` for ({', '.join(map(describe, arguments))})")
+        model, takes_run, parameters, converts, result = overload
+        given = _prepare(run, name, parameters, arguments) if converts else arguments
+        made = model(run, *given) if takes_run else model(*given)
+        if isinstance(made, tuple):
+            made, defined = made
+            run.expect(defined)
+        return _wrap(result, made)
 
 
 def _prepare(run: Run, name: str, parameters: list[str], arguments: Sequence[CxxValue]) -> list[object]:
     prepared: list[object] = []
-    widths = [argument.term.width for argument in arguments if isinstance(argument, APInt)]
+    widths: list[int] = []
     for parameter, argument in zip(parameters, arguments, strict=True):
+        if type(argument) is APInt:
+            widths.append(argument.term.width)
         if parameter in ("i64", "u64") and isinstance(argument, Int) and argument.type.sign_unknown:
             # Compilers differ on whether an enum is signed, so they widen only the values below 2^31 alike.
             run.require(TRUE if top_bit_clear(argument.term) else ~argument.term.sign)
@@ -70,7 +92,7 @@ def _prepare(run: Run, name: str, parameters: list[str], arguments: Sequence[Cxx
             prepared.append(convert(argument, _INTEGERS[parameter]).term)
         elif parameter == "n":
             prepared.append(constant(argument, f"a width or an index given to `{name}`"))
-        elif isinstance(argument, APInt) and parameter != "any":
+        elif type(argument) is APInt and parameter != "any":
             if parameter == "same" and argument.term.width != widths[0]:
                 raise Untranslatable(
                     f"`{name}` is given APInts of {widths[0]} and {argument.term.width} bits"

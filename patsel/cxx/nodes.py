@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from patsel.cxx import valuetypes
 from patsel.cxx.apfloat import EXPONENT_BITS
-from patsel.cxx.facts import FIRST_RESULT_IS_MATCHED, OF_FIRST_RESULT, Ask, Fact
+from patsel.cxx.facts import FIRST_RESULT_IS_MATCHED, OF_FIRST_RESULT, Ask, Fact, fact_term
 from patsel.cxx.run import Excluded, Run
 from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, USER, MachineType, NodeShape
 from patsel.cxx.values import EVT, NO_VALUE, APFloat, KnownBits, SDNode, SDValue, Untranslatable
@@ -50,7 +50,7 @@ def path_of(value: SDValue) -> tuple[int, ...]:
 def ask(value: SDValue, question: Ask, detail: str = "") -> Term:
     if value.is_first_result and question in _OF_ONE_RESULT:
         detail = OF_FIRST_RESULT + detail
-    return Fact(question, path_of(value), detail).term
+    return fact_term(question, path_of(value), detail)
 
 
 def opcode(value: SDValue) -> str:
@@ -145,11 +145,12 @@ def operand(run: Run, value: SDValue, index: int) -> SDValue:
     shape = value.shape
     if value.path == (USER,) and USER_OPERANDS // 2 < index < USER_OPERANDS:
         return SDValue((USER, index - USER_OPERANDS), NodeShape(type=run.context.types["i32"], constant=True))
-    if shape.dag and index == operand_count(value) and (symbol := shape.dag.symbol(path_of(value))):
-        kind = "ISD::VALUETYPE" if symbol in run.context.types else "ISD::CONDCODE"
-        return SDValue(None, NodeShape(kind, symbol=symbol))
     if shape.dag or value.new:
-        if not 0 <= index < operand_count(value):
+        count = operand_count(value)
+        if shape.dag and index == count and (symbol := shape.dag.symbol(path_of(value))):
+            kind = "ISD::VALUETYPE" if symbol in run.context.types else "ISD::CONDCODE"
+            return SDValue(None, NodeShape(kind, symbol=symbol))
+        if not 0 <= index < count:
             run.require(FALSE, f"takes operand {index} of {opcode(value)}, which has none such")
             raise Untranslatable(f"{opcode(value)} has no operand {index}")
         return value.new.operands[index] if value.new else SDValue((*path_of(value), index), shape)

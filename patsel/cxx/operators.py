@@ -1,5 +1,7 @@
 """Operators and member access, dispatched on the kinds of the values."""
 
+import functools
+
 from msgspec.structs import replace
 
 from patsel.cxx import containers, integers, memory, nodes, sdnode, valuetypes
@@ -9,6 +11,7 @@ from patsel.cxx.conversions import coerce
 from patsel.cxx.facts import Ask, Fact
 from patsel.cxx.integers import integer, truth
 from patsel.cxx.mir import builder, instructions, opcodes, registers
+from patsel.cxx.models import Models
 from patsel.cxx.names import BOOL
 from patsel.cxx.new_nodes import BUILDERS
 from patsel.cxx.run import Run
@@ -73,12 +76,12 @@ _UNWRAPPERS = ("value", "getValue", "getFixedValue", "getFixedSize", "getKnownMi
 
 
 def unary(run: Run, op: str, value: CxxValue) -> CxxValue:
-    if isinstance(value, APInt) and op in APINT:
+    if type(value) is APInt and op in APINT:
         return APINT.call(run, op, [value])
     if op == "!":
         return Int(~truth(value), BOOL)
     if isinstance(value, Double) and op != "~":
-        return Double(-value.number, value.bits) if op == "-" else value
+        return replace(value, is_negative=not value.is_negative) if op == "-" else value
     result, defined = integers.unary(op, integer(value))
     run.require(defined)
     return result
@@ -88,6 +91,8 @@ def binary(run: Run, op: str, a: CxxValue, b: CxxValue) -> CxxValue:
     if type(a) is Opcode and type(b) is Name and op in ("==", "!="):  # By far the commonest.
         holds = nodes.has_opcode(a.value, b.text)
         return Int(holds if op == "==" else ~holds, BOOL)
+    if type(a) is Int and type(b) is Int:
+        return _on_integers(run, op, a, b)
     if (
         op == "<"
         and isinstance(a, MachineOpcode)
@@ -97,20 +102,26 @@ def binary(run: Run, op: str, a: CxxValue, b: CxxValue) -> CxxValue:
         return Int(opcodes.is_generic(a.register), BOOL)
     if op == "&" and isinstance(a, MemFlags):
         return memory.masked_flags(a, b)
-    if (isinstance(a, APInt) or isinstance(b, APInt)) and op in APINT:
+    if APInt in (type(a), type(b)) and op in APINT:
         return APINT.call(run, op, [a, b])
-    if op in ("==", "!=") and not (type(a) is type(b) is Int):
+    if op in ("==", "!="):
         same = _equal(run, a, b)
         same = _equal(run, b, a) if same is None else same
         if same is not None:
             return Int(same if op == "==" else ~same, BOOL)
-    result, defined = integers.binary(op, integer(a), integer(b))
+    return _on_integers(run, op, integer(a), integer(b))
+
+
+def _on_integers(run: Run, op: str, a: Int, b: Int) -> Int:
+    result, defined = integers.binary(op, a, b)
     run.require(defined)
     return result
 
 
 def _equal(run: Run, a: CxxValue, b: CxxValue) -> Term | None:
     match a, b:
+        case SDValue(), SDValue():
+            return nodes.is_same(a, b)
         case Opcode(), Name():
             return nodes.has_opcode(a.value, b.text)
         case Opcode(), Opcode() if opcode := nodes.opcode(b.value):
@@ -139,8 +150,6 @@ def _equal(run: Run, a: CxxValue, b: CxxValue) -> Term | None:
             return const(a == b, 1)
         case Maybe(), Maybe() if b == NOTHING:
             return ~a.present
-        case SDValue(), SDValue():
-            return nodes.is_same(a, b)
         case SDNode(), SDNode() if a.null is b.null is FALSE:
             return nodes.is_same(a.value, b.value)
     return None
@@ -167,9 +176,11 @@ def dereference(run: Run, value: CxxValue) -> CxxValue:
     """Return the object on the left of `->`, requiring a node pointer to be non-null."""
     if value in (NULL, NO_VALUE):
         run.require(FALSE, "follows a null pointer")
-    elif isinstance(value, SDValue):
+    elif type(value) is SDValue:
         return SDNode(value)
-    elif isinstance(value, SDNode | MachineInstr) and value.null is not FALSE:
+    elif type(value) is SDNode or type(value) is MachineInstr:
+        if value.null is FALSE:
+            return value
         run.require(~value.null, "follows a null pointer")
         return replace(value, null=FALSE)
     elif isinstance(value, Maybe):
@@ -183,27 +194,22 @@ def member(run: Run, owner: CxxValue, name: str, arguments: list[CxxValue]) -> C
     """A method's result; or a field's value, if the name starts with a dot."""
     if name == "getOpcode" and type(owner) is SDValue and owner.path is not None and not arguments:
         return Opcode(owner)
-    if isinstance(owner, Int) and name in (*_UNWRAPPERS, "hasValue") and not arguments:
+    if type(owner) is Int and name in (*_UNWRAPPERS, "hasValue") and not arguments:
         return Int(TRUE, BOOL) if name == "hasValue" else owner
-    if isinstance(owner, Name) and owner.text.endswith("RegClass") and name == "getID":
+    if type(owner) is Name and owner.text.endswith("RegClass") and name == "getID":
         return Name(f"{owner.text}ID")
-    if isinstance(owner, Items) and owner.struct:
+    if type(owner) is Items and owner.struct:
         field = "ID" if (owner.struct.size, name) == ("RegisterBank", "getID") else name[1:]
         if field in owner.struct.fields:
             return run.pick(owner.values[owner.struct.fields.index(field)])
         raise Untranslatable(f"no model of `{name.lstrip('.')}` of a `{owner.struct.size}`")
     if owner == NO_VALUE and name != "getNode":
         run.require(FALSE, "uses an `SDValue` that has no node")
-    tables = [_METHODS[type(owner)]] if type(owner) in _METHODS else []
     if owner == DAG and (name in ANALYSES or name in BUILDERS):
         return (ANALYSES if name in ANALYSES else BUILDERS).call(run, name, arguments)
-    if isinstance(owner, InstrBuilder):
-        tables.append(instructions.INSTRUCTION)
-    if isinstance(owner, SDNode):
-        tables = [sdnode.NODE, sdnode.CONSTANT if owner.node_class == "ConstantSDNode" else memory.NODE]
-    for table in tables:
-        if name in table:
-            return table.call(run, name, [owner, *arguments])
+    is_constant = type(owner) is SDNode and owner.node_class == "ConstantSDNode"
+    if table := _table_with(name, type(owner), is_constant):
+        return table.call(run, name, [owner, *arguments])
     if isinstance(owner, SDNode):
         if owner.node_class == "ConstantSDNode" and name in APINT:
             return APINT.call(run, name, [APInt(nodes.constant_bits(owner.value)), *arguments])
@@ -213,12 +219,22 @@ def member(run: Run, owner: CxxValue, name: str, arguments: list[CxxValue]) -> C
     raise Untranslatable(f"no model of `{name.lstrip('.')}` on {describe(owner)}")
 
 
+@functools.cache
+def _table_with(method: str, kind: type, is_constant: bool) -> Models | None:
+    tables = [_METHODS[kind]] if kind in _METHODS else []
+    if kind is InstrBuilder:
+        tables.append(instructions.INSTRUCTION)
+    if kind is SDNode:
+        tables = [sdnode.NODE, sdnode.CONSTANT if is_constant else memory.NODE]
+    return next((table for table in tables if method in table), None)
+
+
 def node_cast(run: Run, name: str, classes: list[str], value: CxxValue) -> CxxValue:
     """`cast`, `dyn_cast` and `isa`."""
-    if isinstance(value, MachineInstr):
+    if type(value) is MachineInstr:
         return instructions.cast(run, name, classes, value)
     value = NO_VALUE if value == NULL else value
-    if not isinstance(value, SDNode | SDValue) or not classes or (len(classes) > 1 and name != "isa"):
+    if not isinstance(value, (SDValue, SDNode)) or not classes or (len(classes) > 1 and name != "isa"):
         raise Untranslatable(f"no model of `{name}` on {describe(value)}")
     node = SDNode(value) if isinstance(value, SDValue) else value
     if node.value == NO_VALUE:

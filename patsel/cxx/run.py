@@ -7,7 +7,7 @@ code again for each way of settling them.
 
 import contextlib
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -43,12 +43,23 @@ class Search(Protocol):
         """Whether the condition holds on this run, wherever `given` does."""
 
 
+class Calls(Protocol):
+    def call(
+        self, run: "Run", body: Syntax, type: CxxType, execute: Callable[[Syntax, CxxType], CxxValue]
+    ) -> CxxValue:
+        """Has the result and the effects of `execute(body, type)`."""
+
+
 class Stopped(Exception):
     """This run of a search can't go on. Unless it `crashes`, the fault is that patsel can't read the C++."""
 
     def __init__(self, reason: str, site: Site, crashes: bool, stack: Sequence[Definition]) -> None:
         super().__init__(reason)
         self.site, self.crashes, self.stack = site, crashes, stack
+
+
+def out_of_steps() -> Untranslatable:
+    return Untranslatable(f"the C++ takes more than {MAX_STEPS} steps")
 
 
 class Excluded(Exception):
@@ -77,7 +88,7 @@ class Frame:
     ) -> None:
         self.scope, self.this, self.caller, self.definition = scope, this, caller, definition
         self.depth: int = caller.depth + 1 if caller else 0
-        self.variables: list[dict[str, Place]] = [{}]  # One table for each open block.
+        self.variables: list[dict[str, Place]] = [{}]  # For each open block, all that is visible in it.
         # Among a lambda's captures, each reference to a local variable, with the call that has that.
         self.borrowed: dict[str, Frame] = {}
         self.result: CxxType = "void"
@@ -85,6 +96,9 @@ class Frame:
         self.returns: list[tuple[Term, CxxValue]] = []
         self.broken: Term | None = None
         self.continued: Term | None = None
+
+    def open_block(self) -> None:
+        self.variables.append(self.variables[-1].copy())
 
     def stack(self) -> Iterator["Frame"]:
         """This call, then those that are waiting for it."""
@@ -101,11 +115,18 @@ class Frame:
 
 
 class Run:
-    def __init__(self, context: SnippetContext, search: Search | None = None, release: bool = False) -> None:
+    def __init__(
+        self,
+        context: SnippetContext,
+        search: Search | None = None,
+        calls: Calls | None = None,
+        release: bool = False,
+    ) -> None:
         """With `release`, and in a search, assertions don't make the C++ undefined."""
         self.release = release or search is not None
         self.context = context
         self.search = search
+        self.calls = calls
         self.live = TRUE
         self.defined = TRUE
         self.assumptions: set[str] = set()
@@ -123,17 +144,21 @@ class Run:
         self.branches: list[tuple[Site, Term]] = []  # Each `if` that a search entered, and its condition.
         self.accesses: list[tuple[Variable, bool]] | None = None  # Reads and writes, while they are watched.
 
-    def step(self) -> None:
-        self.steps += 1
-        if self.steps > MAX_STEPS:
-            raise Untranslatable(f"the C++ takes more than {MAX_STEPS} steps")
-
     def adopt(self, other: "Run") -> None:
         """Take over what a run of a part of this one has noted."""
-        self.assumptions |= other.assumptions
-        self.unread |= other.unread
-        self.entered |= other.entered
-        self.executed |= other.executed
+        self.note(other.assumptions, other.unread, other.entered, other.executed)
+
+    def note(
+        self,
+        assumptions: Iterable[str],
+        unread: Iterable[str],
+        entered: Mapping[Definition, Syntax],
+        executed: Iterable[object],
+    ) -> None:
+        self.assumptions.update(assumptions)
+        self.unread.update(unread)
+        self.entered.update(entered)
+        self.executed.update(executed)
 
     def site(self, text: str = "") -> Site:
         frame: Frame | None = self.frame
@@ -184,10 +209,11 @@ class Run:
     def decide(self, condition: Term, what: str) -> bool:
         if condition.is_const:
             return condition is TRUE
-        known = set(conjuncts(self.live))
-        for answer, term in ((True, condition), (False, ~condition)):
-            if known.issuperset(conjuncts(term)):
-                return answer
+        known = conjunct_set(self.live)
+        if known >= conjunct_set(condition):
+            return True
+        if known >= conjunct_set(~condition):
+            return False
         if self.search is None:
             raise Untranslatable(f"can't follow {what}")
         return self.search.fork(condition, self.live)
@@ -204,10 +230,7 @@ class Run:
         return place
 
     def find(self, name: str) -> Place | None:
-        for block in reversed(self.frame.variables):
-            if name in block:
-                return block[name]
-        return None
+        return self.frame.variables[-1].get(name)
 
     def variables(self) -> Iterator[Variable]:
         """Those of every call in progress."""
@@ -232,12 +255,12 @@ class Run:
             raise Untranslatable(f"`{name}` is read before it has a value")
         if self.accesses is not None:
             self.accesses.append((variable, False))
-        if variable.sources and any(source.value is not then for source, then in variable.sources):
+        if variable.sources and any(source.value != then for source, then in variable.sources):
             raise Untranslatable(f"`{name}` may refer to a variable that has changed since")
         for where, known in () if place.indices else variable.latest:
             if known and _implies(self.live, where):
                 return known
-            if _held(self.live).isdisjoint(~each for each in conjuncts(where)):
+            if _held(self.live).isdisjoint(_negated(where)):
                 break
         if variable.assigned is not TRUE:
             self.require(variable.assigned)
@@ -253,7 +276,8 @@ class Run:
             )
         if self.accesses is not None:
             self.accesses.append((variable, True))
-        value = self._with_element(variable.value, place.indices, value)
+        if place.indices:
+            value = self._with_element(variable.value, place.indices, value)
         where = TRUE if variable.region is self.region else self.live
         before = _constant(variable.value) if variable.assigned is TRUE else None
         earlier = ((TRUE, before),) if before else variable.latest[:_REMEMBERED]
@@ -277,13 +301,23 @@ def _constant(value: CxxValue | None) -> Int | None:
 
 
 def _implies(live: Term, condition: Term) -> bool:
-    return condition is TRUE or live is condition or _held(live).issuperset(conjuncts(condition))
+    return condition is TRUE or live is condition or _held(live) >= conjunct_set(condition)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def conjunct_set(condition: Term) -> frozenset[Term]:
+    return frozenset(conjuncts(condition))
+
+
+@functools.lru_cache(maxsize=4096)
+def _negated(condition: Term) -> list[Term]:
+    return [~each for each in conjunct_set(condition)]
 
 
 @functools.lru_cache(maxsize=4096)
 def _held(live: Term, depth: int = 6) -> frozenset[Term]:
     """The conditions that a path condition's form shows: its conjuncts, and those of all paths that join."""
-    parts = frozenset(conjuncts(live))
+    parts = conjunct_set(live)
     joined = (each for each in parts if depth and each.op is Op.OR)
     return parts.union(
         *(frozenset.intersection(*(_held(arm, depth - 1) for arm in each.args)) for each in joined)

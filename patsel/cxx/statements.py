@@ -10,6 +10,7 @@ from patsel.cxx.calls import CallEvaluator, is_modelled
 from patsel.cxx.conversions import MAX_LENGTH, coerce, default, zero
 from patsel.cxx.functions import Declarator, read_declarator
 from patsel.cxx.integers import constant, truth
+from patsel.cxx.run import MAX_STEPS, out_of_steps
 from patsel.cxx.syntax import Syntax
 from patsel.cxx.values import (
     VOID,
@@ -51,13 +52,15 @@ class Interpreter(CallEvaluator):
 
     def execute(self, node: Syntax) -> None:
         run = self.run
-        live, frame, region, blocks = run.live, run.frame, run.region, len(run.frame.variables)
-        if live is FALSE:
+        if (live := run.live) is FALSE:
             return
+        frame, region, blocks = run.frame, run.region, len(run.frame.variables)
         run.line = node.line
         run.executed.add(node)
         try:
-            run.step()
+            run.steps += 1
+            if run.steps > MAX_STEPS:
+                raise out_of_steps()
             self._execute(node)
         except Untranslatable as error:
             if run.search is None or run.asserting:
@@ -77,11 +80,11 @@ class Interpreter(CallEvaluator):
                 for child in node.children:
                     self._statement_or_expression(child)
             case "compound_statement":
-                frame.variables.append({})
+                frame.open_block()
                 for child in node.children:
                     self.execute(child)
             case "if_statement":
-                frame.variables.append({})
+                frame.open_block()
                 self._if(node)
             case "return_statement":
                 value = self.evaluate(node.children[0]) if node.children else VOID
@@ -94,10 +97,10 @@ class Interpreter(CallEvaluator):
             case "continue_statement" if frame.continued is not None:
                 frame.continued, run.live = frame.continued | run.live, FALSE
             case "switch_statement":
-                frame.variables.append({})
+                frame.open_block()
                 self._switch(node)
             case kind if kind in _LOOPS or kind == "for_range_loop":
-                frame.variables.append({})
+                frame.open_block()
                 self._loop(node)
             case "using_declaration":
                 # A name that only `using` makes visible is found without it, if it is unique.
@@ -148,7 +151,7 @@ class Interpreter(CallEvaluator):
                 if is_static and declared.initial and any(map(run.find, declared.initial.words)):
                     raise node.unsupported()  # Only the first call would initialize it.
                 initial = self._initial(declared)
-                if isinstance(initial, Items) and isinstance(initial.values[0], Lambda):
+                if type(initial) is Items and type(initial.values[0]) is Lambda:
                     self.store(declared.name, place, initial.values[0])  # It may call itself by this name.
                 else:
                     self._bind_all(declared, initial)
@@ -218,8 +221,11 @@ class Interpreter(CallEvaluator):
     def _branch(self, live: Term, *nodes: Syntax) -> Term:
         """Execute statements under the path condition `live`, and return the path condition at their end."""
         run, region = self.run, self.run.region
-        run.live, run.region = live, object()
-        run.frame.variables.append({})
+        run.live = live
+        if live is FALSE or not nodes:
+            return live
+        run.region = object()
+        run.frame.open_block()
         for node in nodes:
             self.execute(node)
         run.frame.variables.pop()
@@ -246,9 +252,6 @@ class Interpreter(CallEvaluator):
         run, frame = self.run, self.run.frame
         subject = self._condition(node["condition"])
         cases = _cases(node)
-        if node not in self.memo:
-            _check_cases(node)
-            self.memo[node] = True
         tests = {
             case: truth(operators.binary(run, "==", subject, self.evaluate(case["value"])))
             for case in cases
@@ -257,8 +260,7 @@ class Interpreter(CallEvaluator):
         live, unmatched = run.live, ~any_of(tests.values())
         outer, frame.broken, falling = frame.broken, FALSE, FALSE
         try:
-            for case in cases:
-                statements = (child for child in case.children if child is not case.fields.get("value"))
+            for case, statements in cases.items():
                 falling = self._branch(falling | (live & tests.get(case, unmatched)), *statements)
             skipped = live & unmatched if len(tests) == len(cases) else FALSE
             run.live = falling | frame.broken | skipped
@@ -306,7 +308,9 @@ class Interpreter(CallEvaluator):
                 element: Place | Items = Items((run.pick(items.values[iteration]),))
             else:
                 element = Place(listed.variable, (*listed.indices, iteration))
-            self._bind_all(self._declarator(loop, loop["declarator"]), element)
+            if (declared := self.memo.get(key := self.in_place(loop))) is None:
+                declared = self.memo[key] = self._declarator(loop, loop["declarator"])
+            self._bind_all(declared, element)
         elif "condition" in loop.fields and (iteration or loop.kind != "do_statement"):
             return truth(self._condition(loop["condition"]))
         return TRUE
@@ -317,12 +321,10 @@ def _condition_text(statement: Syntax) -> str:
     return statement["condition"]["value"].quoted
 
 
-def _cases(switch: Syntax) -> list[Syntax]:
-    return [each for each in switch["body"].children if each.kind != "using_declaration"]
-
-
-def _check_cases(switch: Syntax) -> None:
-    cases = _cases(switch)
+@functools.lru_cache(maxsize=1024)
+def _cases(switch: Syntax) -> dict[Syntax, list[Syntax]]:
+    """Each label, with the statements up to the next."""
+    cases = [each for each in switch["body"].children if each.kind != "using_declaration"]
     if any(case.kind != "case_statement" for case in cases):
         raise switch.unsupported()
     # A label inside a nested block could be jumped to even where the block's start can't be reached.
@@ -330,6 +332,7 @@ def _check_cases(switch: Syntax) -> None:
         raise Untranslatable("a `case` label inside a nested statement")
     if any(child.kind == "declaration" for case in cases[:-1] for child in case.children):
         raise Untranslatable("a declaration that later cases can see; put it in braces")
+    return {case: [each for each in case.children if each is not case.fields.get("value")] for case in cases}
 
 
 def _labels(node: Syntax) -> int:

@@ -6,6 +6,7 @@ tokens to have only one reading. The `Syntax` nodes carry the original tokens.
 
 import functools
 import re
+import sys
 from bisect import bisect_left
 from itertools import accumulate
 
@@ -201,14 +202,21 @@ def _parse(tokens: list[str], lines: list[int]) -> Syntax:
             if field or child.is_named:
                 converted = convert(child, depth + 1)
                 if field:
-                    fields[field] = converted
+                    fields[sys.intern(field)] = converted
                 if child.is_named:
                     children.append(converted)
         own, first = (
             words(node.start_byte, node.end_byte),
             min(bisect_left(starts, node.start_byte), len(pairs) - 1),
         )
-        return Syntax(node.type, own, tuple(children), fields, "".join(own), lines[pairs[first][2]])
+        return Syntax(
+            sys.intern(node.type),
+            own,
+            tuple(children),
+            fields,
+            sys.intern("".join(own)),
+            lines[pairs[first][2]],
+        )
 
     if not root.has_error:
         return convert(root, 0)

@@ -44,10 +44,15 @@ class Int(Struct, frozen=True):
 
 
 class Double(Struct, frozen=True):
-    """A floating-point literal."""
+    """A floating-point literal. Its sign is apart, since Python's 0.0 equals -0.0."""
 
-    number: float
+    magnitude: float
     bits: int = 64
+    is_negative: bool = False
+
+    @property
+    def number(self) -> float:
+        return -self.magnitude if self.is_negative else self.magnitude
 
 
 class APInt(Struct, frozen=True):

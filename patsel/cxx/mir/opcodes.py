@@ -1,10 +1,11 @@
 """Which generic opcode an instruction has."""
 
+import functools
 from collections.abc import Sequence
 
 from patsel.cxx import nodes
 from patsel.cxx.environment import MachineIr
-from patsel.cxx.facts import Ask, Fact
+from patsel.cxx.facts import Ask, fact_term
 from patsel.cxx.run import Run
 from patsel.cxx.shapes import CONSTANTS, USER
 from patsel.cxx.values import SDValue, Untranslatable, VReg
@@ -35,7 +36,7 @@ def machine_ir(run: Run) -> MachineIr:
 
 
 def has_property(value: SDValue, detail: str) -> Term:
-    return Fact(Ask.PROPERTY, nodes.path_of(value), detail).term
+    return fact_term(Ask.PROPERTY, nodes.path_of(value), detail)
 
 
 def copy_name(register: VReg) -> str:
@@ -43,6 +44,7 @@ def copy_name(register: VReg) -> str:
     return f"copied for {list(nodes.path_of(register.value))}"
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def is_copy(register: VReg) -> Term:
     shape = register.value.shape
     # What a pattern matches as a node is defined by that node's instruction.
@@ -91,8 +93,10 @@ def _is_node(run: Run, value: SDValue, generic: str) -> Term:
         memo[key] = [node for node, generics in table.items() if generic in generics]
     if shape.dag:
         opcodes = _UNRECORDED.get(generic) or memo[key] or [f"MIR::{generic}"]
-        found = next((each for each in opcodes if shape.dag.is_one_of(nodes.path_of(value), [each])), "")
-        return _among(value, generic, table.get(found, ())) if found else FALSE
+        for opcode in opcodes:
+            if shape.dag.is_one_of(nodes.path_of(value), [opcode]):
+                return _among(value, generic, table.get(opcode, ()))
+        return FALSE
     if shape.opcode in table or shape.constant:
         return _among(value, generic, table[shape.opcode]) if shape.opcode in memo[key] else FALSE
     if shape.opcode or not memo[key]:

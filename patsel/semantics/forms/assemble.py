@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from patsel.cxx.facts import Ask, Fact, Site, facts_of
 from patsel.cxx.new_nodes import REGISTER
-from patsel.cxx.run import Run
+from patsel.cxx.run import Run, conjunct_set
 from patsel.cxx.shapes import MADE, USER, Path
 from patsel.cxx.values import CxxValue, SDValue, Untranslatable, describe
 from patsel.rules.model import Kind, RuleSet, Tree
@@ -22,7 +22,6 @@ from patsel.semantics.forms.retype import retyped
 from patsel.semantics.forms.signatures import BUILD_VECTOR, SHUFFLE, Signatures
 from patsel.semantics.pointers import pointer_types
 from patsel.terms import FALSE, TRUE, Op, Term, all_of, const, substitute
-from patsel.terms.conjunctions import conjuncts
 
 Typing: TypeAlias = Mapping[object, int]  # The number of each node's type.
 
@@ -65,7 +64,7 @@ class Assembler:
                 f"an output is {describe(next(each for each in outputs if each not in values))}"
             )
         known = dag.decided.keys() | {TRUE}
-        taken = (site for site, condition in run.branches if known >= set(conjuncts(condition)))
+        taken = (site for site, condition in run.branches if known >= conjunct_set(condition))
         undefined = all_of(dag.decided) & ~run.defined
         defined = ~undefined if undefined is not FALSE and dag.is_satisfiable([undefined]) else TRUE
         path = Accepted(dag, values, run.made, defined, tuple(dict.fromkeys(taken)), size)
@@ -351,10 +350,11 @@ class _Draft:
         return Tree(Kind.NODE, op, (type,), operands, (f"made{value.path[1]}",))
 
     def typings(self) -> Iterator[Typing]:
-        nodes, root = list(self._places), self._path.dag.root
+        nodes, root = [node for node in self._places if self._operands(node)], self._path.dag.root
+        with_symbol = [node for node in self._places if self._opcode(node) in self._signatures.symbols]
         for number in self._signatures.members(root.types):
             for types in self._typings(nodes, {root: number}):
-                if all(self._extends(node, types) for node in nodes) and all(
+                if all(self._extends(node, types) for node in with_symbol) and all(
                     not value >> self._signatures.types[types[node]].bits
                     for node, value in self._literals.items()
                 ):
@@ -362,8 +362,7 @@ class _Draft:
 
     def _extends(self, node: Node, types: Typing) -> bool:
         """False for an extension from a type that is no narrower, which `getNode` folds."""
-        symbols = self._signatures.symbols.get(self._opcode(node))
-        narrow = self._rules.types.get(symbols[node.mask[0]]) if symbols else None
+        narrow = self._rules.types.get(self._signatures.symbols[node.opcode][node.mask[0]])
         return narrow is None or narrow.bits < self._signatures.types[types[node]].bits
 
     def sampled_typings(self, covered: set[object]) -> Iterator[Typing]:
@@ -386,22 +385,19 @@ class _Draft:
 
     def _typings(self, nodes: Sequence[Node], types: dict[object, int]) -> Iterator[Typing]:
         """Each way to give the nodes types. Nodes at the same place in a vector's elements get the same."""
-        while nodes and not self._operands(nodes[0]):
-            nodes = nodes[1:]
         if not nodes:
             yield types
             return
         node, operands = nodes[0], self._operands(nodes[0])
-        for row in self._signatures.rows(node.opcode):
-            if row[0] == types[node] and len(row) == len(operands) + 1:
-                more = dict(types)
-                if all(
-                    each.types >> number & 1
-                    and more.setdefault(each, number) == number
-                    and more.setdefault((each.similar, each.types, node.opcode, row[0]), number) == number
-                    for each, number in zip(operands, row[1:], strict=True)
-                ):
-                    yield from self._typings(nodes[1:], more)
+        for row in self._signatures.rows_of_type(node.opcode, types[node], len(operands)):
+            more = dict(types)
+            if all(
+                each.types >> number & 1
+                and more.setdefault(each, number) == number
+                and more.setdefault((each.similar, each.types, node.opcode, row[0]), number) == number
+                for each, number in zip(operands, row[1:], strict=True)
+            ):
+                yield from self._typings(nodes[1:], more)
 
     def _tree(self, node: Node, path: Path, types: Typing) -> Tree:
         type, opcode = self._signatures.types[types[node]], self._opcode(node)

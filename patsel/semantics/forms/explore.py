@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from patsel.cxx.call_memo import CallMemo
 from patsel.cxx.definitions import Definition
 from patsel.cxx.environment import SnippetContext
 from patsel.cxx.facts import Site
+from patsel.cxx.questions import QuestionLog
 from patsel.cxx.run import Excluded, Run, Stopped
 from patsel.cxx.shapes import NodeShape
 from patsel.cxx.syntax import Syntax
@@ -75,6 +77,8 @@ class Explorer:
         self._signatures = signatures
         self._assembler = assembler
         self.feasibility = Feasibility()
+        self._log = QuestionLog()
+        self._calls = CallMemo(self._log)
 
     def explore(
         self,
@@ -120,9 +124,10 @@ class Explorer:
         )
 
     def _run(self, dag: OpenDag, call: PatternCall, cost: int, found: "_Findings") -> None:
-        run, site = Run(self._context, dag), call.site
+        self._log.start(dag)
+        run, site = Run(self._context, self._log, self._calls), call.site
         try:
-            if (outputs := call.outputs(run, SDValue((), NodeShape(dag=dag)))) is not None:
+            if (outputs := call.outputs(run, SDValue((), NodeShape(dag=self._log)))) is not None:
                 found.accepted.append(self._assembler.accept(dag, run, outputs, cost + dag.cost))
         except Impossible:
             found.steps += run.steps

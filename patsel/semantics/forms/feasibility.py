@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from patsel.smt.satisfier import Satisfier
 from patsel.smt.solver import Undecided
-from patsel.terms import FALSE, Op, Term, all_of, postorder, substitute, var
+from patsel.terms import FALSE, Op, Term, all_of, postorder, substitute, var, variables
 from patsel.terms.conjunctions import conjuncts
 
 _SLOW_TO_SOLVE = (Op.SDIV, Op.SREM, Op.UDIV, Op.UREM, Op.MUL)
@@ -18,6 +18,9 @@ class Feasibility:
         self._unknowns: dict[Term, Term] = {}
         self._solved = functools.cache(self._solve)
         self._skeleton = functools.cache(self._find_skeleton)
+        self._parts = functools.cache(self._find_parts)
+        self._variables = functools.cache(lambda term: frozenset(variables(term)))
+        self._together = functools.cache(self._solve_together)
 
     def _solve(self, term: Term) -> bool:
         try:
@@ -35,7 +38,20 @@ class Feasibility:
 
     def roughly(self, conditions: Iterable[Term]) -> bool:
         """For the many questions of a search: a long comparison is taken as either true or false."""
-        parts = {self._skeleton(part) for each in conditions for part in conjuncts(each)}
+        # Parts that share no variable are solved apart, so most of them have been solved before.
+        groups: list[tuple[frozenset[Term], frozenset[Term]]] = []
+        for part in frozenset().union(*map(self._parts, conditions)):
+            names, members = self._variables(part), frozenset([part])
+            for group in [each for each in groups if not names.isdisjoint(each[0])]:
+                groups.remove(group)
+                names, members = names | group[0], members | group[1]
+            groups.append((names, members))
+        return all(self._together(members) for _, members in groups)
+
+    def _find_parts(self, condition: Term) -> frozenset[Term]:
+        return frozenset(each for part in conjuncts(condition) for each in conjuncts(self._skeleton(part)))
+
+    def _solve_together(self, parts: frozenset[Term]) -> bool:
         return self._solved(all_of(sorted(parts, key=lambda part: part.order)))
 
     def _find_skeleton(self, term: Term) -> Term:

@@ -7,7 +7,11 @@ or no wide vector could be reached. In machine IR, a copy or a pointer counts 1 
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import filterfalse
+from operator import attrgetter
 from typing import Any, TypeAlias, TypeVar
+
+from msgspec import Struct
 
 from patsel.cxx.facts import Ask, facts_of
 from patsel.cxx.mir.opcodes import CONCAT, HALVES
@@ -32,44 +36,29 @@ _VECTORS = (BUILD_VECTOR, CONCAT)
 _CONSTANTS = (*CONSTANTS, *FLOAT_CONSTANTS)
 # Where C++ takes the operands of a node that may be anything, these show whether that matters.
 _SAMPLES = (BITCAST, "ISD::SUB", "ISD::FSUB")
+_alike, _similar = attrgetter("alike"), attrgetter("similar")
 
 
 class Impossible(Exception):
     """No DAG gives the answers of this run."""
 
 
-class Node:
-    __slots__ = (
-        "alike",
-        "distinct",
-        "excluded",
-        "is_amount",
-        "is_closed",
-        "is_in_the_middle",
-        "mask",
-        "opcode",
-        "operands",
-        "path",
-        "similar",
-        "tied",
-        "types",
-        "users",
-    )
-
-    def __init__(self, path: Path, types: TypeSet, alike: Path, similar: Path) -> None:
-        self.path, self.types = path, types
-        # The path with `_ANY_ELEMENT` for an element of a vector of more than two, and of any vector.
-        self.alike, self.similar = alike, similar
-        self.opcode = ""
-        self.is_amount = False  # A shift amount or an index, which is usually a constant.
-        self.is_closed = False  # It stays a plain value.
-        self.is_in_the_middle = False
-        self.excluded: set[str] = set()
-        self.operands: list[Node] = []
-        self.users: list[Node] = []
-        self.mask: tuple[int, ...] = ()  # A shuffle's, or the index of the node's symbol.
-        self.tied: Node | None = None  # The node that it turned out to be.
-        self.distinct: list[Node] = []
+class Node(Struct, eq=False):
+    path: Path
+    types: TypeSet
+    # The path with `_ANY_ELEMENT` for an element of a vector of more than two, and of any vector.
+    alike: Path = ()
+    similar: Path = ()
+    users: tuple["Node", ...] = ()
+    is_in_the_middle: bool = False
+    is_amount: bool = False  # A shift amount or an index, which is usually a constant.
+    excluded: frozenset[str] = frozenset()
+    opcode: str = ""
+    is_closed: bool = False  # It stays a plain value.
+    operands: Sequence["Node"] = ()
+    mask: tuple[int, ...] = ()  # A shuffle's, or the index of the node's symbol.
+    tied: "Node | None" = None  # The node that it turned out to be.
+    distinct: tuple["Node", ...] = ()
 
     @property
     def real(self) -> "Node":
@@ -94,7 +83,7 @@ class OpenDag:
         self._users, self._known = users, known
         self._signatures = signatures
         self.is_satisfiable = is_satisfiable
-        self.root = Node((), types, (), ())
+        self.root = Node((), types)
         self.trail = list(trail)
         self._position = 0
         self._first: dict[Hashable, Any] = {}  # The answers about the first element of a vector.
@@ -113,7 +102,7 @@ class OpenDag:
             node.types, node.opcode = 1 << self._signatures.numbers[tree.types[0]], tree.op
             node.tied = None if named.setdefault(tree.names[0], node) is node else named[tree.names[0]]
             node.mask = tuple(int(each) for each in tree.names[1:])
-            node.operands = [Node((*node.path, n), 0, (), ()) for n in range(len(tree.operands))]
+            node.operands = [Node((*node.path, n), 0) for n in range(len(tree.operands))]
             for pair in zip(node.operands, tree.operands, strict=True):
                 build(*pair)
 
@@ -123,7 +112,9 @@ class OpenDag:
     def at(self, path: Path) -> Node:
         node = self.root
         for step in path:
-            node = node.operands[step].real
+            node = node.operands[step]
+            while node.tied:
+                node = node.tied
         return node
 
     def _choose(
@@ -131,11 +122,10 @@ class OpenDag:
     ) -> _Answer:
         """One of the possible answers, which `costs` lists. The others are left for later runs."""
         keys = []
-        if any(_ANY_ELEMENT in node.similar for node in nodes):
-            keys = [
-                (question, *(node.alike for node in nodes)),
-                (question, *(node.similar for node in nodes), None),
-            ]
+        for node in nodes:
+            if _ANY_ELEMENT in node.similar:
+                keys = [(question, *map(_alike, nodes)), (question, *map(_similar, nodes), None)]
+                break
         if self._position == len(self.trail):
             options = costs()
             first = next((self._first[key] for key in keys if key in self._first), None)
@@ -188,7 +178,7 @@ class OpenDag:
         node = self.at(path)
         if node.opcode or node.is_closed or self._is_fixed:
             return node.opcode in opcodes
-        opcode = next((each for each in opcodes if each not in node.excluded), None)
+        opcode = next(filterfalse(node.excluded.__contains__, opcodes), None)
         if opcode is None or not self._counts(node, opcode):
             return False
         if len(path) >= _DEEPEST and opcode not in _CONSTANTS:
@@ -196,20 +186,16 @@ class OpenDag:
             return False
         if opcode in _CONSTANTS and any(self._would_fold(user.real, node) for user in node.users):
             return False
-        costs = {False: 0, True: 1}
-        if node.is_amount and opcode == "ISD::Constant":
-            costs = {True: 0, False: 1}
-        elif opcode not in _CONSTANTS and any(_branches(user.real) for user in node.users):
-            costs[True] = _SECOND_OPERAND
-        if self._choose(opcode, [node], lambda: costs):
+        if self._choose(opcode, [node], lambda: _opcode_costs(node, opcode)):
             self._expand(node, opcode)
             return True
-        node.excluded.update(opcodes)
+        node.excluded = node.excluded.union(opcodes)
         return False
 
     def _would_fold(self, user: Node, constant: Node) -> bool:
-        others = (each.real for each in user.operands if each.real is not constant)
-        return user.opcode not in _VECTORS and all(each.opcode in _CONSTANTS for each in others)
+        if user.opcode in _VECTORS:
+            return False
+        return all(each.real is constant or each.real.opcode in _CONSTANTS for each in user.operands)
 
     def _counts(self, node: Node, opcode: str) -> list[int]:
         """How many operands the node may have with this opcode."""
@@ -218,20 +204,15 @@ class OpenDag:
     def _expand(self, node: Node, opcode: str) -> None:
         node.opcode = opcode
         count = self._choose("operands", [node], lambda: dict.fromkeys(self._counts(node, opcode), 0))
-        for index in range(count):
-            similar = _ANY_ELEMENT if opcode in _VECTORS else index
-            alike = similar if count > 2 else index
-            operand = Node(
-                (*node.path, index),
-                self._signatures.beside(node.types),
-                (*node.alike, alike),
-                (*node.similar, similar),
+        is_vector, types, users = opcode in _VECTORS, self._signatures.beside(node.types), (node,)
+        node.operands = operands = list[Node]()
+        for index, (is_amount, folded) in enumerate(self._signatures.operand_roles(opcode, count)):
+            step = _ANY_ELEMENT if is_vector else index
+            alike, similar = (*node.alike, step if count > 2 else index), (*node.similar, step)
+            is_middle = node.is_in_the_middle or (is_vector and 1 < index < count - 1)
+            operands.append(
+                Node((*node.path, index), types, alike, similar, users, is_middle, is_amount, folded)
             )
-            operand.users.append(node)
-            operand.is_in_the_middle = node.is_in_the_middle or (opcode in _VECTORS and 1 < index < count - 1)
-            operand.is_amount = self._signatures.is_amount(opcode, index)
-            operand.excluded.update(self._signatures.folded(opcode, index))
-            node.operands.append(operand)
         if symbols := self._signatures.symbols.get(opcode):
             node.mask = (self._choose("symbol", [node], lambda: dict.fromkeys(range(len(symbols)), 0)),)
         self._propagate(node)
@@ -243,18 +224,22 @@ class OpenDag:
 
     def _propagate(self, node: Node) -> None:
         if node.opcode:
-            nodes = [node, *(operand.real for operand in node.operands)]
-            kept = self._signatures.narrowed(node.opcode, tuple(each.types for each in nodes))
-            for each, types in zip(nodes, kept, strict=True):
-                self._narrow(each, types)
+            nodes = [node, *[operand.real for operand in node.operands]]
+            sets = tuple([each.types for each in nodes])
+            if (kept := self._signatures.narrowed(node.opcode, sets)) != sets:
+                self._narrow(*zip(nodes, kept, strict=True))
 
-    def _narrow(self, node: Node, types: TypeSet) -> None:
-        if node.types & ~types:
-            node.types &= types
-            if not node.types:
-                raise Impossible
-            for each in (node, *node.users):
-                self._propagate(each.real)
+    def _narrow(self, *kept: tuple[Node, TypeSet]) -> None:
+        """All are narrowed before any user is visited, or a vector would be visited for each element."""
+        affected: list[Node] = []
+        for node, types in kept:
+            if node.types & ~types:
+                node.types &= types
+                if not node.types:
+                    raise Impossible
+                affected += node, *node.users
+        for node in dict.fromkeys(affected):
+            self._propagate(node.real)
 
     def operand_count(self, path: Path) -> int:
         node = self.at(path)
@@ -276,15 +261,13 @@ class OpenDag:
         return 2 if self.at(path).opcode in (*HALVES, *self._signatures.with_carry) else 1
 
     def classify(self, path: Path, measure: Callable[[MachineType], _Answer]) -> _Answer:
-        node, signatures = self.at(path), self._signatures
-        groups: dict[_Answer, TypeSet] = {}
-        for number in signatures.members(node.types):
-            answer = measure(signatures.types[number])
-            groups[answer] = groups.get(answer, 0) | 1 << number
+        node = self.at(path)
+        groups = self._signatures.grouped(node.types, measure)
         if len(groups) > 1:
             chosen = self._choose(("type", node.types), [node], lambda: dict.fromkeys(groups.values(), 0))
-            self._narrow(node, chosen)
-        return next(answer for answer, types in groups.items() if types & node.types)
+            self._narrow((node, chosen))
+        answer: _Answer = next(answer for answer, types in groups.items() if types & node.types)
+        return answer
 
     def assume(self, assumption: str) -> None:
         self.assumptions.add(assumption)
@@ -320,8 +303,8 @@ class OpenDag:
         if self._choose("same", [first, second], lambda: costs if _may_tie(first, second) else {"": 0}):
             self._tie(first, second)
             return True
-        first.distinct.append(second)
-        second.distinct.append(first)
+        first.distinct += (second,)
+        second.distinct += (first,)
         return False
 
     def _tie(self, first: Node, second: Node) -> None:
@@ -333,14 +316,22 @@ class OpenDag:
             first, second = second, first
         second.tied = first
         first.excluded |= second.excluded
-        first.users += second.users
+        first.users += tuple(filterfalse(first.users.__contains__, second.users))
         first.distinct += second.distinct
         first.mask = first.mask or second.mask
         for ours, theirs in zip(first.operands, second.operands, strict=False):
             self._tie(ours.real, theirs.real)
-        self._narrow(first, second.types)
-        for user in second.users:
-            self._propagate(user.real)
+        if first.types != second.types:
+            self._narrow((first, second.types))
+            for user in second.users:
+                self._propagate(user.real)
+
+
+def _opcode_costs(node: Node, opcode: str) -> dict[bool, int]:
+    if node.is_amount and opcode == "ISD::Constant":
+        return {True: 0, False: 1}
+    is_second = opcode not in _CONSTANTS and any(_branches(user.real) for user in node.users)
+    return {False: 0, True: _SECOND_OPERAND if is_second else 1}
 
 
 def _branches(user: Node) -> bool:

@@ -2,8 +2,8 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TypeAlias
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
 
 from msgspec.structs import astuple, replace
 
@@ -92,6 +92,9 @@ class Signatures:
         self.narrowed = functools.cache(self._narrowed)
         self.beside = functools.cache(self._beside)
         self.operand_counts = functools.cache(self._operand_counts)
+        self.operand_roles = functools.cache(self._operand_roles)
+        self.grouped = functools.lru_cache(maxsize=4096)(self._grouped)
+        self.rows_of_type = functools.cache(self._rows_of_type)
         self.members = functools.cache(self._members)
 
     def _add_symbols(self, opcode: str, symbols: Sequence[str]) -> None:
@@ -105,6 +108,13 @@ class Signatures:
 
     def _members(self, types: TypeSet) -> list[int]:
         return [number for number in range(len(self.types)) if types >> number & 1]
+
+    def _grouped(self, types: TypeSet, measure: Callable[[MachineType], Hashable]) -> dict[Any, TypeSet]:
+        groups: dict[Hashable, TypeSet] = {}
+        for number in self.members(types):
+            answer = measure(self.types[number])
+            groups[answer] = groups.get(answer, 0) | 1 << number
+        return groups
 
     def _beside(self, matched: TypeSet) -> TypeSet:
         """The types that a node of these may have as operands. Wider ones would repeat narrower ones."""
@@ -135,8 +145,16 @@ class Signatures:
         is_amount = operator is not None and _is_loose(operator, operator.results + index)
         return is_amount and opcode not in ("ISD::PTRADD", SHUFFLE)
 
+    def _operand_roles(self, opcode: str, count: int) -> list[tuple[bool, frozenset[str]]]:
+        return [
+            (self.is_amount(opcode, index), frozenset(self.folded(opcode, index))) for index in range(count)
+        ]
+
     def _operand_counts(self, opcode: str, types: TypeSet) -> list[int]:
         return sorted({len(row) - 1 for row in self.rows(opcode) if types >> row[0] & 1})
+
+    def _rows_of_type(self, opcode: str, number: int, operands: int) -> list[Row]:
+        return [row for row in self.rows(opcode) if row[0] == number and len(row) == operands + 1]
 
     def _legal_rows(self, opcode: str) -> list[Row]:
         return [row for row in self._rows(opcode) if not self._is_lowered(opcode, self.types[row[0]])]
