@@ -8,10 +8,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from msgspec import Struct
+
 _LITERAL = r""""(?:\\.|[^"\\\n])*"|'(?<!\w')(?:\\.|[^'\\\n])+'"""
-_COMMENT = re.compile(rf"(?=[/\"'])(?:({_LITERAL})|//(?:\\\n|[^\n])*|/\*.*?\*/)", re.DOTALL)
+# Each alternative starts with a plain character, which lets `re` skip the text between matches quickly.
+_COMMENT = re.compile(rf"{_LITERAL}|//(?:[^\n\\]++|\\\n?)*+|/\*.*?\*/", re.DOTALL)
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)[ \t]*(\w*)((?:\\\n|.)*)", re.MULTILINE)
-_DELIMITER = re.compile(rf"(?=[{{}};\"'])(?:{_LITERAL}|[{{}};])")
+_BRACE = re.compile(rf"{_LITERAL}|\{{|\}}")
+_DELIMITER = re.compile(rf"{_BRACE.pattern}|;")
 _WORD = re.compile(rf"{_LITERAL}|\w+|->|::|&&|\|\||<<|>>|[-+<>=!]=|\+\+|--|\S")
 _PARENTHESES = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 # Access specifiers, attributes, and macro calls that no semicolon ends.
@@ -47,8 +51,7 @@ class Sort(Enum):
     USING = auto()  # Its name is `USING`, and its value the namespace with `::` after it, or the name.
 
 
-@dataclass(frozen=True, eq=False)
-class Definition:
+class Definition(Struct, frozen=True, eq=False, dict=True):
     sort: Sort
     scope: tuple[str, ...]  # The named namespaces and classes around it, other than `llvm`.
     name: str
@@ -87,7 +90,7 @@ def _blank(match: re.Match[str]) -> str:
 def without_comments(source: bytes) -> str:
     """The text with the same lines."""
     text = source.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-    return _COMMENT.sub(lambda match: match[1] or _blank(match), text)
+    return _COMMENT.sub(lambda match: _blank(match) if match[0][0] == "/" else match[0], text)
 
 
 @functools.lru_cache(maxsize=256)
@@ -105,12 +108,14 @@ def scan(file: str, source: bytes) -> SourceFile:
                 Sort.MACRO, (), each[2], each[2] + body, file, value=body, conditions=conditions.last
             )
             found[each[2]].append(macro)
-    text = _DIRECTIVE.sub(lambda each: _blank(each) if each[1] == "define" else each[0], text)
+    if found:
+        text = _DIRECTIVE.sub(lambda each: _blank(each) if each[1] == "define" else each[0], text)
     for definition in _Scanner(file, text, conditions).definitions():
         found[definition.name].append(definition)
     return SourceFile(tuple(includes), dict(found))
 
 
+@functools.lru_cache(maxsize=1024)
 def _parts(qualifier: str) -> tuple[str, ...]:
     return tuple(part for part in re.findall(r"\w+", qualifier) if part != "llvm")
 
@@ -160,31 +165,30 @@ class _Scanner:
 
     def definitions(self) -> Iterator[Definition]:
         """Yield the definitions that are outside all function bodies."""
-        text, head = self._text, ""
-        start = opened = depth = 0
-        for match in _DELIMITER.finditer(text):
-            mark = match[0]
-            if depth:
-                depth += (mark == "{") - (mark == "}")
-                if not depth:
-                    yield from self._with_body(head, text[opened : match.end()])
-                    start = match.end()
-            elif mark in ("{", "}", ";"):
-                head = _NOISE.sub(_blank, _DIRECTIVE.sub(_blank, text[start : match.start()])).lstrip()
-                if mark != ";" and head.count("(") > head.count(")"):  # A default argument such as `= {}`.
-                    continue
-                self._line += text.count("\n", self._counted, match.start())
-                self._counted, start = match.start(), match.end()
-                if mark == "}":
-                    self._scopes = self._scopes[:-1] or [()]
-                elif mark == ";":
-                    yield from self._declared(head, "")
-                elif not _ENUM.search(head) and (inner := _NAMESPACE.search(head) or _CLASS.search(head)):
-                    if inner.re is _CLASS and (names := _parts(inner[1] or _unnamed(head))):
-                        yield self._made(Sort.CLASS, "::".join(names[:-1]), names[-1], head)
-                    self._scopes.append(self._scopes[-1] + _parts(inner[1]))
-                else:
-                    opened, depth = match.start(), 1
+        text, start, at = self._text, 0, 0
+        while match := _DELIMITER.search(text, at):
+            mark, at = match[0], match.end()
+            if mark not in ("{", "}", ";"):
+                continue
+            head = text[start : match.start()]
+            head = _NOISE.sub(_blank, _DIRECTIVE.sub(_blank, head) if "#" in head else head).lstrip()
+            if mark != ";" and head.count("(") > head.count(")"):  # A default argument such as `= {}`.
+                continue
+            self._line += text.count("\n", self._counted, match.start())
+            self._counted, start = match.start(), at
+            if mark == "}":
+                self._scopes = self._scopes[:-1] or [()]
+            elif mark == ";":
+                yield from self._declared(head, "")
+            elif not _ENUM.search(head) and (inner := _NAMESPACE.search(head) or _CLASS.search(head)):
+                if inner.re is _CLASS and (names := _parts(inner[1] or _unnamed(head))):
+                    yield self._made(Sort.CLASS, "::".join(names[:-1]), names[-1], head)
+                self._scopes.append(self._scopes[-1] + _parts(inner[1]))
+            elif (end := _end_of_block(text, match.start())) is None:
+                return
+            else:
+                start = at = end
+                yield from self._with_body(head, text[match.start() : end])
 
     def _made(
         self, sort: Sort, qualifier: str, name: str, head: str, body: str = "", value: str = ""
@@ -227,6 +231,15 @@ class _Scanner:
             yield self._made(Sort.VARIABLE, variable[2], variable[3], head, body, variable[1])
         elif function := _FUNCTION.search(rest):
             yield self._made(Sort.FUNCTION if body else Sort.PROTOTYPE, function[1], function[2], head, body)
+
+
+def _end_of_block(text: str, opened: int) -> int | None:
+    depth = 0
+    for match in _BRACE.finditer(text, opened):
+        depth += (match[0] == "{") - (match[0] == "}")
+        if not depth:
+            return match.end()
+    return None
 
 
 def _enumerators(enum: Definition, is_scoped: bool) -> Iterator[Definition]:

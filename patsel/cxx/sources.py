@@ -7,7 +7,9 @@ from collections.abc import Callable, Sequence
 
 from patsel.cxx.definitions import Definition, Sort, SourceFile, scan, words_in
 
-_RESULT_TYPE = re.compile(rb"\s*+(?!return|case|else)(?:[\w:<>,]+[\s*&]+)+[\w:]*")
+# A line that isn't indented, or the start of one that may have a type and then a name.
+_HEAD = re.compile(rb"\n(?:(?!//)\S.*|[^\S\n]++(?!return|case|else)[\w:<>,]++[ \t*&]++[\w:<>, \t*&]*+)")
+_PUNCTUATION_TO_SPACE = re.sub(rb"\W", b" ", bytes(range(256)))
 
 
 def backend_directory(selector: str) -> str:
@@ -33,14 +35,19 @@ class Sources:
         self._units = units
         self._target = target
         self.included = functools.cache(self._closure)
+        self._tables = functools.cache(
+            lambda file: [self.scanned(each).by_name for each in self.included(file)]
+        )
+        self.resolve = functools.cache(self._resolve)
         self.scanned: Callable[[str], SourceFile] = functools.cache(lambda file: scan(file, self.read(file)))
+        self._heads = functools.cache(lambda file: _words_of_heads(self.read(file)))
         self.lookup = functools.cache(self._lookup)
 
     @staticmethod
     def of_text(code: str) -> "Sources":
         return Sources("", lambda file: b"" if file else code.encode())
 
-    def resolve(self, name: str, by: str) -> str | None:
+    def _resolve(self, name: str, by: str) -> str | None:
         """Of LLVM's own headers, only the target's are read: patsel has models of the others."""
         directory = backend_directory(self.home)
         places = [os.path.dirname(by), directory]
@@ -61,7 +68,7 @@ class Sources:
 
     def visible(self, name: str, file: str) -> list[Definition]:
         """What `file` and its includes have under this unqualified name."""
-        return [each for source in self.included(file) for each in self.scanned(source).by_name.get(name, ())]
+        return [each for table in self._tables(file) if name in table for each in table[name]]
 
     def _lookup(self, name: str, file: str) -> list[Definition]:
         """All that `file` may mean by this unqualified name, with the definitions of declared functions."""
@@ -70,7 +77,7 @@ class Sources:
             found += (
                 each
                 for unit in self._units
-                if unit != file and _may_define(self.read(unit), name)
+                if unit != file and name.encode() in self._heads(unit)
                 for each in self.scanned(unit).by_name.get(name, ())
                 if each.sort is Sort.FUNCTION
                 and "static" not in words_in(each.text.partition("(")[0])
@@ -84,11 +91,7 @@ def _ends_with(scope: tuple[str, ...], written: tuple[str, ...]) -> bool:
     return scope == written or (bool(written) and scope[-len(written) :] == written)
 
 
-def _may_define(source: bytes, name: str) -> bool:
-    """Whether the name stands where a definition could have it. Only then is the file worth scanning."""
-    word, at = name.encode(), 0
-    while (at := source.find(word, at + 1)) > 0:
-        before = source[source.rfind(b"\n", 0, at) + 1 : at]
-        if not before[:1].isspace() or _RESULT_TYPE.fullmatch(before):
-            return True
-    return False
+@functools.lru_cache(maxsize=512)
+def _words_of_heads(source: bytes) -> frozenset[bytes]:
+    """The words that stand where a definition could have its name. Only for those is the file scanned."""
+    return frozenset(b" ".join(_HEAD.findall(b"\n" + source)).translate(_PUNCTUATION_TO_SPACE).split())

@@ -186,37 +186,27 @@ def _parse(tokens: list[str], lines: list[int]) -> Syntax:
     pairs = _disambiguate(tokens)
     written = [token for _, token, _ in pairs]
     starts = list(accumulate((len(seen) + 1 for seen, _, _ in pairs), initial=0))
+    originals = tuple(filter(None, written))
+    counts = [*accumulate(map(bool, written), initial=0), len(originals)]  # Of those before each token.
     root = parser().parse(" ".join(seen for seen, _, _ in pairs).encode()).root_node
 
     def words(start: int, end: int) -> tuple[str, ...]:
-        return tuple(filter(None, written[bisect_left(starts, start) : bisect_left(starts, end)]))
+        return originals[counts[bisect_left(starts, start)] : counts[bisect_left(starts, end)]]
 
     def convert(node: tree_sitter.Node, depth: int) -> Syntax:
         if depth > MAX_DEPTH:
             raise Untranslatable(f"the C++ nests deeper than {MAX_DEPTH} levels")
-        if node.type == "comma_expression" and not written[bisect_left(starts, node.start_byte)]:
+        kind, first = node.type, bisect_left(starts, start := node.start_byte)
+        if kind == "comma_expression" and not written[first]:
             return convert(node.children[-1], depth)
         children, fields = [], {}
         for index, child in enumerate(node.children):
-            field = node.field_name_for_child(index)
-            if field or child.is_named:
-                converted = convert(child, depth + 1)
-                if field:
-                    fields[sys.intern(field)] = converted
-                if child.is_named:
-                    children.append(converted)
-        own, first = (
-            words(node.start_byte, node.end_byte),
-            min(bisect_left(starts, node.start_byte), len(pairs) - 1),
-        )
-        return Syntax(
-            sys.intern(node.type),
-            own,
-            tuple(children),
-            fields,
-            sys.intern("".join(own)),
-            lines[pairs[first][2]],
-        )
+            if field := node.field_name_for_child(index):
+                fields[sys.intern(field)] = convert(child, depth + 1)
+            if child.is_named:
+                children.append(fields[field] if field else convert(child, depth + 1))
+        own, line = words(start, node.end_byte), lines[pairs[min(first, len(pairs) - 1)][2]]
+        return Syntax(sys.intern(kind), own, tuple(children), fields, sys.intern("".join(own)), line)
 
     if not root.has_error:
         return convert(root, 0)

@@ -1,5 +1,6 @@
 """Translates the text of guards, transforms and predicates to terms."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -15,7 +16,7 @@ from patsel.cxx.program import Scope
 from patsel.cxx.run import Run
 from patsel.cxx.shapes import CONSTANTS
 from patsel.cxx.statements import Interpreter
-from patsel.cxx.syntax import parse_body, parse_expression
+from patsel.cxx.syntax import parse_body, parse_expression, words_of
 from patsel.cxx.values import (
     APInt,
     CxxValue,
@@ -30,6 +31,7 @@ from patsel.cxx.values import (
 )
 from patsel.terms import TRUE, Term, substitute
 
+_REFUSALS = ("returnfalse;", "return0;", "return(false);")
 _FUNCTION = {"MF": Query("MF"), "MRI": Query("MRI")}
 
 
@@ -169,11 +171,13 @@ def number(context: SnippetContext, code: str) -> int | None:
     return found.value.value if isinstance(found, Translation) and found.value.is_const else None
 
 
+@functools.lru_cache(maxsize=4096)
 def is_switched_off(code: str) -> bool:
     """Whether statements are a plain `return false`."""
     try:
-        statements = parse_body(code).children
+        text = "".join(words_of(code))
+        statements = parse_body(code).children if any(each in text for each in _REFUSALS) else ()
     except Untranslatable:
         return False
     texts = [s.text for s in statements if s.words[:3] != ("(", "void", ")")]
-    return texts in (["returnfalse;"], ["return0;"], ["return(false);"])
+    return len(texts) == 1 and texts[0] in _REFUSALS

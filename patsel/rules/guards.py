@@ -1,5 +1,6 @@
 """The conditions and computed immediates of an entry, as terms over facts about its source."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -46,6 +47,7 @@ class Guards:
         self._sources: dict[Tree, list[Condition]] = {}
         self._guards: dict[tuple[GuardCall, Path, NodeShape], list[Condition]] = {}
         self._predicates: dict[str, Condition] = {}
+        self._predicates_with = functools.cache(self._find_predicates)
         self._tests: dict[str, tuple[Translation | Opaque, bool]] = {}  # By a Predicate's code.
         self._transforms: dict[tuple[str, SDValue, SDValue | None, str], Translation | Opaque] = {}
 
@@ -57,10 +59,13 @@ class Guards:
         return self.predicates(entry) + guards
 
     def predicates(self, entry: Entry) -> list[Condition]:
-        used = (tree.op for _, tree, _ in _walk(entry.result) if tree.kind is Kind.INSTRUCTION)
+        used = [tree.op for _, tree in walk(entry.result) if tree.kind is Kind.INSTRUCTION]
+        return [*self._predicates_with(entry.predicates, *used)]
+
+    def _find_predicates(self, own: tuple[str, ...], *used: str) -> list[Condition]:
         needed = {name: op for op in used for name in self._rules.instructions[op].predicates}
-        predicates = [*map(self.predicate, dict.fromkeys(entry.predicates))]
-        predicates += (self._needed(name, op) for name, op in needed.items() if name not in entry.predicates)
+        predicates = [*map(self.predicate, dict.fromkeys(own))]
+        predicates += (self._needed(name, op) for name, op in needed.items() if name not in own)
         return [condition for condition in predicates if condition.meaning != _ALWAYS]
 
     def immediate(self, entry: Entry, transform: Tree) -> Condition:
@@ -216,11 +221,13 @@ def _arities(rules: RuleSet) -> dict[str, int]:
     return {opcode: min(found) for opcode, found in counts.items() if len(found) == 1 and min(found) >= 0}
 
 
-def _walk(tree: Tree, path: Path = (), is_output: bool = False) -> Iterator[tuple[Path, Tree, bool]]:
+def _walk(tree: Tree) -> Iterator[tuple[Path, Tree, bool]]:
     """Each subtree, with its path and whether it names an output of a ComplexPattern."""
-    yield path, tree, is_output
-    for index, operand in enumerate(tree.operands):
-        yield from _walk(operand, (*path, index), tree.kind is Kind.COMPLEX)
+    patterns: set[Path] = set()
+    for path, each in walk(tree):
+        yield path, each, bool(patterns) and path[:-1] in patterns
+        if each.kind is Kind.COMPLEX:
+            patterns.add(path)
 
 
 def _descend(node: SDValue, steps: Path) -> SDValue | None:
