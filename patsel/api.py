@@ -49,7 +49,9 @@ if TYPE_CHECKING:
     from patsel.report.decisions import DecisionTree
     from patsel.reproduce.driver import Reproducer
     from patsel.scope import Scope
+    from patsel.semantics.target import Target
     from patsel.verify.baseline import Baseline
+    from patsel.verify.prover import Prover
 
 __all__ = [
     "DEFAULT_TIMEOUT",
@@ -272,10 +274,11 @@ class Patterns:
         jobs: int | None = None,
         progress: Progress | None = None,
         hints: bool = True,
+        emit_smt: PathLike | None = None,
     ) -> Report:
         """Prove or refute each rule, and find illegal code. `timeout` is in seconds for each.
 
-        `hints` looks for repairs.
+        `hints` looks for repairs. `emit_smt` is a directory for the obligations, as SMT-LIB.
         With `changed`, a git ref, only the rules that differ from that commit's are tried. With that or
         with `baseline`, the path of a JSON report, each verdict says how it compares.
         """
@@ -284,20 +287,23 @@ class Patterns:
         from patsel.verify.baseline import Baseline, read, with_warnings
         from patsel.verify.driver import verify_units
         from patsel.verify.mir_rules import with_mir_rules
+        from patsel.verify.workers import keeping_workers
 
         known = read(Path(baseline)) if baseline is not None else None if changed is None else Baseline()
         scope, checks = self._scope(only, changed, mcpu, known), Checks(timeout=timeout, jobs=jobs)
-        report = verify_units(
-            scope.plans,
-            scope.global_isel_plans,
-            lambda target: prover_of(target, checks, mcpu),
-            find_illegal,
-            known,
-            progress,
-            find_hints if hints else None,
-        )
-        report = scope.complete(with_warnings(report, known) if known else report)
-        return with_mir_rules(report, scope.mir_plans, lambda target: prover_of(target, checks, mcpu), known)
+        plans, global_isel = scope.plans, scope.global_isel_plans
+        current = [plan.unit for plan in (*plans, *global_isel) if plan]
+
+        def prover_for(target: Target) -> Prover:
+            prover = prover_of(target, checks, mcpu)
+            prover.smt_directory = Path(emit_smt) if emit_smt is not None and target in current else None
+            return prover
+
+        with keeping_workers():
+            hinter = find_hints if hints else None
+            report = verify_units(plans, global_isel, prover_for, find_illegal, known, progress, hinter)
+            report = scope.complete(with_warnings(report, known) if known else report)
+            return with_mir_rules(report, scope.mir_plans, prover_for, known)
 
     def _scope(
         self, only: Sequence[str], changed: str | None, mcpu: str | None, known: Baseline | None = None

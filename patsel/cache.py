@@ -16,6 +16,8 @@ import platformdirs
 
 _KEEP_SECONDS = 30 * 24 * 3600
 _KEEP_BYTES = 1 << 30
+_TRIM_SECONDS = 600  # Trimming reads every row, so a process seldom does it.
+_TRIMMED: dict[Path, float] = {}
 
 
 def digest(*parts: bytes | str) -> str:
@@ -39,6 +41,23 @@ class Cache:
 
     def __init__(self, directory: Path | None) -> None:
         self._file = directory / "cache.sqlite3" if directory else None
+        self._held: tuple[contextlib.ExitStack, list[sqlite3.Connection]] | None = None
+
+    @contextlib.contextmanager
+    def held_open(self) -> Iterator["Cache"]:
+        """The same cache, for many reads in a row by one thread. They share a connection."""
+        with contextlib.ExitStack() as stack:
+            same = Cache(self._file.parent if self._file else None)
+            same._held = stack, []
+            yield same
+
+    def _reading(self, file: Path) -> contextlib.AbstractContextManager[sqlite3.Connection]:
+        if self._held is None:
+            return _open(file)
+        stack, connections = self._held
+        if not connections:
+            connections.append(stack.enter_context(_open(file)))
+        return contextlib.nullcontext(connections[0])
 
     @classmethod
     def default(cls) -> "Cache":
@@ -57,7 +76,7 @@ class Cache:
     def get_many(self, keys: list[str]) -> dict[str, bytes]:
         found: dict[str, bytes] = {}
         if self._file and keys:
-            with contextlib.suppress(sqlite3.Error, OSError), _open(self._file) as database:
+            with contextlib.suppress(sqlite3.Error, OSError), self._reading(self._file) as database:
                 for key in keys:
                     query = "SELECT value, checksum FROM results WHERE key = ?"
                     row = database.execute(query, [digest(_code_digest(), key)]).fetchone()
@@ -73,6 +92,9 @@ class Cache:
         rows = [(digest(_code_digest(), k), now, len(v), digest(k, v), v) for k, v in values.items()]
         with contextlib.suppress(sqlite3.Error, OSError), _open(self._file) as database:
             database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?)", rows)
+            if now < _TRIMMED.get(self._file, 0) + _TRIM_SECONDS:
+                return
+            _TRIMMED[self._file] = now
             database.execute(
                 "DELETE FROM results WHERE key IN (SELECT key FROM"
                 " (SELECT key, stored, SUM(size) OVER (ORDER BY stored DESC) AS total FROM results)"

@@ -3,7 +3,6 @@
 The source pattern, and the generic instructions that only move bits, keep patsel's meanings.
 """
 
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -177,6 +176,6 @@ class _Sampler:
             return False
         fixed = {v: const(values[v.name], v.width) for v in self._conditions.variables if v not in self._free}
         try:
-            return Solver(time.monotonic() + 5).find(~substitute(self._wrong, fixed)) is None
+            return Solver().find(~substitute(self._wrong, fixed)) is None
         except Undecided:
             return False

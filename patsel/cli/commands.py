@@ -95,6 +95,7 @@ def _warn_of_rules(outcome: api.Selected | api.Generated) -> None:
     "--reproducers", metavar="DIR", type=options.PATH, help="Write a lit test for each refutation here."
 )
 @click.option("--llc", metavar="PATH", help="Say whether this llc selects each reproducer's rule.")
+@click.option("--emit-smt", metavar="DIR", type=options.PATH, help="Write each obligation here, as SMT-LIB.")
 @options.solving
 @options.reading
 def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequence[str], **given: Any) -> int:
@@ -111,7 +112,7 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
     reproducers.check(given["reproducers"], given["llc"])
     # Such a rule is reported as vacuous.
     patterns = _load(paths, given, None if given["verbose"] else f"warning: {NEVER_MATCHES}")
-    passed = {name: given[name] for name in ("mcpu", "baseline", "changed", "timeout", "jobs")}
+    passed = {name: given[name] for name in ("mcpu", "baseline", "changed", "timeout", "jobs", "emit_smt")}
     try:
         with progress_bar() as progress:
             found = patterns.verify(only=only, progress=progress, hints=not given["no_hints"], **passed)

@@ -25,7 +25,7 @@ from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects, World
 from patsel.semantics.values import Unsupported, Value, element_count
 from patsel.smt.splitting import is_never_true
-from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, mask, substitute
+from patsel.terms import FALSE, TRUE, Term, any_of, const, mask
 from patsel.validate.dag_values import DagValues
 
 # These let a result stray by an amount that has no bound, so both sides are compared without them.
@@ -237,17 +237,11 @@ class _Proof:
 
 def _holds_at_once(obligation: Obligation) -> bool:
     """Most rewrites only move bits, and take less time to solve here than a worker takes to start."""
-    guesses = (dict(zip(obligation.choices, each, strict=True)) for each in obligation.guesses)
-    wrong = (
-        all_of(substitute(obligation.wrong, each) for each in guesses)
-        if obligation.choices
-        else obligation.wrong
-    )
-    if is_never_true(wrong):
+    if is_never_true(wrong := obligation.guessed):
         return True
-    from patsel.smt.solver import is_plainly_false
+    from patsel.smt.solver import Solver
 
-    return is_plainly_false(wrong)
+    return Solver().is_plainly_false(wrong)
 
 
 def _poison_is_refined(check: RefinementCheck, source: Effects, result: Effects) -> None:

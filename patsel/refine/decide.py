@@ -8,21 +8,24 @@ for values that *rescue* the rule on those inputs, add them, and repeat.
 import contextlib
 import functools
 import itertools
-import time
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from patsel.refine.obligation import Answer, Obligation, Outcome, PackedObligation
-from patsel.smt.abstraction import COSTLY, abstractions, has_products
-from patsel.smt.reduction import core
-from patsel.smt.sampling import Inputs, samples, shrink
-from patsel.smt.solver import SHORT_WORK_LIMIT, Solver, Undecided, WorkLimitReached, is_plainly_false
-from patsel.smt.splitting import by_leading_zeros, is_never_true
+from patsel.smt.abstraction import COSTLY, abstractions
+from patsel.smt.limits import SHORT_WORK, Inputs, Undecided, WorkLimitReached
+from patsel.smt.sampling import samples, shrink
+from patsel.smt.solver import Solver
+from patsel.smt.splitting import is_never_true
 from patsel.smt.taint import true_regardless
 from patsel.terms import FALSE, TRUE, Op, Program, Term, all_of, const, postorder, substitute, variables
+from patsel.terms.conjunctions import conjuncts, independent
 from patsel.terms.ops import FLOAT_OPS
-from patsel.terms.walk import among
+from patsel.terms.walk import among, contains
 
 _SAMPLES = 300
+_FEW_SAMPLES = 8
+_MANY_SAMPLES = 6000
 _UNSOLVED_SAMPLES = 100  # For a rule that skips the solver, which is usually a long one.
 _REPLAYS = 20  # The most failing samples that are confirmed, at one query each.
 _LIKELY_VALUES = 4  # How many operands of the last equality tests are tried as opaque values.
@@ -30,29 +33,28 @@ _NEW_GUESSES = 24
 _MOST_LATE_CHOICES = 5
 CEGIS_ROUNDS = 6
 _MOST_CIRCUITS = 1  # How many CEGIS rounds may add exact float arithmetic to the query.
-_SHRINK_SECONDS = 2
-_MOST_CORES = 2000
-
-_FALSE_CORES: set[Term] = set()  # Those that this process has shown to be unsatisfiable.
+_SHRINK_TRIES = 2000
+_SHRINK_QUERIES = 150
 
 
-def decide(packed: PackedObligation, seconds: float, sampling: bool = True) -> Outcome:
+def decide(packed: PackedObligation, work: int, sampling: bool = True) -> Outcome:
     try:
-        return _Decision(Obligation.unpack(packed), Solver(time.monotonic() + seconds), sampling).run()
-    except Undecided as error:
+        return _Decision(Obligation.unpack(packed), Solver(work), sampling).run()
+    except WorkLimitReached as error:
         return Outcome(Answer.UNDECIDED, reason=str(error))
+    except Undecided as error:
+        return Outcome(Answer.UNDECIDED, reason=str(error), was_stopped=True)
     except MemoryError as error:
-        return Outcome(Answer.UNDECIDED, reason=f"the solver gave up: {error}")
+        return Outcome(Answer.UNDECIDED, reason=f"the solver gave up: {error}", was_stopped=True)
 
 
 def _fixed(unknowns: Iterable[Term], inputs: Inputs) -> dict[Term, Term]:
     return {variable: const(inputs.get(variable.name, 0), variable.width) for variable in unknowns}
 
 
-def _sample_count(wrong: Term) -> int:
-    """More samples for mixed float widths: double rounding fails only near a tie, which is hard to hit."""
-    widths = {part.width for part in postorder([wrong]) if part.op in (Op.FADD, Op.FMUL, Op.FDIV, Op.FMA)}
-    return _SAMPLES * (20 if len(widths) > 1 else 1)
+def _mixes_widths(wrong: Term) -> bool:
+    """Double rounding fails only near a tie, which takes many samples to hit."""
+    return len({part.width for part in postorder([wrong]) if part.op in COSTLY}) > 1
 
 
 def _fewest(holds: Term, choices: Inputs) -> Inputs:
@@ -74,27 +76,23 @@ def _late_guesses(wrong: Term, choices: Sequence[Term]) -> Iterator[dict[Term, T
             yield _fixed(choices, {choice.name: 1 for choice in chosen})
 
 
+def _with_own_choices(goal: Obligation) -> list[Obligation]:
+    """Splits `wrong` into alternatives that share no choice, such as the elements of a vector.
+
+    If each has choices that make it false, all those choices together make `wrong` false.
+    """
+    choices_of = functools.partial(among, goal.choices)
+    chosen = [each for each in conjuncts(goal.wrong) if choices_of(each)]
+    if len(chosen) != 1 or not contains(goal.wrong, COSTLY):
+        return [goal]
+    rest = all_of(each for each in conjuncts(goal.wrong) if each is not chosen[0])
+    return [replace(goal, wrong=rest & ~each) for each in independent(~chosen[0], choices_of)]
+
+
 def _true_sample(term: Term) -> Inputs | None:
     program = Program([term])
-    return next((each for each in samples(term, program.variables, 30, term) if program.run(each)[0]), None)
-
-
-def _remember_false(reduced: Term) -> None:
-    if len(_FALSE_CORES) >= _MOST_CORES:
-        _FALSE_CORES.clear()
-    _FALSE_CORES.add(reduced)
-
-
-def _is_easily_false(reduced: Term) -> bool:
-    """Most integer rules are right, and Z3 shows that of their cores in less time than the samples take."""
-    if any(part.width > 128 or part.op in FLOAT_OPS for part in postorder([reduced])):
-        return False
-    # Products are better left to their abstractions.
-    work = SHORT_WORK_LIMIT * (1 if has_products(reduced) else 10)
-    if is_plainly_false(reduced, work):
-        return True
-    cases = [*by_leading_zeros(reduced)]
-    return bool(cases) and all(each is FALSE or is_plainly_false(each, work) for each in map(core, cases))
+    drawn = samples(term, program.variables, _FEW_SAMPLES, term)
+    return next((each for each in drawn if program.run(each)[0]), None)
 
 
 class _Decision:
@@ -102,11 +100,9 @@ class _Decision:
         self._goal = obligation
         self._solver = solver
         self._sampling = sampling
+        self._queries = 0  # For a rescue.
         self._universal = (*obligation.choices, *obligation.opaque)
-        self._guesses = [dict(zip(obligation.choices, guess, strict=True)) for guess in obligation.guesses]
-        self._guessed = obligation.wrong
-        if obligation.choices:
-            self._guessed = all_of(substitute(obligation.wrong, guess) for guess in self._guesses)
+        self._guessed = obligation.guessed
         if sampling and self._is_easily_right():
             self._guessed = FALSE
 
@@ -127,22 +123,7 @@ class _Decision:
     def _is_easily_right(self) -> bool:
         if self._goal.tests_only:
             return is_never_true(self._guessed)
-        if (reduced := core(self._guessed)).is_const:
-            return reduced is FALSE
-        if reduced in _FALSE_CORES or is_never_true(self._guessed) or _is_easily_false(reduced):
-            _remember_false(reduced)
-            return True
-        return False
-
-    def _find(self, term: Term) -> Inputs | None:
-        """`Solver.find`, for a term that is likely to be false everywhere."""
-        if not self._sampling:
-            return self._solver.find(term)
-        if (reduced := core(term)) is FALSE or reduced in _FALSE_CORES:
-            return None
-        if (found := self._solver.find(term)) is None:
-            _remember_false(reduced)
-        return found
+        return self._solver.is_plainly_false(self._guessed)
 
     def run(self) -> Outcome:
         goal = self._goal
@@ -150,11 +131,23 @@ class _Decision:
             sure = self._sure_samples(*self._sure(), _UNSOLVED_SAMPLES)
             tested = next(filter(self._fails, itertools.islice(sure, _REPLAYS)), None)
             return Outcome(Answer.PASSES_TESTS) if tested is None else self._refuted(tested)
-        suspects = self._failing_samples()
-        found = next(filter(self._fails, suspects), None)
-        if found is None and (found := self._search(suspects[:1])) is not None and not self._fails(found):
+        try:
+            return self._solved()
+        except WorkLimitReached:
+            more = self._failing_samples(_MANY_SAMPLES) if _mixes_widths(goal.wrong) else ()
+            if (found := next(filter(self._fails, more), None)) is None:
+                raise
+            return self._refuted(found)
+
+    def _solved(self) -> Outcome:
+        goal, suspects = self._goal, []
+        for suspect in self._failing_samples(_SAMPLES):
+            if self._fails(suspect):
+                return self._refuted(suspect)
+            suspects.append(suspect)
+        if (found := self._search(suspects[:1])) is not None and not self._fails(found):
             if not goal.opaque:
-                raise Undecided("the solver's counterexample didn't replay")
+                return Outcome(Answer.UNDECIDED, reason="the solver's counterexample didn't replay")
             candidates = (search() for search in (self._untainted, self._despite_opaque))
             found = next((each for each in candidates if each is not None and self._fails(each)), None)
             if found is None:
@@ -182,31 +175,43 @@ class _Decision:
             if (rescue := self._example(~substitute(wanted, _fixed(others, found)))) is None:
                 return True
             demanded &= substitute(wanted, _fixed(choices, rescue))
-        return self._solver.model(wanted, choices) is not None
+        return self._solver.find_for_all(wanted, choices) is not None
 
-    def _failing_samples(self) -> list[Inputs]:
-        goal = self._goal
+    def _failing_samples(self, count: int) -> Iterator[Inputs]:
         if not self._sampling or self._guessed is FALSE:
-            return []
-        tried = list(samples(goal.wrong, self._inputs, _sample_count(goal.wrong), goal.allowed))
+            return iter(())
+        drawn = samples(self._goal.wrong, self._inputs, count, self._goal.allowed)
         zeros = {variable.name: 0 for variable in self._universal}
-        verdicts = zip(*self._wrong.run_all([inputs | zeros for inputs in tried]), strict=True)
-        failing = filter(self._fails_for_likely_values, itertools.compress(tried, map(all, verdicts)))
-        return list(itertools.islice(failing, _REPLAYS if self._universal else 1))
+
+        def failing() -> Iterator[Inputs]:
+            size = _FEW_SAMPLES  # Most wrong rules fail on one of the first.
+            while tried := [*itertools.islice(drawn, size)]:
+                verdicts = zip(*self._wrong.run_all([inputs | zeros for inputs in tried]), strict=True)
+                yield from itertools.compress(tried, map(all, verdicts))
+                size *= 3
+
+        return itertools.islice(filter(self._fails_for_likely_values, failing()), _REPLAYS)
 
     def _search(self, leads: list[Inputs]) -> Inputs | None:
-        """Inputs on which the rule fails for some opaque values, or None, which proves the rule.
+        """Inputs on which the rule fails for some opaque values, or None, which proves the rule."""
+        if self._guessed is FALSE or not self._goal.choices:
+            return leads[0] if leads else self._solver.find(self._guessed)
+        if len(parts := _with_own_choices(self._goal)) == 1:
+            return self._search_choices(self._goal, leads)
+        return next((found for each in parts if (found := self._search_choices(each, [])) is not None), None)
 
-        This is CEGIS on the choices. If inputs fail with every guess so far, the one-bit choices that
-        rescue them become a new guess. A quantified query is the last resort.
+    def _search_choices(self, goal: Obligation, leads: list[Inputs]) -> Inputs | None:
+        """CEGIS on the choices.
+
+        If inputs fail with every guess so far, the one-bit choices that rescue them become a new guess.
+        A quantified query is the last resort.
         """
-        goal, guessed = self._goal, self._guessed
+        guessed = goal.guessed
+        wide = {c: value for c, value in zip(goal.choices, goal.guesses[0], strict=True) if c.width > 1}
         for attempt in range(_NEW_GUESSES):
-            found = leads.pop() if leads else self._find(guessed)
-            if found is None or not goal.choices:
-                return found
+            if (found := leads.pop() if leads else self._solver.find(guessed)) is None:
+                return None
             known = _fixed((*self._inputs, *goal.opaque), found)
-            wide = {choice: value for choice, value in self._guesses[0].items() if choice.width > 1}
             flexible = substitute(goal.wrong, wide)
             holds = ~substitute(flexible, known)
             better = self._example(holds)
@@ -223,7 +228,7 @@ class _Decision:
                 guessed &= all_of(
                     substitute(flexible, each) for each in _late_guesses(flexible, goal.choices)
                 )
-        return self._solver.model(goal.wrong, goal.choices)
+        return self._solver.find_for_all(goal.wrong, goal.choices)
 
     def _sure(self) -> tuple[Term, Term]:
         """Where the rule fails with the opaque bits all 0 and all 1, and where the wide ones don't matter."""
@@ -240,11 +245,11 @@ class _Decision:
     def _untainted(self) -> Inputs | None:
         """Inputs that fail whatever the wide opaque values are, with the opaque bits all 0 or all 1."""
         wrong, sure = self._sure()
-        if any(part.op in FLOAT_OPS for part in postorder([sure])):
+        if contains(sure, FLOAT_OPS):
             # Sample again: all of the first samples may have been rescued by an opaque value.
             return next(self._sure_samples(wrong, sure), None)
         with contextlib.suppress(WorkLimitReached):
-            return self._solver.model(sure, work=10 * SHORT_WORK_LIMIT)
+            return self._solver.find_quickly(sure, 5 * SHORT_WORK)
         return None
 
     def _despite_opaque(self) -> Inputs | None:
@@ -253,12 +258,12 @@ class _Decision:
         abstraction = next(abstractions(wrong), None)
         with contextlib.suppress(WorkLimitReached):
             if abstraction is None:
-                return self._solver.model(wrong, self._universal, work=20 * SHORT_WORK_LIMIT)
+                return self._solver.find_for_all(wrong, self._universal, 10 * SHORT_WORK)
             # A quantifier over float circuits seldom finishes, so use CEGIS.
             demanded = substitute(abstraction, _fixed(self._universal, {}))
             circuits = 0
             for _ in range(CEGIS_ROUNDS):
-                found = self._solver.model(demanded, work=10 * SHORT_WORK_LIMIT)
+                found = self._solver.find_quickly(demanded, 5 * SHORT_WORK)
                 if found is None:
                     break
                 rescue = self._rescue(found)
@@ -296,6 +301,7 @@ class _Decision:
 
     def _rescue(self, inputs: Inputs) -> Inputs | None:
         """Choices and opaque values with which the rule holds on these inputs."""
+        self._queries += 1
         holds = ~substitute(self._goal.wrong, _fixed(self._inputs, inputs))
         # Try the one-bit variables as 0 first, since most float arithmetic then folds away.
         usual = substitute(holds, _fixed((v for v in self._universal if v.width == 1), {}))
@@ -305,19 +311,20 @@ class _Decision:
 
     def _shrunk(self, found: Inputs) -> Inputs:
         best = {variable.name: found.get(variable.name, 0) for variable in self._inputs}
-        deadline = self._solver.deadline = min(self._solver.deadline, time.monotonic() + _SHRINK_SECONDS)
+        tries = itertools.count()
+        self._solver, self._queries = Solver(min(self._solver.work, SHORT_WORK)), 0
 
         def still_fails(inputs: Inputs) -> bool:
-            with contextlib.suppress(Undecided):
-                return time.monotonic() < deadline and self._fails(inputs)
+            with contextlib.suppress(WorkLimitReached):
+                return next(tries) < _SHRINK_TRIES and self._queries < _SHRINK_QUERIES and self._fails(inputs)
             return False
 
         return shrink(best, still_fails)
 
     def _can_hold(self, term: Term) -> bool:
-        if (reduced := core(term)).is_const:
-            return reduced is TRUE
-        return _true_sample(term) is not None or self._solver.find_small(reduced) is not None
+        with contextlib.suppress(WorkLimitReached):
+            return self._solver.find_quickly(term) is not None
+        return self._example(term) is not None
 
     def _example(self, term: Term) -> Inputs | None:
         """`Solver.find`, for a term that is likely to be true somewhere."""

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from patsel.terms import Term
+from patsel.terms import Term, all_of, substitute
 from patsel.terms.program import Packed, pack, unpack
 
 PackedObligation: TypeAlias = tuple[Packed, int, int, bool]
@@ -24,6 +24,14 @@ class Obligation:
     guesses: tuple[tuple[Term, ...], ...] = ()  # Each gives a value, free of choices, to every choice.
     opaque: tuple[Term, ...] = ()
     tests_only: bool = False  # Only concrete tests look for a counterexample.
+
+    @property
+    def guessed(self) -> Term:
+        """`wrong` for each guess. If this is never true, the rule holds."""
+        if not self.choices:
+            return self.wrong
+        values = (dict(zip(self.choices, each, strict=True)) for each in self.guesses)
+        return all_of(substitute(self.wrong, each) for each in values)
 
     def pack(self) -> PackedObligation:
         guesses = [term for guess in self.guesses for term in guess]
@@ -46,13 +54,14 @@ class Answer(StrEnum):
     NEVER_DEFINED = auto()
     FAILS_IF_OPAQUE_DOES = auto()
     PASSES_TESTS = auto()
-    UNDECIDED = auto()  # The only answer that more time could change, so it isn't cached.
+    UNDECIDED = auto()  # The only answer that more work could change.
 
 
 class Outcome(Struct, frozen=True):
     answer: Answer
     inputs: dict[str, str] = {}  # In hex, since they may be wider than JSON's numbers.
     reason: str = ""
+    was_stopped: bool = False  # By the clock, a lack of memory or a crash. Another run may not be.
 
     def values(self, forced: Mapping[Term, Term]) -> dict[str, int]:
         """The counterexample, with the inputs that the guards fix and the solver never saw."""

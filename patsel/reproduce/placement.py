@@ -1,6 +1,5 @@
 """A form of a ComplexPattern inside a rule, on one machine: finds inputs that pass the guards of both."""
 
-import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from patsel.cxx.facts import Ask, Fact, Translation, facts_of
@@ -25,7 +24,6 @@ from patsel.smt.solver import Solver, Undecided
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, mask, substitute, variables
 from patsel.terms.conjunctions import forced
 
-_SECONDS = 10
 _KNOWN = (Ask.KNOWN_ZERO, Ask.KNOWN_ONE)
 
 
@@ -137,9 +135,9 @@ class Placement:
 
     def scene(self, needed: Term, wishes: Iterable[Term]) -> Scene | None:
         """Inputs for which `needed` holds, and each wish in turn if it can. None if there are none."""
-        solver, holds = Solver(time.monotonic() + _SECONDS), self._allowed & needed
+        solver, holds = Solver(), self._allowed & needed
         try:
-            inputs: Mapping[str, int] | None = None if holds is FALSE else solver.find_small(holds)
+            inputs: Mapping[str, int] | None = None if holds is FALSE else solver.find(holds)
             if inputs is None:
                 return None
             settled: dict[Term, Term] = {}
@@ -149,7 +147,7 @@ class Placement:
                 # Most wishes give a variable a value that harms nothing, which takes no solver to see.
                 given = forced(wish, self._context.inputs)
                 near = {**inputs, **{variable.name: value.value for variable, value in given.items()}}
-                found = near if Valuation(near)(holds & wish) else solver.find_small(holds & wish)
+                found = near if Valuation(near)(holds & wish) else solver.find(holds & wish)
                 if found is not None:
                     settled |= given
                     inputs = {

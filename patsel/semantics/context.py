@@ -80,7 +80,7 @@ class ProofContext:
         self.dependence = ChoiceDependence(self.opaque_bit)
         self._opaque_bits: dict[str, Term] = {}
         self._names: set[str] = set()
-        self._choice_inputs: dict[Term, Term] = {}
+        self.choice_inputs: dict[Term, Term] = {}  # What `choices_to_inputs` has replaced.
         self.access_size = 0  # Bytes accessed by the node whose operand a ComplexPattern matches, or 0.
         self.own_size: Term | None = None  # What `ACCESS_SIZE` is in the meaning of the node being matched.
         # That node's operands, by a negative index. Any values, unless set before a contract is applied.
@@ -119,9 +119,9 @@ class ProofContext:
     def applies_to(self, machine: Machine) -> bool:
         """Whether this proof covers `machine` too, since that agrees on every fact that was read."""
         facts = machine.facts
-        return all(facts.get(detail) == answer for detail, answer in self.facts_read.items()) and all(
-            (facts[detail] >= bound) == reached for (detail, bound), reached in self._bounds_read.items()
-        )
+        if [*map(facts.get, self.facts_read)] != [*self.facts_read.values()]:
+            return False
+        return all((facts[detail] >= bound) == is_so for (detail, bound), is_so in self._bounds_read.items())
 
     def assume(self, assumption: str) -> None:
         self.assumptions[assumption] = None
@@ -227,15 +227,15 @@ class ProofContext:
         """`term` with each choice replaced by an input, so that a proof must hold for all of its values."""
         present = variables(term) if self.choices else []
         for choice in present:
-            if choice in self._choice_labels and choice not in self._choice_inputs:
-                self._choice_inputs[choice] = self.new_input(self._choice_labels[choice], choice.width)
+            if choice in self._choice_labels and choice not in self.choice_inputs:
+                self.choice_inputs[choice] = self.new_input(self._choice_labels[choice], choice.width)
         for (function, args, _), variable in (
             self.dependence.applications.items() if RESOLVED in present else ()
         ):
-            if variable in present and variable not in self._choice_inputs:
+            if variable in present and variable not in self.choice_inputs:
                 value = function.apply(tuple(map(self.choices_to_inputs, args)))
-                self._choice_inputs |= {RESOLVED: TRUE, variable: value}
-        return substitute(term, self._choice_inputs) if self._choice_inputs else term
+                self.choice_inputs |= {RESOLVED: TRUE, variable: value}
+        return substitute(term, self.choice_inputs) if self.choice_inputs else term
 
     def frozen(self, value: Value) -> Term:
         """The bits of `value`, with a new choice in place of each poison element."""

@@ -6,11 +6,12 @@ from itertools import combinations, permutations
 
 from patsel.terms import TRUE, Op, Term, all_of, any_of, floats, identities, ite, postorder, substitute, var
 from patsel.terms.ieee import Format
-from patsel.terms.ops import FLOAT_OPS, FloatParams
+from patsel.terms.ops import DIVISIONS, FLOAT_OPS, FloatParams
 from patsel.terms.term import make
 
 _PRODUCTS = frozenset({Op.MUL, Op.UDIV, Op.UREM})
 _MOST_PRODUCTS = 16
+_FEW_ADDERS = 4  # Bit-blasting finishes a product by a constant with so few bits set.
 COSTLY = frozenset({Op.FADD, Op.FMUL, Op.FDIV, Op.FMA, Op.FSQRT, Op.FSCALE})
 
 
@@ -27,6 +28,8 @@ def abstractions(term: Term) -> Iterator[Term]:
         term &= all_of(identities.converts_alike(a, b) for a, b in permutations(conversions, 2))
     fused = [part for part in parts if part.op is Op.FMA][:_MOST_PRODUCTS]
     term &= all_of(identities.negates_alike(a, b) for a, b in combinations(fused, 2))
+    signed = [part for part in parts if part.op in (Op.FMUL, Op.FDIV)][:_MOST_PRODUCTS]
+    term &= all_of(part.eq(identities.by_magnitudes(part)) for part in signed if len(signed) > 1)
     if present:
         yield uninterpreted(term, present)
     if present & COSTLY and present - COSTLY:
@@ -63,8 +66,16 @@ def without_products(root: Term) -> Term | None:
     return substitute(root, {each: var(f"<product {n}>", each.width) for n, each in enumerate(products)})
 
 
-def has_products(root: Term) -> bool:
-    return bool(_products(root))
+def has_wide_product(root: Term) -> bool:
+    return any(map(_is_wide, postorder([root])))
+
+
+def _is_wide(term: Term) -> bool:
+    by_constant = bool(term.args) and term.args[-1].is_const
+    if term.op is Op.MUL:
+        is_dense = term.width >= 64 and term.args[1].value.bit_count() > _FEW_ADDERS
+        return is_dense if by_constant else term.width >= 32
+    return term.op in DIVISIONS and by_constant and term.width > 8
 
 
 def _products(root: Term) -> list[Term]:

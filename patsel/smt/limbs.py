@@ -3,33 +3,21 @@
 An operation with no integer form becomes a bounded unknown. So this over-approximates: only unsat is sound.
 """
 
-from typing import NamedTuple
+import functools
+from typing import Any, NamedTuple, TypeAlias
 
 import z3
 
-from patsel.smt.lower import Z3Expr
 from patsel.terms import Op, Term, postorder, signed
-from patsel.terms.ops import DIVISIONS
+
+Z3Expr: TypeAlias = Any
 
 _LIMB = 32
-_FEW_ADDERS = 4  # Bit-blasting finishes a product by a constant with so few bits set.
 
 
-def has_wide_product(root: Term) -> bool:
-    return any(map(_is_wide, postorder([root])))
-
-
-def _is_wide(term: Term) -> bool:
-    by_constant = bool(term.args) and term.args[-1].is_const
-    if term.op is Op.MUL:
-        is_dense = term.width >= 2 * _LIMB and term.args[1].value.bit_count() > _FEW_ADDERS
-        return term.width > 2 * _LIMB or is_dense if by_constant else term.width >= _LIMB
-    return term.op in DIVISIONS and by_constant and term.width > 8
-
-
-def as_integers(root: Term) -> Z3Expr:
+def as_integers(root: Term, context: Any = None) -> Z3Expr:
     """A formula that is satisfiable if the one-bit `root` can be true."""
-    integers = _Integers()
+    integers = _Integers(context)
     for term in postorder([root]):
         integers.add(term)
     return z3.And(integers.unsigned(root).value == 1, *integers.ranges)
@@ -61,17 +49,17 @@ class _Bounded(NamedTuple):
         """The integer from `least` up that is congruent to this, modulo `size`."""
         first, last = ((end - least) // size for end in self[1:])
         if first == last:
-            return self.plus(_number(-first * size)) if first else self
+            return self.plus(_number(-first * size, self.value.ctx)) if first else self
         value = (self.value - least) % size + least
         if last == first + 1:
             value = self.value - z3.If(
-                self.value >= least + last * size, last * size, z3.IntVal(first * size)
+                self.value >= least + last * size, last * size, z3.IntVal(first * size, value.ctx)
             )
         return _Bounded(value, least, least + size - 1)
 
 
-def _number(value: int) -> _Bounded:
-    return _Bounded(z3.IntVal(value), value, value)
+def _number(value: int, context: Any) -> _Bounded:
+    return _Bounded(z3.IntVal(value, context), value, value)
 
 
 def _either(condition: Z3Expr, a: _Bounded, b: _Bounded) -> _Bounded:
@@ -79,11 +67,13 @@ def _either(condition: Z3Expr, a: _Bounded, b: _Bounded) -> _Bounded:
 
 
 def _bit(condition: Z3Expr) -> _Bounded:
-    return _either(condition, _number(1), _number(0))
+    return _either(condition, _number(1, condition.ctx), _number(0, condition.ctx))
 
 
 class _Integers:
-    def __init__(self) -> None:
+    def __init__(self, context: Any) -> None:
+        self._context = context
+        self._number = functools.partial(_number, context=context)
         self._values: dict[Term, _Bounded] = {}  # Each is congruent to its term, modulo the term's size.
         self.ranges: list[Z3Expr] = []
         self._limbs: dict[Term, list[_Bounded]] = {}
@@ -93,14 +83,13 @@ class _Integers:
         self._values[term] = self._unknown(term) if value is None else value
 
     def _unknown(self, term: Term) -> _Bounded:
-        total, limbs = _number(0), self._limbs.setdefault(term, [])
+        total, limbs = self._number(0), self._limbs.setdefault(term, [])
         for start in range(0, term.width, _LIMB):
-            limb = _Bounded(
-                z3.Int(f"{len(self._values)}.{start}"), 0, (1 << min(_LIMB, term.width - start)) - 1
-            )
+            unknown = z3.Int(f"{len(self._values)}.{start}", self._context)
+            limb = _Bounded(unknown, 0, (1 << min(_LIMB, term.width - start)) - 1)
             self.ranges += [limb.value >= 0, limb.value <= limb.high]
             limbs.append(limb)
-            total = total.plus(limb.times(_number(1 << start)))
+            total = total.plus(limb.times(self._number(1 << start)))
         return total
 
     def unsigned(self, term: Term) -> _Bounded:
@@ -119,7 +108,7 @@ class _Integers:
         number = signed(last.value, last.width)
         match term.op:
             case Op.CONST:
-                return _number(number)
+                return self._number(number)
             case Op.ADD:
                 return args[0].plus(args[1])
             case Op.SUB:
@@ -133,24 +122,27 @@ class _Integers:
             case Op.SDIV if last.is_const and last.value:
                 return self._toward_zero(first, number)
             case Op.SREM if last.is_const and last.value:
-                return self._signed(first).plus(self._toward_zero(first, number).times(_number(-number)))
+                return self._signed(first).plus(self._toward_zero(first, number).times(self._number(-number)))
             case Op.NOT:
-                return _number(-1).plus(args[0].negated())
+                return self._number(-1).plus(args[0].negated())
             case Op.ZEXT:
                 return self.unsigned(first)
             case Op.SEXT:
                 return self._signed(first)
             case Op.CONCAT:
-                return args[0].times(_number(1 << last.width)).plus(self.unsigned(last))
+                return args[0].times(self._number(1 << last.width)).plus(self.unsigned(last))
             case Op.EXTRACT if last in self._limbs and not term.value % _LIMB and not term.width % _LIMB:
-                limbs, total = self._limbs[last][term.value // _LIMB :][: term.width // _LIMB], _number(0)
+                limbs, total = (
+                    self._limbs[last][term.value // _LIMB :][: term.width // _LIMB],
+                    self._number(0),
+                )
                 for index, limb in enumerate(limbs):
-                    total = total.plus(limb.times(_number(1 << _LIMB * index)))
+                    total = total.plus(limb.times(self._number(1 << _LIMB * index)))
                 return total
             case Op.EXTRACT:
                 return args[0].floor(1 << term.value)
             case Op.SHL if last.is_const:
-                return args[0].times(_number(1 << min(last.value, term.width)))
+                return args[0].times(self._number(1 << min(last.value, term.width)))
             case Op.LSHR if last.is_const:
                 return self.unsigned(first).floor(1 << min(last.value, term.width))
             case Op.ASHR if last.is_const and last.value >= term.width - 1:
@@ -163,7 +155,7 @@ class _Integers:
                 return args[0].wrapped(0, last.value + 1)
             case Op.AND if (-1, 0) in (args[0][1:], args[1][1:]):
                 every, other = args if args[0][1:] == (-1, 0) else args[::-1]
-                return _either(every.value == 0, _number(0), other)
+                return _either(every.value == 0, self._number(0), other)
             case Op.EQ:
                 return _bit(args[0].plus(args[1].negated()).wrapped(0, 1 << first.width).value == 0)
             case Op.ULT:

@@ -1,34 +1,47 @@
-"""Reduces a formula to its core: a smaller one that is satisfiable exactly when the formula is.
+"""Reduces a formula to smaller ones, which are all satisfiable exactly when the formula is.
 
-Rules that differ only in their predicates and their operands' names mostly have one core. A model of the core
-says nothing about the formula's, so counterexamples never come from it.
+Rules that differ only in their predicates and their operands' names mostly leave the same parts.
 """
 
 import functools
-from typing import TypeAlias
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
+from patsel.smt.limits import Inputs
 from patsel.smt.normal_forms import rebuilt
-from patsel.smt.sampling import samples
-from patsel.terms import FALSE, TRUE, Op, Program, Term, all_of, postorder, substitute, var, variables
+from patsel.terms import FALSE, TRUE, Op, Term, all_of, evaluate, postorder, substitute, var, variables
 from patsel.terms.conjunctions import conjuncts, independent
 
 _ROUNDS = 4
-_SAMPLES = 12
 
 _Literal: TypeAlias = tuple[Term, bool]
 
 
+class Reduction(NamedTuple):
+    formula: Term
+    # Simplest first. Each has the variables v0, v1 and so on, which stand for those with these names.
+    parts: Sequence[tuple[Term, Sequence[str]]]
+    substitutions: Sequence[Mapping[Term, Term]]
+
+    def lifted(self, values: Inputs) -> Inputs:
+        """A model of the formula, from those of its parts."""
+        values = {each.name: values.get(each.name, 0) for each in variables(self.formula)}
+        for pinned in reversed(self.substitutions):
+            values |= {variable.name: evaluate(value, values) for variable, value in pinned.items()}
+        return values
+
+
 @functools.lru_cache(maxsize=1 << 10)
-def core(term: Term) -> Term:
-    """It is `TRUE` if samples satisfy the formula."""
-    pinned: dict[Term, Term] = {}
+def reduced(formula: Term) -> Reduction:
+    term, substitutions = _propagated(formula), []
     for _ in range(_ROUNDS):
-        before, term = term, _propagated(substitute(term, pinned) if pinned else term)
-        if not (pinned := _pinned(term)) and term is before:
+        if (pinned := _pinned(term)) and (simpler := substitute(term, pinned)) is not term:
+            substitutions.append(pinned)
+            term = _propagated(simpler)
+        else:
             break
-    parts = {_numbered(part): part for part in independent(term, variables)}
-    left = [shape for shape in parts if not _is_sampled_true(shape)]
-    return left[0] if len(left) == 1 else _numbered(all_of(parts[shape] for shape in left))
+    parts = sorted(independent(term, variables), key=lambda part: part.ops.bit_count())
+    return Reduction(formula, [*map(_numbered, parts)], substitutions)
 
 
 def _propagated(root: Term) -> Term:
@@ -79,11 +92,8 @@ def _pinned(term: Term) -> dict[Term, Term]:
     return found
 
 
-def _numbered(root: Term) -> Term:
-    return substitute(root, {old: var(f"v{n}", old.width) for n, old in enumerate(variables(root))})
-
-
 @functools.lru_cache(maxsize=1 << 12)
-def _is_sampled_true(term: Term) -> bool:
-    program = Program([term])
-    return any(program.run_all([*samples(term, program.variables, _SAMPLES, term)])[0])
+def _numbered(part: Term) -> tuple[Term, list[str]]:
+    unknowns = variables(part)
+    shape = substitute(part, {old: var(f"v{number}", old.width) for number, old in enumerate(unknowns)})
+    return shape, [each.name for each in unknowns]

@@ -1,9 +1,11 @@
 """Concrete inputs: edge-biased samples, and the shrinking of a counterexample."""
 
+import functools
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from patsel.smt.limits import Inputs
 from patsel.terms import TRUE, Op, Program, Term, all_of, mask, postorder
 from patsel.terms import variables as variables_of
 from patsel.terms.conjunctions import conjuncts
@@ -11,9 +13,10 @@ from patsel.terms.floats import FORMATS
 from patsel.terms.ieee import Format
 from patsel.terms.ops import FLOAT_OPS, FloatParams
 
-Inputs = dict[str, int]
+__all__ = ["Inputs", "samples", "shrink"]
 
 _TRIES = 8
+_POOL_BITS = 11
 
 
 def samples(term: Term, variables: Sequence[Term], count: int, guards: Term = TRUE) -> Iterator[Inputs]:
@@ -22,19 +25,19 @@ def samples(term: Term, variables: Sequence[Term], count: int, guards: Term = TR
     rng, parts = random.Random(0), postorder([term])
     constants = [part.value for part in parts if part.is_const and part.width > 1] or [0]
     formats, tests = _formats(parts), _guards_by_variable(guards)
+    fitting = {each: [f for f in formats if each.width % f.width == 0] for each in variables}
     for _ in range(count if variables else 0):
         inputs: Inputs = {}
         for variable in variables:
-            name, width = variable.name, variable.width
-            fitting = [f for f in formats if width % f.width == 0]
+            width, passes = variable.width, tests.get(variable)
             for _ in range(_TRIES):
-                if fitting and rng.random() < 0.75:
-                    value = _float_elements(rng, rng.choice(fitting), width)
+                if fitting[variable] and rng.random() < 0.75:
+                    value = _float_elements(rng, rng.choice(fitting[variable]), width)
                 else:
                     value = _edge(rng, width, constants, inputs) & mask(width)
-                if variable not in tests or tests[variable].run({name: value})[0]:
+                if not passes or passes(value):
                     break
-            inputs[name] = value
+            inputs[variable.name] = value
         yield inputs
     yield from _plain_floats(parts, variables, formats)
 
@@ -61,17 +64,30 @@ def _formats(parts: Sequence[Term]) -> list[Format]:
     return [f for f in FORMATS.values() if f in found or (f.width - 1, f.infinity) in constants]
 
 
-def _guards_by_variable(guards: Term) -> dict[Term, Program]:
+def _guards_by_variable(guards: Term) -> dict[Term, Callable[[int], int]]:
     """The guards on each single variable, for rejection sampling. Few random inputs would pass them all."""
     own: dict[Term, list[Term]] = defaultdict(list)
     for part in conjuncts(guards):
         if len(names := variables_of(part)) == 1:
             own[names[0]].append(part)
-    return {variable: Program([all_of(parts)]) for variable, parts in own.items()}
+    return {variable: _test_of(all_of(parts), variable.name) for variable, parts in own.items()}
+
+
+@functools.lru_cache(maxsize=1 << 9)
+def _test_of(guard: Term, name: str) -> Callable[[int], int]:
+    program = Program([guard])
+    return functools.lru_cache(maxsize=1 << 9)(lambda value: program.run({name: value})[0])
 
 
 def _float_elements(rng: random.Random, f: Format, width: int) -> int:
-    return sum(_edge_float(rng, f) << low for low in range(0, width, f.width))
+    pool = _edge_floats(f)
+    return sum([pool[rng.getrandbits(_POOL_BITS)] << low for low in range(0, width, f.width)])
+
+
+@functools.cache
+def _edge_floats(f: Format) -> list[int]:
+    rng = random.Random(0)
+    return [_edge_float(rng, f) for _ in range(1 << _POOL_BITS)]
 
 
 def _edge_float(rng: random.Random, f: Format) -> int:

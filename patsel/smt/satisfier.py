@@ -1,21 +1,20 @@
 """Solves the many small terms that guards make: splits each into independent parts, and caches those."""
 
 import functools
-import time
 from collections.abc import Mapping
 
 from patsel.smt.solver import Solver
 from patsel.terms import FALSE, Program, Term, substitute, var, variables
 from patsel.terms.conjunctions import forced, independent
 
-_SECONDS = 5  # For one question.
+_WORK = 1000  # For one question.
 
 
 class Satisfier:
     def __init__(self, usual: tuple[str, ...]) -> None:
         """Variables whose names end in one of `usual` are first tried as 1, and the others as 0."""
         self._usual = usual
-        self._solver = Solver(0)
+        self._solver = Solver(_WORK)
         self._parts = functools.cache(self._solve_part)
         self._shapes = functools.cache(self._solve_shape)
 
@@ -42,5 +41,4 @@ class Satisfier:
         return None if found is None else {old.name: found.get(new.name, 0) for old, new in renamed.items()}
 
     def _solve_shape(self, term: Term) -> Mapping[str, int] | None:
-        self._solver.deadline = time.monotonic() + _SECONDS
-        return self._solver.find_small(term)
+        return self._solver.find(term)

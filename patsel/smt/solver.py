@@ -1,160 +1,121 @@
 """The solver interface: finds values that make a term true, or shows that there are none.
 
-Z3 is slow to import, so a command that may not need it imports this module late.
+An answer depends only on the term and the limit of work, and never on the clock or on earlier queries.
 """
 
+import contextlib
 import functools
 import itertools
-import time
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
-import z3
+from patsel.smt import bitwuzla_backend, z3_backend
+from patsel.smt.abstraction import abstractions, has_wide_product, without_products
+from patsel.smt.limits import DEFAULT_WORK, SHORT_WORK, Inputs, Undecided, WorkLimitReached
+from patsel.smt.reduction import reduced
+from patsel.smt.sampling import samples
+from patsel.smt.splitting import by_leading_zeros
+from patsel.terms import Program, Term, variables
+from patsel.terms.walk import among
 
-from patsel.smt import limbs
-from patsel.smt.abstraction import abstractions, without_products
-from patsel.smt.lower import Z3Expr, lower
-from patsel.smt.sampling import Inputs, samples
-from patsel.terms import FALSE, Program, Term, postorder, variables
-from patsel.terms.ops import DIVISIONS, FLOAT_OPS
-from patsel.terms.walk import among, is_word_arithmetic
+__all__ = ["Solver", "Undecided", "WorkLimitReached"]
 
-_ENUMERATED_BITS = 8
+_ENUMERATED_BITS = 4
 _VARIATIONS = 30
-# In Z3's own units of work, which unlike seconds don't depend on the machine or its load.
-SHORT_WORK_LIMIT = 300_000
-_LONG_WORK_LIMIT = 20_000_000
-
-
-class Undecided(Exception):
-    """The solver gave no answer. The message says why."""
-
-
-class WorkLimitReached(Undecided):
-    """A query used up the work that it was given."""
-
-
-def limit_memory(megabytes: int) -> None:
-    """For the whole process."""
-    z3.set_param(memory_max_size=megabytes)
-
-
-def version() -> str:
-    return str(z3.get_full_version())
-
-
-def is_plainly_false(term: Term, work: int = SHORT_WORK_LIMIT) -> bool:
-    """Whether a little work shows that a term can't be true. It tries none with arithmetic circuits."""
-    if any(part.op in FLOAT_OPS or part.op in DIVISIONS for part in postorder([term])):
-        return False
-    solver = z3.SolverFor("QF_BV")
-    # Redundant clauses for each multiplexer slow the proofs about shifts.
-    solver.set(rlimit=work, ctrl_c=False, ite_extra=False)
-    solver.add(lower(term) == 1)
-    return bool(solver.check() == z3.unsat)
 
 
 class Solver:
-    """Every method raises `Undecided` once the deadline, on the clock of `time.monotonic`, has passed."""
+    """Its methods raise `Undecided`."""
 
-    def __init__(self, deadline: float) -> None:
-        self.deadline = deadline
-
-    def find_small(self, term: Term) -> Inputs | None:
-        """`find` for many small terms in a row, where starting Z3 anew would cost more than solving."""
-        if is_word_arithmetic(term):
-            self._incremental.push()
-            try:
-                self._incremental.add(lower(term) == 1)
-                if (answer := self._incremental.check()) == z3.unsat:
-                    return None
-                if answer == z3.sat:
-                    return _values(self._incremental.model(), variables(term))
-            finally:
-                self._incremental.pop()
-        return self.find(term)
-
-    @functools.cached_property
-    def _incremental(self) -> Any:
-        solver = z3.SimpleSolver()
-        solver.set(rlimit=SHORT_WORK_LIMIT, ctrl_c=False)
-        return solver
+    def __init__(self, work: int = DEFAULT_WORK) -> None:
+        """`work` is the limit for each query."""
+        self.work = work
 
     def find(self, term: Term) -> Inputs | None:
-        """Values that make `term` true, or None if there are none."""
-        if term is FALSE:
+        """Values that make the term true, or None if there are none."""
+        with contextlib.suppress(WorkLimitReached):
+            return _by_parts(term, _thoroughly, self.work)
+        # The reduction may have hidden that two circuits are the same.
+        return z3_backend.model(term, self.work)
+
+    def find_quickly(self, term: Term, work: int = SHORT_WORK) -> Inputs | None:
+        """`find`, with one attempt."""
+        return _by_parts(term, _directly, min(work, self.work))
+
+    def is_plainly_false(self, term: Term) -> bool:
+        with contextlib.suppress(WorkLimitReached):
+            return self.find_quickly(term) is None
+        return False
+
+    def find_for_all(self, term: Term, universal: Sequence[Term], work: int = 0) -> Inputs | None:
+        """Values that make the term true for all of `universal`. `work` lowers the limit."""
+        if not (bound := among(universal, term)):
+            return self.find(term)
+        return z3_backend.model(term, min(work or self.work, self.work), bound)
+
+
+def _by_parts(term: Term, solve: Callable[[Term, int], Inputs | None], work: int) -> Inputs | None:
+    reduction, is_open = reduced(term), False
+    values: Inputs = {}
+    for shape, names in reduction.parts:
+        if (found := _remembered(solve, shape, work)) is None:
             return None
-        program = Program([term])
-        names = [variable.name for variable in program.variables]
-        if sum(variable.width for variable in program.variables) <= _ENUMERATED_BITS:
-            rows = itertools.product(*(range(1 << variable.width) for variable in program.variables))
-            every = (dict(zip(names, row, strict=True)) for row in rows)
-            return next((inputs for inputs in every if program.run(inputs)[0]), None)
-        for easier in abstractions(term):
-            try:
-                found = self.model(easier, work=_LONG_WORK_LIMIT)
-            except WorkLimitReached:
-                continue
-            if found is None:
+        if isinstance(found, dict):
+            values |= {name: found.get(f"v{number}", 0) for number, name in enumerate(names)}
+        else:
+            is_open = True
+    if is_open:
+        raise WorkLimitReached
+    return reduction.lifted(values)
+
+
+@functools.lru_cache(maxsize=1 << 13)
+def _remembered(solve: Callable[[Term, int], Inputs | None], shape: Term, work: int) -> Inputs | bool | None:
+    """False if the work ran out."""
+    try:
+        return solve(shape, work)
+    except WorkLimitReached:
+        return False
+
+
+def _directly(term: Term, work: int) -> Inputs | None:
+    unknowns = variables(term)
+    if sum(each.width for each in unknowns) > _ENUMERATED_BITS:
+        return bitwuzla_backend.model(term, work)
+    values = itertools.product(*(range(1 << each.width) for each in unknowns))
+    return _first_true(term, [{v.name: n for v, n in zip(unknowns, row, strict=True)} for row in values])
+
+
+def _first_true(term: Term, rows: Sequence[Inputs]) -> Inputs | None:
+    return next(itertools.compress(rows, Program([term]).run_all(rows)[0]), None)
+
+
+def _thoroughly(term: Term, work: int) -> Inputs | None:
+    if not isinstance(found := _remembered(_directly, term, min(SHORT_WORK, work)), bool):
+        return found
+    share = max(work // 3, 1)
+    for easier in abstractions(term):
+        with contextlib.suppress(WorkLimitReached):
+            if (found := _directly(easier, share)) is None:
                 return None
-            inputs = {name: found.get(name, 0) for name in names}
-            if program.run(inputs)[0]:
-                return inputs
-            # The abstraction's model may be off in only one variable. Varying each is cheaper than solving.
-            others = samples(term, program.variables, _VARIATIONS)
-            near = [inputs | {name: other[name]} for other in others for name in names]
-            if (close := next(itertools.compress(near, program.run_all(near)[0]), None)) is not None:
+            if (close := _first_true(term, [*_near(term, found)])) is not None:
                 return close
-        simpler = without_products(term)
-        if simpler is not None and self._is_unsat(lambda: lower(simpler) == 1, 10 * SHORT_WORK_LIMIT):
+    with contextlib.suppress(WorkLimitReached):
+        if (simpler := without_products(term)) is not None and _directly(simpler, share) is None:
             return None
-        if limbs.has_wide_product(term) and self._is_unsat(
-            lambda: limbs.as_integers(term), 10 * SHORT_WORK_LIMIT
+    with contextlib.suppress(WorkLimitReached):
+        if has_wide_product(term) and not z3_backend.has_integer_solution(term, share):
+            return None
+    with contextlib.suppress(WorkLimitReached):
+        if (cases := [*by_leading_zeros(term)]) and all(
+            _by_parts(each, _directly, min(SHORT_WORK, work)) is None for each in cases
         ):
             return None
-        return self.model(term)
-
-    def model(self, term: Term, universal: Sequence[Term] = (), work: int = 0) -> Inputs | None:
-        """Asks Z3 alone for values that make `term` true for all of `universal`. `work` 0 is no limit."""
-        if term is FALSE:
-            return None
-        bound = among(universal, term)
-
-        def formula() -> Z3Expr:
-            body = lower(term) == 1
-            return z3.ForAll([*map(lower, bound)], body) if bound else body
-
-        model = self._check(formula, work)
-        return None if model is None else _values(model, [v for v in variables(term) if v not in bound])
-
-    def _is_unsat(self, formula: Callable[[], Z3Expr], work: int = SHORT_WORK_LIMIT) -> bool:
-        try:
-            return self._check(formula, work) is None
-        except WorkLimitReached:
-            return False
-
-    def _check(self, formula: Callable[[], Z3Expr], work: int) -> Any:
-        """Z3's model, or None if there is none. The formula is built here, so that Z3's errors are caught."""
-        if time.monotonic() >= self.deadline:
-            raise Undecided("time ran out")
-        try:
-            built = formula()
-            # Z3's search depends on what its context has seen, so each query gets a new one.
-            context = z3.Context()
-            # The default solver: the QF_BV one answers wrongly on floats.
-            solver = z3.Solver(ctx=context)
-            milliseconds = int((self.deadline - time.monotonic()) * 1000)
-            solver.set(timeout=min(max(milliseconds, 0) + 1, 2**31 - 1), rlimit=work)
-            solver.add(built.translate(context))
-            if (answer := solver.check()) != z3.unknown:
-                return solver.model() if answer == z3.sat else None
-        except z3.Z3Exception as error:
-            raise Undecided(f"the solver gave up: {error}") from None
-        if time.monotonic() >= self.deadline - 0.05:
-            raise Undecided("time ran out")
-        raise (WorkLimitReached if work else Undecided)(f"the solver gave up: {solver.reason_unknown()}")
+    return _directly(term, work)
 
 
-def _values(model: Any, unknowns: Sequence[Term]) -> Inputs:
-    named = {each.name: z3.BitVec(each.name, each.width, model.ctx) for each in unknowns}
-    return {name: model.eval(each, model_completion=True).as_long() for name, each in named.items()}
+def _near(term: Term, model: Inputs) -> Iterator[Inputs]:
+    """An abstraction's model may be off in only one variable. Varying each is cheaper than solving."""
+    unknowns = variables(term)
+    yield (inputs := {each.name: model.get(each.name, 0) for each in unknowns})
+    for other in samples(term, unknowns, _VARIATIONS):
+        yield from (inputs | {name: other[name]} for name in inputs)

@@ -1,16 +1,18 @@
-"""The solver's version, for cache keys."""
+"""The solvers' versions, for cache keys."""
 
 import functools
 import importlib.util
-from pathlib import Path
+import os
 
 
 @functools.cache
 def solver_version() -> str:
-    """Read from the name of Z3's wheel: importing Z3 or `importlib.metadata` would slow a cached run."""
-    spec = importlib.util.find_spec("z3")
-    if wheels := spec and spec.origin and sorted(Path(spec.origin).parents[1].glob("z3_solver-*")):
-        return " ".join(wheel.name for wheel in wheels)
-    from patsel.smt.solver import version
+    """From the names of their wheels, since importing them or `importlib.metadata` is slow."""
+    specs = filter(None, map(importlib.util.find_spec, ("z3", "bitwuzla")))
+    return " ".join(_installed(spec.name, spec.origin or "") for spec in specs)
 
-    return version()
+
+def _installed(name: str, origin: str) -> str:
+    packages = os.path.dirname(os.path.dirname(origin) if origin.endswith("__init__.py") else origin)
+    wheels = sorted(each for each in os.listdir(packages) if each.startswith(name) and "-info" in each)
+    return " ".join(wheels) or str(os.stat(origin).st_mtime)

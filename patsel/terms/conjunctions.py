@@ -1,5 +1,6 @@
 """What can be read off a conjunction without a solver."""
 
+import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from patsel.terms.ops import Op
@@ -8,7 +9,12 @@ from patsel.terms.walk import substitute
 
 
 def conjuncts(term: Term) -> Iterator[Term]:
-    stack = [term]
+    return iter(_conjuncts(term))
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _conjuncts(term: Term) -> tuple[Term, ...]:
+    found, stack = [], [term]
     while stack:
         part = stack.pop()
         if part.op is Op.AND:
@@ -16,7 +22,8 @@ def conjuncts(term: Term) -> Iterator[Term]:
         elif part.op is Op.NOT and part.args[0].op is Op.OR:
             stack.extend(~arg for arg in part.args[0].args)
         else:
-            yield part
+            found.append(part)
+    return tuple(found)
 
 
 def forced(allowed: Term, inputs: Mapping[str, Term]) -> dict[Term, Term]:

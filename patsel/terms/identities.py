@@ -94,6 +94,16 @@ def product_is_scale(product: Term) -> Term:
     return truth
 
 
+def by_magnitudes(term: Term) -> Term:
+    """An equal term. Unless it rounds up or down, a product's or quotient's magnitude ignores the signs."""
+    params = FloatParams.of(term.value)
+    if term.op not in (Op.FMUL, Op.FDIV) or params.mode in (Rounding.UP, Rounding.DOWN):
+        return term
+    f, (a, b) = Format(term.width, params.exponent), term.args
+    size = make(term.op, term.width, (floats.absolute(a), floats.absolute(b)), term.value)
+    return ite(floats.is_nan(f, size), term.like(f.nan), floats.with_sign(size, a.sign ^ b.sign))
+
+
 def rounds_twice(narrow: Term, wide: Term) -> Term:
     """A lemma about two operations: one done in a wider format and rounded to nearest again gives the same.
 

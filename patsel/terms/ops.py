@@ -3,9 +3,10 @@
 Every operation is total, with SMT-LIB's answers for a zero divisor and an oversized shift.
 """
 
+import operator
 from collections.abc import Callable
 from enum import StrEnum, auto
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from patsel.terms import ieee
@@ -73,6 +74,7 @@ class FloatParams(NamedTuple):
 COMMUTATIVE = frozenset({Op.AND, Op.OR, Op.XOR, Op.ADD, Op.MUL, Op.EQ, Op.FADD, Op.FMUL})
 DIVISIONS = frozenset({Op.UDIV, Op.UREM, Op.SDIV, Op.SREM})
 FLOAT_OPS = frozenset(op for op in Op if op.startswith("f"))
+OP_BITS = {op: 1 << index for index, op in enumerate(Op)}
 
 
 def mask(width: int) -> int:
@@ -94,6 +96,7 @@ def _srem(a: int, b: int, width: int) -> int:
     return signed(a, width) - _sdiv(a, b, width) * signed(b, width)
 
 
+@lru_cache(maxsize=1 << 12)
 def function(op: Op, width: int, value: int, operand_width: int) -> Callable[..., int]:
     """The Python function that computes `op` on unsigned integers. `operand_width` is its last operand's."""
     if op in FLOAT_OPS:
@@ -127,10 +130,10 @@ _ARITHMETIC: dict[Op, Callable[..., int]] = {
 
 # Each takes the result's width and mask, the term's `value`, and its last operand's width.
 _FUNCTIONS: dict[Op, Callable[[int, int, int, int], Callable[..., int]]] = {
-    Op.NOT: lambda w, m, v, n: lambda a: a ^ m,
-    Op.AND: lambda w, m, v, n: lambda a, b: a & b,
-    Op.OR: lambda w, m, v, n: lambda a, b: a | b,
-    Op.XOR: lambda w, m, v, n: lambda a, b: a ^ b,
+    Op.NOT: lambda w, m, v, n: partial(operator.xor, m),
+    Op.AND: lambda w, m, v, n: operator.and_,
+    Op.OR: lambda w, m, v, n: operator.or_,
+    Op.XOR: lambda w, m, v, n: operator.xor,
     Op.ADD: lambda w, m, v, n: lambda a, b: (a + b) & m,
     Op.SUB: lambda w, m, v, n: lambda a, b: (a - b) & m,
     Op.MUL: lambda w, m, v, n: lambda a, b: (a * b) & m,
@@ -138,16 +141,16 @@ _FUNCTIONS: dict[Op, Callable[[int, int, int, int], Callable[..., int]]] = {
     Op.UREM: lambda w, m, v, n: lambda a, b: a % b if b else a,
     Op.SDIV: lambda w, m, v, n: lambda a, b: _sdiv(a, b, w) & m,
     Op.SREM: lambda w, m, v, n: lambda a, b: _srem(a, b, w) & m,
-    Op.SHL: lambda w, m, v, n: lambda a, b: (a << min(b, w)) & m,
-    Op.LSHR: lambda w, m, v, n: lambda a, b: a >> min(b, w),
+    Op.SHL: lambda w, m, v, n: lambda a, b: (a << b) & m if b < w else 0,
+    Op.LSHR: lambda w, m, v, n: lambda a, b: a >> b if b < w else 0,
     Op.ASHR: lambda w, m, v, n: lambda a, b: (signed(a, w) >> min(b, w)) & m,
-    Op.EQ: lambda w, m, v, n: lambda a, b: int(a == b),
-    Op.ULT: lambda w, m, v, n: lambda a, b: int(a < b),
+    Op.EQ: lambda w, m, v, n: lambda a, b: 1 if a == b else 0,
+    Op.ULT: lambda w, m, v, n: lambda a, b: 1 if a < b else 0,
     Op.SLT: lambda w, m, v, n: lambda a, b: int(signed(a, n) < signed(b, n)),
     Op.ITE: lambda w, m, v, n: lambda c, a, b: a if c else b,
     Op.EXTRACT: lambda w, m, v, n: lambda a: (a >> v) & m,
     Op.CONCAT: lambda w, m, v, n: lambda a, b: a << n | b,
-    Op.ZEXT: lambda w, m, v, n: lambda a: a,
+    Op.ZEXT: lambda w, m, v, n: operator.pos,
     Op.SEXT: lambda w, m, v, n: lambda a: signed(a, n) & m,
     Op.POPCOUNT: lambda w, m, v, n: lambda a: a.bit_count(),
     Op.CLZ: lambda w, m, v, n: lambda a: w - a.bit_length(),

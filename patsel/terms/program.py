@@ -10,6 +10,8 @@ from patsel.terms.walk import postorder
 PackedTerm: TypeAlias = tuple[str, int, tuple[int, ...], str, str]
 Packed: TypeAlias = tuple[tuple[PackedTerm, ...], tuple[int, ...]]
 
+_OPS = {str(op): op for op in Op}
+
 
 class Program:
     """Terms compiled once, to be evaluated on many inputs."""
@@ -17,12 +19,13 @@ class Program:
     def __init__(self, roots: Sequence[Term]) -> None:
         terms = postorder(roots)
         slots = {term: slot for slot, term in enumerate(terms)}
-        self.variables = [term for term in terms if term.op is Op.VAR]
+        slot_of = slots.__getitem__
+        self.variables = [term for term in terms if not (term.args or term.is_const)]
         self._inputs = [(slots[term], term.name, mask(term.width)) for term in self.variables]
         self._initial = [term.value for term in terms]
         self._outputs = [slots[root] for root in roots]
         self._steps = [
-            (slots[t], function(t.op, t.width, t.value, t.args[-1].width), [slots[arg] for arg in t.args])
+            (slots[t], function(t.op, t.width, t.value, t.args[-1].width), [*map(slot_of, t.args)])
             for t in terms
             if t.args
         ]
@@ -30,10 +33,11 @@ class Program:
     def run(self, inputs: Mapping[str, int]) -> list[int]:
         """The unsigned value of each root, given every variable's value by its name."""
         values = self._initial.copy()
+        value_at = values.__getitem__
         for slot, name, bits in self._inputs:
             values[slot] = inputs[name] & bits
         for slot, compute, operands in self._steps:
-            values[slot] = compute(*[values[operand] for operand in operands])
+            values[slot] = compute(*map(value_at, operands))
         return [values[slot] for slot in self._outputs]
 
     def run_all(self, rows: Sequence[Mapping[str, int]]) -> list[list[int]]:
@@ -53,12 +57,13 @@ def evaluate(term: Term, inputs: Mapping[str, int]) -> int:
 def pack(roots: Sequence[Term]) -> Packed:
     terms = postorder(roots)
     slots = {term: slot for slot, term in enumerate(terms)}
-    steps = [(str(t.op), t.width, tuple([slots[a] for a in t.args]), f"{t.value:x}", t.name) for t in terms]
+    slot_of = slots.__getitem__
+    steps = [(str(t.op), t.width, tuple(map(slot_of, t.args)), f"{t.value:x}", t.name) for t in terms]
     return tuple(steps), tuple(slots[root] for root in roots)
 
 
 def unpack(packed: Packed) -> list[Term]:
     terms: list[Term] = []
     for op, width, args, value, name in packed[0]:
-        terms.append(intern(Op(op), width, tuple(terms[arg] for arg in args), int(value, 16), name))
+        terms.append(intern(_OPS[op], width, tuple(map(terms.__getitem__, args)), int(value, 16), name))
     return [terms[slot] for slot in packed[1]]

@@ -7,15 +7,19 @@ from collections.abc import Callable, Iterable
 from typing import TypeAlias
 from weakref import WeakValueDictionary
 
-from patsel.terms.ops import COMMUTATIVE, Op, function, mask
+from patsel.terms.ops import COMMUTATIVE, OP_BITS, Op, function, mask
 
 TermOrInt: TypeAlias = "Term | int"
+
+# Python 3.11 is slow to look up a member of an enum.
+_AND, _OR, _NOT, _EQ, _EXTRACT, _ITE = Op.AND, Op.OR, Op.NOT, Op.EQ, Op.EXTRACT, Op.ITE
+_LEAF_BITS = 59
 
 
 class Term:
     """An immutable bit vector expression. An `int` operand takes the other operand's width."""
 
-    __slots__ = ("__weakref__", "args", "is_const", "name", "op", "order", "value", "width")
+    __slots__ = ("__weakref__", "args", "is_const", "leaves", "name", "op", "ops", "order", "value", "width")
 
     op: Op
     width: int
@@ -24,6 +28,8 @@ class Term:
     name: str
     order: int  # A hash of the structure, so that commutative operands sort alike in every process.
     is_const: bool
+    ops: int  # The `OP_BITS` of all its subterms.
+    leaves: int  # A Bloom filter of its variables, with bit 0 for constants. A walk uses it to skip subterms.
 
     def __bool__(self) -> bool:
         raise TypeError("a term has no truth value in Python; use &, | and ite")
@@ -45,19 +51,21 @@ class Term:
         return other
 
     def _binary(self, op: Op, other: TermOrInt) -> "Term":
-        return make(op, self.width, (self, self.like(other)))
+        if type(other) is not Term or other.width != self.width:
+            other = self.like(other)
+        return make(op, self.width, (self, other))
 
     def __invert__(self) -> "Term":
-        return make(Op.NOT, self.width, (self,))
+        return make(_NOT, self.width, (self,))
 
     def __neg__(self) -> "Term":
         return self.like(0) - self
 
     def __and__(self, other: TermOrInt) -> "Term":
-        return self._binary(Op.AND, other)
+        return self._binary(_AND, other)
 
     def __or__(self, other: TermOrInt) -> "Term":
-        return self._binary(Op.OR, other)
+        return self._binary(_OR, other)
 
     def __xor__(self, other: TermOrInt) -> "Term":
         return self._binary(Op.XOR, other)
@@ -93,7 +101,7 @@ class Term:
         return self._binary(Op.SREM, other)
 
     def eq(self, other: TermOrInt) -> "Term":
-        return make(Op.EQ, 1, (self, self.like(other)))
+        return make(_EQ, 1, (self, self.like(other)))
 
     def ne(self, other: TermOrInt) -> "Term":
         return ~self.eq(other)
@@ -125,7 +133,7 @@ class Term:
     def extract(self, low: int, width: int) -> "Term":
         if low < 0 or width < 1 or low + width > self.width:
             raise TypeError(f"no {width} bits at {low} in {self.width}")
-        return make(Op.EXTRACT, width, (self,), low)
+        return make(_EXTRACT, width, (self,), low)
 
     def bit(self, index: int) -> "Term":
         return self.extract(index, 1)
@@ -168,25 +176,33 @@ def intern(op: Op, width: int, args: tuple[Term, ...] = (), value: int = 0, name
     if term is None:
         term = _TERMS[key] = Term()
         term.op, term.width, term.args, term.value, term.name = key
-        term.is_const = op is Op.CONST
-        term.order = functools.reduce(
-            lambda seed, arg: zlib.crc32(arg.order.to_bytes(4), seed),
-            args,
-            zlib.crc32(f"{op} {width} {value:x} {name}".encode()),
-        )
+        term.is_const = not args and op is Op.CONST
+        order, ops = _seed(op, width, value, name), OP_BITS[op]
+        leaves = 0 if args else 1 if term.is_const else 2 << order % _LEAF_BITS
+        for arg in args:
+            order = zlib.crc32(arg.order.to_bytes(4), order)
+            ops |= arg.ops
+            leaves |= arg.leaves
+        term.order, term.ops, term.leaves = order, ops, leaves
     return term
 
 
-@functools.lru_cache(maxsize=1 << 15)  # Similar rules build the same terms again and again.
-def make(op: Op, width: int, args: tuple[Term, ...], value: int = 0, name: str = "") -> Term:
+@functools.lru_cache(maxsize=1 << 12)
+def _seed(op: Op, width: int, value: int, name: str) -> int:
+    return zlib.crc32(f"{op} {width} {value:x} {name}".encode())
+
+
+@functools.lru_cache(maxsize=1 << 17)  # Similar rules build the same terms again and again.
+def make(op: Op, width: int, args: tuple[Term, ...], value: int = 0) -> Term:
     """Builds a term, with constants folded, commutative operands sorted and `REWRITES` applied."""
-    if all(arg.is_const for arg in args):
-        return const(function(op, width, value, args[-1].width)(*(arg.value for arg in args)), width)
-    if op in COMMUTATIVE:
-        # A constant goes last, which is where the simplifier looks for it.
-        args = tuple(sorted(args, key=lambda arg: (arg.is_const, arg.order)))
+    first, last = args[0], args[-1]
+    if first.is_const and last.is_const and args[len(args) // 2].is_const:
+        return const(function(op, width, value, last.width)(*[arg.value for arg in args]), width)
+    # A constant goes last, which is where the simplifier looks for it.
+    if op in COMMUTATIVE and (first.is_const, first.order) > (last.is_const, last.order):
+        args = last, first
     simpler = REWRITES[op](op, width, args, value)
-    return intern(op, width, args, value, name) if simpler is None else simpler
+    return intern(op, width, args, value) if simpler is None else simpler
 
 
 @functools.lru_cache(maxsize=1 << 12)
@@ -194,12 +210,13 @@ def const(value: int, width: int) -> Term:
     return intern(Op.CONST, width, value=value & mask(width))
 
 
+@functools.lru_cache(maxsize=1 << 12)
 def var(name: str, width: int) -> Term:
     return intern(Op.VAR, width, name=name)
 
 
 def ite(condition: Term, then: Term, otherwise: TermOrInt) -> Term:
-    return make(Op.ITE, then.width, (TRUE.like(condition), then, then.like(otherwise)))
+    return make(_ITE, then.width, (TRUE.like(condition), then, then.like(otherwise)))
 
 
 _LONGEST_CHAIN = 16

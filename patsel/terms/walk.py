@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 
-from patsel.terms.ops import FLOAT_OPS, Op
+from patsel.terms.ops import FLOAT_OPS, OP_BITS, Op
 from patsel.terms.term import Term, make
+
+_FEW_ROOTS = 4  # More are walked together, since they may share most of their subterms.
 
 
 def postorder(roots: Iterable[Term]) -> list[Term]:
@@ -27,20 +30,47 @@ def postorder(roots: Iterable[Term]) -> list[Term]:
 
 
 def variables(*roots: Term) -> list[Term]:
-    return [term for term in postorder(roots) if term.op is Op.VAR]
+    """In the order of `postorder`."""
+    if len(roots) == 1:
+        return list(_variables(roots[0]))
+    if len(roots) <= _FEW_ROOTS:
+        return list(dict.fromkeys(chain.from_iterable(map(_variables, roots))))
+    return [term for term in postorder(roots) if not (term.args or term.is_const)]
+
+
+@lru_cache(maxsize=1 << 15)
+def _variables(root: Term) -> tuple[Term, ...]:
+    return tuple([term for term in postorder([root]) if not (term.args or term.is_const)])
+
+
+def contains(term: Term, ops: Iterable[Op]) -> bool:
+    return any(term.ops & OP_BITS[op] for op in ops)
 
 
 def substitute(root: Term, replacements: Mapping[Term, Term]) -> Term:
     """Replace subterms all at once, and simplify what that changes."""
+    wanted = 0
+    for old in replacements:
+        wanted |= old.leaves & -2 or 1
+    if not root.leaves & wanted:
+        return root
     new: dict[Term, Term] = {}
-    for term in postorder([root]):
-        if term in replacements:
-            new[term] = term.like(replacements[term])
-        elif not new.keys().isdisjoint(term.args):
-            args = tuple([new.get(arg, arg) for arg in term.args])
-            if args != term.args:
-                new[term] = make(term.op, term.width, args, term.value, term.name)
-    return new.get(root, root)
+    stack: list[tuple[Term | None, Iterator[Term]]] = [(None, iter([root]))]
+    while True:
+        term, waiting = stack[-1]
+        for arg in waiting:
+            if arg.leaves & wanted and arg not in new:
+                if arg in replacements:
+                    new[arg] = arg.like(replacements[arg])
+                elif arg.args:
+                    stack.append((arg, iter(arg.args)))
+                    break
+        else:
+            if term is None:
+                return new.get(root, root)
+            stack.pop()
+            args = tuple(map(new.get, term.args, term.args))
+            new[term] = term if args == term.args else make(term.op, term.width, args, term.value)
 
 
 def among(candidates: Sequence[Term], *terms: Term) -> tuple[Term, ...]:
@@ -52,4 +82,4 @@ def among(candidates: Sequence[Term], *terms: Term) -> tuple[Term, ...]:
 @lru_cache(maxsize=1 << 14)
 def is_word_arithmetic(term: Term) -> bool:
     """Whether the term has only integer operations of at most 64 bits, which generated code can compute."""
-    return all(each.width <= 64 and each.op not in FLOAT_OPS for each in postorder([term]))
+    return not contains(term, FLOAT_OPS) and all(each.width <= 64 for each in postorder([term]))

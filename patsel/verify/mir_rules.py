@@ -15,13 +15,11 @@ from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.mir import Combine, CxxCombine, Equivalence
 from patsel.rules.model import MirRule, Rule, RuleSet
 from patsel.semantics.target import Target
-from patsel.verify import verdict_cache
 from patsel.verify.baseline import Baseline, compared
 from patsel.verify.combiner_changes import CombinerChanges
 from patsel.verify.finding import RESTORED_FLAG, Finding
 from patsel.verify.prover import Prover
 from patsel.verify.report import Interrupted, Report
-from patsel.verify.scheduler import run_tasks
 
 
 class MirPlan(NamedTuple):
@@ -117,14 +115,8 @@ def _with_edit(verdict: Verdict, function: str) -> Verdict:
 
 
 def _verdicts(prover: Prover, rules: Sequence[MirRule]) -> Iterator[Verdict]:
-    by_id, budget = {each.rule.id: each for each in rules}, prover.budget
-
-    def prove(ids: Sequence[str]) -> Iterator[tuple[str, Verdict]]:
-        tasks = ((id, _task(prover, by_id[id])) for id in ids)
-        return run_tasks(tasks, cache=prover.cache, timeout=budget.timeout, jobs=budget.jobs)
-
-    key = prover.inputs_digest
-    found = dict(verdict_cache.cached(prover.cache, key, [*by_id], prove) if key else prove([*by_id]))
+    by_id = {each.rule.id: each for each in rules}
+    found = dict(prover.verdicts([*by_id], lambda id: _task(prover, by_id[id])))
     return (found[id] for id in by_id)
 
 

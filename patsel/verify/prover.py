@@ -2,8 +2,10 @@
 
 import functools
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
@@ -20,11 +22,14 @@ from patsel.semantics.target import Target, check_records
 from patsel.smt.version import solver_version
 from patsel.verify import verdict_cache
 from patsel.verify.scheduler import run_tasks
+from patsel.verify.verdict_cache import Key
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Budget:
-    timeout: float  # Seconds for each rule.
+    timeout: float  # Seconds for each obligation. It also sets the solver's limit of work.
     jobs: int
 
 
@@ -40,6 +45,7 @@ class Prover:
             known = ", ".join(target.selection.processors) or "none"
             raise InputError(f"unknown processor `{mcpu}`; these files have {known}")
         self._mcpu = mcpu
+        self.smt_directory: Path | None = None  # If set, no verdict comes from the cache.
 
     @functools.cached_property
     def verifier(self) -> RuleVerifier:
@@ -57,12 +63,25 @@ class Prover:
 
     def rules(self, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
         """Yields each rule's index and verdict, in the order in which they finish."""
-        if self.inputs_digest is None:
-            return self._prove(indices)
-        return verdict_cache.cached(self.cache, self.inputs_digest, indices, self._prove)
+        return self.verdicts(indices, lambda index: self.verifier.task(index))
 
-    def _prove(self, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
-        tasks = ((index, self.verifier.task(index)) for index in indices)
+    def verdicts(
+        self, keys: Sequence[Key], task: Callable[[Key], ProofTask]
+    ) -> Iterator[tuple[Key, Verdict]]:
+        """The same for any tasks. With the rules, a key must say all that its verdict depends on."""
+
+        def prove(wanted: Sequence[Key]) -> Iterator[tuple[Key, Verdict]]:
+            return self._run_all((key, task(key)) for key in wanted)
+
+        if not keys or self.smt_directory or self.inputs_digest is None:
+            return prove(keys)
+        return verdict_cache.cached(self.cache, self.inputs_digest, keys, prove)
+
+    def _run_all(self, tasks: Iterable[tuple[T, ProofTask]]) -> Iterator[tuple[T, Verdict]]:
+        if directory := self.smt_directory:
+            from patsel.verify.smt_files import writing_obligations
+
+            tasks = ((key, writing_obligations(task, directory)) for key, task in tasks)
         return run_tasks(tasks, cache=self.cache, timeout=self.budget.timeout, jobs=self.budget.jobs)
 
     def run(self, task: ProofTask) -> Verdict:
@@ -72,7 +91,7 @@ class Prover:
     def alternatives(self, patterns: Iterable[str]) -> dict[AlternativeId, Verdict]:
         """The verdict on each alternative of these ComplexPatterns."""
         tasks = models.tasks(self.target, self.verifier, patterns)
-        found = run_tasks(tasks, cache=self.cache, timeout=self.budget.timeout, jobs=self.budget.jobs)
+        found = self._run_all(tasks)
         records = self.target.rules.alternatives
         marked = ((s, msgspec.structs.replace(v, written=s.pattern in records)) for s, v in found)
         return dict(sorted(marked, key=lambda pair: pair[0]))
@@ -85,15 +104,9 @@ class Prover:
         """The verdict on each form, which comes with the name of its ComplexPattern."""
         ids = [form_rule_id(*each) for each in forms]
         by_id, patterns = dict(zip(ids, forms, strict=True)), self.target.rules.complex_patterns
-
-        def prove(wanted: Sequence[str]) -> Iterator[tuple[str, Verdict]]:
-            tasks = ((id, self.form_proofs.task(patterns[by_id[id][0]], by_id[id][1])) for id in wanted)
-            return run_tasks(tasks, cache=self.cache, timeout=self.budget.timeout, jobs=self.budget.jobs)
-
-        if not forms:
-            return []
-        key = self.inputs_digest
-        found = dict(verdict_cache.cached(self.cache, key, [*by_id], prove) if key else prove([*by_id]))
+        found = dict(
+            self.verdicts([*by_id], lambda id: self.form_proofs.task(patterns[by_id[id][0]], by_id[id][1]))
+        )
         return [found[id] for id in ids]
 
     def _faults(self, name: str) -> dict[AlternativeId, Verdict]:

@@ -1,21 +1,28 @@
-"""Runs many proof tasks at once. Each distinct obligation is solved once, and its outcome is cached."""
+"""Runs many proof tasks at once. Each distinct obligation is solved once, and its outcome is cached.
 
+An outcome depends only on the obligation and its limit of work, so the order of the tasks changes nothing.
+"""
+
+import functools
+import marshal
 import time
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, wait
 from dataclasses import dataclass
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 import msgspec
 
 from patsel.cache import Cache, digest
 from patsel.refine.obligation import Answer, Obligation, Outcome
+from patsel.smt.limits import work_for
 from patsel.smt.version import solver_version
 from patsel.terms import FALSE, TRUE
-from patsel.verify.workers import Pending, Workers, finish
+from patsel.verify.workers import Pending, Workers, finish, workers
 
 _SAVE_SECONDS = 5
-
+_QUEUED = 128  # For each job: enough to keep it busy, without holding every rule's terms at once.
+_AFTER_GIVING_UP = 10  # Once a task is undecided, its other obligations get this many times less work.
 
 Key = TypeVar("Key")
 End = TypeVar("End")
@@ -25,8 +32,8 @@ End = TypeVar("End")
 class _Running:
     key: Any
     task: Generator[Obligation, Outcome, Any]
-    seconds: float  # What is left of the rule's time.
-    asked: Obligation | None = None
+    work: int
+    stop: Outcome | None = None  # If the clock stopped one of its obligations, no other is tried.
 
 
 def run_tasks(
@@ -35,88 +42,86 @@ def run_tasks(
     cache: Cache,
     timeout: float,
     jobs: int,
+    share: float = 1,
 ) -> Iterator[tuple[Key, End]]:
-    """Yields each task's key and return value, in the order in which they finish."""
-    queue = _Queue(cache, Workers(jobs))
-    try:
-        for key, task in tasks:
-            yield from queue.advance(_Running(key, task, timeout))
-            # Queue enough to keep the workers busy, without holding every rule's terms at once.
-            while queue.size > 16 * jobs:
+    """Yields each task's key and return value, in the order in which they finish.
+
+    A query gets this share of the work that `timeout` allows.
+    """
+    work = work_for(timeout * share)
+    with workers(jobs) as pool, cache.held_open() as held:
+        queue = _Queue(held, pool, timeout, work)
+        try:
+            for key, task in tasks:
+                yield from queue.advance(_Running(key, task, work))
+                while queue.size > _QUEUED * jobs or queue.has_answer:
+                    yield from queue.collect()
+            while queue.size:
                 yield from queue.collect()
-        while queue.size:
-            yield from queue.collect()
-    finally:
-        queue.close()
+        finally:
+            queue.save()
 
 
 class _Queue:
-    def __init__(self, cache: Cache, workers: Workers) -> None:
-        self._cache = cache
-        self._workers = workers
+    def __init__(self, cache: Cache, pool: Workers, timeout: float, work: int) -> None:
+        self._cache, self._pool = cache, pool
+        self._timeout, self._reduced_work = timeout, max(work // _AFTER_GIVING_UP, 1)
         self._known: dict[str, Outcome] = {}
-        self._budgets: dict[str, float] = {}  # By key, the time limit of the last attempt.
         self._unsaved: dict[str, bytes] = {}
         self._saved_at = time.monotonic()
-        self._keys: dict[Pending, str] = {}
+        self._done: SimpleQueue[tuple[str, Pending]] = SimpleQueue()
         self._waiting: dict[str, list[_Running]] = {}
+        self._packed = functools.lru_cache(maxsize=1 << 11)(_pack)
 
     @property
     def size(self) -> int:
-        return len(self._keys)
+        return len(self._waiting)
+
+    @property
+    def has_answer(self) -> bool:
+        return not self._done.empty()
 
     def advance(self, running: _Running, outcome: Outcome | None = None) -> Iterator[tuple[Any, Any]]:
-        """Resume a task until it ends or has to wait for a worker. With no outcome, retry."""
+        """Starts a task, or resumes it with an outcome, until it ends or has to wait for a worker."""
         try:
-            if outcome is not None:
-                running.asked = running.task.send(outcome)
-            elif running.asked is None:
-                running.asked = next(running.task)
-            while (outcome := self._answer(running.asked, running)) is not None:
-                running.asked = running.task.send(outcome)
+            if outcome is None:
+                outcome = self._answer(next(running.task), running)
+            while outcome is not None:
+                if outcome.answer is Answer.UNDECIDED:
+                    running.work, running.stop = self._reduced_work, outcome if outcome.was_stopped else None
+                outcome = self._answer(running.task.send(outcome), running)
         except StopIteration as end:
             yield running.key, end.value
 
     def _answer(self, obligation: Obligation, running: _Running) -> Outcome | None:
         if obligation.wrong is FALSE and obligation.allowed is obligation.defined is TRUE:
             return Outcome(Answer.HOLDS)
-        packed = obligation.pack()
-        key = digest("outcome", solver_version(), repr(packed))
+        key, packed = self._packed(obligation, running.work)
         if key not in self._known and key not in self._waiting and (stored := self._cache.get(key)):
             self._known[key] = msgspec.json.decode(stored, type=Outcome)
-        if key in self._known and self._is_final(key, running):
-            return self._known[key]
+        if known := self._known.get(key, running.stop):
+            return known
         if key not in self._waiting:
-            if running.seconds <= 0:
-                return Outcome(Answer.UNDECIDED, reason="time ran out")
-            self._keys[self._workers.start(packed, running.seconds)] = key
-            self._budgets[key] = running.seconds
+            pending = self._pool.start(packed, running.work, self._timeout)
+            pending.add_done_callback(lambda done: self._done.put((key, done)))
         self._waiting.setdefault(key, []).append(running)
         return None
 
-    def _is_final(self, key: str, running: _Running) -> bool:
-        """Retry a timed-out query if this rule has over twice that attempt's budget."""
-        return self._known[key].answer is not Answer.UNDECIDED or running.seconds <= 2 * self._budgets[key]
-
     def collect(self) -> Iterator[tuple[Any, Any]]:
-        for pending in wait(self._keys, return_when=FIRST_COMPLETED).done:
-            key = self._keys.pop(pending)
-            waiting = self._waiting.pop(key)
-            outcome, seconds = finish(pending, self._budgets[key])
-            self._known[key] = outcome
-            if outcome.answer is not Answer.UNDECIDED:
-                self._unsaved[key] = msgspec.json.encode(outcome)
-            final = [self._is_final(key, running) for running in waiting]
-            for running, is_final in zip(waiting, final, strict=True):
-                running.seconds -= seconds
-                yield from self.advance(running, outcome if is_final else None)
+        key, pending = self._done.get()
+        outcome = self._known[key] = finish(pending)
+        if not outcome.was_stopped:
+            self._unsaved[key] = msgspec.json.encode(outcome)
+        for running in self._waiting.pop(key):
+            yield from self.advance(running, outcome)
         if time.monotonic() > self._saved_at + _SAVE_SECONDS:
-            self._save()
+            self.save()
 
-    def _save(self) -> None:
+    def save(self) -> None:
         self._cache.put_many(self._unsaved)
         self._unsaved, self._saved_at = {}, time.monotonic()
 
-    def close(self) -> None:
-        self._save()
-        self._workers.close()
+
+def _pack(obligation: Obligation, work: int) -> tuple[str, bytes]:
+    packed = marshal.dumps(obligation.pack(), 2)  # Later versions also record which objects are shared.
+    return digest("outcome", solver_version(), str(work), packed), packed

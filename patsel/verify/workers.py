@@ -2,23 +2,25 @@
 
 import contextlib
 import gc
+import marshal
 import os
 import signal
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import Future, TimeoutError
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypeAlias
 
-from patsel.refine.obligation import Answer, Outcome, PackedObligation
+from patsel.refine.obligation import Answer, Outcome
 
 if TYPE_CHECKING:
     from pebble import ProcessPool
 
-Pending: TypeAlias = Future[tuple[Outcome, float]]
+Pending: TypeAlias = Future[Outcome]
 
-# Z3 usually honours its own limit; a worker is killed this long after.
-_GRACE_SECONDS = 2
-_MEMORY_MEGABYTES = 4096
+_GRACE_SECONDS = 2  # For imports and samples, which a short time-out doesn't shorten.
+_KEPT: ContextVar["dict[int, Workers] | None"] = ContextVar("kept workers", default=None)
 
 
 class Workers:
@@ -26,7 +28,7 @@ class Workers:
         self._count = count
         self._pool: ProcessPool | None = None
 
-    def start(self, packed: PackedObligation, seconds: float) -> Pending:
+    def start(self, packed: bytes, work: int, seconds: float) -> Pending:
         if self._pool is None:
             import multiprocessing
 
@@ -35,7 +37,7 @@ class Workers:
             # The other methods import the caller's script again, which breaks a script with no main guard.
             context = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
             self._pool = ProcessPool(self._count, initializer=_prepare, context=context)
-        pending: Pending = self._pool.schedule(_solve, [packed, seconds], timeout=seconds + _GRACE_SECONDS)
+        pending: Pending = self._pool.schedule(_solve, [packed, work], timeout=seconds + _GRACE_SECONDS)
         return pending
 
     def close(self) -> None:
@@ -44,30 +46,45 @@ class Workers:
             self._pool.join()
 
 
-def finish(pending: Pending, allowed: float) -> tuple[Outcome, float]:
-    """The outcome, and the seconds that it took."""
+@contextlib.contextmanager
+def keeping_workers() -> Iterator[None]:
+    """Within this, one pool serves all runs of tasks. Its processes remember what they have solved."""
+    kept: dict[int, Workers] = {}
+    token = _KEPT.set(kept)
+    try:
+        yield
+    finally:
+        _KEPT.reset(token)
+        for pool in kept.values():
+            pool.close()
+
+
+def workers(count: int) -> contextlib.AbstractContextManager[Workers]:
+    if (kept := _KEPT.get()) is None:
+        return contextlib.closing(Workers(count))
+    return contextlib.nullcontext(kept.setdefault(count, Workers(count)))
+
+
+def finish(pending: Pending) -> Outcome:
     from pebble import ProcessExpired
 
     try:
         return pending.result()
     except TimeoutError:
-        return Outcome(Answer.UNDECIDED, reason="time ran out"), allowed
+        return Outcome(Answer.UNDECIDED, reason="time ran out", was_stopped=True)
     except ProcessExpired:
-        return Outcome(Answer.UNDECIDED, reason="the solver's process died"), 0
+        return Outcome(Answer.UNDECIDED, reason="the solver's process died", was_stopped=True)
 
 
 def _prepare() -> None:
-    from patsel.smt.solver import limit_memory
-
     gc.freeze()  # A collection would write to the parent's objects, and so copy their pages.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    limit_memory(_MEMORY_MEGABYTES)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     _keep_freed_memory()
 
 
 def _keep_freed_memory() -> None:
-    """Stops glibc from returning freed pages, which the next query's Z3 context would fault in again."""
+    """Stops glibc from returning freed pages, which the next query would fault in again."""
     import ctypes
 
     trim_threshold, mmap_threshold = -1, -3
@@ -84,8 +101,7 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def _solve(packed: PackedObligation, seconds: float) -> tuple[Outcome, float]:
+def _solve(packed: bytes, work: int) -> Outcome:
     from patsel.refine.decide import decide
 
-    start = time.monotonic()
-    return decide(packed, seconds), time.monotonic() - start
+    return decide(marshal.loads(packed), work)

@@ -5,10 +5,10 @@ import functools
 import pytest
 import z3
 
+from oracles.z3_terms import lower
 from patsel.cxx.facts import EXTENSIONS
 from patsel.matcher import knownbits
 from patsel.matcher.knownbits import A, B, C
-from patsel.smt.lower import lower
 from patsel.terms import TRUE, all_of, const, ite, substitute, var
 
 WIDTHS = (1, 8, 32, 64)

@@ -6,9 +6,9 @@ import pytest
 import z3
 
 from oracles.random_terms import edge_value, random_term
+from oracles.z3_terms import lower
 from patsel.smt import limbs
 from patsel.smt.abstraction import without_products
-from patsel.smt.lower import lower
 from patsel.terms import Op, Term, all_of, const, evaluate, var, variables
 from patsel.terms.term import intern
 

@@ -5,10 +5,11 @@ import random
 import pytest
 import z3
 
-from patsel.smt.lower import lower
+from oracles.z3_terms import lower
 from patsel.smt.normal_forms import rebuilt
-from patsel.smt.reduction import core
-from patsel.terms import FALSE, TRUE, Program, Term, all_of, ite, postorder, var
+from patsel.smt.reduction import reduced
+from patsel.smt.solver import Solver
+from patsel.terms import FALSE, Program, Term, all_of, evaluate, ite, postorder, var
 
 X, Y, BIT = var("x", 4), var("y", 3), var("bit", 1)
 _WITH_CONSTANT = (operator.and_, operator.or_, operator.add, operator.lshift, Term.lshr, Term.ashr, Term.urem)
@@ -54,10 +55,17 @@ def formulas():
     return [all_of(_truth(rng, 2) for _ in range(3)) for rng in map(random.Random, range(600))]
 
 
-def test_a_core_is_satisfiable_exactly_when_its_formula_is(formulas):
+def core(term):
+    """The parts that no values satisfy."""
+    return [shape for shape, _ in reduced(term).parts if Solver().find(shape) is None]
+
+
+def test_the_solver_finds_a_model_exactly_when_there_is_one(formulas):
     for seed, formula in enumerate(formulas):
-        assert any(_columns(core(formula))[0]) == any(_columns(formula)[0]), seed
-    assert sum(core(each) is FALSE and each is not FALSE for each in formulas) > 30
+        found = Solver().find(formula)
+        assert (found is not None) == any(_columns(formula)[0]), seed
+        assert found is None or evaluate(formula, found), seed
+    assert sum(core(each) == [FALSE] and each is not FALSE for each in formulas) > 30
 
 
 def test_a_normal_form_has_the_same_value(formulas):
@@ -84,12 +92,12 @@ def test_predicates_and_names_leave_one_core():
         a = var(name, 64)
         return var(feature, 32).ne(0) & (a + a).ne(a << 1)
 
-    assert core(wrong("rs1", "HasF")) is core(wrong("src", "HasZfinx")) is not FALSE
+    assert core(wrong("rs1", "HasF")) == core(wrong("src", "HasZfinx")) not in ([], [FALSE])
 
 
 def test_a_value_that_a_guard_implies_needs_no_solver():
     is_64, amount, x = var("is 64", 1), var("amount", 64), var("x", 64)
     guard = (is_64 & var("a", 1) | is_64 & var("b", 1)) & amount.lshr(6).eq(0)
     cut = amount.urem(ite(is_64, x.like(64), 32))
-    assert core(guard & (x << amount).ne(x << cut)) is FALSE
-    assert core(guard & (x << amount).eq(x << cut)) is TRUE
+    assert core(guard & (x << amount).ne(x << cut)) == [FALSE]
+    assert not core(guard & (x << amount).eq(x << cut))

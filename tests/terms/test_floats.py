@@ -6,7 +6,7 @@ import pytest
 import z3
 
 from oracles.tools import tool
-from patsel.smt.lower import lower
+from oracles.z3_terms import lower
 from patsel.terms import Op, Program, const, floats, identities, postorder, substitute, var, variables
 from patsel.terms.floats import F16, F32, F64, FORMATS
 from patsel.terms.ieee import Format, Rounding
@@ -77,6 +77,15 @@ def test_each_identity_holds_for_every_value_of_a_small_format(op, mode):
         before, after = both.run_all(rows)
         assert before == after, args
     assert rewritten >= 4
+
+
+@pytest.mark.parametrize("operation", [floats.multiply, floats.divide])
+def test_signs_come_out_of_a_product_or_quotient_for_every_value_of_a_small_format(operation):
+    terms = [operation(TINY, var("x", TINY.width), var("y", TINY.width), mode) for mode in Rounding]
+    rows = [{"x": x, "y": y} for x, y in itertools.product(range(1 << TINY.width), repeat=2)]
+    rewritten = [*map(identities.by_magnitudes, terms)]
+    assert Program(terms).run_all(rows) == Program(rewritten).run_all(rows)
+    assert len({*rewritten} - {*terms}) == 3
 
 
 @pytest.mark.parametrize("mode", Rounding)

@@ -5,7 +5,7 @@ import pytest
 import z3
 
 from oracles.random_terms import WIDTHS, edge_value, random_term
-from patsel.smt.lower import lower
+from oracles.z3_terms import lower
 from patsel.terms import Op, Program, concat, const, evaluate, postorder, signed, substitute, var, variables
 from patsel.terms.ops import FLOAT_OPS
 from patsel.terms.program import pack, unpack
@@ -17,7 +17,7 @@ INTEGER_OPS = set(Op) - FLOAT_OPS
 def simplified(root):
     new = {}
     for t in postorder([root]):
-        new[t] = make(t.op, t.width, tuple(new[arg] for arg in t.args), t.value, t.name) if t.args else t
+        new[t] = make(t.op, t.width, tuple(new[arg] for arg in t.args), t.value) if t.args else t
     return new[root]
 
 

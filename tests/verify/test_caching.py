@@ -1,13 +1,11 @@
 """A cached or shared result is reused only for a query that it really answers."""
 
-import time
-
 import pytest
 
 from patsel import api
 from patsel.cache import Cache
-from patsel.refine import decide
-from patsel.refine.obligation import Answer, Obligation, Outcome
+from patsel.refine.obligation import Answer, Obligation
+from patsel.smt.limits import OUT_OF_WORK
 from patsel.targets import target_for
 from patsel.terms import TRUE, var
 from patsel.verify.prover import Budget, Prover
@@ -39,23 +37,18 @@ def test_an_edit_to_an_alternative_is_not_hidden_by_the_cached_faults(tmp_path, 
     assert unusable(NEGATING.replace(old, new)) == {("Mods", "Negated")}
 
 
-def test_a_rule_with_time_left_does_not_inherit_a_time_out(monkeypatch):
-    def slow(packed, seconds):
-        if "'first'" in repr(packed):
-            time.sleep(0.3)
-        return Outcome(Answer.HOLDS if seconds > 0.4 else Answer.UNDECIDED)
+def test_an_outcome_depends_on_its_limit_and_not_on_the_order_or_the_cache(tmp_path):
+    x, y = var("x", 6), var("y", 6)
+    harder = Obligation(TRUE, TRUE, ((x | y) * (x & y) + (x & ~y) * (~x & y)).ne(x * y))
 
-    def task(*names):
-        for name in names:
-            outcome = yield Obligation(TRUE, TRUE, var(name, 1))
-        return outcome.answer
+    def answers(timeout, jobs=1):
+        def task():
+            outcome = yield harder
+            return outcome.answer, outcome.reason
 
-    def tasks():
-        yield "hurried", task("first", "shared")
-        # Fill the queue, so that the last task starts only after the first has ended.
-        yield from ((number, task(f"filler {number}")) for number in range(40))
-        yield "fresh", task("shared")
+        tasks = [(number, task()) for number in range(3)]
+        return {each for _, each in run_tasks(tasks, cache=Cache(tmp_path), timeout=timeout, jobs=jobs)}
 
-    monkeypatch.setattr(decide, "decide", slow)
-    found = dict(run_tasks(tasks(), cache=Cache(None), timeout=0.5, jobs=1))
-    assert (found["hurried"], found["fresh"]) == (Answer.UNDECIDED, Answer.HOLDS)
+    assert answers(0.01) == {(Answer.UNDECIDED, OUT_OF_WORK)}
+    assert answers(30) == {(Answer.HOLDS, "")}
+    assert answers(0.01, jobs=2) == {(Answer.UNDECIDED, OUT_OF_WORK)}

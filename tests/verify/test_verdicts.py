@@ -126,7 +126,7 @@ def test_a_dead_or_stuck_solver_costs_one_verdict_and_is_not_remembered(tmp_path
         (lambda: os.kill(os.getpid(), signal.SIGKILL), "the solver's process died"),
         (lambda: time.sleep(600), "time ran out"),
     ]:
-        monkeypatch.setattr(decide, "decide", lambda p, s, f=fault: f() if "'w'" in repr(p) else real(p, 60))
+        monkeypatch.setattr(decide, "decide", lambda p, s, f=fault: f() if "'w'" in repr(p) else real(p, s))
         found = verdicts(tmp_path, SHIFT_PAIR + EASY, timeout=60 if "died" in reason else 0.1)
         assert (found["Pair"].status, found["Pair"].reason) == ("unknown", reason)
         assert found["Easy"].status == "proved"

@@ -1,0 +1,23 @@
+import z3
+
+from tests.cli.helpers import patsel
+
+RULES = """include "AMDGPU.td"
+def Right : GCNPat<(xor i32:$x, (xor i32:$x, i32:$y)), (S_OR_B32 $y, $y)>;
+def Wrong : GCNPat<(sub i32:$x, i32:$y), (S_ADD_I32 $x, $y)>;
+def Free : GCNPat<(i64 (anyext i32:$x)), (REG_SEQUENCE SReg_64, $x, sub0, $x, sub1)>;
+def "../odd\\n(name" : GCNPat<(fadd f32:$x, f32:$y), (V_ADD_F32_e64 0, $y, 0, $x)>;
+"""
+
+
+def test_z3_gives_each_file_the_status_of_its_verdict(tmp_path):
+    (tmp_path / "a.td").write_text(RULES)
+    patsel("verify", tmp_path / "a.td")  # A cached verdict has its files too.
+    assert patsel("verify", tmp_path / "a.td", "--emit-smt", tmp_path / "smt").code == 1
+    answers = {}
+    for file in (tmp_path / "smt").iterdir():
+        solver = z3.Solver()
+        solver.from_string(text := file.read_text())
+        assert f":status {(answer := str(solver.check()))})" in text
+        answers.setdefault(file.name.partition("-")[0], set()).add(answer)
+    assert answers == {"Right": {"unsat"}, "Wrong": {"sat"}, "Free": {"unsat"}, "odd": {"unsat"}}
