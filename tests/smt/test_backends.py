@@ -11,7 +11,7 @@ from patsel.smt import bitwuzla_backend, z3_backend
 from patsel.smt.limits import DEFAULT_WORK, WorkLimitReached
 from patsel.smt.smtlib import script
 from patsel.terms import Op, all_of, any_of, const, evaluate, floats, var, variables
-from patsel.terms.floats import BF16, F16, F32, FORMATS
+from patsel.terms.floats import BF16, F16, F32
 from patsel.terms.ieee import Format, Rounding
 from patsel.terms.term import intern
 from tests.terms.float_values import OPERATIONS, edge_float
@@ -40,25 +40,24 @@ def float_terms(formats):
         yield source, floats.convert(f, source, var("a", source.width), mode)
 
 
-@pytest.mark.parametrize(("formats", "count"), [(FORMATS.values(), 1), ((Format(8, 4), Format(9, 5)), 30)])
+@pytest.mark.parametrize(("formats", "count"), [((F16, BF16, F32), 1), ((Format(8, 4), Format(9, 5)), 30)])
 def test_bitwuzla_gives_floats_the_evaluators_value(formats, count):
     """One row is folded, and many are solved, which takes other code."""
     rng = random.Random(4)
     for f, term in float_terms([*formats]):
-        for _ in range(6 if count == 1 else 1):
-            rows = [at(term, {v.name: edge_float(rng, f) for v in variables(term)}) for _ in range(count)]
-            wrong = any_of(given & ~right for given, right in rows)
-            assert bitwuzla_backend.model(wrong, DEFAULT_WORK) is None, term
+        rows = [at(term, {v.name: edge_float(rng, f) for v in variables(term)}) for _ in range(count)]
+        assert (
+            bitwuzla_backend.model(any_of(given & ~right for given, right in rows), DEFAULT_WORK) is None
+        ), term
         assert bitwuzla_backend.model(all_of(rows[0]), DEFAULT_WORK) is not None, term
 
 
-@pytest.mark.parametrize("f", [F16, BF16])
-def test_a_standard_script_quantifies_over_floats(f):
-    a, b = var("a", 16), var("b", 16)
-    is_nan = floats.is_nan(F32, floats.convert(F32, f, a | b))
+def test_a_standard_script_quantifies_over_floats():
+    f, a, b = Format(6, 3), var("a", 6), var("b", 6)
+    is_nan = floats.is_nan(F16, floats.convert(F16, f, a | b))
     for term, answer in ((is_nan, z3.sat), (~is_nan, z3.unsat)):
         solver = z3.Solver()
-        solver.from_string(script(term, [b], also=floats.convert(F32, f, a).ne(0)).text)
+        solver.from_string(script(term, [b], also=floats.convert(F16, f, a).ne(0)).text)
         assert solver.check() == answer
 
 

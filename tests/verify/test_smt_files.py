@@ -1,6 +1,7 @@
 import z3
 
-from tests.cli.helpers import patsel
+from patsel import api
+from patsel.cli import run
 
 RULES = """include "AMDGPU.td"
 def Right : GCNPat<(xor i32:$x, (xor i32:$x, i32:$y)), (S_OR_B32 $y, $y)>;
@@ -12,12 +13,13 @@ def "../odd\\n(name" : GCNPat<(fadd f32:$x, f32:$y), (V_ADD_F32_e64 0, $y, 0, $x
 
 def test_z3_gives_each_file_the_status_of_its_verdict(tmp_path):
     (tmp_path / "a.td").write_text(RULES)
-    patsel("verify", tmp_path / "a.td")  # A cached verdict has its files too.
-    assert patsel("verify", tmp_path / "a.td", "--emit-smt", tmp_path / "smt").code == 1
+    api.load(tmp_path / "a.td").verify(hints=False)  # A cached verdict has its files too.
+    assert run(["verify", str(tmp_path / "a.td"), "--emit-smt", str(tmp_path / "smt")]) == 1
     answers = {}
     for file in (tmp_path / "smt").iterdir():
         solver = z3.Solver()
         solver.from_string(text := file.read_text())
-        assert f":status {(answer := str(solver.check()))})" in text
+        answer = str(solver.check())
+        assert f":status {answer})" in text
         answers.setdefault(file.name.partition("-")[0], set()).add(answer)
     assert answers == {"Right": {"unsat"}, "Wrong": {"sat"}, "Free": {"unsat"}, "odd": {"unsat"}}
