@@ -34,8 +34,8 @@ def fastest(timers: list[Callable[[], float]], rounds: int) -> list[float]:
     return [min(times) for times in zip(*([timer() for timer in timers] for _ in range(rounds)), strict=True)]
 
 
-def cpp_time(built: CompiledMatchers, data: bytes) -> float:
-    command = [built.program, "-", "--mcpu", MCPU, "--repeat", "100"]
+def cpp_time(built: CompiledMatchers, data: bytes, calls: int = 100) -> float:
+    command = [built.program, "-", "--mcpu", MCPU, "--repeat", str(calls)]
     return float(subprocess.run(command, input=data, capture_output=True, check=True).stderr.split()[-1])
 
 
@@ -94,10 +94,11 @@ def main() -> None:
             python[name] = fastest([partial(python_time, each, data) for each in (ours, baseline)], 8)
         table("C++", cpp, ["one by one", "llc"])
         table("Python", python, ["one by one"])
-        print("\nC++ on the bitwise block, ns a node")
-        timers = [partial(cpp_time, ours, json.dumps(BLOCKS["bitwise"](size)).encode()) for size in SIZES]
-        for size, each in zip(SIZES, fastest(timers, 3), strict=True):
-            print(f"{size:>12,} nodes{each:8.0f}")
+        print(f"\n{'C++, bitwise, ns a node':24}{'100 calls':>10}{'first call':>12}")
+        for size in SIZES:
+            data = json.dumps(BLOCKS["bitwise"](size)).encode()
+            mean, first = fastest([partial(cpp_time, ours, data, calls) for calls in (100, 1)], 3)
+            print(f"{size:>18,} nodes{mean:10.0f}{first:12.0f} ({first / mean:.1f}x)")
 
 
 if __name__ == "__main__":

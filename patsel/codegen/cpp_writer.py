@@ -1,5 +1,6 @@
 """Decision trees and actions as C++ functions."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -7,15 +8,31 @@ from itertools import chain
 from patsel.codegen.dialect import Definition, Scope, SwitchCases, indented
 from patsel.codegen.expressions import CPP, Assignment, bare, number
 from patsel.codegen.text import Identifiers, hashed
-from patsel.codegen.writer import Writer
+from patsel.codegen.writer import DEEP, Writer
 from patsel.dag import model
 from patsel.dag.vocabulary import SYMBOL_TYPE
 from patsel.matcher import Matcher
-from patsel.matcher.plan import Action, Built, Callback, Choice, Computed, Input, Path, Slot, Test
+from patsel.matcher.plan import (
+    Action,
+    Binder,
+    Built,
+    Callback,
+    Choice,
+    Computed,
+    Input,
+    Path,
+    Slot,
+    Test,
+    Use,
+    is_output,
+)
 from patsel.terms import Term
 
 _INDENT = "  "
-_SHARED_FROM = 3  # Leaves with the same operand lists share a function if there are this many.
+_SHARED_FROM = 3  # Deep leaves with equal operand lists share a function if there are this many.
+_WRAPPER = textwrap.TextWrapper(
+    110, subsequent_indent=_INDENT * 2, break_long_words=False, break_on_hyphens=False
+)
 _PREFIXES = {
     "opcode": "op_",
     "type": "vt_",
@@ -27,8 +44,8 @@ _PREFIXES = {
 # The C++ runtime refers to these opcodes by these names, whether or not the rules' files define them.
 _OPCODES = {
     model.ARG: "arg",
-    model.CONSTANT: "imm",
     model.TARGET_CONSTANT: "timm",
+    model.CONSTANT: "imm",
     model.FLOAT_CONSTANT: "fpimm",
     "ISD::CONDCODE": "cond",
     "ISD::VALUETYPE": "vt",
@@ -50,11 +67,11 @@ def _paths(input: Input) -> Sequence[Path]:
 class CppWriter(Writer):
     syntax = CPP
     end, null, negation, disjunction = ";", "nullptr", "!", "||"
-    binding = "({} = {}) != nullptr"
+    binding = "{function}({arguments}, {variable})"
     assignment = "const auto {} = {};"
     operand_count = "{}.count"
     found = "&{}"
-    forward = "e.forward({});"
+    can_fold = "s.can_fold(n, {})"
     constant = "s.fixed({})"
     answer = "s.answer({})"
 
@@ -78,6 +95,10 @@ class CppWriter(Writer):
                 self.name(kind, name)
         self._predefined = {kind: len(names.given) for kind, names in self.enums.items()}
         self.actions: set[str] = set()
+        self.predicates: set[str] = set()  # The guards that depend only on the subtarget.
+        self.most_steps = self.most_operands = 1  # In one action.
+        details = (switch.test.detail for block in self.blocks for switch in block.switches)
+        self.most_outputs = max([1, *(each.outputs for each in details if isinstance(each, Binder))])
         self.forward_action, _ = self._action(Action((), ("value",), Slot(0)))  # For `Selector::run`.
 
     def enumerators(self, kind: str) -> dict[str, str]:
@@ -93,7 +114,7 @@ class CppWriter(Writer):
 
     def place(self, path: Path, scope: Scope, keep: bool = False) -> str:
         if path in scope:
-            return f"(*{self.variable(path)})" if path else "n"
+            return self.variable(path) if path else "n"
         return f"{self.place(path[:-1], scope)}[{path[-1]}]"
 
     def integer(self, value: int) -> str:
@@ -108,7 +129,8 @@ class CppWriter(Writer):
         return [self.listed(items)]
 
     def attempt(self, function: str, bound: Sequence[Path]) -> list[str]:
-        return [f"if (Node* found = {function}({self.arguments(bound)})) return found;"]
+        arguments = self.arguments(bound, *["out"] * self._open[-1].gives_outputs)
+        return [f"if (auto* found = {function}({arguments})) return found;"]
 
     def branch(self, conditions: Sequence[str], then: list[str], otherwise: list[str]) -> list[str]:
         rows = [conditions[0] if len(conditions) > 1 else bare(conditions[0])]
@@ -131,13 +153,14 @@ class CppWriter(Writer):
         return [*lines, "default:", f"{_INDENT}break;", "}"]
 
     def _parameters(self, bound: Sequence[Path]) -> str:
-        return "".join(f", Node* {self.variable(path)}" for path in bound)
+        return "".join(f", const Outputs& {self.variable(path)}" for path in bound)
 
     def tree_function(self, function: Definition, bound: Sequence[Path], body: list[str]) -> None:
-        parameters = f"Selector& s, Node& n{self._parameters(bound)}"
-        function.head = f"{'DEEP ' * function.is_deep}Node* {function.name}({parameters})"
+        result, out = ("Outputs", ", Outputs& out") if function.gives_outputs else ("Node", "")
+        parameters = f"Selector& s, Node& n{out}{self._parameters(bound)}"
+        function.head = f"{'DEEP ' * function.is_deep}{result}* {function.name}({parameters})"
         local = (self.variable(path) for path in function.bound if path not in bound)
-        function.body = [f"Node* {name} = nullptr;" for name in local] + body
+        function.body = [f"Outputs {name};" for name in local] + body
 
     def rule(self, choice: Choice, hint: str, quote: list[str]) -> str:
         name, function = self._define((choice.rule, choice.action), f"rule {hint}", quote)
@@ -165,8 +188,12 @@ class CppWriter(Writer):
         name, function = self._define(shape, hashed(f"emit {words}", shape), shared=True)
         if function:
             names = ", ".join(f"&{each} = in[{index}]->operand" for index, each in enumerate(inputs))
-            function.head = f"void {name}(Emitter& e, Node* const* in, Inst last)"
-            function.body = [*[f"const Operand {names};"] * bool(inputs), *self._steps(shape, inputs)]
+            function.head = f"Operand {name}(Emitter& e, Node* const* in, Inst last)"
+            read = [f"const Operand {names};", f"if (is_missing({', '.join(inputs)})) return no_operand;"]
+            *before, final = self._steps(shape, inputs)
+            function.body = [*read * bool(inputs), *before, f"return {final.removeprefix('return ')}"]
+            self.most_steps = max(self.most_steps, len(steps))
+            self.most_operands = max(self.most_operands, sum(len(step.operands) for step in steps))
             self._close()
         self.actions.add(name)
         return f"do_{name}", self._instruction(action.steps[-1].instruction) if steps else "inst_none"
@@ -174,9 +201,10 @@ class CppWriter(Writer):
     def choice(self, leaf: Choice, rule: str, scope: Scope) -> str:
         """A leaf's operand lists compile to more code than its tests, so equal lists share a function."""
         key = _operand_lists(leaf)
-        if self._leaves[key] < _SHARED_FROM:
-            return super().choice(leaf, rule, scope)
         paths = [*leaf.folded, *(path for _, path in leaf.copies), *chain(*map(_paths, leaf.inputs))]
+        is_deep = any(sum(step >= 0 for step in path) >= DEEP for path in paths)
+        if is_deep and self._leaves[key] < _SHARED_FROM:
+            return super().choice(leaf, rule, scope)
         bound = sorted({path[:end] for path in paths for end in range(1, len(path) + 1) if path[end - 1] < 0})
         call = "" if key in self._names.given else super().choice(leaf, "rule", {(), *bound})
         binders = " ".join(dict.fromkeys(self._binders[path[-1]] for path in bound))
@@ -184,9 +212,31 @@ class CppWriter(Writer):
         name, function = self._define(key, hint, shared=True)
         if function:
             function.head = f"SHARED Node* {name}(Selector& s, Node& n, Rule rule{self._parameters(bound)})"
-            function.body = [f"return {call};"]
+            function.body = [f"return {call};"] if leaf.copies else [*self._match(leaf, {(), *bound})]
             self._close()
         return f"{name}({self.arguments(bound, rule)})"
+
+    def _match(self, leaf: Choice, scope: Scope) -> Iterator[str]:
+        """What `Selector::choose` does for the leaf, with its loops unrolled."""
+        binders = [path for path in leaf.folded if path and path[-1] < 0]
+        room = [str(len(leaf.folded) - len(binders)), *(f"{self.variable(path)}.folded" for path in binders)]
+        yield f"Match match(s, n, rule, {len(leaf.inputs)}, {' + '.join(room)});"
+        for each in leaf.inputs:
+            may_be_made = isinstance(each, Built) or (isinstance(each, Use) and is_output(each.path))
+            yield f"match.{'use_output' if may_be_made else 'use'}({self._input(each, scope)});"
+        for path in leaf.folded:
+            yield f"match.cover({self.place(path, scope)});"
+        yield "return match.done();"
+
+    def outputs(self, outputs: Sequence[str], folded: Sequence[str]) -> str:
+        self.most_outputs = max(self.most_outputs, len(outputs) + len(folded))
+        return f"out.set({', '.join([str(len(outputs)), *outputs, *folded])})"
+
+    def call(self, function: str, term: Term, places: Sequence[str]) -> str:
+        if places or term.width > 1:
+            return super().call(function, term, places)
+        self.predicates.add(function)
+        return f"s.meets(tested_{function})"
 
     def statements(self, steps: Iterable[Assignment]) -> Iterator[str]:
         return (self.assignment.format(name, text) for name, text, _ in steps)
@@ -194,6 +244,7 @@ class CppWriter(Writer):
     def term_function(self, function: Definition, places: Sequence[str], width: int) -> None:
         parameters = "".join(f", const Node& {place}" for place in places)
         function.head = f"{'bool' if width == 1 else 'u64'} {function.name}(const Selector& s{parameters})"
+        function.body = [row for line in function.body for row in _WRAPPER.wrap(line)]
 
     def transfer_parameter(self, term: Term) -> str:
         return f"in.{term.name.replace('_', '.')}"

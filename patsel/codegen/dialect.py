@@ -28,6 +28,7 @@ class Definition:
     owner: str  # The tree function that it is printed with; "" for a helper that any tree may call.
     head: str = ""
     is_constant: bool = False  # A C++ constant: `head` defines it, in each file that uses it.
+    gives_outputs: bool = False  # It is, or is a part of, the tree of a ComplexPattern.
     is_deep: bool = False  # Its first test is far below the pattern's root, so it rarely runs.
     body: list[str] = field(default_factory=list)
     calls: dict[str, None] = field(default_factory=dict)
@@ -45,12 +46,12 @@ class Dialect(ABC):
     negation: ClassVar[str]
     disjunction: ClassVar[str]
     # Format strings.
-    binding: ClassVar[str]  # Assigns to a variable, and is true unless the value is null.
+    binding: ClassVar[str]  # Sets a variable to a `Binder`'s outputs by a call, and is true if it matched.
     assignment: ClassVar[str]
     operand_count: ClassVar[str]
     found: ClassVar[str]  # A node as the result of a tree function.
-    forward: ClassVar[str]  # Makes an operand the result of an action.
     constant: ClassVar[str]  # A constant input, from its name in `fixed`.
+    can_fold: ClassVar[str]  # Whether the root may fold these nodes.
     answer: ClassVar[str]  # The subtarget's answer to a question.
 
     def __init__(self, binder_steps: Mapping[str, int]) -> None:

@@ -41,7 +41,6 @@ _MAY_OVERFLOW = frozenset(
 )
 _COMPARES = frozenset({Op.EQ, Op.ULT, Op.SLT})
 _NEGATED = {Op.EQ: "({} != {})", Op.ULT: "({} >= {})"}
-_LONGEST = 70
 _LARGE_ARM = 8
 
 
@@ -53,6 +52,8 @@ class Syntax(NamedTuple):
     to_number: str  # Converts a boolean to an integer; `to_truth` converts back.
     to_truth: str
     wraps: bool  # Whether the language's arithmetic is modulo 2^64.
+    # A longer expression gets a variable, and is then computed even where `&&` or `?:` would skip it.
+    longest: int
 
 
 CPP = Syntax(
@@ -63,6 +64,7 @@ CPP = Syntax(
     "u64({})",
     "({} != 0)",
     wraps=True,
+    longest=800,
 )
 PYTHON = Syntax(
     ("False", "True"),
@@ -72,6 +74,7 @@ PYTHON = Syntax(
     "{}",
     "{}",
     wraps=False,
+    longest=70,
 )
 
 
@@ -138,7 +141,7 @@ def lower(
             )
         else:
             text = _operation(term, [texts[arg] for arg in term.args], syntax)
-        if "(" in text and (uses[term] > 1 or (len(text) > _LONGEST and term not in roots)):
+        if "(" in text and (uses[term] > 1 or (len(text) > syntax.longest and term not in roots)):
             when = tuple("not " * (not holds) + texts[condition] for condition, holds in arms.get(term, ()))
             assignments.append(Assignment(f"t{len(assignments)}", bare(text), when))
             text = assignments[-1].name
@@ -154,6 +157,10 @@ def _numbers(term: Term, args: list[str], syntax: Syntax) -> list[str]:
 def _operation(term: Term, args: list[str], syntax: Syntax) -> str:
     op, width, last = term.op, term.width, term.args[-1]
     if op is Op.ITE or (width == 1 and op in syntax.logic):
+        if op is not Op.ITE:
+            args = sorted(
+                args, key=len
+            )  # The shorter is likely the cheaper, and may make the other needless.
         return syntax.logic.get(op, syntax.choice).format(**dict(zip("abc", args, strict=False)))
     numbers = _numbers(term, args, syntax)
     form = _SHARED[op]

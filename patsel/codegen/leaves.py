@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import PurePath
 
 from patsel.codegen.dialect import Dialect, Scope
@@ -22,6 +23,11 @@ _MAX_INLINE_TERMS = 5
 def refusal_words(refusal: str) -> str:
     """The first words of a refusal message that are particular to it."""
     return shortened(refusal.partition("without ")[2].removeprefix("breaking a precondition: "))
+
+
+@lru_cache(maxsize=1 << 14)
+def size_of(term: Term) -> int:
+    return len(postorder([term]))
 
 
 def _is_anonymous(rule: Rule) -> bool:
@@ -68,18 +74,23 @@ class LeafWriter(Dialect):
         return hashed(" ".join([kind, name or "", *facts, *map(str, sorted(small))]), term.order)
 
     def _term(self, term: Term, places: Sequence[str], kind: str) -> str:
-        if len(postorder([term])) <= _MAX_INLINE_TERMS:
+        if size_of(term) <= _MAX_INLINE_TERMS:
             assignments, [text] = lower([term], self.syntax, lambda each: self._fact(each, places))
             if not assignments:
                 return text
-        name, function = self._define((kind, term), self._term_hint(term, kind), shared=True)
+        hint = "" if (kind, term) in self._names.given else self._term_hint(term, kind)
+        name, function = self._define((kind, term), hint, shared=True)
         if function:
             parameters = [f"p{index}" for index in range(len(places))]
             assignments, [text] = lower([term], self.syntax, lambda each: self._fact(each, parameters))
             function.body = [*self.statements(assignments), f"return {bare(text)}{self.end}"]
             self.term_function(function, parameters, term.width)
             self._close()
-        return f"{name}({', '.join(['s', *places])})"
+        return self.call(name, term, places)
+
+    def call(self, function: str, term: Term, places: Sequence[str]) -> str:
+        """An expression for `term`, which `function` computes."""
+        return f"{function}({', '.join(['s', *places])})"
 
     def _fact(self, term: Term, places: Sequence[str]) -> str:
         fact = Fact.of(term)
@@ -107,13 +118,15 @@ class LeafWriter(Dialect):
             return self.found.format(self._input(leaf, scope))
         if isinstance(leaf, Outputs):
             folded = [self.place(path, scope) for path in leaf.folded]
-            outputs = [self._input(each, scope) for each in leaf.outputs]
-            return f"s.outputs({self.listed(outputs)}, {self.listed(folded)})"
+            return self.outputs([self._input(each, scope) for each in leaf.outputs], folded)
         rule = self.matcher.rules.rules[leaf.rule]
         file, label = PurePath(rule.span.file).name, self.rule_labels[leaf.rule]
         quote = [file if _is_anonymous(rule) else f"{rule.name}, {file}", rule.source, f"=> {rule.result}"]
         hint = hashed(label, leaf.action) if self._actions_per_rule[leaf.rule] > 1 else label
         return self.choice(leaf, self.rule(leaf, hint, quote), scope)
+
+    def outputs(self, outputs: Sequence[str], folded: Sequence[str]) -> str:
+        return f"s.outputs({self.listed(outputs)}, {self.listed(folded)})"
 
     def choice(self, leaf: Choice, rule: str, scope: Scope) -> str:
         lists = [[self._input(each, scope) for each in leaf.inputs]]
@@ -171,4 +184,4 @@ class LeafWriter(Dialect):
         if action.results:
             yield f"e.yields({', '.join(self.spread(list(map(operand, action.results))))}){self.end}"
         if action.forwards is not None:
-            yield self.forward.format(operand(action.forwards))
+            yield f"return {operand(action.forwards)}{self.end}"

@@ -50,11 +50,11 @@ def statements(steps: Iterable[Assignment]) -> Iterator[str]:
 class _PythonWriter(Writer):
     syntax = PYTHON
     end, null, negation, disjunction = "", "None", "not ", "or"
-    binding = "({} := {})"
+    binding = "({variable} := {function}({arguments}))"
     assignment = "{} = {}"
     operand_count = "len({}.operands)"
     found = constant = "{}"
-    forward = "return {}"
+    can_fold = "n.can_fold({})"
     answer = "s.answers[{}]"
 
     def __init__(self, matcher: Matcher) -> None:
@@ -71,7 +71,7 @@ class _PythonWriter(Writer):
         if not keep:
             return text
         scope.add(path)
-        return self.binding.format(self.variable(path), text)
+        return f"({self.variable(path)} := {text})"
 
     def integer(self, value: int) -> str:
         return number(value)

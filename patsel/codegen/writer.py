@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 
 from patsel.codegen.dialect import Scope, SwitchCases
 from patsel.codegen.expressions import number
-from patsel.codegen.leaves import LeafWriter, refusal_words
+from patsel.codegen.leaves import LeafWriter, refusal_words, size_of
 from patsel.codegen.text import hashed
 from patsel.matcher import Matcher, knownbits
 from patsel.matcher.plan import Binder, Check, Outcome, Path, Test, is_output
@@ -15,7 +16,7 @@ from patsel.terms import Term
 # Compilers slow down on long functions, and Python limits nesting.
 _MAX_INLINE = 80
 _MAX_REPEATED = 4  # The size limit for a block that several cases lead to.
-_DEEP = 3  # The depth in a pattern from which a function is marked cold.
+DEEP = 3  # The depth in a pattern from which a function is marked cold.
 
 
 def _cases(switch: Switch) -> SwitchCases:
@@ -27,6 +28,20 @@ def _cases(switch: Switch) -> SwitchCases:
 
 def _is_boolean(test: Test) -> bool:
     return test.detail.width == 1 if isinstance(test.detail, Term) else test.check >= Check.SAME
+
+
+def _cheap_first(conditions: list[tuple[Test, str]]) -> list[str]:
+    """Adjacent guards have no effects and don't depend on each other, so they can run in any order."""
+    ordered: list[tuple[Test, str]] = []
+    for _, run in groupby(conditions, lambda each: each[0].check is Check.TERM):
+        ordered += sorted(run, key=lambda each: _cost(each[0]))
+    return [text for _, text in ordered]
+
+
+def _cost(test: Test) -> int:
+    """0 for all but a guard on nodes, so that a stable sort moves no other test."""
+    is_guard = test.check is Check.TERM and test.paths
+    return size_of(test.detail) if is_guard and isinstance(test.detail, Term) else 0
 
 
 class Writer(LeafWriter):
@@ -83,8 +98,9 @@ class Writer(LeafWriter):
     def _tree(self, key: object, hint: str, block: Block, bound: Sequence[Path] = ()) -> str:
         name, function = self._define(key, hint)
         if function:
+            function.gives_outputs = isinstance(key, Binder) or self._open[-2].gives_outputs
             paths = block.switches[0].test.paths if block.switches else ()
-            function.is_deep = any(len(path) >= _DEEP and not is_output(path) for path in paths)
+            function.is_deep = any(len(path) >= DEEP and not is_output(path) for path in paths)
             failure = [f"return {self.null}{self.end}"] * (block.leaf is None)
             self.tree_function(function, bound, self._block(block, {(), *bound}) + failure)
             self._close()
@@ -123,16 +139,16 @@ class Writer(LeafWriter):
                 return self.switch(switch.test, subject, _cases(switch), scope)
             then, otherwise = (self.case(switch.cases[outcome], scope) for outcome in (1, 0))
             return self.branch([subject], then, otherwise)
-        conditions = []
+        conditions: list[tuple[Test, str]] = []
         while True:
             [(outcome, block)] = switch.cases.items()
             subject = self._subject(switch.test, scope)
             if _is_boolean(switch.test):
-                conditions.append(subject if outcome else self.negation + subject)
+                conditions.append((switch.test, subject if outcome else self.negation + subject))
             else:
-                conditions.append(f"{subject} == {self.outcome(switch.test, outcome)}")
+                conditions.append((switch.test, f"{subject} == {self.outcome(switch.test, outcome)}"))
             if block.leaf or self._is_outlined(block) or [len(each.cases) for each in block.switches] != [1]:
-                return self.branch(conditions, self.case(block, scope), [])
+                return self.branch(_cheap_first(conditions), self.case(block, scope), [])
             switch = block.switches[0]
 
     def _subject(self, test: Test, scope: Scope) -> str:
@@ -148,14 +164,15 @@ class Writer(LeafWriter):
             return unmet if detail.is_const else f"({value} {self.disjunction} {unmet})"
         if isinstance(detail, Binder):
             if test.check is Check.HOST:
-                call = f"s.ask({self.name('callback', detail.name)}, {places[0]}, {detail.outputs})"
+                function = "s.ask"
+                arguments = f"{self.name('callback', detail.name)}, {places[0]}, {detail.outputs}"
             else:
                 self._open[-1].calls[self._complex[detail]] = None
-                call = f"{self._complex[detail]}(s, {places[0]})"
+                function, arguments = self._complex[detail], f"s, {places[0]}"
             path = (*test.paths[0], detail.step)
             scope.add(path)
             self._open[-1].bound[path] = None
-            return self.binding.format(self.variable(path), call)
+            return self.binding.format(variable=self.variable(path), function=function, arguments=arguments)
         if isinstance(detail, str):
             return f"s.holds({', '.join([self.name('callback', detail), *self.spread(places)])})"
         match test.check:
@@ -166,7 +183,7 @@ class Writer(LeafWriter):
             case Check.SAME:
                 return f"{places[0]}.same({places[1]})"
             case Check.FOLD:
-                return f"n.can_fold({', '.join(self.spread(places))})"
+                return self.can_fold.format(", ".join(self.spread(places)))
         return f"{places[0]}.{test.check.name.lower()}"
 
     def outcome(self, test: Test, outcome: Outcome) -> str:
