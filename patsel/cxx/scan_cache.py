@@ -1,9 +1,8 @@
 """Keeps the definitions of large C++ files between runs. A scan depends only on a file's name and content."""
 
-import dataclasses
 import functools
 
-from msgspec import msgpack
+from msgspec import msgpack, structs
 
 from patsel.cache import Cache, digest
 from patsel.cxx.definitions import Definition, SourceFile, scan
@@ -32,7 +31,7 @@ def _encoded(found: SourceFile) -> bytes:
     places = {each: (name, n) for name, named in found.by_name.items() for n, each in enumerate(named)}
     links = [(*place, *places[each.enum]) for each, place in places.items() if each.enum]
     by_name = {
-        name: [dataclasses.replace(each, enum=None) if each.enum else each for each in named]
+        name: [structs.replace(each, enum=None) if each.enum else each for each in named]
         for name, named in found.by_name.items()
     }
     return msgpack.encode((found.includes, by_name, links))
@@ -41,5 +40,5 @@ def _encoded(found: SourceFile) -> bytes:
 def _decoded(stored: bytes) -> SourceFile:
     includes, by_name, links = msgpack.decode(stored, type=_Stored)
     for name, number, enum, place in links:
-        by_name[name][number] = dataclasses.replace(by_name[name][number], enum=by_name[enum][place])
+        by_name[name][number] = structs.replace(by_name[name][number], enum=by_name[enum][place])
     return SourceFile(includes, by_name)
