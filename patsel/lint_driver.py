@@ -12,9 +12,11 @@ from patsel.diagnostics import Span
 from patsel.files import DISK
 from patsel.frontend.load import load_records
 from patsel.frontend.unused import unused_fragments
+from patsel.gc_pause import paused_gc
 from patsel.lint import LINTS, lint
 from patsel.lint.baseline import KnownFindings
 from patsel.lint.context import LintContext
+from patsel.lint.usable import UsableAlternatives
 from patsel.proof_gate import Checks, ProofGate
 from patsel.rules import fingerprint
 from patsel.rules.choose import choose, is_named
@@ -25,6 +27,7 @@ from patsel.search.dag_search import DagSearch
 from patsel.verify.cxx_changes import EarlierFiles
 from patsel.verify.driver import UnitPlan
 from patsel.verify.finding import Finding
+from patsel.verify.workers import keeping_workers
 
 _Fragments = Callable[[], list[tuple[str, Span]]]
 
@@ -70,10 +73,11 @@ class LintRun:
     def _lint(
         self, gate: ProofGate, indices: set[int], fragments: _Fragments, disabled: Collection[str]
     ) -> list[Finding]:
-        checks, neighbours = Checks(), fingerprint.sharing_roots(gate.target.rules, indices)
-        matcher = gate.matcher((), gate.unusable(checks, sorted(neighbours)), as_written=True)
-        search = DagSearch(matcher, gate.prover(checks, self.mcpu).machines, self.mcpu)
-        return lint(LintContext(gate.target, search, self.mcpu, indices, fragments), disabled)
+        prover = gate.prover(Checks(), self.mcpu)
+        usable = UsableAlternatives(gate.prover(Checks()) if self.mcpu else prover)
+        search = DagSearch(gate.matcher(as_written=True), prover.machines, self.mcpu, usable.is_usable)
+        with paused_gc(), keeping_workers():
+            return lint(LintContext(gate.target, search, self.mcpu, indices, fragments), disabled)
 
     def _earlier(self, scope: Scope, found: Sequence[Finding]) -> list[Finding]:
         """What the same lints found at the commit, about the same rules and operations."""

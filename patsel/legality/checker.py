@@ -15,11 +15,11 @@ from patsel.cxx.facts import facts_of
 from patsel.diagnostics import Note
 from patsel.legality import CHECKS
 from patsel.legality.feature_sets import checked_machines
-from patsel.legality.machines import Mask
 from patsel.legality.matching import CheckContext, Fault, Matching
 from patsel.matcher import Matcher
 from patsel.rules.model import Entry
 from patsel.search.dag_search import DagSearch
+from patsel.search.machines import Mask
 from patsel.semantics.context import Machine
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.target import Target
@@ -39,9 +39,13 @@ class Checker:
         machines: Sequence[Machine] = (),
         lints: Collection[str] = CHECKS,
         witnesses: bool = False,
+        matcher: Matcher | None = None,
     ) -> None:
-        """Runs the checks named in `lints`. If `machines` are given, only faults on them are reported."""
-        matcher = Matcher(target.rules, target.selection.as_written())
+        """Runs the checks named in `lints`. If `machines` are given, only faults on them are reported.
+
+        `matcher` is one of the rules as written, if the caller has its plans already.
+        """
+        matcher = matcher or Matcher(target.rules, target.selection.as_written())
         search = DagSearch(matcher, checked_machines(target, matcher.planner.guards))
         self._context = context = CheckContext(target, search)
         # The search has all machines, since being a fallback mustn't depend on which are reported on.
@@ -57,7 +61,7 @@ class Checker:
     @property
     def gave_up(self) -> bool:
         """Whether the solver left a query undecided. The findings then mustn't be cached."""
-        return self._context.machines.gave_up
+        return self._context.machines.satisfier.gave_up
 
     def findings(self, index: int) -> list[Finding]:
         """The findings of the rule with this index: at most one for each check."""

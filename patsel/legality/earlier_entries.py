@@ -1,16 +1,19 @@
 """The entries that come before an entry in priority, and so may match its DAGs first."""
 
+import bisect
 import functools
+import itertools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
 
 from patsel.matcher import Matcher
 from patsel.matcher.plan import CannotPlan, NeverMatches, Plan
 from patsel.rules.model import Entry, Kind, Tree
 from patsel.rules.walk import walk
-from patsel.search.executor import SymbolicExecutor
-from patsel.search.symbolic_dag import SymbolicDag
+from patsel.search.executor import SymbolicExecutor, any_of_set
+from patsel.search.plan_sets import PlanSet, before
+from patsel.search.symbolic_dag import bare
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.terms import Term, any_of
 
@@ -18,52 +21,75 @@ from patsel.terms import Term, any_of
 class EarlierEntries:
     def __init__(self, matcher: Matcher) -> None:
         self._matcher = matcher
-        self._pointers = pointer_types(matcher.rules)
-        self._plans = functools.cache(self._plan)
+        self._rivals = functools.cache(lambda root: _Rivals(matcher, self._by_root.get(root, ())))
 
     @functools.cached_property
-    def _by_root(self) -> dict[tuple[object, ...], list[int]]:
+    def _by_root(self) -> dict[tuple[object, ...], list[Entry]]:
         found = defaultdict(list)
-        for number, entry in enumerate(self._matcher.rules.entries):
-            found[self._root(entry.source)].append(number)
+        for entry in self._matcher.rules.entries:
+            found[self._root(entry.source)].append(entry)
         return found
 
     def _root(self, source: Tree) -> tuple[object, ...]:
         return *self._matcher.planner.root_opcodes(source), source.types
 
-    def match_condition(self, entry: Entry, dag: SymbolicDag) -> Term:
+    def match_condition(self, entry: Entry, executor: SymbolicExecutor) -> Term:
         """The condition under which an earlier entry with other instructions matches the symbolic DAG."""
-        executor = SymbolicExecutor(dag)
-        return any_of(executor.holds(plan.tests) for plan in self._before(entry))
+        return self._rivals(self._root(entry.source)).match_condition(entry, executor)
 
-    def _before(self, entry: Entry) -> Iterator[Plan]:
-        entries = self._matcher.rules.entries
-        for number in self._by_root.get(self._root(entry.source), ()):
-            other = entries[number]
-            if (other.rank, other.rule) >= (entry.rank, entry.rule):
-                break
-            competes = other.rule != entry.rule and self._may_cover(other.source, entry.source)
-            if competes and _instructions(other.result) != _instructions(entry.result):
-                yield from self._plans(number)
 
-    def _may_cover(self, general: Tree, source: Tree) -> bool:
-        """Whether `general` may match a DAG that `source` matches. This filter spares most entries a plan."""
-        if general.types and source.types and general.types != source.types and "iPTR" not in general.types:
-            return False
-        if general.kind not in (Kind.NODE, Kind.INT) or source.kind is Kind.COMPLEX:
-            return True
-        if general.kind is Kind.INT and source.kind is Kind.INT:
-            return general.value == source.value
-        same_count = len(general.operands) == len(source.operands)
-        return same_count and all(map(self._may_cover, general.operands, source.operands))
+class _Rivals:
+    """The entries with one opcode and type at their roots, in order of priority. Few need a plan."""
+
+    def __init__(self, matcher: Matcher, entries: Sequence[Entry]) -> None:
+        self._matcher = matcher
+        self._entries = entries
+        self._pointers = pointer_types(matcher.rules)
+        # The greatest so far, so that the list is sorted even if the entries are not.
+        self._ranks = [*itertools.accumulate(((each.rank, each.rule) for each in entries), max)]
+        self._by_rule: dict[int, PlanSet] = defaultdict(int)
+        self._by_source: dict[Tree, PlanSet] = defaultdict(int)
+        self._by_instructions: dict[tuple[str, ...], PlanSet] = defaultdict(int)
+        for number, entry in enumerate(entries):
+            self._by_rule[entry.rule] |= 1 << number
+            self._by_source[bare(entry.source)] |= 1 << number
+            self._by_instructions[_instructions(entry.result)] |= 1 << number
+        self._covering = functools.cache(self._find_covering)
+        self._plans = functools.cache(self._plan)
+        self._unions: dict[SymbolicExecutor, dict[PlanSet, Term]] = defaultdict(dict)
+
+    def match_condition(self, entry: Entry, executor: SymbolicExecutor) -> Term:
+        def matches(number: int) -> Term:
+            return any_of(executor.holds(plan.tests) for plan in self._plans(number))
+
+        earlier = before(bisect.bisect_left(self._ranks, (entry.rank, entry.rule)))
+        earlier &= ~(self._by_rule[entry.rule] | self._by_instructions[_instructions(entry.result)])
+        return any_of_set(
+            earlier and earlier & self._covering(bare(entry.source)), matches, self._unions[executor]
+        )
+
+    def _find_covering(self, source: Tree) -> PlanSet:
+        return sum(entries for general, entries in self._by_source.items() if _may_cover(general, source))
 
     def _plan(self, number: int) -> list[Plan]:
         plans = []
-        for instance in instances(self._matcher.rules.entries[number], self._pointers):
+        for instance in instances(self._entries[number], self._pointers):
             with suppress(CannotPlan, NeverMatches):
                 plans.append(self._matcher.planner.entry(instance))
         return plans
 
 
-def _instructions(result: Tree) -> list[str]:
-    return [tree.op for _, tree in walk(result) if tree.kind is Kind.INSTRUCTION]
+def _may_cover(general: Tree, source: Tree) -> bool:
+    """Whether `general` may match a DAG that `source` matches."""
+    if general.types and source.types and general.types != source.types and "iPTR" not in general.types:
+        return False
+    if general.kind not in (Kind.NODE, Kind.INT) or source.kind is Kind.COMPLEX:
+        return True
+    if general.kind is Kind.INT and source.kind is Kind.INT:
+        return general.value == source.value
+    same_count = len(general.operands) == len(source.operands)
+    return same_count and all(map(_may_cover, general.operands, source.operands))
+
+
+def _instructions(result: Tree) -> tuple[str, ...]:
+    return tuple(tree.op for _, tree in walk(result) if tree.kind is Kind.INSTRUCTION)

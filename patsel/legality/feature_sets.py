@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from patsel.cxx.facts import Translation
 from patsel.refine.cases import predicates_hold, residue_on_each
 from patsel.rules.guards import Guards
-from patsel.search.dag_search import subtarget_facts
+from patsel.search.machines import subtarget_facts
 from patsel.semantics.context import Machine
 from patsel.semantics.target import Target
 from patsel.terms import FALSE, TRUE, Term

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from patsel.cxx.facts import Ask, Fact, Translation, facts_of
-from patsel.legality.machines import Mask
 from patsel.legality.matching import CheckContext, Fault, Matching
 from patsel.rules.model import Instruction, Kind, Operand, Tree
 from patsel.rules.walk import walk
+from patsel.search.machines import Mask
 from patsel.semantics import pseudo
 from patsel.semantics.legality import ImmediateOrigin
 from patsel.semantics.limits import NO_IMMEDIATE, Limit

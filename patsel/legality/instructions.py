@@ -39,7 +39,7 @@ def _instruction(matching: Matching, needed: Condition) -> Iterator[Fault]:
             yield fault._replace(why_undecided=unknown)
         return
     lacks = ~needed.meaning.value
-    absent, unanswered = matching.enabled & machines.where(lacks), machines.unanswered(lacks)
+    absent, unanswered = matching.enabled & machines.where(lacks), context.unanswered(lacks)
     # If the rule's predicates contradict the instruction's, it is absent whatever the unknown facts are.
     if absent & unanswered and (not context.is_llvm or matching.admits(needed.meaning.value)):
         if context.is_llvm:

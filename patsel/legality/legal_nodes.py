@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from patsel.legality.machines import Mask
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
 from patsel.rules.walk import walk
+from patsel.search.machines import Mask
 from patsel.semantics import pseudo
 
 

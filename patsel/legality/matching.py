@@ -13,11 +13,13 @@ from patsel.dag.model import CONSTANTS
 from patsel.diagnostics import Note
 from patsel.legality.earlier_entries import EarlierEntries
 from patsel.legality.legal_nodes import LegalNodes
-from patsel.legality.machines import MachineSets, Mask
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Kind, Tree
 from patsel.rules.walk import Path, walk
 from patsel.search.dag_search import DagSearch, has_shape
+from patsel.search.executor import SymbolicExecutor
+from patsel.search.machines import MachineSets, Mask
+from patsel.search.plan_sets import members
 from patsel.search.symbolic_dag import SymbolicDag, replace_facts
 from patsel.semantics.selection import Alternative
 from patsel.semantics.target import Target
@@ -52,7 +54,8 @@ class CheckContext:
         self.search = search
         self.guards = search.matcher.planner.guards
         self._alternatives = search.matcher.selection.alternatives
-        self.machines = MachineSets(search)
+        # A user's own target is proved on one machine with unknown features, so use its processors here.
+        self.machines = MachineSets([each for each in search.machines if each.processor] or search.processors)
         self.earlier = EarlierEntries(search.matcher)
         self.where_matches = functools.cache(self._where_matches)
         self.expand = functools.cache(self._expand)
@@ -66,6 +69,12 @@ class CheckContext:
         if not self.is_llvm or self.legality.models_legalizer:
             return None
         return LegalNodes(self.rules, lambda entry, given: Matching(self, entry, entry).surely_present(given))
+
+    def unanswered(self, term: Term) -> Mask:
+        """The machines on which the term depends on a subtarget fact that is unknown and no user's option."""
+        return self.machines.unanswered(
+            term, next(iter(self.search.matcher.selection.processors.values()), {})
+        )
 
     def is_constant(self, tree: Tree) -> bool:
         opcode = self.rules.operators[tree.op].opcode if tree.kind is Kind.NODE else ""
@@ -141,7 +150,7 @@ class Matching:
 
     def admits(self, predicate: Term) -> bool:
         """Whether the predicate can hold together with the entry's own predicates, on some machine."""
-        return bool(self.context.machines.where(self._predicates & predicate))
+        return self.context.machines.may_hold(self._predicates & predicate)
 
     def surely_present(self, given: Collection[str]) -> Mask:
         """The machines known to enable the entry and have its instructions, given these named predicates."""
@@ -149,7 +158,7 @@ class Matching:
         predicates = [each for each in conditions if each.kind == "predicate" and each.name not in given]
         if not all(isinstance(each.meaning, Translation) for each in predicates):
             return 0
-        return self.present & ~self.context.machines.unanswered(_holds(predicates))
+        return self.present & ~self.context.unanswered(_holds(predicates))
 
     @functools.cached_property
     def _paths(self) -> dict[str, Path]:
@@ -179,8 +188,8 @@ class Matching:
             return 0
         found = 0
         for shapes, term in self._cases(condition, all_of(self._guards)):
-            if found != mask and mask & machines.where(term):
-                found |= mask & machines.where(_on_dag(self._dag_with(shapes), term))
+            if machines.may_hold(term, mask & ~found):
+                found |= machines.where(_on_dag(self._executor(shapes).dag, term), mask & ~found)
         return found
 
     def unreadable_guard(self, condition: Term, is_partial: bool) -> tuple[str, Mask]:
@@ -195,7 +204,7 @@ class Matching:
             sees = any(path[: len(each.path)] == each.path for path in asked)
             if not isinstance(each.meaning, Translation) and (sees if each.kind == "guard" else is_partial):
                 return f"`{each.name}`, which patsel can't translate, may rule that out", machines.all
-        unanswered = machines.unanswered(self._predicates) if is_partial else 0
+        unanswered = self.context.unanswered(self._predicates) if is_partial else 0
         return "patsel can't tell whether the rule's predicates hold there", unanswered
 
     def _is_uniform(self, condition: Term) -> bool:
@@ -212,17 +221,13 @@ class Matching:
                 return False
         return True
 
-    def _dag_with(self, shapes: dict[Path, Tree]) -> SymbolicDag:
-        return SymbolicDag(self.context.search.matcher, self.entry.source, shapes) if shapes else self._dag
+    def _executor(self, shapes: dict[Path, Tree]) -> SymbolicExecutor:
+        return self.context.search.executors.of(self.entry.source, shapes)
 
     @functools.cached_property
     def _guards(self) -> list[Term]:
         own = [part for each in self._own for part in conjuncts(_holds([each]))]
         return [*own, *self.context.target.invariants]
-
-    @functools.cached_property
-    def _dag(self) -> SymbolicDag:
-        return SymbolicDag(self.context.search.matcher, self.entry.source)
 
     def _pattern_in(self, condition: Term) -> tuple[str, str, Path] | None:
         """The name, type and path of the ComplexPattern whose outputs the condition asks about."""
@@ -242,28 +247,28 @@ class Matching:
 
     def _places(self) -> list[tuple[str, int]]:
         """The entry's plans, each as its opcode and its number among that opcode's plans."""
-        matcher, entry = self.context.search.matcher, self.entry
+        search, entry = self.context.search, self.entry
         return [
             (opcode, number)
-            for opcode in matcher.planner.root_opcodes(entry.source)
-            for number, plan in enumerate(matcher.plans(opcode))
-            if plan.entry.rule == entry.rule and plan.entry == entry and has_shape(plan)
+            for opcode in search.matcher.planner.root_opcodes(entry.source)
+            for number in members(search.index(opcode).of_rule[entry.rule])
+            if (plan := search.index(opcode).plans[number]).entry == entry and has_shape(plan)
         ]
 
     def outranked(self, condition: Term, mask: Mask) -> Mask:
         """The machines of `mask` on which earlier rules take every DAG that satisfies the condition."""
         for shapes, term in self._cases(condition, all_of(self._guards)):
-            mask = mask and mask & ~self._wins(self._dag_with(shapes), term)
+            mask = mask and mask & ~self.context.machines.where(self._wins(shapes, term), mask)
         return 0 if self.entry.source.kind is Kind.COMPLEX else mask
 
     @functools.cached_property
     def is_picked(self) -> bool:
         """Whether the entry may win some DAG from the earlier rules, on some machine."""
-        return bool(self._wins(self._dag, all_of(self._guards)) & self.enabled)
+        return self.context.machines.may_hold(self._wins({}, all_of(self._guards)), self.enabled)
 
-    def _wins(self, dag: SymbolicDag, term: Term) -> Mask:
-        taken = self.context.earlier.match_condition(self.entry, dag)
-        return self.context.machines.where(_on_dag(dag, term) & ~taken)
+    def _wins(self, shapes: dict[Path, Tree], term: Term) -> Term:
+        executor = self._executor(shapes)
+        return _on_dag(executor.dag, term) & ~self.context.earlier.match_condition(self.entry, executor)
 
     def witness(self, condition: Term, mask: Mask) -> WitnessDag | None:
         """A DAG that the entry matches while the condition holds. One that it also wins is preferred."""

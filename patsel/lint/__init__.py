@@ -6,7 +6,7 @@ from patsel.dag.vocabulary import unknown
 from patsel.diagnostics import InputError, Note
 from patsel.legality import CHECKS
 from patsel.legality.checker import Checker
-from patsel.lint import dead, gaps, priority
+from patsel.lint import ambiguity, dead, gaps, priority
 from patsel.lint.context import Lint, LintContext
 from patsel.rules.model import Rule
 from patsel.verify.finding import Finding
@@ -14,7 +14,7 @@ from patsel.verify.finding import Finding
 # To add a lint, write a function from a `LintContext` to its `Problem`s and list it here.
 _LINTS = {
     "shadowed": Lint("error", "Earlier rules match all that this one does", priority.shadowed),
-    "ambiguous": Lint("warning", "Two rules of equal priority give different results", priority.ambiguous),
+    "ambiguous": Lint("warning", "Two rules of equal priority give different results", ambiguity.ambiguous),
     "dropped-variant": Lint(
         "warning", "LLVM drops a variant whose source another rule has", priority.dropped
     ),
@@ -39,7 +39,8 @@ def lint(context: LintContext, disabled: Collection[str] = ()) -> list[Finding]:
             rule, span = (about, about.span) if isinstance(about, Rule) else (None, about)
             findings.append(Finding(name, level, message, span, rule, tuple(notes), witness))
     if wanted := CHECKS.keys() - disabled:
-        checker = Checker(context.target, context.search.machines, wanted, witnesses=True)
+        search = context.search
+        checker = Checker(context.target, search.machines, wanted, witnesses=True, matcher=search.matcher)
         for index in sorted(context.indices):
             findings += (each for each in checker.findings(index) if not each.undecided)
     return sorted(findings, key=lambda finding: (finding.span.file, finding.span.line))

@@ -1,7 +1,6 @@
 """Operations that a processor's rules cover only in part."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -10,9 +9,10 @@ from patsel.diagnostics import Note
 from patsel.lint.context import LintContext, Problem
 from patsel.matcher.plan import Check, Plan, Test
 from patsel.rules.model import Kind, Tree
+from patsel.search.dag_search import Claim
 from patsel.search.executor import SymbolicExecutor
-from patsel.search.symbolic_dag import SymbolicDag
-from patsel.terms import TRUE, Term, any_of, variables
+from patsel.search.plan_sets import members
+from patsel.terms import FALSE, TRUE, Term, any_of, variables
 from patsel.verify.finding import named
 
 _MOST_NOTES = 3
@@ -23,25 +23,22 @@ _FIXED = ("ISD::TargetConstant", "ISD::CONDCODE", "ISD::VALUETYPE")  # Operands 
 def gaps(context: LintContext) -> Iterator[Problem]:
     """Finds nodes that no rule may match when their operands are plain values, which no rule can fold."""
     search, rules = context.search, context.target.rules.rules
-    matcher = search.matcher
     for opcode in context.opcodes if context.mcpu else ():
-        plans = matcher.plans(opcode)
+        index = search.index(opcode)
         shapes: dict[Tree, list[Plan]] = {}
-        for plan in plans:
+        for plan in index.plans:
             if plan.entry.source.kind is Kind.NODE and search.enabled_on(plan):
                 shapes.setdefault(_with_plain_operands(context, plan.entry.source), []).append(plan)
         for shape, covering in shapes.items():
             if not any(plan.entry.rule in context.indices for plan in covering):
                 continue
-            dag = SymbolicDag(matcher, shape)
-            executor = SymbolicExecutor(dag)
-            paths = [*executor.paths(matcher.tree(opcode))]
+            executor = search.executors.of(shape)
             # A host's callback may select the node, so a gap can't be shown.
-            if any(test.check in (Check.HOST, Check.HOLDS) for _, steps, _ in paths for test, _ in steps):
+            if _asks_host(executor, [index.plans[number] for number in members(executor.fitting(index))]):
                 continue
-            covered = any_of(condition for condition, _, _ in paths)
-            uncovered = dag.well_formed & _ordinary_access(executor, dag, covering) & ~covered
-            if witness := search.witness(dag, uncovered, partial(_none_match, plans)):
+            ordinary = executor.dag.well_formed & _ordinary_access(executor, covering)
+            uncovered = ordinary & ~executor.any_matches(index, index.all)
+            if witness := search.witness(executor.dag, uncovered, Claim(index, failing=index.all)):
                 operands = ", ".join(o.op if o.kind is Kind.SYMBOL else o.types[0] for o in shape.operands)
                 results = f" -> {', '.join(shape.types)}" if shape.types else ""
                 node = f"{shape.op}({operands}){results}"
@@ -63,12 +60,19 @@ def _with_plain_operands(context: LintContext, source: Tree) -> Tree:
     return Tree(Kind.NODE, source.op, source.types, tuple(map(operand, source.operands)))
 
 
-def _none_match(plans: Sequence[Plan], run: Callable[[Plan], bool]) -> bool:
-    return not any(map(run, plans))
+def _asks_host(executor: SymbolicExecutor, plans: Sequence[Plan]) -> bool:
+    """Whether a plan with a callback may be reached. An earlier one with some of its tests hides it."""
+    return any(
+        any(test.check in (Check.HOST, Check.HOLDS) for test in plan.tests)
+        and executor.holds(plan.tests) is not FALSE
+        and not any(other.tests.items() <= plan.tests.items() for other in plans[:number])
+        for number, plan in enumerate(plans)
+    )
 
 
-def _ordinary_access(executor: SymbolicExecutor, dag: SymbolicDag, covering: Sequence[Plan]) -> Term:
+def _ordinary_access(executor: SymbolicExecutor, covering: Sequence[Plan]) -> Term:
     """Limits a gap to aligned accesses of the kinds that the rules test for. No target has every kind."""
+    dag = executor.dag
     if not dag.accesses_memory(dag.root):
         return TRUE
     kinds = (Ask.ADDRESS_SPACE, Ask.EXTENSION, Ask.MEMORY_TYPE)

@@ -1,57 +1,70 @@
 """Finds a DAG and a processor on which an entry matches or wins, or proves that there is none."""
 
-import contextlib
 import copy
 import functools
 import itertools
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import TypeAlias
 
-from patsel.cxx.facts import Ask, Fact
 from patsel.dag.read import read_dag
 from patsel.diagnostics import InputError
 from patsel.matcher import Matcher
-from patsel.matcher.plan import Check, Plan, Test
+from patsel.matcher.interpreter import TreeRun, TreeSelector
+from patsel.matcher.plan import Outcome, Plan, Test
 from patsel.rules.model import Kind, Tree
 from patsel.rules.walk import Path, walk
+from patsel.search.alternatives import Alternatives, IsUsable
 from patsel.search.concrete_dag import ROOT, concretize
-from patsel.search.executor import SymbolicExecutor
+from patsel.search.executor import Executors, SymbolicExecutor
+from patsel.search.machines import MachineSets, Mask
+from patsel.search.plan_sets import PlanIndex, PlanSet, before, members
 from patsel.search.symbolic_dag import SymbolicDag
 from patsel.semantics.context import Machine
-from patsel.smt.satisfier import Satisfier
-from patsel.smt.solver import Undecided
-from patsel.terms import FALSE, TRUE, Term, any_of, const, substitute, variables
+from patsel.terms import TRUE, Term
+from patsel.terms.fold import Substitution
 from patsel.verify.finding import WitnessDag
 
 _MOST_SHAPES = 12
 _MOST_PROCESSORS = 6
-_SUBTARGET = f"{Ask.SUBTARGET}/"
 # Parts of the names of variables that a witness sets to 0. `concretize` can realize other values of the
 # first group, but only with extra nodes that other rules may match, and none of the second.
 _PREFER_ZERO = (" constant", " known_", " sign_bits")
 _ALWAYS_ZERO = ("host ", "apart ", " below ", " opcode ", " glued ", " analysis ")
 
 Shapes: TypeAlias = Mapping[Path, Tree]  # For the ComplexPattern at a path, the source of one alternative.
-RunPlan: TypeAlias = Callable[[Plan], bool]  # Whether a plan matches the root of one concrete DAG.
 Constraint: TypeAlias = Callable[[SymbolicDag], Term]  # An extra condition that a witness must satisfy.
 
 
-class MatchConditions(NamedTuple):
-    """The conditions under which an entry, and each entry before it, matches one symbolic DAG."""
+@dataclass
+class Claim:
+    """What a witness must show, of the plans of one opcode."""
+
+    index: PlanIndex
+    matching: PlanSet = 0
+    failing: PlanSet = 0
+
+
+@dataclass
+class MatchConditions:
+    """The conditions under which a plan, and those before it, match one symbolic DAG."""
 
     executor: SymbolicExecutor
-    matches: Term
-    earlier: list[tuple[Term, Plan]]
+    index: PlanIndex
+    number: int
+    rivals: PlanSet  # The earlier plans that may match with it.
+
+    @property
+    def matches(self) -> Term:
+        return self.executor.dag.well_formed & self.any_of(1 << self.number)
 
     @property
     def wins(self) -> Term:
-        return self.matches & ~any_of(condition for condition, _ in self.earlier)
+        return self.matches & ~self.any_of(self.rivals)
 
-
-def subtarget_facts(term: Term) -> dict[Term, str]:
-    """The term's variables that are `Ask.SUBTARGET` facts, each with its detail."""
-    return {each: Fact.of(each).detail for each in variables(term) if each.name.startswith(_SUBTARGET)}
+    def any_of(self, plans: PlanSet) -> Term:
+        return self.executor.any_matches(self.index, plans)
 
 
 def has_shape(plan: Plan) -> bool:
@@ -59,127 +72,134 @@ def has_shape(plan: Plan) -> bool:
     return plan.entry.source.kind is not Kind.COMPLEX
 
 
+def _zeroing(parts: Sequence[str]) -> Substitution:
+    return Substitution(lambda each: each.like(0) if any(part in each.name for part in parts) else each)
+
+
 class DagSearch:
-    def __init__(self, matcher: Matcher, machines: Sequence[Machine], mcpu: str | None = None) -> None:
+    def __init__(
+        self,
+        matcher: Matcher,
+        machines: Sequence[Machine],
+        mcpu: str | None = None,
+        is_usable: IsUsable = lambda *_: True,
+    ) -> None:
         """`never` covers all of `machines`. A witness is for `mcpu`, or for any that `select` accepts."""
         self.matcher = matcher
         self.machines = machines
         known = matcher.selection.processors
         names = [mcpu] if mcpu else sorted(known, key=lambda name: name != matcher.default_processor)
         self.processors = [Machine(name, known.get(name, {}), name) for name in names or [""]]
-        self.solve = functools.cache(Satisfier((Ask.ONE_USE, Ask.DIVERGENT)).solve)
-        self._allowing = functools.cache(self._allow)
-        self._numbers = functools.cache(self._number)
+        self._sets = MachineSets([*self.processors, *machines])
+        self._for_witnesses = before(len(self.processors))
+        self._for_proofs = self._sets.all ^ self._for_witnesses
+        self._alternatives = Alternatives(matcher, is_usable)
+        self.executors = Executors(matcher, self._alternatives)
+        self.index = functools.cache(lambda opcode: PlanIndex(matcher.plans(opcode)))
+        self._zeroings = _zeroing(_ALWAYS_ZERO + _PREFER_ZERO), _zeroing(_ALWAYS_ZERO)
+        self._runner = functools.lru_cache(maxsize=1 << 8)(self._run_on)
 
     def on(self, mcpu: str) -> "DagSearch":
         """The same search, with its witnesses for one processor."""
         narrowed = copy.copy(self)
-        narrowed.processors = [each for each in self.processors if mcpu in ("", each.processor)]
+        narrowed._for_witnesses &= self._sets.named([mcpu]) if mcpu else -1
         return narrowed
 
-    def _number(self, opcode: str) -> dict[object, int]:
-        """The number of each plan of the opcode, by its leaf and tests, which identify a path of the tree."""
-        root = Test(Check.OPCODE, ((),))
-        plans = enumerate(self.matcher.plans(opcode))
-        keys = [((p.leaf, frozenset(i for i in p.tests.items() if i[0] != root)), n) for n, p in plans]
-        return dict(reversed(keys))
+    def match_conditions(
+        self, opcode: str, number: int, executor: SymbolicExecutor | None = None
+    ) -> MatchConditions:
+        """Of the opcode's plan with this number, by default on the DAG of its own source."""
+        index = self.index(opcode)
+        executor = executor or self.executors.of(index.plans[number].entry.source)
+        rivals = before(number) & executor.fitting(index)
+        return MatchConditions(executor, index, number, rivals and rivals & index.compatible(number))
 
-    def match_conditions(self, opcode: str, number: int, dag: SymbolicDag | None = None) -> MatchConditions:
-        """When the opcode's plan with this number matches, and when each earlier plan does."""
-        plans, numbers = self.matcher.plans(opcode), self._numbers(opcode)
-        dag = dag or SymbolicDag(self.matcher, plans[number].entry.source)
-        executor = SymbolicExecutor(dag)
-        matches, earlier = dag.well_formed & executor.holds(plans[number].tests), []
-        for condition, steps, leaf in executor.paths(self.matcher.tree(opcode)):
-            if (other := numbers[leaf, frozenset(steps)]) < number:
-                earlier.append((condition, plans[other]))
-        return MatchConditions(executor, matches, earlier)
-
-    def symbolic_dags(self, source: Tree, fixed: Shapes | None = None) -> Iterator[SymbolicDag]:
+    def symbolic_dags(self, source: Tree, fixed: Shapes | None = None) -> Iterator[SymbolicExecutor]:
         """A DAG for each choice of the ComplexPatterns' alternatives, simplest first. `fixed` pins some."""
-        alternatives = self.matcher.selection.alternatives
-        options = {
-            path: [each.source for each in reversed(alternatives(tree.op, tree.types[0]) or ())]
-            for path, tree in walk(source)
-            if tree.kind is Kind.COMPLEX
-        }
-        options |= {path: [shape] for path, shape in (fixed or {}).items() if path in options}
-        for shapes in itertools.islice(itertools.product(*options.values()), _MOST_SHAPES):
-            yield SymbolicDag(self.matcher, source, dict(zip(options, shapes, strict=True)))
+        patterns = [(path, tree) for path, tree in walk(source) if tree.kind is Kind.COMPLEX]
+        for shapes in itertools.islice(self._shapes(patterns, fixed or {}), _MOST_SHAPES):
+            yield self.executors.of(source, shapes)
 
-    def on_each(self, term: Term, machines: Sequence[Machine]) -> Iterator[tuple[Machine, Term]]:
-        """The term with a machine's facts substituted, once for each distinct set of facts, unless false."""
-        asked = subtarget_facts(term)
-        distinct = {tuple(map(machine.facts.get, asked.values())): machine for machine in reversed(machines)}
-        for answers, machine in sorted(distinct.items(), key=lambda item: machines.index(item[1])):
-            known = {v: const(a, v.width) for v, a in zip(asked, answers, strict=True) if a is not None}
-            if (left := substitute(term, known)) is not FALSE:
-                yield machine, left
+    def _shapes(self, patterns: Sequence[tuple[Path, Tree]], fixed: Shapes) -> Iterator[Shapes]:
+        """As `itertools.product` would give them, but it would ask whether every alternative is usable."""
+        if not patterns:
+            yield {}
+            return
+        *earlier, (path, pattern) = patterns
+        for shapes in self._shapes(earlier, fixed):
+            sources = [fixed[path]] if path in fixed else self._alternatives.sources(pattern)
+            is_empty = True
+            for source in sources:
+                is_empty = False
+                yield {**shapes, path: source}
+            if is_empty:
+                return
 
     def never(self, term: Term) -> bool:
         """Whether the term is proved false on every machine."""
-        with contextlib.suppress(Undecided):
-            return all(self.solve(left) is None for _, left in self.on_each(term, self.machines))
-        return False
+        return not self._sets.may_hold(term, self._for_proofs)
 
-    def witness(self, dag: SymbolicDag, term: Term, shows: Callable[[RunPlan], bool]) -> WitnessDag | None:
-        """A DAG for which `term` holds. `shows` confirms it, given a function that runs a plan on it."""
-        names = variables(term)
-        always = {v: v.like(0) for v in names if any(text in v.name for text in _ALWAYS_ZERO)}
-        preferred = {v: v.like(0) for v in names if any(text in v.name for text in _PREFER_ZERO)}
-        realizable = substitute(term, always)
-        for asked in dict.fromkeys([substitute(realizable, preferred), realizable]):
-            for machine, values in itertools.islice(self._models(asked), _MOST_PROCESSORS):
-                found = WitnessDag(concretize(dag, values), machine.processor)
-                if (run := self.runner(found)) and shows(run):
-                    return found
+    def may_have_witness(self, term: Term) -> bool:
+        return self._sets.may_hold(self._zeroings[-1](term), self._for_witnesses)
+
+    def witness(self, dag: SymbolicDag, term: Term, claim: Claim) -> WitnessDag | None:
+        """A DAG for which `term` holds, and on which the matcher confirms the claim."""
+        tried = None
+        for zeroing in self._zeroings:
+            if (asked := zeroing(term)) is not tried:
+                models = self._sets.models(tried := asked, self._for_witnesses)
+                for machine, values in itertools.islice(models, _MOST_PROCESSORS):
+                    if self._shows(found := WitnessDag(concretize(dag, values), machine.processor), claim):
+                        return found
         return None
 
-    def _models(self, term: Term) -> Iterator[tuple[Machine, Mapping[str, int]]]:
-        for machine, left in self.on_each(term, self.processors):
-            with contextlib.suppress(Undecided):
-                if (values := self.solve(left)) is not None:
-                    yield machine, values
+    def _shows(self, witness: WitnessDag, claim: Claim) -> bool:
+        if (run := self._runner(json.dumps(witness.dag), witness.mcpu)) is None:
+            return False
+        matching = [*claim.index.passing(claim.matching, run)]
+        return (
+            matching == [*members(claim.matching)]
+            and next(claim.index.passing(claim.failing, run), None) is None
+        )
 
-    def runner(self, witness: WitnessDag) -> RunPlan | None:
-        """A function that runs plans on the witness, or None if its DAG is malformed."""
+    def _run_on(self, text: str, mcpu: str) -> Callable[[Test], Outcome] | None:
+        """A function that runs tests at the root of a DAG in JSON, or None if the DAG is malformed."""
         try:
-            dag = read_dag(json.dumps(witness.dag).encode(), "", self.matcher.vocabulary)
+            dag = read_dag(text.encode(), "", self.matcher.vocabulary)
         except InputError:
             return None
-        selector = self.matcher.selector(dag, witness.mcpu or None)
+        selector = self.matcher.selector(dag, mcpu or None)
+        assert isinstance(selector, TreeSelector)
+        selector.alternatives = self._alternatives.procedure
         root = selector.graph.nodes.get(ROOT)
-        return functools.partial(self.matcher.matches, selector, root) if root else None
+        return TreeRun(selector, root).outcome if root else None
 
-    def enabled_on(self, plan: Plan) -> frozenset[str]:
+    def enabled_on(self, plan: Plan) -> Mask:
         """The processors that the plan's predicates allow."""
-        found = frozenset(machine.processor for machine in self.processors)
+        found = self._for_witnesses
         for test, outcome in plan.tests.items():
-            if isinstance(test.detail, Term) and not test.paths:
-                found &= self._allowing(test.detail.eq(int(outcome)))
+            if not test.paths and isinstance(test.detail, Term):
+                found &= self._sets.where(test.detail.eq(int(outcome)))
         return found
-
-    def _allow(self, term: Term) -> frozenset[str]:
-        return frozenset(m.processor for m in self.processors if any(self.on_each(term, [m])))
 
     def matching(
         self, opcode: str, number: int, shapes: Shapes | None = None, also: Constraint = lambda _: TRUE
     ) -> WitnessDag | None:
         """A DAG at whose root this plan matches."""
-        plan = self.matcher.plans(opcode)[number]
-        dags = self.symbolic_dags(plan.entry.source, shapes)
-        terms = ((dag, dag.well_formed & SymbolicExecutor(dag).holds(plan.tests) & also(dag)) for dag in dags)
-        return next(filter(None, (self.witness(*each, lambda run: run(plan)) for each in terms)), None)
+        return self._example(opcode, number, shapes, also, wins=False)
 
     def winning(self, opcode: str, number: int, shapes: Shapes, also: Constraint) -> WitnessDag | None:
         """A DAG at whose root this plan is the one that is picked."""
-        plans = self.matcher.plans(opcode)
-        for dag in self.symbolic_dags(plans[number].entry.source, shapes):
-            found = self.witness(
-                dag,
-                self.match_conditions(opcode, number, dag).wins & also(dag),
-                lambda run: run(plans[number]) and not any(map(run, plans[:number])),
-            )
-            if found:
+        return self._example(opcode, number, shapes, also, wins=True)
+
+    def _example(
+        self, opcode: str, number: int, shapes: Shapes | None, also: Constraint, wins: bool
+    ) -> WitnessDag | None:
+        index = self.index(opcode)
+        claim = Claim(index, 1 << number, before(number) if wins else 0)
+        for executor in self.symbolic_dags(index.plans[number].entry.source, shapes):
+            conditions = self.match_conditions(opcode, number, executor)
+            term = (conditions.wins if wins else conditions.matches) & also(executor.dag)
+            if found := self.witness(executor.dag, term, claim):
                 return found
         return None

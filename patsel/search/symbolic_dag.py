@@ -1,18 +1,19 @@
 """The most general DAG that a source pattern matches. What the pattern leaves open is a variable."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from patsel.cxx.facts import EXTENSIONS, ORDERINGS, Ask, Fact, facts_of
+from patsel.cxx.facts import Ask, Fact, facts_of
 from patsel.dag.model import ARG, CONSTANT, FLOAT_CONSTANT
 from patsel.dag.vocabulary import SYMBOL_TYPE
 from patsel.matcher import Matcher
 from patsel.matcher.shapes import matched_opcode
 from patsel.rules.model import Kind, Tree
 from patsel.rules.walk import Path, walk
-from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, ite, mask, substitute, var
+from patsel.search.accesses import Accesses, unknown
+from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, ite, mask, substitute
 
 
 @dataclass(eq=False)
@@ -24,7 +25,7 @@ class SymbolicNode:
     operands: list["SymbolicNode"] = field(default_factory=list)
     value: int | None = None  # Of a literal.
     symbol: str = ""
-    accepted_by: set[str] = field(default_factory=set)  # ComplexPatterns that are known to match it.
+    accepted_by: str = ""  # A ComplexPattern that is known to match it.
 
     @property
     def type(self) -> str:
@@ -35,13 +36,30 @@ class SymbolicNode:
         return self.opcode in (CONSTANT, FLOAT_CONSTANT)
 
     def unknown(self, what: str, width: int = 1) -> Term:
-        return var(f"{self.number} {what}", width)
+        return unknown(self.number, what, width)
 
 
 def replace_facts(term: Term, replacement: Callable[[Fact], Term]) -> Term:
     """The term with each fact about a node replaced. Subtarget facts stay."""
-    answers = {fact.term: replacement(fact) for fact in facts_of(term) if fact.ask is not Ask.SUBTARGET}
-    return substitute(term, answers) if answers else term
+    return _with_answers(term, tuple(map(replacement, _node_facts(term))))
+
+
+@lru_cache(maxsize=1 << 14)
+def _node_facts(term: Term) -> list[Fact]:
+    return [fact for fact in facts_of(term) if fact.ask is not Ask.SUBTARGET]
+
+
+@lru_cache(maxsize=1 << 15)  # Many DAGs answer a guard alike.
+def _with_answers(term: Term, answers: tuple[Term, ...]) -> Term:
+    return substitute(term, {fact.term: each for fact, each in zip(_node_facts(term), answers, strict=True)})
+
+
+@lru_cache(maxsize=1 << 15)
+def bare(source: Tree) -> Tree:
+    """The source without its guards and register classes, which its symbolic DAG doesn't depend on."""
+    op = "" if source.kind is Kind.VALUE else source.op
+    operands = tuple(map(bare, source.operands))
+    return Tree(source.kind, op, source.types, operands, source.names, value=source.value)
 
 
 def _representatives(source: Tree, root: Path = ()) -> dict[Path, tuple[Path, Tree]]:
@@ -70,15 +88,25 @@ def _representatives(source: Tree, root: Path = ()) -> dict[Path, tuple[Path, Tr
 
 
 class SymbolicDag:
-    def __init__(self, matcher: Matcher, source: Tree, shapes: Mapping[Path, Tree] | None = None) -> None:
+    def __init__(
+        self, matcher: Matcher, accesses: Accesses, source: Tree, shapes: Mapping[Path, Tree]
+    ) -> None:
         """`shapes` has, for the ComplexPattern at a path, the source of one of its alternatives."""
         self.matcher = matcher
         self.nodes: list[SymbolicNode] = []  # In topological order, operands first.
-        self.type_numbers = {name: number for number, name in enumerate(matcher.rules.types)}
-        self._shapes = shapes or {}
+        self.type_numbers = accesses.type_numbers
+        self._accesses = accesses
+        self._shapes = shapes
         self._matched: dict[object, SymbolicNode] = {}
         self.root = self._build((), (), _representatives(source), {})
         self._uses = Counter(operand for node in self.nodes for operand in node.operands)
+        self._facts: dict[tuple[SymbolicNode, Fact], Term] = {}
+
+    def key(self, node: SymbolicNode) -> Hashable:
+        """Nodes with equal keys give every test the same term, whichever DAGs they are in."""
+        place = node.number, node is self.root, self._uses[node] > 1
+        what = node.op, node.types, node.value, node.symbol, node.accepted_by
+        return *place, *what, *map(self.key, node.operands)
 
     def _build(
         self,
@@ -119,7 +147,7 @@ class SymbolicDag:
         elif tree.kind is Kind.NODE:
             node.op, node.opcode = tree.op, matched_opcode(self.matcher.rules.operators[tree.op].opcode)
         elif tree.kind is Kind.COMPLEX:
-            node.accepted_by.add(tree.op)
+            node.accepted_by = tree.op
         self.nodes.append(node)
         return node
 
@@ -140,13 +168,19 @@ class SymbolicDag:
 
     def fact(self, node: SymbolicNode, fact: Fact) -> Term:
         """The value of a fact as a term over this DAG's variables. `fact.path` starts at `node`."""
+        if (found := self._facts.get((node, fact))) is None:
+            found = self._facts[node, fact] = self._fact(node, fact)
+        return found
+
+    def _fact(self, node: SymbolicNode, fact: Fact) -> Term:
         for done, step in enumerate(fact.path):
             if node.opcode == ARG:
                 return node.unknown(f"below {fact.ask} {fact.path[done:]} {fact.detail}", fact.term.width)
             if step >= len(node.operands):
                 return fact.term.like(0)
             node = node.operands[step]
-        return self._answer(node, fact.ask, fact.detail, fact.term.width).zext(fact.term.width)
+        width = fact.term.width
+        return self._answer(node, fact.ask, fact.detail, width).zext(width)
 
     def instantiate(self, term: Term, nodes: Sequence[SymbolicNode]) -> Term:
         """A test's term with each fact replaced by its value. A fact's path starts with a node's index."""
@@ -218,23 +252,4 @@ class SymbolicDag:
     def well_formed(self) -> Term:
         """The constraints on the variables that every well-formed DAG satisfies."""
         accesses = filter(self.accesses_memory, self.nodes)
-        return all_of(each for node in accesses for each in self._access(node))
-
-    def _access(self, node: SymbolicNode) -> Iterator[Term]:
-        types, accessed = self.matcher.rules.types, self.accessed_type(node)
-        extension, ordering = node.unknown(Ask.EXTENSION, 2), node.unknown(Ask.ORDERING, 3)
-        stored = node.unknown(Ask.MEMORY_TYPE, 16)
-        yield stored.ult(len(types)) & ordering.ult(len(ORDERINGS))
-        if node.opcode.startswith("ISD::ATOMIC_"):
-            yield ordering.ne(0)
-        if node.opcode not in ("ISD::LOAD", "ISD::STORE", "ISD::ATOMIC_LOAD", "ISD::ATOMIC_STORE"):
-            yield extension.eq(0)
-            return
-        whole = types[accessed]
-        alike = (t for t in types.values() if (t.kind, t.vector_length) == (whole.kind, whole.vector_length))
-        narrower = any_of(stored.eq(self.type_numbers[t.name]) for t in alike if 0 < t.bits < whole.bits)
-        yield ite(extension.eq(0), stored.eq(self.type_numbers[accessed]), narrower)
-        if node.opcode.endswith("STORE") or whole.kind != "int":
-            yield extension.ule(EXTENSIONS.index("anyext"))
-        if "ATOMIC" not in node.opcode:
-            yield ordering.eq(0)
+        return all_of(self._accesses.well_formed(n.number, n.opcode, self.accessed_type(n)) for n in accesses)

@@ -1,44 +1,110 @@
-"""Solves the many small terms that guards make: splits each into independent parts, and caches those."""
+"""Solves the many small conditions that guards make. Few need the solver: `case_split` settles the rest."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import TypeAlias
 
-from patsel.smt.solver import Solver
-from patsel.terms import FALSE, Program, Term, substitute, var, variables
+from patsel.smt.case_split import CaseSplit, Found
+from patsel.smt.formulas import Formulas, Mask, Residues
+from patsel.smt.solver import Solver, Undecided
+from patsel.terms import Op, Term, substitute, var, variables
 from patsel.terms.conjunctions import forced, independent
 
 _WORK = 1000  # For one question.
 
+_Answer: TypeAlias = Mapping[str, int] | Undecided | None  # None if the term can't hold.
+
 
 class Satisfier:
-    def __init__(self, usual: tuple[str, ...]) -> None:
+    """No answer depends on the questions that came before it."""
+
+    def __init__(
+        self, usual: tuple[str, ...] = (), worlds: Mask = 1, residues: Residues | None = None
+    ) -> None:
         """Variables whose names end in one of `usual` are first tried as 1, and the others as 0."""
-        self._usual = usual
+        self.gave_up = False  # Whether the solver left a question undecided.
+        self._residues = residues or (lambda term: [(term, worlds)])
+        self._formulas = Formulas(worlds, self._residues)
+        self._cases = CaseSplit(self._formulas.values, lambda each: int(each.name.endswith(usual)))
         self._solver = Solver(_WORK)
-        self._parts = functools.cache(self._solve_part)
-        self._shapes = functools.cache(self._solve_shape)
+        self._parts = functools.cache(_split)
+        self._answers = functools.cache(self._ask)
+        self.where = functools.cache(self._where)
+        self.may_hold = functools.cache(self._may_hold)
 
-    def solve(self, term: Term) -> Mapping[str, int] | None:
-        """Values for which the term holds. Raises `Undecided`."""
-        fixed = forced(term, {each.name: each for each in variables(term)})
-        values = {variable.name: value.value for variable, value in fixed.items()}
-        if (left := substitute(term, fixed)) is FALSE:
-            return None
-        for part in independent(left, variables):
-            if (found := self._parts(part)) is None:
+    def _where(self, term: Term, among: Mask) -> Mask:
+        """The worlds of `among` in which the term can hold, or isn't proved not to."""
+        return sum(self._holding(term, among))
+
+    def roughly_where(self, term: Term, among: Mask) -> Mask:
+        """The worlds of `where`, and those that only the solver can rule out."""
+        return sum(found.worlds for found in self._search(term, among))
+
+    def _may_hold(self, term: Term, among: Mask = 1) -> bool:
+        return any(self._holding(term, among))
+
+    def _search(self, term: Term, among: Mask) -> Iterator[Found]:
+        return self._cases.search(self._formulas.of(term), among)
+
+    def _holding(self, term: Term, among: Mask) -> Iterator[Mask]:
+        unsure = 0
+        for worlds, values in self._search(term, among):
+            if values is None:
+                unsure |= worlds
+            else:
+                yield worlds
+        for left, worlds in self._residues(term) if unsure else ():
+            if (worlds := worlds & unsure) and self._solve_parts(left, worlds) is not None:
+                yield worlds
+
+    def solve(self, term: Term, world: Mask = 1) -> Mapping[str, int] | None:
+        """Values for which the term holds in one world, or None if none are found. The rest may be any."""
+        found = next(self._search(term, world), None)
+        if found is None or found.values is not None:
+            return found and _by_name(found)
+        answer = self._solve_parts(next(left for left, each in self._residues(term) if each & world), world)
+        return None if isinstance(answer, Undecided) else answer
+
+    def _solve_parts(self, term: Term, worlds: Mask) -> _Answer:
+        """The term must have no variable that one of the worlds fixes."""
+        values: dict[str, int] = {}
+        unsure = []
+        for part in self._parts(term):
+            if (found := next(self._search(part, worlds), None)) is None:
                 return None
-            values |= found
-        return values
+            values |= _by_name(found)
+            unsure += [part] * (found.values is None)
+        undecided = None
+        for part in unsure:
+            if (answer := self._answers(_anonymous(part))) is None:
+                return None
+            if isinstance(answer, Undecided):
+                undecided = answer
+            else:
+                values |= {each.name: answer.get(f"v{n}", 0) for n, each in enumerate(variables(part))}
+        return undecided or values
 
-    def _solve_part(self, term: Term) -> Mapping[str, int] | None:
-        program = Program([term])
-        usual = {each.name: int(each.name.endswith(self._usual)) for each in program.variables}
-        if program.run(usual)[0]:
-            return usual
-        # Many parts differ only in their variables' names.
-        renamed = {each: var(f"v{number}", each.width) for number, each in enumerate(program.variables)}
-        found = self._shapes(substitute(term, renamed))
-        return None if found is None else {old.name: found.get(new.name, 0) for old, new in renamed.items()}
+    def _ask(self, term: Term) -> _Answer:
+        try:
+            return self._solver.find(term)
+        except Undecided as undecided:
+            self.gave_up = True
+            return undecided
 
-    def _solve_shape(self, term: Term) -> Mapping[str, int] | None:
-        return self._solver.find(term)
+
+def _by_name(found: Found) -> dict[str, int]:
+    return {each.name: value for each, value in (found.values or {}).items() if each.op is Op.VAR}
+
+
+def _split(term: Term) -> list[Term]:
+    """Conditions that share no variable, and that all hold just where the term does."""
+    fixed = forced(term, {each.name: each for each in variables(term)})
+    return [
+        *(each.eq(value) for each, value in fixed.items()),
+        *independent(substitute(term, fixed), variables),
+    ]
+
+
+def _anonymous(term: Term) -> Term:
+    """Many questions differ only in their variables' names."""
+    return substitute(term, {each: var(f"v{n}", each.width) for n, each in enumerate(variables(term))})

@@ -4,8 +4,7 @@ import functools
 from collections.abc import Iterable
 
 from patsel.smt.satisfier import Satisfier
-from patsel.smt.solver import Undecided
-from patsel.terms import FALSE, Op, Term, all_of, postorder, substitute, var, variables
+from patsel.terms import Op, Term, all_of, postorder, substitute, var, variables
 from patsel.terms.conjunctions import conjuncts
 
 _SLOW_TO_SOLVE = (Op.SDIV, Op.SREM, Op.UDIV, Op.UREM, Op.MUL)
@@ -14,19 +13,12 @@ _SMALL = 8  # Terms in a comparison that `roughly` still reads.
 
 class Feasibility:
     def __init__(self) -> None:
-        self._satisfier = Satisfier(())
+        self._solved = Satisfier().may_hold
         self._unknowns: dict[Term, Term] = {}
-        self._solved = functools.cache(self._solve)
         self._skeleton = functools.cache(self._find_skeleton)
         self._parts = functools.cache(self._find_parts)
         self._variables = functools.cache(lambda term: frozenset(variables(term)))
         self._together = functools.cache(self._solve_together)
-
-    def _solve(self, term: Term) -> bool:
-        try:
-            return term is not FALSE and self._satisfier.solve(term) is not None
-        except Undecided:
-            return True
 
     def _unknown(self, term: Term) -> Term:
         return self._unknowns.setdefault(term, var(f"unknown {len(self._unknowns)}", term.width))

@@ -1,17 +1,24 @@
 """Sets of machines as bit masks, and the machines on which a term over facts is satisfiable."""
 
 import functools
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
-from typing import TypeAlias, TypeVar
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
-from patsel.search.dag_search import DagSearch, subtarget_facts
+from patsel.cxx.facts import Ask, Fact
 from patsel.semantics.context import Machine
-from patsel.smt.solver import Undecided
-from patsel.terms import FALSE, TRUE, Term, const, substitute, variables
-from patsel.terms.conjunctions import independent
+from patsel.smt.formulas import Mask
+from patsel.smt.satisfier import Satisfier
+from patsel.terms import Term, const, substitute, variables
 
-Mask: TypeAlias = int  # A bit for each machine.
+__all__ = ["MachineSets", "Mask", "subtarget_facts"]
+
 T = TypeVar("T", bound=Hashable)
+_SUBTARGET = f"{Ask.SUBTARGET}/"
+
+
+def subtarget_facts(term: Term) -> dict[Term, str]:
+    """The term's variables that are `Ask.SUBTARGET` facts, each with its detail."""
+    return {each: Fact.of(each).detail for each in variables(term) if each.name.startswith(_SUBTARGET)}
 
 
 class _Recorded(Mapping[str, int]):
@@ -33,19 +40,14 @@ class _Recorded(Mapping[str, int]):
 
 
 class MachineSets:
-    def __init__(self, search: DagSearch) -> None:
-        self._search = search
-        # A user's own target is proved on one machine with unknown features, so use its processors here.
-        self._listed = [each for each in search.machines if each.processor] or search.processors
-        self.all: Mask = (1 << len(self._listed)) - 1
-        self.gave_up = False
+    def __init__(self, machines: Sequence[Machine]) -> None:
+        self._listed = machines
+        self.all: Mask = (1 << len(machines)) - 1
         self._answering = functools.cache(self._mask_answering)
         self._asked = functools.cache(subtarget_facts)
-        self._unknowns = functools.cache(self._unknowns_of)
-        self._where_part = functools.cache(self._where_satisfiable)
         self.residues = functools.cache(self._residues)
-        self.where = functools.cache(self._where)
         self.processors = functools.cache(self._processors)
+        self.satisfier = Satisfier((Ask.ONE_USE, Ask.DIVERGENT), self.all, self.residues)
 
     def first(self, mask: Mask) -> Machine:
         return self._listed[(mask & -mask).bit_length() - 1]
@@ -63,10 +65,9 @@ class MachineSets:
         """Groups machines by the result of `ask`. One call serves all that agree on the facts it read."""
         found: dict[T, Mask] = {}
         while mask:
-            facts, alike = self.first(mask).facts, mask
-            result = ask(recorded := _Recorded(facts))
-            for detail in recorded.read:
-                alike &= self._answering(detail, facts.get(detail))
+            machine = self.first(mask)
+            result = ask(recorded := _Recorded(machine.facts))
+            alike = mask & self._alike(machine, recorded.read)
             found[result] = found.get(result, 0) | alike
             mask &= ~alike
         return list(found.items())
@@ -81,30 +82,29 @@ class MachineSets:
 
         return self.partition(left, self.all) if asked else [(term, self.all)]
 
-    def _where(self, term: Term) -> Mask:
+    def where(self, term: Term, among: Mask = -1) -> Mask:
         """The machines on which the term can hold, or isn't proved not to."""
+        return self.satisfier.where(term, among & self.all)
+
+    def may_hold(self, term: Term, among: Mask = -1) -> bool:
+        return self.satisfier.may_hold(term, among & self.all)
+
+    def models(self, term: Term, among: Mask) -> Iterator[tuple[Machine, Mapping[str, int]]]:
+        """Values for which the term holds, on one of each group of machines that it can't tell apart."""
+        mask = self.satisfier.roughly_where(term, among)
+        while mask:
+            machine = self.first(mask)
+            if (values := self.satisfier.solve(term, mask & -mask)) is not None:
+                yield machine, values
+            mask &= ~self._alike(machine, self._asked(term).values())
+
+    def _alike(self, machine: Machine, details: Iterable[str]) -> Mask:
         mask = self.all
-        for part in independent(term, self._unknowns):  # Many terms share their parts.
-            mask = mask and mask & self._where_part(part)
+        for detail in details:
+            mask &= self._answering(detail, machine.facts.get(detail))
         return mask
 
-    def _unknowns_of(self, term: Term) -> list[Term]:
-        """The term's variables, except the subtarget facts that are known on every machine."""
-        asked = self._asked(term)
-        return [each for each in variables(term) if each not in asked or self._answering(asked[each], None)]
-
-    def _where_satisfiable(self, term: Term) -> Mask:
-        return sum(mask for left, mask in self.residues(term) if self._can_hold(left))
-
-    def _can_hold(self, term: Term) -> bool:
-        try:
-            return term is TRUE or (term is not FALSE and self._search.solve(term) is not None)
-        except Undecided:
-            self.gave_up = True
-            return True
-
-    def unanswered(self, term: Term) -> Mask:
-        """The machines on which the term depends on a subtarget fact that is unknown and no user's option."""
-        choices = next(iter(self._search.matcher.selection.processors.values()), {})
+    def unanswered(self, term: Term, options: Collection[str]) -> Mask:
+        """The machines on which the term depends on a subtarget fact that is unknown and not in `options`."""
         residues = self.residues(term)
-        return sum(m for left, m in residues if any(d not in choices for d in self._asked(left).values()))
+        return sum(m for left, m in residues if any(d not in options for d in self._asked(left).values()))
