@@ -48,7 +48,7 @@ def run(arguments: list[str]) -> int:
 
 def main() -> NoReturn:
     # Rules, terms and DAG nodes are long-lived, so collecting at the default rate would be wasted work.
-    gc.set_threshold(*(5_000_000, 50) if sys.argv[1:2] == ["select"] else (50_000, 10))
+    gc.set_threshold(*(5_000_000, 50) if sys.argv[1:2] == ["select"] else (5_000, 200, 20))
     spare_first_loads()
     code = run(sys.argv[1:])
     drop_unwritten()

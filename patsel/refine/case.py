@@ -1,5 +1,6 @@
 """One entry on one machine: its obligation, and how to explain a counterexample to it."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -33,6 +34,12 @@ Claim: TypeAlias = tuple[Entry, Sequence[Condition], Mapping[Tree, Condition]]
 Premise: TypeAlias = Callable[[SourceValues], Term]
 
 
+@functools.lru_cache(maxsize=1)  # An entry's cases come in a row.
+def _assumed(target: Target, entry: Entry) -> list[Condition]:
+    target.check_supported(entry)
+    return [*target.reach_conditions(entry), *target.selection.preconditions_of(entry)]
+
+
 class Case:
     """Raises `Unsupported` if something in the entry has no meaning."""
 
@@ -47,8 +54,7 @@ class Case:
         premise: Premise | None = None,
         tests_only: bool = False,
     ) -> None:
-        target.check_supported(entry)
-        conditions = [*conditions, *target.reach_conditions(entry), *target.selection.preconditions_of(entry)]
+        conditions = [*conditions, *_assumed(target, entry)]
         self.context = context
         self.forms = forms
         self._target = target

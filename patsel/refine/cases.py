@@ -10,7 +10,7 @@ from patsel.refine.accesses import AccessForms
 from patsel.refine.case import Case, Premise
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Tree
-from patsel.semantics.context import Machine, ProofContext
+from patsel.semantics.context import BoundsRead, FactsRead, Machine, ProofContext
 from patsel.semantics.target import Target
 from patsel.terms import FALSE, Term, all_of, const, substitute, variables
 from patsel.terms.conjunctions import conjuncts
@@ -31,6 +31,14 @@ class Cases:
         self._everywhere = tuple(target.machines)
         self._accesses = AccessForms(target.rules)
         self._residues = functools.cache(residues)
+        self._masks = functools.cache(self._mask_of)
+        self._alike = functools.cache(self._mask_answering)
+
+    def _mask_of(self, *machines: Machine) -> int:
+        return sum(1 << n for n, each in enumerate(self._machines) if each in machines)
+
+    def _mask_answering(self, facts: FactsRead, bounds: BoundsRead) -> int:
+        return sum(1 << n for n, each in enumerate(self._machines) if each.answers(facts, bounds))
 
     def of(
         self,
@@ -48,15 +56,16 @@ class Cases:
             raise NoMachine
         for forms in self._accesses.forms(entry.source, conditions):
             cases = []
-            for residue, machines in allowed.items():
+            for residue, group in allowed.items():
                 # The part of the predicates that the machine's facts don't decide becomes a guard.
                 open_predicates = [replace(predicates[0], meaning=Translation(residue))] if predicates else []
-                while machines:
-                    context = ProofContext(machines[0])
+                waiting = self._masks(*group)
+                while waiting:
+                    machine = self._machines[(waiting & -waiting).bit_length() - 1]
+                    context = ProofContext(machine)
                     claim = entry, guards + open_predicates, transforms
-                    case = Case(self._target, context, *claim, forms, premise, tests_only)
-                    cases.append((machines[0], case))
-                    machines = [machine for machine in machines[1:] if not context.applies_to(machine)]
+                    cases.append((machine, Case(self._target, context, *claim, forms, premise, tests_only)))
+                    waiting &= ~self._alike(*context.questions)
             yield cases
 
     def allowed(self, conditions: Sequence[Condition]) -> dict[Term, list[Machine]]:

@@ -17,14 +17,14 @@ def by_condition(rules: RuleSet, entry: Entry) -> list[Entry]:
 
 def assumed_codes(rules: RuleSet, entry: Entry) -> Iterator[str]:
     """What the split assumes, since a matcher accepts the other codes too."""
-    for _, tree in walk(entry.source):
+    for _, tree in walk(entry.source) if rules.meanings else ():
         for index in range(len(tree.operands)):
             if codes := ", ".join(each.op for each in _codes(rules, tree, index)):
                 yield f"the condition of `{tree.op}` is one with a meaning: {codes}"
 
 
 def _settled(rules: RuleSet, tree: Tree) -> list[Tree]:
-    if not tree.operands:
+    if not tree.operands or not rules.meanings:
         return [tree]
     choices = [
         _codes(rules, tree, index) or _settled(rules, each) for index, each in enumerate(tree.operands)

@@ -1,8 +1,8 @@
 """Evaluates a rule's source pattern symbolically, for any DAG of that shape."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 
 from patsel.cxx.facts import PRE_INDEXED, Ask, Fact
 from patsel.cxx.shapes import MADE
@@ -66,20 +66,37 @@ class Matched:
         return all_of(poison for value in self.values for poison in value.poison) if self.values else FALSE
 
 
-def _tested_outputs(source: Tree, has_guards: bool) -> Iterator[str]:
+@lru_cache(maxsize=1 << 6)  # Each case of an entry asks again.
+def _places(
+    source: Tree, made: tuple[Tree, ...]
+) -> tuple[Mapping[Path, Tree], Mapping[str, tuple[Path, Tree]]]:
+    """Each subtree, and where each name is defined. A node or a ComplexPattern comes before a leaf."""
+    trees = dict(walk(source))
+    trees |= {(MADE, n, *path): part for n, each in enumerate(made) for path, part in walk(each)}
+    definitions: dict[str, tuple[Path, Tree]] = {}
+    for path, part in sorted(trees.items(), key=lambda found: found[1].kind is Kind.VALUE):
+        for name in part.names:
+            definitions.setdefault(name, (path, part))
+    return trees, definitions
+
+
+@lru_cache(maxsize=1 << 6)
+def _tested_outputs(source: Tree, has_guards: bool) -> list[str]:
     """The ComplexPatterns on whose outputs the source puts a guard, or a name that it binds elsewhere too."""
     parts = dict(walk(source))
+    tested: list[str] = []
     binders: dict[str, tuple[object, str]] = {}
     for path, tree in parts.items():
         parent = parts[path[:-1]]
         pattern = parent.op if path and parent.kind is Kind.COMPLEX else ""
         if pattern and ((has_guards and tree.guards) or tree.kind is Kind.INT):
-            yield pattern
+            tested.append(pattern)
         # Two uses of a ComplexPattern with equal output names must match one node, which LLVM does test.
         binder = [output.names for output in parent.operands] if pattern else None, pattern
         for name in tree.names:
             if binders.setdefault(name, binder) != binder:
-                yield from filter(None, (pattern, binders[name][1]))
+                tested += filter(None, (pattern, binders[name][1]))
+    return tested
 
 
 class SourceValues:
@@ -92,15 +109,9 @@ class SourceValues:
         self._context = interpreter.context
         self._asked = asked
         self._forms = forms
-        self._trees = dict(walk(tree))
-        self._trees |= {(MADE, n, *path): part for n, each in enumerate(made) for path, part in walk(each)}
+        self._trees, self._definitions = _places(tree, made)
         self._matched: dict[Path, Matched] = {}
         self._shared: dict[object, tuple[Sequence[Value], bool]] = {}
-        # Where each name is defined. A node or a ComplexPattern is preferred to a plain leaf.
-        self._definitions: dict[str, tuple[Path, Tree]] = {}
-        for path, part in sorted(self._trees.items(), key=lambda found: found[1].kind is Kind.VALUE):
-            for name in part.names:
-                self._definitions.setdefault(name, (path, part))
         is_llvm = bool(target.rules.selector)
         for pattern in _tested_outputs(tree, not is_llvm):
             if is_llvm or not target.complex_models.is_written(pattern):

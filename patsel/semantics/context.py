@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from patsel.semantics.applications import Applications
 from patsel.semantics.choice_dependence import RESOLVED, Application, ChoiceDependence
@@ -12,6 +12,9 @@ from patsel.terms import FALSE, TRUE, Term, concat, const, ite, substitute, var,
 from patsel.terms.ieee import Format
 
 WIRING_ONLY = "wiring only"
+
+FactsRead: TypeAlias = tuple[tuple[str, int | None], ...]
+BoundsRead: TypeAlias = tuple[tuple[tuple[str, int], bool], ...]
 
 
 def _ordinal(number: int) -> str:
@@ -27,6 +30,12 @@ class Machine:
     facts: Mapping[str, int] = field(default_factory=dict)
     processor: str = ""
     options: frozenset[str] = frozenset()  # Facts that a user may set either way on this machine.
+
+    def answers(self, facts: FactsRead, bounds: BoundsRead) -> bool:
+        own = self.facts
+        return all(own.get(detail) == answer for detail, answer in facts) and all(
+            (own[detail] >= bound) == reached for (detail, bound), reached in bounds
+        )
 
 
 class Flushing(NamedTuple):
@@ -118,10 +127,12 @@ class ProofContext:
 
     def applies_to(self, machine: Machine) -> bool:
         """Whether this proof covers `machine` too, since that agrees on every fact that was read."""
-        facts = machine.facts
-        if [*map(facts.get, self.facts_read)] != [*self.facts_read.values()]:
-            return False
-        return all((facts[detail] >= bound) == is_so for (detail, bound), is_so in self._bounds_read.items())
+        return machine.answers(*self.questions)
+
+    @property
+    def questions(self) -> tuple[FactsRead, BoundsRead]:
+        """What the proof has asked of its machine, with the answers."""
+        return tuple(self.facts_read.items()), tuple(self._bounds_read.items())
 
     def assume(self, assumption: str) -> None:
         self.assumptions[assumption] = None

@@ -1,7 +1,6 @@
 """Terms, and the calls that build them. Equal terms are one object, so `is` compares them."""
 
 import functools
-import operator
 import zlib
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
@@ -44,16 +43,14 @@ class Term:
 
     def like(self, other: TermOrInt) -> "Term":
         """`other` as a term of this width."""
-        if isinstance(other, int):
+        if not isinstance(other, Term):
             return const(other, self.width)
         if other.width != self.width:
             raise TypeError(f"widths differ: {self.width} and {other.width}")
         return other
 
     def _binary(self, op: Op, other: TermOrInt) -> "Term":
-        if type(other) is not Term or other.width != self.width:
-            other = self.like(other)
-        return make(op, self.width, (self, other))
+        return make(op, self.width, (self, self.like(other)))
 
     def __invert__(self) -> "Term":
         return make(_NOT, self.width, (self,))
@@ -62,10 +59,10 @@ class Term:
         return self.like(0) - self
 
     def __and__(self, other: TermOrInt) -> "Term":
-        return self._binary(_AND, other)
+        return make(_AND, self.width, (self, self.like(other)))
 
     def __or__(self, other: TermOrInt) -> "Term":
-        return self._binary(_OR, other)
+        return make(_OR, self.width, (self, self.like(other)))
 
     def __xor__(self, other: TermOrInt) -> "Term":
         return self._binary(Op.XOR, other)
@@ -230,11 +227,19 @@ def concat(*parts: Term) -> Term:
 
 
 def all_of(conditions: Iterable[Term]) -> Term:
-    return functools.reduce(operator.and_, conditions, TRUE)
+    result = TRUE
+    for each in conditions:
+        if each is not TRUE:
+            result &= each
+    return result
 
 
 def any_of(conditions: Iterable[Term]) -> Term:
-    return functools.reduce(operator.or_, conditions, FALSE)
+    result = FALSE
+    for each in conditions:
+        if each is not FALSE:
+            result |= each
+    return result
 
 
 TRUE = const(1, 1)

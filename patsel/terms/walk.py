@@ -7,6 +7,7 @@ from itertools import chain
 from patsel.terms.ops import FLOAT_OPS, OP_BITS, Op
 from patsel.terms.term import Term, make
 
+_FEW_REPLACEMENTS = 24
 _FEW_ROOTS = 4  # More are walked together, since they may share most of their subterms.
 
 
@@ -54,6 +55,18 @@ def substitute(root: Term, replacements: Mapping[Term, Term]) -> Term:
         wanted |= old.leaves & -2 or 1
     if not root.leaves & wanted:
         return root
+    if len(replacements) > _FEW_REPLACEMENTS:
+        return _substituted(root, replacements, wanted)
+    return _remembered(root, wanted, *replacements.items())
+
+
+@lru_cache(maxsize=1 << 15)  # Similar rules put the same values in the same guards.
+def _remembered(root: Term, wanted: int, *replacements: tuple[Term, Term]) -> Term:
+    return _substituted(root, dict(replacements), wanted)
+
+
+def _substituted(root: Term, replacements: Mapping[Term, Term], wanted: int) -> Term:
+    """`wanted` has the `leaves` of all that is replaced."""
     new: dict[Term, Term] = {}
     stack: list[tuple[Term | None, Iterator[Term]]] = [(None, iter([root]))]
     while True:

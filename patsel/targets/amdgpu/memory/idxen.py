@@ -19,8 +19,10 @@ _ASSUMPTIONS = (
 
 def _buffer_nodes(rules: RuleSet, source: Tree) -> Iterator[tuple[Path, Tree]]:
     for path, tree in walk(source):
+        if len(tree.operands) < 7:
+            continue
         operator = rules.operators.get(tree.op) if tree.kind is Kind.NODE else None
-        if operator and _NODE.match(operator.opcode) and len(tree.operands) >= 7:
+        if operator and _NODE.match(operator.opcode):
             yield path, tree
 
 
