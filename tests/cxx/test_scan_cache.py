@@ -1,6 +1,6 @@
 """The definitions of C++ files, kept between runs."""
 
-import dataclasses
+from msgspec import to_builtins
 
 from patsel.cache import Cache
 from patsel.cxx import scan_cache
@@ -11,7 +11,7 @@ SOURCE = b'#include "a.h"\n#define N 2\nenum { A, B = N };\nenum { C };\nint f()
 
 
 def listed(found):
-    return found.includes, {name: [*map(dataclasses.astuple, each)] for name, each in found.by_name.items()}
+    return found.includes, to_builtins(found.by_name)
 
 
 def test_a_scan_is_kept_by_its_name_and_content(tmp_path, monkeypatch):
