@@ -90,6 +90,8 @@ class ProofContext:
         self._opaque_bits: dict[str, Term] = {}
         self._names: set[str] = set()
         self.choice_inputs: dict[Term, Term] = {}  # What `choices_to_inputs` has replaced.
+        self._label_counts: dict[str, int] = {}  # The last number that each label was given.
+        self.shared_labels: set[str] = set()  # Those of the inputs for machine state.
         self.access_size = 0  # Bytes accessed by the node whose operand a ComplexPattern matches, or 0.
         self.own_size: Term | None = None  # What `ACCESS_SIZE` is in the meaning of the node being matched.
         # That node's operands, by a negative index. Any values, unless set before a contract is applied.
@@ -145,11 +147,12 @@ class ProofContext:
         self.constraints &= self.choices_to_inputs(condition)
 
     def _new(self, label: str, width: int) -> Term:
-        name, count = label, 1
+        name, count = label, self._label_counts.get(label, 1)
         while name in self._names:
             count += 1
             name = f"{label} ({_ordinal(count)})"
         self._names.add(name)
+        self._label_counts[label] = count
         return var(name, width)
 
     def new_input(self, label: str, width: int) -> Term:
@@ -159,6 +162,7 @@ class ProofContext:
 
     def shared_input(self, label: str, width: int) -> Term:
         """An input for machine state, the same on every call. `label` must not be an identifier."""
+        self.shared_labels.add(label)
         return self.inputs[label] if label in self.inputs else self.new_input(label, width)
 
     def fix_input(self, label: str, value: Term) -> None:

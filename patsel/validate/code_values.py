@@ -17,8 +17,9 @@ class CodeValues:
         self.registers: dict[str, Register] = {}
         self.types: dict[str, str] = {}  # The type of each register's value, where known.
         self.undefined: list[Term] = []
+        self.physical: dict[str, Register] = {}
+        self.immediates: dict[str, Immediate] = {}  # Those that the code has names in place of.
         self._argument = argument
-        self._physical: dict[str, Register] = {}
         self._implicit_defs: set[str] = set()
 
     def operand(self, spelled: code.CodeOperand) -> OperandValue:
@@ -31,7 +32,7 @@ class CodeValues:
             self.types[spelled] = value.type.name
         if spelled in self._implicit_defs:  # Each use may see another value.
             return UndefRegister(self.interpreter.effects.world, spelled)
-        if found := self.registers.get(spelled) or self._physical.get(spelled):
+        if found := self.registers.get(spelled) or self.physical.get(spelled) or self.immediates.get(spelled):
             return found
         if spelled.startswith("%"):
             raise Unsupported(spelled, "is used before it is defined")
@@ -52,12 +53,12 @@ class CodeValues:
             results = [Register(context, "COPY", source.value) if isinstance(source, Immediate) else source]
         elif listed.opcode in target.instructions:
             instruction = target.instructions[listed.opcode]
-            run = Execution(interpreter.effects, interpreter.rules, instruction, operands, self._physical)
+            run = Execution(interpreter.effects, interpreter.rules, instruction, operands, self.physical)
             results = interpreter.execute(run, [self.types.get(str(each), "") for each in listed.operands])
             self.undefined.append(run.undefined)
             for name in instruction.implicit_defs:
                 bits = run.defined.get(name)
-                self._physical[name] = (
+                self.physical[name] = (
                     Register(context, name, None)
                     if bits is None
                     else target.registers.holding(context, bits, name)
@@ -72,4 +73,4 @@ class CodeValues:
         for name, result in zip(listed.defs, results, strict=False):
             if isinstance(result, UndefRegister):
                 result = Register(context, name, result.bits if result.written else None)
-            (self.registers if name.startswith("%") else self._physical)[name] = result
+            (self.registers if name.startswith("%") else self.physical)[name] = result

@@ -1,6 +1,6 @@
 """Evaluates a whole DAG symbolically, each node on demand."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from patsel.dag import model
@@ -37,7 +37,9 @@ class DagValues:
         self.undefined: list[Term] = []
         self._dag = dag
         self.effects = effect_order(dag)
-        self._before = dict(zip(self.effects[1:], self.effects, strict=False))
+        self.before: dict[int, int] = dict(zip(self.effects[1:], self.effects, strict=False))
+        # Puts a node in `values`, and returns True, if it was evaluated elsewhere.
+        self.recall: Callable[[int], bool] = lambda index: False
         self._carries: dict[int, Term | None] = {}
         self._glue: dict[int | None, dict[str, Value]] = {}  # The registers that each node writes.
 
@@ -46,21 +48,24 @@ class DagValues:
 
     def of(self, wanted: int) -> Sequence[Value]:
         """A node's values. This also runs every effect up to the last one that the node needs."""
-        stack = [wanted]
+        stack = [] if self._has(wanted) else [wanted]
         while stack:
             index = stack[-1]
             node = self._dag.nodes[index]
             needs = [
-                self._before.get(index),
+                self.before.get(index),
                 node.glue,
                 *(o.node for o in node.operands if not isinstance(o, str)),
             ]
-            waiting = next((each for each in needs if each is not None and each not in self.values), None)
+            waiting = next((each for each in needs if each is not None and not self._has(each)), None)
             if waiting is not None:
                 stack.append(waiting)
             elif stack.pop() not in self.values:
                 self.values[index] = self._evaluate(index, node)
         return self.values[wanted]
+
+    def _has(self, index: int) -> bool:
+        return index in self.values or self.recall(index)
 
     def _use(self, value: model.DagValue) -> Value:
         """An operand's value. An `undef` is evaluated again, since each use may see another value."""

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from oracles.amdgpu.llc_errors import PERM, STORE, cannot_select
 from patsel import api
 from patsel.dag.dump import details
+from patsel.dag.dump.read import _DumpReader
 from patsel.dag.model import Memory
 from tests.dag.test_expression import spelled
 
@@ -70,6 +71,28 @@ SelectionDAG has 19 nodes:
   t13: ch,glue = CopyToReg # D:1 t11:1, Register:i32 $vgpr0, t12
   t14: ch = AMDGPUISD::RET_GLUE t13, Register:i32 $vgpr0, t13:1
 """  # noqa: E501
+
+
+def token_factors(count, staircase):
+    """Stores that a chain of `TokenFactor`s joins. In a staircase, each store follows the last factor."""
+    lines = ["t0: ch,glue = EntryToken", "t1: i32,ch = CopyFromReg # D:1 t0, Register:i32 %0"]
+    store, last = "ch = store<(store (s32) into %ir.q, addrspace 3)>", "t0"
+    for number in range(2, 2 * count + 2, 2):
+        lines.append(f"t{number}: {store} {last if staircase else 't0'}, t1, t1, undef:i32")
+        lines.append(f"t{number + 1}: ch = TokenFactor {last}, t{number}")
+        last = f"t{number + 1}"
+    return "\n".join([*lines, f"t{2 * count + 2}: {store} {last}, t1, t1, undef:i32"]).encode()
+
+
+@pytest.mark.parametrize("staircase", [False, True])
+def test_a_chain_of_token_factors_takes_linear_work(library, monkeypatch, staircase):
+    steps, real = [], _DumpReader._chained
+    monkeypatch.setattr(_DumpReader, "_chained", lambda *given: steps.append(1) or real(*given))
+    dag = library.read_dag(token_factors(600, staircase)).dag
+    assert len(steps) + sum(len(node.chain) for node in dag.nodes) < 20 * 600
+    *earlier, last = dag.effects
+    assert [dag.nodes[each].id for each in dag.effects][-2:] == ["t1200", "t1202"]
+    assert dag.nodes[last].chain == tuple(earlier[-1:] if staircase else earlier)
 
 
 def stage(title, block, body):

@@ -13,6 +13,7 @@ from patsel.cache import Cache
 from patsel.matcher import Matcher
 from patsel.targets import target_for
 from patsel.validate.selection import proof_task
+from patsel.validate.steps import Validator
 from patsel.verify.prover import Budget, Prover
 from tests.patterns import machine
 
@@ -38,6 +39,39 @@ def test_random_dags_are_proved(check):
         assert check(dags.random_dag(seed)).status == "proved", seed
         program = random_program(seed)
         assert check(program.dag, program.mcpu).status == "proved", seed
+
+
+def _long_block(count):
+    """Sums of loads, each at another offset and with another constant."""
+    build = dags.Builder()
+    base, total = build.node("arg", type="i64"), build.node("arg")
+    for number in range(count):
+        pointer = build.node("add", base, build.imm(100 + 4 * number, "i64"), type="i64")
+        loaded = build.node("load", pointer, mem={"addrspace": 1})
+        total = build.node("sub", build.node("xor", loaded, build.imm(1000 + number)), total)
+    return build.dag(total)
+
+
+def test_steps_that_differ_only_in_constants_share_a_proof(check, monkeypatch):
+    steps, real = [], Validator.step
+    monkeypatch.setattr(Validator, "step", lambda *given: steps.append(1) or real(*given))
+    counts = []
+    for size in (10, 100):
+        steps.clear()
+        assert check(_long_block(size)).status == "proved"
+        counts.append(len(steps))
+    assert counts[0] == counts[1]
+
+
+@pytest.mark.parametrize(("right", "wrong"), [(124, 128), (1006, 1007), ("%17", "%14")])
+def test_a_step_that_is_nearly_like_the_others_gets_its_own_proof(check, right, wrong):
+    def change(code):
+        swapped = (tuple(wrong if o == right else o for o in each.operands) for each in code.instructions)
+        listed = [each._replace(operands=new) for each, new in zip(code.instructions, swapped, strict=True)]
+        assert listed != code.instructions
+        return code._replace(instructions=listed)
+
+    assert check(_long_block(7), change=change).status == "refuted"
 
 
 def test_floats_are_proved(check):
