@@ -49,10 +49,13 @@ def build_obligation(
     zeros = {choice: choice.like(0) for choice in context.choices}
     settled = zeros | known
     first = instantiate_choices(choices, pairs)
-    # Where the result reuses a source's value, that value's choices are inputs too. The two should agree.
-    first, zeros = first | context.choice_inputs, zeros | context.choice_inputs
-    tried = (first, zeros, first | dict.fromkeys(likely, TRUE)) if likely else (first, zeros)
-    guesses = tuple(tuple(substitute(each[c], settled) for c in choices) for each in tried)
+    # Where the result reuses a source's value, that value's choices are inputs too. Guess that they agree.
+    # One-bit ones always do, so that both sides share their float circuits.
+    reused = context.choice_inputs
+    bits = {choice: value for choice, value in reused.items() if choice.width == 1}
+    tried = [first | reused, first | bits, zeros | bits]
+    tried += [first | dict.fromkeys(likely, TRUE) | bits] if likely else []
+    guesses = tuple(dict.fromkeys(tuple(substitute(each[c], settled) for c in choices) for each in tried))
     return Obligation(allowed, defined, wrong, choices, guesses, among(list(context.opaque), wrong)), fixed
 
 

@@ -13,7 +13,6 @@ from patsel.smt.abstraction import abstractions, has_wide_product, without_produ
 from patsel.smt.limits import DEFAULT_WORK, SHORT_WORK, Inputs, Undecided, WorkLimitReached
 from patsel.smt.reduction import reduced
 from patsel.smt.sampling import samples
-from patsel.smt.splitting import by_leading_zeros
 from patsel.terms import Program, Term, variables
 from patsel.terms.walk import among
 
@@ -104,11 +103,6 @@ def _thoroughly(term: Term, work: int) -> Inputs | None:
             return None
     with contextlib.suppress(WorkLimitReached):
         if has_wide_product(term) and not z3_backend.has_integer_solution(term, share):
-            return None
-    with contextlib.suppress(WorkLimitReached):
-        if (cases := [*by_leading_zeros(term)]) and all(
-            _by_parts(each, _directly, min(SHORT_WORK, work)) is None for each in cases
-        ):
             return None
     return _directly(term, work)
 

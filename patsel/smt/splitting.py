@@ -3,8 +3,6 @@
 Two memory accesses often become the same term once the address space is fixed, so no solver is needed.
 """
 
-from collections.abc import Iterator
-
 from patsel.terms import FALSE, TRUE, Op, Term, postorder, substitute
 from patsel.terms.conjunctions import conjuncts
 
@@ -19,16 +17,6 @@ def is_never_true(term: Term, depth: int = _DEPTH) -> bool:
         return True
     cases = (_values(term) or _conditions(term)) if depth else []
     return bool(cases) and all(is_never_true(substitute(term, case), depth - 1) for case in cases)
-
-
-def by_leading_zeros(term: Term) -> Iterator[Term]:
-    """If a shift amount comes from a count of leading zeros, the term for each count. Z3 is faster so."""
-    amounts = [part.args[1] for part in postorder([term]) if part.op in (Op.SHL, Op.LSHR, Op.ASHR)]
-    if (count := next((part for part in postorder(amounts) if part.op is Op.CLZ), None)) is not None:
-        bits = count.args[0]
-        for zeros in range(bits.width + 1):
-            has_so_many = bits.lshr(bits.width - 1 - zeros).eq(1) if zeros < bits.width else bits.eq(0)
-            yield substitute(term, {count: count.like(zeros)}) & has_so_many
 
 
 def _values(term: Term) -> list[dict[Term, Term]]:

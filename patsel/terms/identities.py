@@ -121,36 +121,6 @@ def rounds_twice(narrow: Term, wide: Term) -> Term:
     return ~same | narrow.eq(floats.convert(f, g, wide))
 
 
-def negates_alike(ours: Term, theirs: Term) -> Term:
-    """A lemma about two `FMA`s: if they round to nearest even, negating the exact sum negates the result.
-
-    A zero or a NaN may keep its sign.
-    """
-    params = FloatParams.of(ours.value)
-    if (ours.width, ours.value) != (theirs.width, theirs.value) or params.mode is not Rounding.EVEN:
-        return TRUE
-    f, (a, b, c), (x, y, z) = Format(ours.width, params.exponent), ours.args, theirs.args
-    orders = (a, b), (b, a)
-    factors = any_of(p.eq(floats.negate(u)) & q.eq(v) for p, q in orders for u, v in ((x, y), (y, x)))
-    keeps = ours.eq(theirs) & (floats.is_zero(ours) | ours.eq(f.nan))
-    flips = ours.eq(floats.negate(theirs)) & ~floats.is_nan(f, ours)
-    return ~(factors & c.eq(floats.negate(z))) | keeps | flips
-
-
-def converts_alike(narrow: Term, wide: Term) -> Term:
-    """A lemma about two conversions that differ only in the width of their integer."""
-    if narrow.op is not wide.op or narrow.value != wide.value:
-        return TRUE
-    (a,), (b,) = narrow.args, wide.args
-    if narrow.op is Op.FFROM_INT and narrow.width == wide.width and a.width < b.width:
-        return a.sext(b.width).ne(b) | narrow.eq(wide)
-    if narrow.op is Op.FTO_INT and a.width == b.width and narrow.width < wide.width:
-        low, least = wide.zext(narrow.width), 1 << narrow.width - 1
-        saturated = ite(low.sext(wide.width).eq(wide), low, ite(wide.sign, low.like(least), least - 1))
-        return a.ne(b) | narrow.eq(saturated)
-    return TRUE
-
-
 def _is_power_of_two(f: Format, a: Term) -> Term:
     fraction = a.zext(f.fraction)
     one_bit = fraction.ne(0) & (fraction & (fraction - 1)).eq(0)

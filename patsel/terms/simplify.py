@@ -72,9 +72,6 @@ def _sub(a: Term, b: Term) -> Term | None:
         return a.like(0)
     if b.is_const:
         return a + -b.value
-    for quotient, divisor in (b.args, b.args[::-1]) if b.op is Op.MUL else ():
-        if quotient.op in (Op.UDIV, Op.SDIV) and quotient.args == (a, divisor):
-            return a.urem(divisor) if quotient.op is Op.UDIV else a.srem(divisor)
     # Constants move out, so that the distance between two addresses with one base is a constant.
     if a.op is Op.ADD and a.args[1].is_const:
         return a.args[0] - b + a.args[1]
@@ -123,10 +120,6 @@ def _eq(a: Term, b: Term) -> Term | None:
         narrow = b.zext(inner.width)
         wide = narrow.zext(a.width) if a.op is Op.ZEXT else narrow.sext(a.width)
         return inner.eq(narrow) & wide.eq(b)
-    product = a.args[0] if a.op is Op.EXTRACT and not a.value else a
-    if product.op is Op.MUL and product.args[1].is_const and product.args[1].value % 2:
-        # Multiply both sides by the odd factor's modular inverse, which a solver would have to search for.
-        return product.args[0].zext(a.width).eq(b * pow(product.args[1].value, -1, 1 << a.width))
     if a.op is Op.ITE and a.args[1].is_const and a.args[2].is_const:
         return (a.args[0] & a.args[1].eq(b)) | (~a.args[0] & a.args[2].eq(b))
     return None

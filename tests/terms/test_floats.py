@@ -110,19 +110,6 @@ def test_rounding_twice_is_as_good_as_once_for_every_value_of_a_small_format(ope
     assert lemma(Format(11, 3)).is_const
 
 
-def test_conversions_at_two_integer_widths_agree_for_every_value_of_a_small_format():
-    x, y, n, m = var("x", TINY.width), var("y", TINY.width), var("x", 4), var("y", 6)
-    to, back = FloatParams(0, source=TINY.exponent).packed, FloatParams(TINY.exponent).packed
-    for narrow, wide in (
-        (intern(Op.FTO_INT, 2, (x,), to), intern(Op.FTO_INT, 5, (y,), to)),
-        (intern(Op.FFROM_INT, TINY.width, (n,), back), intern(Op.FFROM_INT, TINY.width, (m,), back)),
-    ):
-        ranges = (range(1 << each.args[0].width) for each in (narrow, wide))
-        lemma = identities.converts_alike(narrow, wide)
-        assert not lemma.is_const
-        assert all(Program([lemma]).run_all([{"x": a, "y": b} for a, b in itertools.product(*ranges)])[0])
-
-
 def test_rounding_toward_zero_before_a_conversion_changes_nothing():
     x, to = var("x", TINY.width), FloatParams(0, source=TINY.exponent).packed
     whole = floats.integral(TINY, x, Rounding.ZERO)
@@ -145,16 +132,6 @@ def test_a_conversion_from_a_narrow_or_extended_integer_keeps_its_value(mode):
         program = Program([written, floats.from_integer(f, wide, True, mode)])
         before, after = program.run_all([{"x": value} for value in range(1 << 9)])
         assert before == after
-
-
-def test_negating_a_fused_sum_negates_its_result_for_every_value_of_a_small_format():
-    f = Format(5, 2)
-    x, y, z = (var(name, f.width) for name in "xyz")
-    negated = floats.fused(f, floats.negate(x), y, floats.negate(z))
-    lemma = identities.negates_alike(floats.fused(f, x, y, z), negated)
-    rows = [dict(zip("xyz", row, strict=True)) for row in itertools.product(range(32), range(16), range(32))]
-    assert not lemma.is_const
-    assert all(Program([lemma]).run_all(rows)[0])
 
 
 def test_a_conversion_to_the_same_format_changes_only_a_nan():
