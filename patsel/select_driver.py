@@ -14,6 +14,7 @@ from patsel.dag.model import Dag
 from patsel.dag.parts import Parts
 from patsel.files import LIBRARY
 from patsel.frontend.load import load_table
+from patsel.gc_pause import paused_gc
 from patsel.legal_form import LegalForms, with_rewrites
 from patsel.proof_gate import Checks, ProofGate
 from patsel.refine.verdict import Verdict
@@ -45,6 +46,22 @@ class Selected:
 
     def _repr_html_(self) -> str:
         return display.as_html(self.code)
+
+
+@dataclass
+class _DivergentNodes:
+    """Their ids. Finding them takes another walk of the DAG, which is made only if it is needed."""
+
+    matcher: Matcher
+    selected: Selected
+
+    @functools.cached_property
+    def _ids(self) -> set[str]:
+        graph = self.matcher.selector(self.selected.dag, self.selected.mcpu or None).graph
+        return {node.id for node in graph.order if node.divergent}
+
+    def __contains__(self, id: object) -> bool:
+        return id in self._ids
 
 
 class SelectDriver:
@@ -116,21 +133,22 @@ class SelectDriver:
             lowered, machine = Lowered(given.dag, Parts()), self._machine(given, None, None)
         return evaluate(self._gate.target, *machine, given.dag, lowered, values)
 
+    @paused_gc()
     def assemble(self, selected: Selected) -> Assembly:
         return self._gate.target.assemble(self._job(selected), self.read_library)
 
+    @paused_gc()
     def machine_function(self, selected: Selected, name: str | None) -> MachineFunction:
         return self._gate.target.machine_function(self._job(selected), self.read_library, name)
 
     def _job(self, selected: Selected) -> AssemblyJob:
         from patsel.semantics.assembly_job import AssemblyJob
 
-        nodes = self._gate.matcher().selector(selected.dag, selected.mcpu or None).graph.nodes
         given = selected.given or Input(selected.dag)
         return AssemblyJob(
             selected.dag,
             selected.code,
-            {name for name, node in nodes.items() if node.divergent},
+            _DivergentNodes(self._gate.matcher(), selected),
             selected.mcpu,
             given.function,
             selected.parts,

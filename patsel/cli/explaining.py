@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+import msgspec
 
 from patsel.cli.terminal import tell
 
@@ -28,13 +29,21 @@ def dag_path(dag: Path | None, given: dict[str, Any]) -> Path | None:
     return dag
 
 
+def _indented(value: object) -> str:
+    """With an indent, `json` falls back on an encoder in Python, which takes ten times as long."""
+    try:
+        return msgspec.json.format(json.dumps(value), indent=1)
+    except msgspec.DecodeError:  # A file's name isn't valid UTF-8.
+        return json.dumps(value, indent=1)
+
+
 def with_explanations(explanations: Sequence["Explanation"], code: str, format: str) -> str:
     """`code`, which may be empty, with the explanations. Formats but text and JSON put them on stderr."""
     from patsel.report.explanations import as_json, as_text
 
     if format == "json":
         whole = (json.loads(code) if code else {"version": 1}) | {"explain": as_json(explanations)}
-        return json.dumps(whole, indent=1) + "\n"
+        return _indented(whole) + "\n"
     if format == "text":
         return "\n".join(filter(None, [as_text(explanations), code]))
     tell(as_text(explanations))

@@ -43,9 +43,9 @@ def as_assembly(assembly: Assembly, show_encoding: bool = False) -> str:
     lines += [f"; arg {name} = {registers}" for name, registers in assembly.arguments.items()]
     lines += [f"; reads {register} as it is at the start" for register in assembly.inherited]
     for statement, encoding, origin in assembly.lines:
-        comments = [f"encoding: [{','.join(f'{byte:#04x}' for byte in encoding)}]"] if show_encoding else []
-        comments += [f"{origin.rule_name}: {' '.join(origin.covers)}"] if origin else []
-        lines.append("  ; ".join([f"  {statement:{width if comments else 0}}", *comments]))
+        comments = f"  ; encoding: [{','.join(map('{:#04x}'.format, encoding))}]" if show_encoding else ""
+        comments += f"  ; {origin.rule_name}: {' '.join(origin.covers)}" if origin else ""
+        lines.append(f"  {statement.ljust(width) if comments else statement}{comments}")
     lines += [f"; root {name} = {registers}" for name, registers in assembly.roots.items()]
     return "".join(f"{printable(line)}\n" for line in lines)
 

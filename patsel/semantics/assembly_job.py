@@ -1,6 +1,6 @@
 """The inputs of `Target.assemble` and `Target.machine_function`."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Container
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from patsel.dag.code import Code
@@ -24,7 +24,7 @@ class ReadLibrary(Protocol):
 class AssemblyJob(NamedTuple):
     dag: Dag
     code: Code
-    divergent: Collection[str]  # The ids of the nodes whose values may differ from lane to lane.
+    divergent: Container[str]  # The ids of the nodes whose values may differ from lane to lane.
     processor: str
     function: Function | None = None  # If the DAG came from LLVM's IR.
     parts: Parts = Parts()

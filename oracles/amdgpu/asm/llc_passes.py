@@ -1,5 +1,7 @@
 """llc's last passes as the oracle for waits and hazards: they get patsel's register-assigned code as MIR."""
 
+from msgspec.structs import replace
+
 from oracles.amdgpu.asm import waits
 from patsel.targets.amdgpu import asm
 from patsel.targets.amdgpu.asm.code import Register
@@ -35,13 +37,13 @@ def _stand_in(isa, op):
     """Replace an instruction whose record has other operands in llc 22 by one with the same registers."""
     name = op.real.pseudo
     if name.startswith("V_ALIGN"):
-        return op._replace(real=isa.reals["V_BFI_B32_e64"])
+        return replace(op, real=isa.reals["V_BFI_B32_e64"])
     if name.startswith("V_DIV_SCALE") and name.endswith("_e32"):
         real = isa.reals[name.replace("_e32", "_e64")]
         operands = {desc.name: 0 for desc in real.inputs} | op.operands | {"sdst": isa.vcc}
-        return op._replace(real=real, operands=operands)
+        return replace(op, real=real, operands=operands)
     if name.startswith("S_LOAD") and name.endswith("_SGPR"):
-        return op._replace(real=isa.reals[f"{name}_IMM"]).with_fields(offset=0)
+        return replace(op, real=isa.reals[f"{name}_IMM"]).with_fields(offset=0)
     return op
 
 

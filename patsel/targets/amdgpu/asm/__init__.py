@@ -62,6 +62,17 @@ def line(isa: Isa, op: MachineInstr) -> Line:
     return Line(statement(isa, op), encode(isa, op), op.origin)
 
 
+def _lines(isa: Isa, ops: list[MachineInstr]) -> list[Line]:
+    """Long code has few distinct instructions, so each is checked and printed once."""
+    known: dict[tuple[object, ...], Line] = {}
+    lines = []
+    for op in ops:
+        if (found := known.get(key := (op.real.pseudo, *op.operands, *op.operands.values()))) is None:
+            found = known[key] = line(isa, op)
+        lines.append(Line(found.text, found.encoding, op.origin))
+    return lines
+
+
 def _live_ins(isa: Isa, program: Program) -> tuple[str, ...]:
     """The registers other than arguments that are read before being written, such as a work-item id."""
     found = reg_units(program.inherited) | special_live_ins(isa, program.ops)
@@ -82,7 +93,7 @@ def listing(isa: Isa, program: Program) -> Assembly:
     return Assembly(
         f"{isa.processor}, wave{isa.wave}",
         {name: str(registers) for name, registers in program.arguments.items()},
-        [line(isa, op) for op in synchronized(isa, program)],
+        _lines(isa, synchronized(isa, program)),
         {name: str(registers) for name, registers in program.roots.items()},
         _live_ins(isa, program),
         _mode(isa, program.mode),

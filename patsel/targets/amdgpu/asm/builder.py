@@ -1,7 +1,7 @@
 """Emits real instructions, in the form and with the moves that make their operands legal most cheaply."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import NamedTuple
 
 from patsel.dag.assembly import CannotAssemble, IllegalOperand
@@ -45,8 +45,9 @@ class Builder:
         self.ops: list[MachineInstr] = []
         self.copies = Copies(isa, self.ops, reuse)
         self.origin: Instruction | None = None
-        self.divergent = False  # Whether the DAG node being lowered is divergent.
-        self.read_again: Mapping[Words, int] = {}  # How often later instructions read its operands.
+        self.divergent: Container[str] = ()  # The ids of the divergent nodes, while those are being lowered.
+        self.read_again: Callable[[Words], int] = lambda value: 0  # How often later instructions read it.
+        self._immediates: dict[tuple[object, ...], tuple[int, bool] | None] = {}
 
     def new(self, bank: Bank, size: int, divergent: bool = False) -> Slice:
         return Slice(Virtual(bank, size, self.isa.alignment(bank, size), divergent), 0, size)
@@ -99,6 +100,71 @@ class Builder:
 
         With `may_write_vcc`, a carry may come back in VCC.
         """
+        op = self._unmoved(real, inputs) or self._with_moves(real, inputs, may_write_vcc)
+        made = [*results]
+        for number, desc in enumerate(op.real.outputs):
+            if number >= len(results):
+                made.append(self.new(desc.banks[0], self.isa.size(desc)))
+            op.operands[desc.name] = result = made[number]
+            if isinstance(result, Slice) and result.vreg.bank == "v" and self._diverges(inputs):
+                result.vreg.divergent = True
+        self.ops.append(op)
+        return made if op.real is real else made + [self.isa.vcc] * (len(real.outputs) - len(op.real.outputs))
+
+    def _diverges(self, inputs: Mapping[str, BuilderInput]) -> bool:
+        for given in inputs.values():
+            if isinstance(given, tuple) and is_divergent(given):
+                return True
+        return self.origin is not None and any(node in self.divergent for node in self.origin.covers[:1])
+
+    def _unmoved(self, real: Real, inputs: Mapping[str, BuilderInput]) -> MachineInstr | None:
+        """The usual case, in which `_cheapest` would take its first choice: each source can stay as it is."""
+        op, isa = self._with_fields(real, inputs), self.isa
+        operands, tuples, scalars = op.operands, [], int("VCC" in real.implicit_uses)
+        if real.pseudo.startswith(("V_DIV_SCALE", "IMAGE_")):
+            return None
+        for desc in real.sources:
+            given = inputs.get(desc.name, 0)
+            if isinstance(given, tuple) and given and isinstance(first := given[0], Slice):
+                if (bank := first.vreg.bank) not in desc.banks:
+                    return None
+                scalars += bank == "s"
+                if len(given) == desc.words == 1 and not desc.even:
+                    operands[desc.name] = first
+                    continue
+                place = Place(code.resized(given, isa.size(desc)), bank, isa.alignment_in(real, desc, bank))
+                if (bank == "s" and code.in_vector(place.value)) or not (
+                    found := self.copies.existing(place)
+                ):
+                    return None
+                operands[desc.name] = found
+                tuples.append(place)
+            elif immediate := self._immediate(op, desc, given):
+                operands[desc.name], is_literal = immediate
+                scalars += is_literal
+            else:
+                return None
+        if scalars > 1 and sources.excess(isa, op):
+            return None
+        for place in tuples:
+            self.copies.placed(place, self.origin)
+        return op
+
+    def _immediate(self, op: MachineInstr, desc: RealOperand, given: BuilderInput) -> tuple[int, bool] | None:
+        """The constant that the operand takes for this input, and whether it is a literal."""
+        key = op.real.pseudo, desc.name, given, scattered(op).operands.get(f"{desc.name}_modifiers")
+        if key not in self._immediates:
+            found = None
+            if isinstance(given, int) or all(isinstance(word, int) for word in given):
+                number = code.number_of(self.source(op.real, desc, given))
+                if number is not None and sources.takes(self.isa, scattered(op), desc, number):
+                    found = number, not sources.inline(desc, number)
+            self._immediates[key] = found
+        return self._immediates[key]
+
+    def _with_moves(
+        self, real: Real, inputs: Mapping[str, BuilderInput], may_write_vcc: bool
+    ) -> MachineInstr:
         op, choices = self._cheapest(real, inputs, may_write_vcc)
         for name, (operand, place, _) in choices.items():
             if place and isinstance(operand, int):
@@ -108,15 +174,7 @@ class Builder:
                     self.check_uniform(place.value, real.pseudo, name)
                 operand = self.copies.placed(place, self.origin)
             op.operands[name] = operand
-        outputs = op.real.outputs
-        divergent = self.divergent or any(isinstance(v, tuple) and is_divergent(v) for v in inputs.values())
-        made = [*results, *(self.new(p.banks[0], self.isa.size(p)) for p in outputs[len(results) :])]
-        for desc, result in zip(outputs, made, strict=True):
-            op.operands[desc.name] = result
-            if isinstance(result, Slice):
-                result.vreg.divergent |= divergent
-        self.ops.append(op)
-        return made + [self.isa.vcc] * (len(real.outputs) - len(outputs))
+        return op
 
     def _cheapest(
         self, real: Real, inputs: Mapping[str, BuilderInput], may_write_vcc: bool
@@ -126,7 +184,7 @@ class Builder:
         breach, copies = None, dict[Place, Slice]()
         for form, given in forms(self.isa, real, inputs, may_write_vcc):
             op = self._with_fields(form, given)
-            descs = {desc.name: desc for desc in form.inputs if desc.banks}
+            descs = {desc.name: desc for desc in form.sources}
             options = [self._choices(op, desc, given.get(name, 0), copies) for name, desc in descs.items()]
             for picked in itertools.product(*options):
                 rank = self._rank(picked)
@@ -151,11 +209,11 @@ class Builder:
         """Fewest moves first. A vector copy serves any later reader, but those registers are dearer."""
         moves = {choice.place: choice.cost for choice in picked if choice.place and choice.cost}
         vector = [place.value for place in moves if place.bank == "v"]
-        return sum(moves.values()), -sum(self.read_again.get(value, 0) for value in vector), len(vector)
+        return sum(moves.values()), -sum(map(self.read_again, vector)), len(vector)
 
     def _with_fields(self, real: Real, inputs: Mapping[str, BuilderInput]) -> MachineInstr:
         op = MachineInstr(real, {}, self.origin)
-        for desc in (desc for desc in real.inputs if not desc.banks):
+        for desc in real.fields:
             given = inputs.get(desc.name, 0)
             if not isinstance(given, int):
                 raise op.breach(desc.name, "must be an immediate, but is a register")

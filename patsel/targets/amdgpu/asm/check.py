@@ -28,8 +28,9 @@ def check(isa: Isa, op: MachineInstr) -> None:
 
 def check_fields(isa: Isa, op: MachineInstr) -> None:
     """The part of `check` that needs no registers."""
-    for desc in op.real.inputs:
-        if not desc.banks and (fault := _field_fault(isa, op, desc)):
+    for desc in op.real.fields:
+        may_fail = op.operands.get(desc.name) or desc.name == "cpol"  # Any other field takes 0.
+        if may_fail and (fault := _field_fault(isa, op, desc)):
             raise op.breach(desc.name, fault)
 
 
@@ -44,7 +45,7 @@ def _register_fault(isa: Isa, op: MachineInstr, desc: RealOperand) -> str:
     if isinstance(operand, Register):
         if operand.first % (align := isa.alignment_in(op.real, desc, operand.bank)):
             return f"is {operand}, but on {isa.processor} it must start at a multiple of {align}"
-        if operand.numbers.stop > FILE_SIZES[operand.bank]:
+        if operand.first + operand.size > FILE_SIZES[operand.bank]:
             return f"is {operand}, which is past the last register"
     return ""
 

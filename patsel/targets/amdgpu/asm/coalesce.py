@@ -56,18 +56,29 @@ class Bundle:
 class Coalescer:
     def __init__(self, program: Program, live: Mapping[Slice, Interval]) -> None:
         self._program, self._live = program, live
-        self._bundles: dict[Virtual, Bundle] = {}
+        # Most registers are one word that joins no other. Until it does, that word stands for its bundle.
+        self._bundles: dict[Virtual, Bundle | Slice] = {}
         pinned = {bank: Bundle(bank, PINNED) for bank in ("v", "s")}
         for word, interval in live.items():
             vreg = word.vreg
+            if vreg.size == vreg.align == 1 and vreg.fixed is None:
+                self._bundles[vreg] = word
+                continue
             if vreg not in self._bundles:
-                self._bundles[vreg] = (
-                    Bundle(vreg.bank, vreg.align) if vreg.fixed is None else pinned[vreg.bank]
-                )
-                self._bundles[vreg].take(vreg, vreg.fixed or 0)
+                bundle = Bundle(vreg.bank, vreg.align) if vreg.fixed is None else pinned[vreg.bank]
+                bundle.take(vreg, vreg.fixed or 0)
+                self._bundles[vreg] = bundle
             self._timeline(word).add(interval)
 
-    def run(self, drop_moves: bool) -> list[Bundle]:
+    def _bundle(self, vreg: Virtual) -> Bundle:
+        if isinstance(found := self._bundles[vreg], Slice):
+            word, found = found, Bundle(vreg.bank, 1)
+            found.take(vreg, 0)
+            found.timelines[0].add(self._live[word])
+            self._bundles[vreg] = found
+        return found
+
+    def run(self, drop_moves: bool) -> list[Bundle | Slice]:
         for op in self._program.ops:
             if op.real.tied:
                 result, given = op.operands[op.real.outputs[0].name], op.operands[op.real.tied]
@@ -90,7 +101,7 @@ class Coalescer:
         """Let a copy share the register of an earlier one, which then keeps its value in between."""
         holders: defaultdict[tuple[Slice | int, Bank], list[Slice]] = defaultdict(list)
         for word in copies:
-            start, _, value = self._live[word]
+            start, value = self._live[word].start, self._live[word].value
             if not self._timeline(word).holds(value, start - 1):
                 for earlier in holders[value, word.bank][: -RECENT - 1 : -1]:
                     between = Interval(self._live[earlier].start, start, value)
@@ -101,14 +112,14 @@ class Coalescer:
             holders[value, word.bank].append(word)
 
     def _offset(self, word: Slice) -> int:
-        return self._bundles[word.vreg].offsets[word.vreg] + word.start
+        return self._bundle(word.vreg).offsets[word.vreg] + word.start
 
     def _timeline(self, word: Slice) -> Timeline:
-        return self._bundles[word.vreg].timelines[self._offset(word)]
+        return self._bundle(word.vreg).timelines[self._offset(word)]
 
     def _join(self, first: Slice, second: Slice) -> bool:
         """Put the two in the same register, if that is possible."""
-        large, small = self._bundles[first.vreg], self._bundles[second.vreg]
+        large, small = self._bundle(first.vreg), self._bundle(second.vreg)
         shift = self._offset(first) - self._offset(second)
         if large is small:
             return shift == 0

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, TypeAlias
+
+from msgspec import Struct
 
 from patsel.dag.assembly import IllegalOperand
 from patsel.dag.code import Instruction
@@ -16,7 +19,7 @@ SPECIAL = {
 }
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Virtual:
     """A virtual register: consecutive 32-bit registers, each of which is written once."""
 
@@ -27,7 +30,7 @@ class Virtual:
     fixed: int | None = None  # The physical register number, if a rule names one.
 
 
-class Slice(NamedTuple):
+class Slice(Struct, frozen=True, gc=False, cache_hash=True):
     vreg: Virtual
     start: int
     size: int
@@ -38,10 +41,12 @@ class Slice(NamedTuple):
 
     @property
     def words(self) -> tuple["Slice", ...]:
-        return tuple(Slice(self.vreg, self.start + index, 1) for index in range(self.size))
+        if self.size == 1:
+            return (self,)
+        return tuple([Slice(self.vreg, self.start + index, 1) for index in range(self.size)])
 
 
-class Register(NamedTuple):
+class Register(Struct, frozen=True, gc=False):
     bank: Bank
     first: int
     size: int = 1
@@ -77,7 +82,7 @@ Words: TypeAlias = tuple[Word, ...]
 RegUnit: TypeAlias = tuple[Bank, int] | str
 
 
-class MachineInstr(NamedTuple):
+class MachineInstr(Struct, frozen=True):
     real: Real
     operands: dict[str, MachineOperand]  # By name, including the results.
     origin: Instruction | None
@@ -93,7 +98,7 @@ class MachineInstr(NamedTuple):
         return value
 
     def with_fields(self, **changed: MachineOperand) -> "MachineInstr":
-        return self._replace(operands=self.operands | changed)
+        return MachineInstr(self.real, self.operands | changed, self.origin)
 
 
 class Program(NamedTuple):
@@ -112,10 +117,15 @@ def reg_units(operands: Iterable[MachineOperand]) -> set[RegUnit]:
     found: set[RegUnit] = set()
     for operand in operands:
         if isinstance(operand, Register):
-            found.update((operand.bank, number) for number in operand.numbers)
+            found |= _units(operand)
         elif isinstance(operand, str) and operand != "SGPR_NULL":
             found.update(SPECIAL[operand])
     return found
+
+
+@cache
+def _units(register: Register) -> frozenset[RegUnit]:
+    return frozenset((register.bank, number) for number in register.numbers)
 
 
 def in_bank(found: Iterable[RegUnit], bank: Bank) -> set[RegUnit]:
@@ -124,14 +134,17 @@ def in_bank(found: Iterable[RegUnit], bank: Bank) -> set[RegUnit]:
 
 def reads(isa: Isa, op: MachineInstr) -> set[RegUnit]:
     """The registers read, except SCC and the implicit EXEC, on which no wait or hazard here depends."""
-    named = [op.operands[desc.name] for desc in op.real.inputs if desc.banks]
-    uses = op.real.implicit_uses
-    return reg_units(named + [isa.vcc] * ("VCC" in uses) + ["M0"] * ("M0" in uses))
+    named, uses = [op.operands[desc.name] for desc in op.real.sources], op.real.implicit_uses
+    if "VCC" in uses:
+        named.append(isa.vcc)
+    if "M0" in uses:
+        named.append("M0")
+    return reg_units(named)
 
 
 def writes(isa: Isa, op: MachineInstr) -> set[RegUnit]:
     named = [op.operands[desc.name] for desc in op.real.outputs]
-    return reg_units(named + [isa.vcc] * ("VCC" in op.real.implicit_defs))
+    return reg_units([*named, isa.vcc] if "VCC" in op.real.implicit_defs else named)
 
 
 def special_live_ins(isa: Isa, ops: Iterable[MachineInstr]) -> set[RegUnit]:
@@ -139,8 +152,10 @@ def special_live_ins(isa: Isa, ops: Iterable[MachineInstr]) -> set[RegUnit]:
     found: set[RegUnit] = set()
     known: set[RegUnit] = set()
     for op in ops:
-        found |= {reg for reg in reads(isa, op) - known if isinstance(reg, str)}
-        known |= writes(isa, op)
+        implicit = op.real.implicit_uses + op.real.implicit_defs
+        if "VCC" in implicit or "M0" in implicit or str in map(type, op.operands.values()):
+            found |= {reg for reg in reads(isa, op) - known if isinstance(reg, str)}
+            known |= writes(isa, op)
     return found
 
 
@@ -154,7 +169,7 @@ def in_vector(value: Words) -> bool:
 
 
 def is_divergent(value: Words) -> bool:
-    return any(isinstance(word, Slice) and word.bank == "v" and word.vreg.divergent for word in value)
+    return any(isinstance(word, Slice) and word.vreg.divergent and word.bank == "v" for word in value)
 
 
 def number_of(value: Words) -> int | None:

@@ -112,7 +112,7 @@ class Copies:
         made = Slice(Virtual(bank, size, self._isa.alignment(bank, size), is_divergent(value)), 0, size)
         self.note_zero(value)
         if pair := self._pair(place):
-            self._ops.append(pair.with_fields(sdst=made)._replace(origin=origin))
+            self._ops.append(MachineInstr(pair.real, {**pair.operands, "sdst": made}, origin))
         for to, word in zip(made.words, value, strict=True):
             if isinstance(word, Undefined):
                 self._zeroed[to] = word

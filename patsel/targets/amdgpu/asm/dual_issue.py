@@ -46,6 +46,8 @@ def is_available(isa: Isa) -> bool:
 
 def masks_in_vcc(isa: Isa, program: Program) -> Program:
     """Put the conditions of selects in VCC where that is free, since half of a pair can read no other."""
+    if all(op.real.pseudo != "V_CNDMASK_B32_e64" for op in program.ops):
+        return program
     places: defaultdict[Slice, list[int]] = defaultdict(list)
     wanted, barred = (
         set(),
@@ -53,7 +55,8 @@ def masks_in_vcc(isa: Isa, program: Program) -> Program:
     )
     for index, op in enumerate(program.ops):
         for desc in op.real.all_operands:
-            for word in words([op.operands[desc.name]]):
+            operand = op.operands[desc.name]
+            for word in operand.words if isinstance(operand, Slice) and operand.vreg.bank == "s" else ():
                 places[word].append(index)
                 if desc.words or op.real.unit not in VALU or word.vreg.size > 1:
                     barred.add(word)
@@ -70,9 +73,11 @@ def masks_in_vcc(isa: Isa, program: Program) -> Program:
         if is_free and word in wanted and word not in barred:
             chosen.add(word)
             free_from = others[-1]
-    ops = [
-        op.with_fields(**{k: isa.vcc for k, v in op.operands.items() if v in chosen}) for op in program.ops
-    ]
+    ops = [*program.ops]
+    for index in {index for word in chosen for index in places[word]}:
+        ops[index] = ops[index].with_fields(
+            **{k: isa.vcc for k, v in ops[index].operands.items() if v in chosen}
+        )
     return program._replace(ops=ops)
 
 
@@ -84,7 +89,7 @@ class _Half(NamedTuple):
 def _halves(isa: Isa, op: MachineInstr) -> Iterator[_Half]:
     """Each way to write `op` as one half of a pair."""
     name = op.real.pseudo.removeprefix("V_")[: -len("_e32")]
-    if name not in _OPCODES or any(op.field(desc.name) for desc in op.real.inputs if not desc.banks):
+    if name not in _OPCODES or any(op.field(desc.name) for desc in op.real.fields):
         return
     given = {desc.name: op.operands[desc.name] for desc in op.real.all_operands if desc.banks}
     if name == "CNDMASK_B32" and given.pop("src2", isa.vcc) != isa.vcc:
@@ -141,8 +146,9 @@ class _Pairer:
             runs=_RUNS,
         )
 
-    def pair(self, first: MachineInstr, second: MachineInstr) -> MachineInstr | None:
-        for a, b in itertools.product(_halves(self._isa, first), _halves(self._isa, second)):
+    def pair(self, earlier: "_Step", later: "_Step") -> MachineInstr | None:
+        first, second = earlier.op, later.op
+        for a, b in itertools.product(earlier.halves, later.halves):
             x, y = (a, b) if _OPCODES[a.name] < _FIRST_HALF else (b, a)
             if _OPCODES[x.name] >= _FIRST_HALF or _collide(x, y):
                 continue
@@ -163,6 +169,7 @@ class _Step(NamedTuple):
     op: MachineInstr
     read: set[RegUnit]
     written: set[RegUnit]
+    halves: Sequence[_Half] = ()
 
     def passes(self, others: Sequence["_Step"]) -> bool:
         touched = self.read | self.written
@@ -173,14 +180,12 @@ def paired(isa: Isa, ops: Sequence[MachineInstr]) -> list[MachineInstr]:
     """Join each operation with the nearest earlier one that it can, by moving either to the other."""
     pairer, done = _Pairer(isa), list[_Step]()
     for op in ops:
-        step = _Step(op, reads(isa, op), writes(isa, op))
-        nearby = range(len(done) - 1, max(len(done) - _WINDOW, 0) - 1, -1) if any(_halves(isa, op)) else ()
-        for index in nearby:
-            earlier, between = done[index], done[index + 1 :]
-            rises = step.passes(between)
-            if earlier.written & step.read or not (rises or earlier.passes(between)):
+        step = _Step(op, reads(isa, op), writes(isa, op), [*_halves(isa, op)])
+        for index in range(len(done) - 1, max(len(done) - _WINDOW, 0) - 1, -1) if step.halves else ():
+            if not (earlier := done[index]).halves or not earlier.written.isdisjoint(step.read):
                 continue
-            if both := pairer.pair(earlier.op, op):
+            rises = step.passes(between := done[index + 1 :])
+            if (rises or earlier.passes(between)) and (both := pairer.pair(earlier, step)):
                 del done[index]
                 joined = _Step(both, earlier.read | step.read, earlier.written | step.written)
                 done.insert(index if rises else len(done), joined)

@@ -1,5 +1,7 @@
 """One processor's real instructions, as plain data that can be cached."""
 
+from collections import Counter
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
@@ -36,7 +38,7 @@ class BitRun(Struct, frozen=True, array_like=True, gc=False):
     position: int
 
 
-class Real(Struct, frozen=True, array_like=True, gc=False):
+class Real(Struct, frozen=True, array_like=True, dict=True):
     pseudo: str
     mnemonic: str
     unit: Unit
@@ -54,13 +56,43 @@ class Real(Struct, frozen=True, array_like=True, gc=False):
     fixed: bytes  # Its encoding with every operand 0.
     runs: tuple[BitRun, ...]
 
-    @property
+    @cached_property
     def all_operands(self) -> tuple[RealOperand, ...]:
         return self.outputs + self.inputs
 
+    @cached_property
+    def named(self) -> dict[str, RealOperand]:
+        return {desc.name: desc for desc in self.all_operands}
+
+    @cached_property
+    def sources(self) -> tuple[RealOperand, ...]:
+        """The inputs that take registers."""
+        return tuple(desc for desc in self.inputs if desc.banks)
+
+    @cached_property
+    def fields(self) -> tuple[RealOperand, ...]:
+        """The inputs that take only immediates."""
+        return tuple(desc for desc in self.inputs if not desc.banks)
+
+    @cached_property
+    def is_alu(self) -> bool:
+        return self.unit == "salu" or self.unit in VALU
+
+    @cached_property
+    def writes_scalars(self) -> bool:
+        """SCC doesn't count."""
+        return "VCC" in self.implicit_defs or any("s" in desc.banks for desc in self.outputs)
+
+    @cached_property
+    def _masks(self) -> Counter[str]:
+        masks = Counter[str]()
+        for run in self.runs:
+            masks[run.operand] += (1 << run.width) - 1 << run.low
+        return masks
+
     def mask(self, operand: str) -> int:
         """The bits of an operand that the encoding has a place for."""
-        return sum((1 << run.width) - 1 << run.low for run in self.runs if run.operand == operand)
+        return self._masks[operand]
 
 
 class Isa(NamedTuple):
@@ -87,5 +119,5 @@ class Isa(NamedTuple):
 
     def alignment_in(self, real: Real, desc: RealOperand, bank: Bank) -> int:
         # gfx90a needs an image's address in an even register, even if it is only one register.
-        even = desc.even or (self.is_gfx90a and desc.name == "vaddr" and real.pseudo.startswith("IMAGE_"))
-        return max(1 + even, self.alignment(bank, self.size(desc)))
+        even = desc.even or (desc.name == "vaddr" and self.is_gfx90a and real.pseudo.startswith("IMAGE_"))
+        return 1 + even if desc.words == 1 else max(1 + even, self.alignment(bank, self.size(desc)))

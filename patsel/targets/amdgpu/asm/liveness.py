@@ -3,18 +3,17 @@
 Instruction `n` reads at time `2n` and writes at `2n + 1`. What is live on entry starts at -1.
 """
 
-import bisect
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from operator import attrgetter
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from patsel.targets.amdgpu.asm.code import MachineInstr, MachineOperand, Program, Slice
 from patsel.targets.amdgpu.asm.copies import moved
-from patsel.targets.amdgpu.asm.isa import VALU
 from patsel.targets.amdgpu.asm.sources import WIDE_SHIFTS
 
 
-class Interval(NamedTuple):
+class Interval(Struct, gc=False):
     start: int
     end: int  # Inclusive.
     value: Slice | int  # A constant, or the word that first held it.
@@ -23,25 +22,40 @@ class Interval(NamedTuple):
 class Timeline:
     """What one register holds. Intervals may overlap only where they have the same value."""
 
+    __slots__ = ("_ends", "_starts", "intervals")
+
     def __init__(self) -> None:
         self.intervals: list[Interval] = []  # Sorted and disjoint.
+        self._starts: list[int] = []
+        self._ends: list[int] = []
 
-    def _overlapping(self, interval: Interval) -> slice:
-        first = bisect.bisect_left(self.intervals, interval.start, key=attrgetter("end"))
-        return slice(first, bisect.bisect_right(self.intervals, interval.end, first, key=attrgetter("start")))
+    def _overlapping(self, start: int, end: int) -> slice:
+        first = bisect_left(self._ends, start)
+        return slice(first, bisect_right(self._starts, end, first))
 
     def admits(self, interval: Interval) -> bool:
-        span = self._overlapping(interval)
+        # Registers are mostly assigned in the order of time, so the last interval decides.
+        if not self.intervals or (last := self.intervals[-1]).end < interval.start:
+            return True
+        if last.start <= interval.end and last.value != interval.value:
+            return False
+        span = self._overlapping(interval.start, interval.end)
         return all(self.intervals[n].value == interval.value for n in range(span.start, span.stop))
 
     def holds(self, value: Slice | int, time: int) -> bool:
-        return any(each.value == value for each in self.intervals[self._overlapping(Interval(time, time, 0))])
+        return any(each.value == value for each in self.intervals[self._overlapping(time, time)])
 
     def add(self, interval: Interval) -> None:
-        span = self._overlapping(interval)
-        joined = [interval, *self.intervals[span]]
-        start, end = min(each.start for each in joined), max(each.end for each in joined)
+        start, end = interval.start, interval.end
+        if not self._ends or self._ends[-1] < start:
+            self.intervals.append(interval)
+            self._starts.append(start)
+            self._ends.append(end)
+            return
+        span = self._overlapping(start, end)
+        start, end = min([start, *self._starts[span]]), max([end, *self._ends[span]])
         self.intervals[span] = [Interval(start, end, interval.value)]
+        self._starts[span], self._ends[span] = [start], [end]
 
 
 def words(operands: Iterable[MachineOperand]) -> list[Slice]:
@@ -51,7 +65,7 @@ def words(operands: Iterable[MachineOperand]) -> list[Slice]:
 def _overlaps_no_source(op: MachineInstr, result: Slice) -> bool:
     """XNACK replays a load that is partly done. gfx90a may need a wide shift's result to hold its count."""
     real = op.real
-    if real.unit == "salu" or real.unit in VALU:
+    if real.is_alu:
         return real.early_clobber or real.pseudo.startswith(WIDE_SHIFTS)
     return result.size > 1 or bool(real.tied)
 
@@ -61,23 +75,28 @@ def live_intervals(program: Program) -> dict[Slice, Interval]:
     entering = words([*program.inherited, *program.arguments.values()])
     found = {word: Interval(-1, -1, word) for word in entering}
 
-    def read(operands: Iterable[MachineOperand], time: int) -> None:
-        for word in words(operands):
-            # A word that nothing wrote is undefined.
-            start, end, value = found.get(word) or (time, time, word)
-            found[word] = Interval(start, max(end, time), value)
+    def read(operand: Slice, time: int) -> None:
+        for word in (operand,) if operand.size == 1 else operand.words:
+            if (interval := found.get(word)) is None:
+                found[word] = Interval(time, time, word)  # A word that nothing wrote is undefined.
+            elif interval.end < time:
+                interval.end = time
 
     for index, op in enumerate(program.ops):
-        real, now = op.real, 2 * index
-        for desc in real.inputs:
-            # A tied input hands its registers to the result.
-            read([op.operands[desc.name]], now - (desc.name == real.tied))
+        real, operands, now = op.real, op.operands, 2 * index
+        for desc in real.sources:
+            if isinstance(operand := operands[desc.name], Slice):
+                # A tied input hands its registers to the result.
+                read(operand, now - 1 if desc.name == real.tied else now)
         if copy := moved(op):
             to, source = copy
             found[to] = Interval(now + 1, now + 1, source if isinstance(source, int) else found[source].value)
             continue
-        for result in (op.operands[desc.name] for desc in real.outputs):
-            start = now if isinstance(result, Slice) and _overlaps_no_source(op, result) else now + 1
-            found |= {word: Interval(start, now + 1, word) for word in words([result])}
-    read(program.roots.values(), 2 * len(program.ops))
+        for desc in real.outputs:
+            if isinstance(result := operands[desc.name], Slice):
+                start = now if _overlaps_no_source(op, result) else now + 1
+                for word in result.words:
+                    found[word] = Interval(start, now + 1, word)
+    for word in words(program.roots.values()):
+        read(word, 2 * len(program.ops))
     return found

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import chain
 
 from patsel.dag import code
 from patsel.dag.assembly import CannotAssemble
@@ -23,7 +25,7 @@ from patsel.targets.amdgpu.asm.code import (
     words_of,
 )
 from patsel.targets.amdgpu.asm.dead_code import live_ops
-from patsel.targets.amdgpu.asm.isa import Bank, Isa
+from patsel.targets.amdgpu.asm.isa import Bank, Isa, Real
 from patsel.targets.amdgpu.asm.memory_model import FENCE
 
 NUMBERED = re.compile(r"([VS])GPR(\d+)")
@@ -32,6 +34,9 @@ _WITH_CARRY = {"ADD": "ADDC", "SUB": "SUBB"}
 _MOVE = re.compile(r"S_MOV_B(32|64)|V_MOV_B32_e(32|64)|V_READFIRSTLANE_B32")
 _WIDEST = 32  # The words in the widest register tuple.
 
+# Lowers one instruction, and returns the value of each def that is a virtual register.
+_Lowerer = Callable[[code.Instruction], Sequence[Words]]
+
 
 class Lowering:
     def __init__(self, target: Target, isa: Isa, job: AssemblyJob, reuse: bool = True) -> None:
@@ -39,9 +44,10 @@ class Lowering:
         self.build = Builder(isa, reuse)
         self.values: dict[str, Words] = {}  # By the name that the selected code has for each.
         # How many readers of each operand are still to come.
-        self.readers = Counter(operand for each in job.code.instructions for operand in each.operands)
+        self.readers = Counter(chain.from_iterable([each.operands for each in job.code.instructions]))
         self.readers.update(job.code.roots.values())
         self._inherited: list[Slice] = []
+        self._lowerers: dict[tuple[object, ...], _Lowerer] = {}
         # For each IMPLICIT_DEF, the words that each match sees.
         self._undefined: dict[str, dict[str, Words]] = {}
         self._vectors = {node.id for node in job.dag.nodes if node.opcode == "ISD::BUILD_VECTOR"}
@@ -61,22 +67,28 @@ class Lowering:
 
     def body(self) -> dict[str, Words]:
         """Lower each instruction, once `values` has the arguments. Returns the values of the roots."""
-        dag, build = self._job.dag, self.build
+        dag, build, readers = self._job.dag, self.build, self.readers
+        build.divergent, build.read_again = self._job.divergent, self._read_again
         for instruction in self._job.code.instructions:
-            build.origin, build.divergent = instruction, instruction.covers[0] in self._job.divergent
-            self.readers.subtract(instruction.operands)
-            build.read_again = {
-                (each & 0xFFFF_FFFF,) if isinstance(each, int) else self.values.get(each, ()): self.readers[
-                    each
-                ]
-                for each in instruction.operands
-            }
-            self._lower(instruction)
-        build.origin, build.divergent, build.read_again = None, False, {}
+            opcode, defs, operands, _, _, _, implicit_defs, _, _ = build.origin = instruction
+            for operand in operands:
+                readers[operand] -= 1
+            if not (lower := self._lowerers.get(key := (opcode, len(defs), len(operands), implicit_defs))):
+                lower = self._lowerers[key] = self._lowerer(instruction)
+            for number, value in enumerate(lower(instruction)):
+                self.values[defs[number]] = value
+        build.origin, build.divergent, build.read_again = None, (), lambda value: 0
         types = {name: dag.nodes[root.node].types[root.result] for name, root in dag.roots.items()}
         return {
             name: self._value(each, self.size(types[name])) for name, each in self._job.code.roots.items()
         }
+
+    def _read_again(self, value: Words) -> int:
+        """How many later instructions read the current one's operand that has this value."""
+        for each in reversed(self.build.origin.operands if self.build.origin else ()):
+            if value == ((each & 0xFFFF_FFFF,) if isinstance(each, int) else self.values.get(each)):
+                return self.readers[each]
+        return 0
 
     def finished(self, arguments: dict[str, MachineOperand], roots: dict[str, MachineOperand]) -> Program:
         ops = live_ops(self._isa, self.build.ops, roots.values(), self.build.copies.free_words())
@@ -119,24 +131,38 @@ class Lowering:
         whole = 2 if isinstance(given, int) else len(SPECIAL[given] if isinstance(given, str) else given)
         return self.build.value(given, size or whole)
 
-    def _lower(self, listed: code.Instruction) -> None:
-        results: Sequence[Words]
+    def _lowerer(self, listed: code.Instruction) -> _Lowerer:
+        """It serves each instruction with this opcode and as many operands."""
+        opcode = listed.opcode
+        if opcode in _RENAMINGS or opcode in ("IMPLICIT_DEF", "SPLIT_B64_PSEUDO", "SPLIT_B96_PSEUDO"):
+            return self._pseudo
+        if match := _WIDE_SUM.fullmatch(opcode):
+            is_vector, name = match[1] == "V", match[2]
+            return lambda each: [self._wide_sum(is_vector, name, *each.operands)]
+        names = [operand.name for operand in self._target.instructions[opcode].inputs][: len(listed.operands)]
+        # Some processors have only the long form, which can name VCC as its carry.
+        long = opcode.removesuffix("_e32") + "_e64"
+        promoted = opcode not in self._isa.reals and opcode.endswith("_e32") and long in self._isa.reals
+        real = FENCE if opcode == FENCE.pseudo else self.build.real(long if promoted else opcode)
+        defs = len(real.outputs) - (promoted and "VCC" in listed.implicit_defs)
+        if any(desc.name not in names for desc in real.sources) or len(listed.defs) != defs:
+            raise _misfit(listed)
+        lacking = set(names).difference(desc.name for desc in real.inputs)
+        return partial(self._instruction, real, names, lacking, bool(_MOVE.fullmatch(opcode)))
+
+    def _pseudo(self, listed: code.Instruction) -> Sequence[Words]:
         if listed.opcode == "COPY" and not listed.defs[0].startswith("%"):
-            return self._set(listed.defs[0], self._value(listed.operands[0]))
+            self._set(listed.defs[0], self._value(listed.operands[0]))
+            return ()
         if listed.opcode == "IMPLICIT_DEF":
-            return self._undefined.update({listed.defs[0]: {}})
-        if match := _WIDE_SUM.fullmatch(listed.opcode):
-            results = [self._wide_sum(match[1] == "V", match[2], *listed.operands)]
-        elif listed.opcode == "SPLIT_B64_PSEUDO":
-            results = [(word,) for word in self._value(listed.operands[0], 2)]
-        elif listed.opcode == "SPLIT_B96_PSEUDO":
+            self._undefined[listed.defs[0]] = {}
+            return ()
+        if listed.opcode == "SPLIT_B64_PSEUDO":
+            return [(word,) for word in self._value(listed.operands[0], 2)]
+        if listed.opcode == "SPLIT_B96_PSEUDO":
             words = self._value(listed.operands[0], 3)
-            results = [words[:2], words[2:]]
-        elif listed.opcode in _RENAMINGS:
-            results = [_RENAMINGS[listed.opcode](self, listed.operands)]
-        else:
-            results = self._instruction(listed)
-        return self.values.update(zip(listed.defs, results, strict=True))
+            return [words[:2], words[2:]]
+        return [_RENAMINGS[listed.opcode](self, listed.operands)]
 
     def _set(self, register: str, value: Words) -> None:
         if register not in ("M0", "VCC", "VCC_LO"):
@@ -159,33 +185,24 @@ class Lowering:
             inputs["src2"] = made[1] if isinstance(made[1], str) else made[1].words
         return words_of(made[0]) + build.compute(form.format(_WITH_CARRY[name]), **inputs)
 
-    def _instruction(self, listed: code.Instruction) -> list[Words]:
-        build, opcode = self.build, listed.opcode
-        names = [operand.name for operand in self._target.instructions[opcode].inputs]
-        inputs = dict(zip(names, map(self._given, listed.operands), strict=False))
-        # Some processors have only the long form, which can name VCC as its carry.
-        long = opcode.removesuffix("_e32") + "_e64"
-        promoted = opcode not in self._isa.reals and opcode.endswith("_e32") and long in self._isa.reals
-        real = FENCE if opcode == FENCE.pseudo else build.real(long if promoted else opcode)
-        descs = {desc.name: desc for desc in real.inputs}
-        if (
-            any(name not in descs and given != 0 for name, given in inputs.items())
-            or any(desc.banks and name not in inputs for name, desc in descs.items())
-            or len(listed.defs) != len(real.outputs) - (promoted and "VCC" in listed.implicit_defs)
-        ):
-            raise CannotAssemble(
-                f"{opcode} has other operands than the library's record of that name", listed
-            )
-        if _MOVE.fullmatch(opcode):
-            value = build.source(real, descs["src0"], inputs["src0"])
+    def _instruction(
+        self, real: Real, names: Sequence[str], lacking: set[str], is_move: bool, listed: code.Instruction
+    ) -> Sequence[Words]:
+        """`names` are those of the operands. `real` has none of `lacking`, so those must be 0."""
+        build, values = self.build, self.values
+        inputs: dict[str, BuilderInput] = {}
+        for name, each in zip(names, listed.operands, strict=False):
+            inputs[name] = each if isinstance(each, int) else values.get(each) or self._given(each)
+        if lacking and any(inputs[name] != 0 for name in lacking):
+            raise _misfit(listed)
+        if is_move:
+            value = build.source(real, real.named["src0"], inputs["src0"])
             # Each reader takes the words as a constant, or moves them to the bank that it needs.
-            if opcode != "V_READFIRSTLANE_B32" or not in_vector(value):
+            if listed.opcode != "V_READFIRSTLANE_B32" or not in_vector(value):
                 return [value]
-        results: list[Slice | str] = []
-        if len(real.outputs) > len(listed.defs):
-            results = [build.new("v", 1), self._isa.vcc]
-        made = build.emit(real, inputs, results)
-        return [words_of(each) for each in made[: len(listed.defs)]]
+        if len(real.outputs) > (count := len(listed.defs)):
+            return [*map(words_of, build.emit(real, inputs, [build.new("v", 1), self._isa.vcc])[:count])]
+        return [*map(words_of, build.emit(real, inputs))]
 
     def _part(self, index: code.CodeOperand) -> slice:
         found = self._target.rules.subregisters.get(str(index))
@@ -203,6 +220,12 @@ class Lowering:
             value = self._value(operand, part.stop - part.start)
             whole = resized(whole, part.start) + value + whole[part.stop :]
         return whole
+
+
+def _misfit(listed: code.Instruction) -> CannotAssemble:
+    return CannotAssemble(
+        f"{listed.opcode} has other operands than the library's record of that name", listed
+    )
 
 
 # These pseudos only rearrange words, and emit nothing. A use of the result copies the words if it must.

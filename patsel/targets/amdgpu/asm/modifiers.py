@@ -8,7 +8,10 @@ GATHERED = {"neg_lo": NEG, "neg_hi": ABS, "op_sel": OP_SEL, "op_sel_hi": OP_SEL_
 
 def scattered(op: MachineInstr) -> MachineInstr:
     """`op` with the `GATHERED` operands moved into its sources' modifiers, as the assembler does."""
-    operands = dict(op.operands)
+    if op.operands.keys().isdisjoint(GATHERED):
+        return op
+    op = op.with_fields()
+    operands = op.operands
     for name in GATHERED.keys() & operands.keys():
         bits, operands[name] = op.field(name), 0
         for index in (index for index in range(64) if bits >> index & 1):
@@ -17,8 +20,8 @@ def scattered(op: MachineInstr) -> MachineInstr:
                 modifiers, bit = "src0_modifiers", OP_SEL_HI
             if modifiers not in operands:
                 raise op.breach(name, f"is {bits}, but isn't allowed on src{index}")
-            operands[modifiers] = op._replace(operands=operands).field(modifiers) | 1 << bit
-    return op._replace(operands=operands)
+            operands[modifiers] = op.field(modifiers) | 1 << bit
+    return op
 
 
 def gathered(op: MachineInstr, name: str) -> list[int]:

@@ -70,9 +70,9 @@ def excess(isa: Isa, op: MachineInstr) -> tuple[RealOperand, str] | None:
     room = 1 if isa.level < GFX10 or real.pseudo.startswith(WIDE_SHIFTS) else 2
     scalars: set[MachineOperand] = {isa.vcc} if "VCC" in real.implicit_uses else set()
     # Scalar-only operands such as lane masks can't move to a VGPR, so they are counted first.
-    for desc in sorted((desc for desc in real.inputs if desc.banks), key=lambda desc: "v" in desc.banks):
-        operand = op.operands[desc.name]
-        if bank_of(operand) == "v" or operand == "SGPR_NULL":
+    others = [desc for desc in real.sources if bank_of(op.operands[desc.name]) != "v"]
+    for desc in sorted(others, key=lambda desc: "v" in desc.banks) if len(others) + len(scalars) > 1 else ():
+        if (operand := op.operands[desc.name]) == "SGPR_NULL":
             continue
         if isinstance(operand, int):
             if inline(desc, operand):

@@ -2,11 +2,10 @@
 
 import re
 import struct
-from collections.abc import Callable
-from functools import partial
+from functools import cache
 
 from patsel.targets.amdgpu.asm import sources
-from patsel.targets.amdgpu.asm.code import MachineInstr
+from patsel.targets.amdgpu.asm.code import MachineInstr, Register
 from patsel.targets.amdgpu.asm.encode import encode
 from patsel.targets.amdgpu.asm.isa import Isa, RealOperand
 from patsel.targets.amdgpu.asm.modifiers import GATHERED, gathered
@@ -34,27 +33,44 @@ _SCOPES = ("CU", "SE", "DEV", "SYS")
 
 
 def statement(isa: Isa, op: MachineInstr) -> str:
-    real = op.real
-    spelled: dict[str, Callable[[], str]] = {
-        desc.name: partial(_source if desc.banks else _field, isa, op, desc) for desc in real.all_operands
-    }
-    for name, registers in (("vcc_out", real.implicit_defs), ("vcc_in", real.implicit_uses)):
-        if "VCC" in registers:
-            spelled[name] = isa.vcc.lower
+    real, named = op.real, op.real.named
 
-    spelled["immediate"] = lambda: hex(int.from_bytes(encode(isa, op)[:2], "little"))
+    def spelled(name: str) -> str:
+        if name == "immediate":
+            return hex(int.from_bytes(encode(isa, op)[:2], "little"))
+        if desc := named.get(name):
+            return _source(isa, op, desc) if desc.banks else _field(isa, op, desc)
+        return isa.vcc.lower()
 
-    def filled(templates: tuple[str, ...]) -> list[str]:
-        usable = (each for each in templates if all(name in spelled for name in _NAME.findall(each)))
-        return [text for each in usable if (text := _NAME.sub(lambda match: spelled[match[1]](), each))]
+    given = (*named, "VCC" in real.implicit_defs and "vcc_out", "VCC" in real.implicit_uses and "vcc_in")
+    operands, modifiers = (
+        [text for form, names in templates if (text := form % tuple(map(spelled, names)))]
+        for templates in _usable(real.operands, real.modifiers, given)
+    )
+    return " ".join(filter(None, [real.mnemonic, ", ".join(operands), *modifiers]))
 
-    return " ".join(filter(None, [real.mnemonic, ", ".join(filled(real.operands)), *filled(real.modifiers)]))
+
+@cache
+def _usable(
+    operands: tuple[str, ...], modifiers: tuple[str, ...], given: tuple[object, ...]
+) -> list[list[tuple[str, list[str]]]]:
+    """Of each list of templates, those that name only what is given: a format string, and its names."""
+    return [
+        [
+            (_NAME.sub("%s", each.replace("%", "%%")), names)
+            for each in templates
+            if {*given, "immediate"}.issuperset(names := _NAME.findall(each))
+        ]
+        for templates in (operands, modifiers)
+    ]
 
 
 def _source(isa: Isa, op: MachineInstr, desc: RealOperand) -> str:
     operand = op.operands[desc.name]
     modifiers = 0 if "neg_lo" in op.operands else op.field(f"{desc.name}_modifiers")
-    if not isinstance(operand, int):
+    if isinstance(operand, Register):
+        text = str(operand)
+    elif not isinstance(operand, int):
         text = str(operand).lower().removeprefix("sgpr_")
     elif short := sources.inline(desc, operand):
         text = short[1]

@@ -45,16 +45,21 @@ class _Scoreboard:
         self._counters: defaultdict[str, _Counter] = defaultdict(_Counter)
         self._drains: list[Drain] = []
         self._scalar_read = 0  # The score of the last scalar load from writable memory.
+        self._has_scores = False  # Whether a memory instruction may still use a register.
         self.ops: list[MachineInstr] = []
 
     def add(self, step: MachineInstr | Drain) -> None:
         if isinstance(step, Drain):
             self._drains.append(step)
             return
+        if step.real.is_alu and not self._has_scores and not self._drains:
+            self.ops.append(step)
+            return
         read, written = reads(self._isa, step), writes(self._isa, step)
         self._wait(self._needed(step, read, written), step.origin)
         self.ops.append(step)
         self._issue(step, read, written)
+        self._has_scores = any(counter.scores for counter in self._counters.values())
 
     def finish(self) -> None:
         """Wait as at a function's return: for all but invalidates and stores with their own counter."""
@@ -66,11 +71,11 @@ class _Scoreboard:
         # On gfx9 a flat access may decrement the counter of the memory that it doesn't use at any time.
         flat = self._isa.level == GFX9 and any(c.last_flat > c.done for c in self._counters.values())
         for name, counter in self._counters.items():
-            if counter.done == counter.issued:
+            if counter.done == counter.issued or not counter.scores:
                 continue
             # A register that a region access has locked can still be read.
             touched = written if name == "expcnt" and "direct" not in counter.kinds else read | written
-            score = max((counter.scores.get(reg, 0) for reg in touched), default=0)
+            score = max(map(counter.scores.__getitem__, touched & counter.scores.keys()), default=0)
             if score > counter.done:
                 exact = counter.in_order and not (flat and name != "expcnt")
                 counts[name] = min(counter.issued - score, largest_wait(self._isa, name)) if exact else 0

@@ -169,7 +169,7 @@ class RegisterArguments:
         if not frame.has_flat_scratch:
             descriptor = self._lowering.entering("s", 0, 4)[0]
             assert isinstance(descriptor, Slice)
-            operands = {"vdata": made, "vaddr": slot, "srsrc": descriptor._replace(size=4)}
+            operands = {"vdata": made, "vaddr": slot, "srsrc": Slice(descriptor.vreg, descriptor.start, 4)}
         assert build.origin
         origin = build.origin._replace(mem=Memory(PRIVATE, 4, "i32"))
         build.ops.append(MachineInstr(real, {desc.name: 0 for desc in real.inputs} | operands, origin))

@@ -110,7 +110,7 @@ class Body:
             # The library's own form leaves its mask in VCC.
             real = isa.reals[real.pseudo.replace("_e32", "_e64")]
             fields: dict[str, MachineOperand] = {desc.name: 0 for desc in real.inputs}
-            op = op._replace(real=real, operands=fields | op.operands | {"sdst": isa.vcc})
+            op = MachineInstr(real, fields | op.operands | {"sdst": isa.vcc}, op.origin)
         # LLVM's encoder reads the bits in each source's modifiers, and ignores the gathered operands.
         op = scattered(op)
         check_fields(isa, op)

@@ -13,6 +13,7 @@ from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.registers import Execution, Immediate, Register
 from patsel.targets.amdgpu import lanes
 from patsel.targets.amdgpu.asm import dual_issue
+from patsel.targets.amdgpu.asm.code import MachineInstr
 from patsel.terms import const
 from tests.patterns.machine import Concrete, OnMemory, types_of
 
@@ -95,7 +96,7 @@ class Wave:
             given = {desc.name: op.operands.get(desc.name + half, 0) for desc in real.all_operands}
             [cell] = _cells(given["vdst"])
             before = self.cells[cell]
-            self.run(op._replace(real=real, operands=given))
+            self.run(MachineInstr(real, given, op.origin))
             results[cell], self.cells[cell] = self.cells[cell], before
         self.cells.update(results)
 

@@ -40,7 +40,7 @@ def scalar_writes(isa: Isa, ops: Sequence[MachineInstr], roots: set[RegUnit]) ->
         if unit in ("smem", "buffer", "image"):
             # These units wait for every earlier write of a scalar register.
             pending = {counter: set() for counter in pending}
-        elif unit == "salu" or unit in VALU:
+        elif op.real.is_alu and (op.real.writes_scalars or any(pending.values())):
             read, written = (in_bank(each, "s") - _UNTRACKED for each in (reads(isa, op), writes(isa, op)))
             # The scalar ALU waits for the VALU's writes by itself.
             if unit == "salu" and read - _VCC:

@@ -30,12 +30,14 @@ def shift_counts(isa: Isa, ops: Sequence[MachineInstr], roots: set[RegUnit]) -> 
 
     Registers are granted in blocks. The count moves to the result's registers, which overlap no source.
     """
-    used = reg_units(operand for op in ops for operand in op.operands.values()) if isa.is_gfx90a else set()
+    if not isa.is_gfx90a or not any(op.real.pseudo.startswith(WIDE_SHIFTS) for op in ops):
+        yield from ops
+        return
+    used = reg_units(operand for op in ops for operand in op.operands.values())
     for op in ops:
         count, result = op.operands.get("src0"), op.operands.get("vdst")
         if (
-            isa.is_gfx90a
-            and op.real.pseudo.startswith(WIDE_SHIFTS)
+            op.real.pseudo.startswith(WIDE_SHIFTS)
             and isinstance(count, Register)
             and count.bank == "v"
             and (count.first + 1) % _REGISTER_BLOCK == 0
@@ -93,6 +95,11 @@ def wait_states(isa: Isa, ops: Sequence[MachineInstr], roots: set[RegUnit]) -> I
     m0_set = 0
     vcc_set = _VCC_WRITE_TO_DIV_FMAS  # The code before the block may have written it last.
     for op in ops:
+        is_plain = op.real.unit in VALU and not op.real.writes_scalars and "V_DIV_FMAS" not in op.real.pseudo
+        if is_plain and not writable:
+            yield op
+            now, clause = now + 1, _Clause() if clause.kind else clause
+            continue
         unit, read, written = op.real.unit, reads(isa, op), writes(isa, op)
         start = now + clause.rejects(op, read, written)
         if unit in VMEM:
@@ -117,5 +124,6 @@ def wait_states(isa: Isa, ops: Sequence[MachineInstr], roots: set[RegUnit]) -> I
                 vcc_set = now + _VCC_WRITE_TO_DIV_FMAS
         elif "M0" in written:
             m0_set = now + _M0_WRITE_TO_REGION
+        writable = {reg: time for reg, time in writable.items() if time > now}
         writable |= dict.fromkeys(_wide_data(op), now + _WIDE_STORE_TO_OVERWRITE)
     yield from _nops(isa, max(_latest(readable, roots), m0_set, *writable.values()) - now, None)
