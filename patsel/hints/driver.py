@@ -1,5 +1,6 @@
 """Runs the search for each refuted rule's hint, and caches the results."""
 
+import functools
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -10,7 +11,8 @@ from patsel.semantics.target import Target
 from patsel.verify.prover import Prover
 from patsel.verify.scheduler import run_tasks
 
-_SHARE = 0.1  # The solver's time for a hint, as a share of a rule's time-out.
+_SHARE = 0.1  # The solver's work on a query for a hint, as a share of that for a rule.
+_BATCH = 200  # How many rules' samples are held at once.
 
 
 def _with_spares(prover: Prover) -> tuple[Target, RuleVerifier]:
@@ -25,9 +27,9 @@ def _with_spares(prover: Prover) -> tuple[Target, RuleVerifier]:
 
 
 def hints(prover: Prover, indices: Sequence[int]) -> Iterator[tuple[int, str]]:
-    """The hint for each of these refuted rules, or "" if none was proved in time."""
-    seconds, inputs = prover.budget.timeout * _SHARE, prover.inputs_digest
-    keys = {i: digest("hint", inputs, repr(seconds), str(i)) for i in indices} if inputs else {}
+    """The hint for each of these refuted rules, or "" if none was proved."""
+    timeout, inputs = prover.budget.timeout, prover.inputs_digest
+    keys = {i: digest("hint", inputs, repr(timeout), str(i)) for i in indices} if inputs else {}
     stored = prover.cache.get_many([*keys.values()])
     yield from ((index, stored[key].decode()) for index, key in keys.items() if key in stored)
     if not (wanted := [index for index in indices if keys.get(index) not in stored]):
@@ -37,12 +39,12 @@ def hints(prover: Prover, indices: Sequence[int]) -> Iterator[tuple[int, str]]:
 
     target, verifier = _with_spares(prover)
     edits = Edits(target)
-    unsaved: dict[str, bytes] = {}
-    searches = ((index, RepairSearch(target, verifier, edits, index).run(seconds)) for index in wanted)
-    try:
-        for index, hint in run_tasks(searches, cache=prover.cache, timeout=seconds, jobs=prover.budget.jobs):
-            # Cache a time-out too, or every run would repeat it. The key includes the time limit.
-            unsaved |= {keys[index]: hint.encode()} if keys else {}
-            yield index, hint
-    finally:
-        prover.cache.put_many(unsaved)
+    run = functools.partial(run_tasks, cache=prover.cache, timeout=timeout, jobs=prover.budget.jobs)
+    for start in range(0, len(wanted), _BATCH):
+        searches = {n: RepairSearch(target, verifier, edits, n) for n in wanted[start : start + _BATCH]}
+        dict(run((n, each.refute()) for n, each in searches.items()))
+        found = dict(run(((n, each.by_edit()) for n, each in searches.items()), share=_SHARE))
+        found |= dict(run(((n, searches[n].by_guard()) for n in searches if not found[n]), share=_SHARE))
+        final = (n for n, each in searches.items() if keys and not each.was_stopped)
+        prover.cache.put_many({keys[n]: found[n].encode() for n in final})
+        yield from found.items()

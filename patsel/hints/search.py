@@ -1,16 +1,18 @@
 """The search for one rule's repair. Samples pick the candidates, and only a proof accepts one."""
 
+import contextlib
 import functools
 import itertools
-import operator
-from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass, replace
 from typing import TypeAlias, TypeVar
 
 from patsel.cxx.facts import Fact, Opaque
+from patsel.hints.atoms import Atom
 from patsel.hints.edits import Edit, Edits
-from patsel.hints.guards import Atom, Flags, GuardInputs, flag_sets, listed, predicate
-from patsel.hints.samples import Samples, masks, observe
+from patsel.hints.guards import Flags, GuardInputs, flag_sets, listed, predicate
+from patsel.hints.samples import Samples, fails_on, observe, samples_of
+from patsel.hints.value_guards import ValueGuards
 from patsel.refine.case import Case, Claim, Premise
 from patsel.refine.obligation import Answer, Obligation, Outcome
 from patsel.refine.rule_verifier import RuleVerifier
@@ -20,24 +22,22 @@ from patsel.rules.model import Entry
 from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.target import Target
 from patsel.semantics.values import Unsupported
+from patsel.smt.limits import Inputs
 from patsel.terms import Term, postorder, variables
 
 End = TypeVar("End")
 Solving: TypeAlias = Generator[Obligation, Outcome, End]
 
-# The work outside the solver is bounded by counts, so that a busy machine finds the same hints.
+# A search is bounded by counts and by each query's limit of work, so a busy machine finds the same hints.
 _EDITS = 150
+_EDITED_TERMS = 150_000  # A large rule gets fewer edits: their obligations have about this many terms in all.
+_MOST_TERMS = 90_000  # No hint is sought for a rule with more terms than this in all its entries.
 _PROOFS = 6  # How many edits go to the solver, and how many guards.
 _OBLIGATIONS = 1200
-_TERMS_A_SECOND = 30_000  # No hint is sought for a rule with more terms than this per second of budget.
-_COMBINED = (300, 48, 0)  # How many atoms go on to be tried in pairs, in triples, and in larger guards.
-
-# The share of the rule's right samples that a guard must retain: half, less the noise of sampling.
-_OF_RIGHT = 0.45
-_OF_ALL = 0.1  # The share of all samples that it must retain, so that a few flukes aren't enough.
+_SHRUNK_TERMS = 300  # A small counterexample leads to a bound sooner, but is slow to find for a larger rule.
 
 
-class _OutOfTime(Exception):
+class _GaveUp(Exception):
     pass
 
 
@@ -53,6 +53,8 @@ class _Guard:
 
 
 class RepairSearch:
+    """Its three tasks run in order. Edits of the result come before guards, which narrow the rule."""
+
     def __init__(self, target: Target, verifier: RuleVerifier, edits: Edits, index: int) -> None:
         self._target = target
         self._verifier = verifier
@@ -61,36 +63,50 @@ class RepairSearch:
         self._entries = verifier.entries(index)
         self._inputs = GuardInputs(target.rules, self._entries)
         self._assumed: tuple[str, ...] = ()
-        self._obligations = 0
+        self._witness: Witness | None = None
+        self._samples: Samples | None = None
+        self._size = self._obligations = 0
+        self.was_stopped = False  # By the clock, so another run may find more.
 
-    def run(self, seconds: float) -> Solving[str]:
-        """Returns the hint, or "". Edits of the result are tried before guards, which narrow the rule."""
+    def refute(self) -> Solving[None]:
+        """Finds the rule's counterexample again. The outcomes of its own proof are in the cache."""
         claims = map(self._verifier.claim, self._entries)
-        verdict, witness = yield from self._verifier.prove_with_witness(self._rule, "", claims)
-        if witness is None:
-            return ""
-        if len(self._entries) * len(postorder([witness.case.obligation.wrong])) > seconds * _TERMS_A_SECOND:
-            return ""
-        self._assumed = verdict.assumptions
-        samples = Samples(witness, self._observed(witness))
-        try:
-            hint = yield from self._by_edit(witness, samples)
-            return hint or (yield from self._by_guard(witness, samples))
-        except _OutOfTime:
-            return ""
+        task = self._verifier.prove_with_witness(self._rule, "", claims, replays=False)
+        verdict, self._witness = yield from task
+        self._assumed, self.was_stopped = verdict.assumptions, self._witness is None
+
+    def by_edit(self) -> Solving[str]:
+        """Returns the hint, or ""."""
+        if witness := self._witness:
+            self._size = len(postorder([witness.case.obligation.wrong]))
+            if len(self._entries) * self._size <= _MOST_TERMS:
+                self._samples = samples_of(witness, self._observed(witness))
+                with contextlib.suppress(_GaveUp):
+                    return (yield from self._by_edit(witness, self._samples))
+        return ""
+
+    def by_guard(self) -> Solving[str]:
+        if self._witness and self._samples:
+            with contextlib.suppress(_GaveUp):
+                return (yield from self._by_guard(self._witness, self._samples))
+        return ""
 
     def _prove(
         self, text: str, claim: Callable[[Entry], Claim], premise: Premise | None = None
     ) -> Solving[tuple[str, Witness | None]]:
         """Proves the changed rule in full. Returns the hint if it holds, or else "" and any witness."""
-        task = self._verifier.prove_with_witness(self._rule, "", map(claim, self._entries), premise)
+        claims = map(claim, self._entries)
+        task = self._verifier.prove_with_witness(self._rule, "", claims, premise, replays=False)
         try:
             obligation = next(task)
             while True:
-                outcome = yield obligation
+                outcome = yield replace(
+                    obligation, shrinks=premise is not None and self._size <= _SHRUNK_TERMS
+                )
                 self._obligations += 1
+                self.was_stopped |= outcome.was_stopped
                 if outcome.answer is Answer.UNDECIDED or self._obligations > _OBLIGATIONS:
-                    raise _OutOfTime
+                    raise _GaveUp
                 if outcome.answer is Answer.FAILS_IF_OPAQUE_DOES:
                     return "", None
                 obligation = task.send(outcome)
@@ -108,18 +124,21 @@ class RepairSearch:
             return None
 
     def _by_edit(self, witness: Witness, samples: Samples) -> Solving[str]:
+        failures: list[Inputs] = []  # Of the edits so far. Similar opcodes tend to fail alike.
+
         def promising(edit: Edit) -> bool:
             claim = self._verifier.claim(edit.apply(witness.claim[0]))
             keeps_machines = self._keeps_machines(claim, witness.claim)
             goal = self._obligation_for(witness, claim) if keeps_machines else None
-            return goal is not None and samples.may_hold(goal)
+            return goal is not None and not fails_on(goal, failures) and samples.may_hold(goal)
 
-        edits = itertools.islice(self._edits.of(self._entries), _EDITS)
+        edits = itertools.islice(self._edits.of(self._entries), min(_EDITS, _EDITED_TERMS // self._size))
         for edit in itertools.islice(filter(promising, edits), _PROOFS):
             claim = functools.partial(self._edited, edit)
-            hint, _ = yield from self._prove(edit.hint(self._entries[0]), claim)
+            hint, failure = yield from self._prove(edit.hint(self._entries[0]), claim)
             if hint:
                 return hint
+            failures += [dict(failure.inputs)] if failure else []
         return ""
 
     def _edited(self, edit: Edit, entry: Entry) -> Claim:
@@ -133,20 +152,24 @@ class RepairSearch:
         return all(set(machines) <= set(after.get(residue, ())) for residue, machines in before.items())
 
     def _by_guard(self, witness: Witness, samples: Samples) -> Solving[str]:
-        fixed = [*self._on_flags(witness, samples), *self._on_machines(witness)]
-        tried: set[_Guard] = set()
+        can_narrow = samples.is_most(len(samples.right))
+        fixed = [*(self._on_flags(witness, samples) if can_narrow else ()), *self._on_machines(witness)]
+        on_values = ValueGuards(self._inputs.types, self._target.mode_guards, samples)
+        tried: set[str] = set()
         for _ in range(_PROOFS):
-            # `max` takes the first of a tie, so flags and machines, which any selector can test, go first.
-            guards = [guard for guard in (*fixed, *self._on_values(samples)) if guard not in tried]
-            if not guards:
+            # In a tie, flags and machines go first, since any selector can test them.
+            guards = [*fixed, *(_Guard(*each) for each in (on_values.find() if can_narrow else ()))]
+            by_share = sorted(guards, key=lambda guard: -guard.share)
+            if (guard := next((each for each in by_share if each.text not in tried), None)) is None:
                 break
-            tried.add(guard := max(guards, key=lambda guard: guard.share))
+            tried.add(guard.text)
             claim, premise = functools.partial(self._guarded, guard), self._inputs.premise(guard.atoms)
             hint, failure = yield from self._prove(f"holds when {guard.text}", claim, premise)
             if hint:
                 return hint
             if failure:
-                samples.wrong += observe(self._observed(failure), [dict(failure.inputs)])
+                rows = [known := dict(failure.inputs), *samples.near(failure.case.obligation, known)]
+                on_values.failures += observe(self._observed(failure), rows)
         return ""
 
     def _guarded(self, guard: _Guard, entry: Entry) -> Claim:
@@ -160,10 +183,15 @@ class RepairSearch:
         return self._inputs.bound(witness.case.source) | modes
 
     def _on_flags(self, witness: Witness, samples: Samples) -> Iterator[_Guard]:
-        for flags in flag_sets(self._target.rules, self._entries):
+        def passing(flags: Flags) -> Obligation | None:
             goal = self._obligation_for(witness, self._guarded(_Guard(0, flags=flags), witness.claim[0]))
-            if goal and samples.may_hold(goal) and _is_most(retained := samples.retained(goal), samples):
-                yield _Guard(retained / len(samples.right), flags=flags)
+            return goal if goal and samples.may_hold(goal) else None
+
+        for group in flag_sets(self._target.rules, self._entries):
+            # If the strongest flags don't mend the rule, then none of the others do.
+            for flags in group if group and passing(group[-1]) else ():
+                if (goal := passing(flags)) and samples.is_most(retained := samples.retained(goal)):
+                    yield _Guard(retained / len(samples.right), flags=flags)
 
     def _on_machines(self, witness: Witness) -> Iterator[_Guard]:
         def allowed(*atoms: Atom) -> set[Machine]:
@@ -175,44 +203,3 @@ class RepairSearch:
             retained = allowed(atom := Atom(text, term, on_values=False))
             if not retained & failing and 4 * len(retained) >= count:
                 yield _Guard(len(retained) / (count - len(failing)), (atom,))
-
-    def _on_values(self, samples: Samples) -> list[_Guard]:
-        """The guards with the fewest atoms that rule out every failure seen."""
-        atoms = [*self._inputs.atoms({label: samples.suspects(label) for label in self._inputs.types})]
-        atoms += [Atom(text, term, on_values=False) for text, term in self._target.mode_guards.items()]
-        terms = [atom.term for atom in atoms]
-        wrong, right = masks(terms, samples.wrong), masks(terms, samples.right)
-        every = (1 << len(samples.right)) - 1
-
-        def leaves_most(chosen: Sequence[int]) -> bool:
-            # The user can set a mode, so a test of one costs no samples, provided that some satisfy it.
-            retained = _common([right[n] for n in chosen if atoms[n].on_values], every)
-            return _is_most(retained, samples) and _common([right[n] for n in chosen], every) > 0
-
-        def guard(chosen: Sequence[int]) -> _Guard:
-            share = _common([right[n] for n in chosen], every) / len(samples.right)
-            return _Guard(share, tuple(atoms[n] for n in chosen))
-
-        useful = [
-            n
-            for n in range(len(atoms))
-            if wrong[n].bit_count() < len(samples.wrong)
-            and leaves_most([n])
-            and not (atoms[n].on_values and samples.pinned_by(terms[n], right[n]))
-        ]
-        for size in range(1, len(_COMBINED) + 1):
-            choices = itertools.combinations(useful, size)
-            complete = (each for each in choices if not _common([wrong[n] for n in each], -1))
-            if found := [guard(each) for each in complete if leaves_most(each)]:
-                return found
-            # Keep the atoms that rule out the most failures, in their original order.
-            useful = sorted(sorted(useful, key=lambda n: wrong[n].bit_count())[: _COMBINED[size - 1]])
-        return []
-
-
-def _common(rows: Sequence[int], every: int) -> int:
-    return functools.reduce(operator.and_, rows, every).bit_count()
-
-
-def _is_most(retained: int, samples: Samples) -> bool:
-    return retained > _OF_RIGHT * len(samples.right) and retained >= _OF_ALL * samples.live

@@ -159,7 +159,8 @@ class _Decision:
         return Outcome(Answer.NEVER_DEFINED if self._can_hold(goal.allowed) else Answer.NEVER_ALLOWED)
 
     def _refuted(self, found: Inputs) -> Outcome:
-        return Outcome(Answer.FAILS, {name: hex(value) for name, value in self._shrunk(found).items()})
+        found = self._shrunk(found) if self._goal.shrinks else found
+        return Outcome(Answer.FAILS, {name: hex(value) for name, value in found.items()})
 
     def _is_ever_defined(self) -> bool:
         """Whether some inputs meet the guards and keep the source defined for every choice. Else: vacuous."""

@@ -10,7 +10,7 @@ from msgspec import Struct
 from patsel.terms import Term, all_of, substitute
 from patsel.terms.program import Packed, pack, unpack
 
-PackedObligation: TypeAlias = tuple[Packed, int, int, bool]
+PackedObligation: TypeAlias = tuple[Packed, int, int, bool, bool]
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Obligation:
     guesses: tuple[tuple[Term, ...], ...] = ()  # Each gives a value, free of choices, to every choice.
     opaque: tuple[Term, ...] = ()
     tests_only: bool = False  # Only concrete tests look for a counterexample.
+    shrinks: bool = True  # A counterexample is made small, for a person to read.
 
     @property
     def guessed(self) -> Term:
@@ -36,15 +37,15 @@ class Obligation:
     def pack(self) -> PackedObligation:
         guesses = [term for guess in self.guesses for term in guess]
         roots = [self.allowed, self.defined, self.wrong, *self.opaque, *self.choices, *guesses]
-        return pack(roots), len(self.opaque), len(self.choices), self.tests_only
+        return pack(roots), len(self.opaque), len(self.choices), self.tests_only, self.shrinks
 
     @staticmethod
     def unpack(packed: PackedObligation) -> "Obligation":
-        terms, opaque, count, tests_only = packed
+        terms, opaque, count, *options = packed
         allowed, defined, wrong, *rest = unpack(terms)
         rows = [tuple(rest[start : start + count]) for start in range(opaque, len(rest), count or 1)]
         choices = rows[0] if rows else ()
-        return Obligation(allowed, defined, wrong, choices, tuple(rows[1:]), tuple(rest[:opaque]), tests_only)
+        return Obligation(allowed, defined, wrong, choices, tuple(rows[1:]), tuple(rest[:opaque]), *options)
 
 
 class Answer(StrEnum):

@@ -89,11 +89,17 @@ class RuleVerifier:
         return (yield from self.prove_with_witness(rule, kind, claims))[0]
 
     def prove_with_witness(
-        self, rule: Rule, kind: str, claims: Iterable[Claim], premise: Premise | None = None
+        self,
+        rule: Rule,
+        kind: str,
+        claims: Iterable[Claim],
+        premise: Premise | None = None,
+        replays: bool = True,
     ) -> WitnessTask:
+        """Unless it `replays`, a refutation has only a witness, and isn't fit to be reported."""
         found: list[_CaseVerdict] = []
         for claim in claims:
-            found += yield from self._prove_cases(claim, premise, rule.tests_only)
+            found += yield from self._prove_cases(claim, premise, rule.tests_only, replays)
             if any(partial.status is Status.REFUTED for partial in found):
                 break
         if not found:
@@ -125,7 +131,7 @@ class RuleVerifier:
         return [machine for machine in group if witness.case.context.applies_to(machine)]
 
     def _prove_cases(
-        self, claim: Claim, premise: Premise | None, tests_only: bool
+        self, claim: Claim, premise: Premise | None, tests_only: bool, replays: bool
     ) -> Generator[Obligation, Outcome, list[_CaseVerdict]]:
         for condition in claim[1]:
             if condition.never:
@@ -135,7 +141,7 @@ class RuleVerifier:
             for cases in self.cases.of(*claim, premise, tests_only):
                 partials = []
                 for machine, case in cases:
-                    partials.append(_case_verdict(claim, case, (yield case.obligation), machine))
+                    partials.append(_case_verdict(claim, case, (yield case.obligation), machine, replays))
                 found += _soften_refutations(partials, cases)
         except Unsupported as missing:
             found.append(_CaseVerdict(Status.UNSUPPORTED, str(missing), missing=missing.subject))
@@ -147,7 +153,9 @@ class RuleVerifier:
         return found or [_CaseVerdict(Status.VACUOUS, "nothing satisfies its guards")]
 
 
-def _case_verdict(claim: Claim, case: Case, outcome: Outcome, machine: Machine) -> _CaseVerdict:
+def _case_verdict(
+    claim: Claim, case: Case, outcome: Outcome, machine: Machine, replays: bool
+) -> _CaseVerdict:
     assumptions = tuple(case.context.assumptions)
     match outcome.answer:
         case Answer.HOLDS if case.context.approximations:
@@ -169,11 +177,12 @@ def _case_verdict(claim: Claim, case: Case, outcome: Outcome, machine: Machine) 
         case Answer.UNDECIDED:
             return _CaseVerdict(Status.UNKNOWN, outcome.reason, assumptions, undecided=True)
     matters = any(answer is not None for answer in case.context.facts_read.values())
-    inputs = outcome.values(case.forced)
-    replayed = case.replay(inputs, machine if matters else None)
+    witness = Witness(claim, machine, case, outcome.values(case.forced))
+    if not replays:
+        return _CaseVerdict(Status.REFUTED, "", assumptions, witness=witness)
+    replayed = case.replay(witness.inputs, machine if matters else None)
     if replayed is None:
         return _CaseVerdict(Status.UNKNOWN, "the solver's counterexample didn't replay", assumptions)
-    witness = Witness(claim, machine, case, inputs)
     return _CaseVerdict(Status.REFUTED, replayed[0], assumptions, replayed[1], witness=witness)
 
 
