@@ -101,7 +101,7 @@ class Samples:
         fixed = {variable.name: value.value for variable, value in forced.items()}
         cost = len(postorder([goal.wrong])) + sum(each.width for each in free.values()) // 8
         count = min(max(_EVALUATIONS // cost, _FEWEST_SAMPLES), _MOST_SAMPLES)
-        rows = [*samples(goal.wrong, [*free.values()], count, goal.allowed)]
+        rows = [*samples(goal.wrong, [*free.values()], count, goal.allowed & goal.defined)]
         live = _where(goal.allowed & goal.defined, [row | fixed for row in rows])
         failing, known = _failing(goal)(live), dict(refutation.known)
         self._rows = rows[1:]  # The first is all zeros.
