@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 from patsel.smt.formulas import Choice, Formula, Mask
 from patsel.smt.value_sets import EMPTY, FULL, ValueSet, ValueSets
-from patsel.terms import Op, Program, Term
+from patsel.terms import FALSE, Op, Program, Term, all_of
 
 _MOST_CASES = 400
 
 
 class Found(NamedTuple):
     worlds: Mask
-    values: (
-        Mapping[Term, int] | None
-    )  # A model in those worlds. None if only a solver can tell if there is one.
+    # A model in those worlds, by name. None if only a solver can tell whether there is one.
+    values: Mapping[str, int] | None
+    needed: Term = (
+        FALSE  # Without a model: values of subjects that would give one, if variables can give those.
+    )
 
 
 class _Case(NamedTuple):
@@ -31,8 +33,11 @@ class CaseSplit:
         self.usual = functools.cache(usual)
         self.program = functools.cache(lambda term: Program([term]))
 
-    def search(self, formula: Formula, wanted: Mask) -> Iterator[Found]:
-        """Yields disjoint sets of worlds. In the rest of `wanted`, the formula can't hold."""
+    def search(self, formula: Formula, wanted: Mask, hints: Mapping[str, int]) -> Iterator[Found]:
+        """Yields disjoint sets of worlds. In the rest of `wanted`, the formula can't hold.
+
+        `hints` take the place of the usual values.
+        """
         cases = [_Case(formula.worlds, formula.sets, formula.choices)]
         for _ in range(_MOST_CASES):
             while cases and not cases[-1].worlds & wanted:
@@ -41,12 +46,12 @@ class CaseSplit:
                 return
             case = cases.pop()
             worlds = holding = case.worlds & wanted
-            guess = _Guess(self, case.sets)
+            guess = _Guess(self, case.sets, hints)
             outcomes = [guess.satisfies_any(choice, worlds) for choice in case.choices]
             for each in outcomes:
                 holding &= each
             if holding:
-                yield Found(holding, guess.model())
+                yield guess.found_in(holding)
                 wanted &= ~holding
             if worlds := worlds & wanted:
                 violated = [number for number, each in enumerate(outcomes) if worlds & ~each]
@@ -72,7 +77,7 @@ class CaseSplit:
         if not case.worlds & option.worlds:
             return False
         for subject, values in option.sets.items():
-            if subject in case.sets and self.values.choose(case.sets[subject], values, EMPTY) == EMPTY:
+            if subject in case.sets and not self.values.overlap(case.sets[subject], values):
                 return False
         return True
 
@@ -90,7 +95,8 @@ class CaseSplit:
 class _Guess(dict[Term, int]):
     """The simplest value of each subject in one case, found when it is first read."""
 
-    def __init__(self, search: CaseSplit, sets: Mapping[Term, ValueSet]) -> None:
+    def __init__(self, search: CaseSplit, sets: Mapping[Term, ValueSet], hints: Mapping[str, int]) -> None:
+        self._hints = hints
         self._search = search
         self._sets = sets
         self._contains = search.values.contains
@@ -98,7 +104,7 @@ class _Guess(dict[Term, int]):
 
     def __missing__(self, subject: Term) -> int:
         if subject.op is Op.VAR:
-            value = self._search.usual(subject)
+            value = self._hints.get(subject.name, self._search.usual(subject))
         else:
             program = self._search.program(subject)
             (value,) = program.run({each.name: self[each] for each in program.variables})
@@ -123,7 +129,13 @@ class _Guess(dict[Term, int]):
                         break
         return worlds & ~left
 
-    def model(self) -> Mapping[Term, int] | None:
-        """The subjects' values, unless the variables' give some other subject a value outside its set."""
+    def found_in(self, worlds: Mask) -> Found:
+        """It has no model if the variables' values give another subject a value outside its set."""
         constrained = {subject: self[subject] for subject in self._sets}
-        return constrained | self if self._is_consistent else None
+        if self._is_consistent:
+            return Found(worlds, {each.name: value for each, value in self.items() if each.op is Op.VAR})
+        return Found(
+            worlds,
+            None,
+            all_of(each.eq(value) for each, value in constrained.items() if each.op is not Op.VAR),
+        )

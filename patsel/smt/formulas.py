@@ -17,6 +17,7 @@ Choice: TypeAlias = tuple["Formula", ...]  # One of these holds.
 
 _CONNECTIVES = frozenset((Op.NOT, Op.AND, Op.OR, Op.XOR, Op.EQ, Op.ITE))
 _MOST_SPLIT_BITS = 4  # In one comparison. Each doubles its cases.
+_MOST_NODES = 300  # Of two sets that are joined into one.
 _DEEPEST = 40  # Negating and evaluating recurse once for each level.
 
 
@@ -123,7 +124,7 @@ class Formulas:
             depth = max(depth, part.depth)
             choices += part.choices
             for subject, values in part.sets.items():
-                both = self.values.choose(sets[subject], values, EMPTY) if subject in sets else values
+                both = self._joined(Op.AND, sets[subject], values) if subject in sets else values
                 if both == EMPTY:
                     return self._false
                 if both is None:
@@ -131,6 +132,12 @@ class Formulas:
                 else:
                     sets[subject] = both
         return Formula(worlds, sets, tuple(choices), depth)
+
+    def _joined(self, op: Op, a: ValueSet, b: ValueSet) -> ValueSet | None:
+        """None for large sets. A union of many masks would grow much faster than a choice of them."""
+        if a != b and self.values.size(a) + self.values.size(b) > _MOST_NODES:
+            return None
+        return self.values.choose(a, b, EMPTY) if op is Op.AND else self.values.choose(a, FULL, b)
 
     def _any(self, options: Iterable[Formula]) -> Formula:
         found = self._false
@@ -157,7 +164,7 @@ class Formulas:
         subject = differing[0]
         if len(differing) > 1 or a.worlds != b.worlds:
             return None
-        if (union := self.values.choose(a.sets[subject], FULL, b.sets[subject])) is None:
+        if (union := self._joined(Op.OR, a.sets[subject], b.sets[subject])) is None:
             return None
         sets = {**a.sets, subject: union}
         if union == FULL:

@@ -7,12 +7,12 @@ from typing import TypeAlias
 from patsel.smt.case_split import CaseSplit, Found
 from patsel.smt.formulas import Formulas, Mask, Residues
 from patsel.smt.solver import Solver, Undecided
-from patsel.terms import Op, Term, substitute, var, variables
+from patsel.terms import FALSE, Term, substitute, variables
 from patsel.terms.conjunctions import forced, independent
 
 _WORK = 1000  # For one question.
 
-_Answer: TypeAlias = Mapping[str, int] | Undecided | None  # None if the term can't hold.
+_Answer: TypeAlias = dict[str, int] | Undecided | None  # None if the term can't hold.
 
 
 class Satisfier:
@@ -28,7 +28,7 @@ class Satisfier:
         self._cases = CaseSplit(self._formulas.values, lambda each: int(each.name.endswith(usual)))
         self._solver = Solver(_WORK)
         self._parts = functools.cache(_split)
-        self._answers = functools.cache(self._ask)
+        self._answer = functools.cache(self._ask)
         self.where = functools.cache(self._where)
         self.may_hold = functools.cache(self._may_hold)
 
@@ -38,17 +38,23 @@ class Satisfier:
 
     def roughly_where(self, term: Term, among: Mask) -> Mask:
         """The worlds of `where`, and those that only the solver can rule out."""
-        return sum(found.worlds for found in self._search(term, among))
+        return sum(found.worlds for found in self._cases.search(self._formulas.of(term), among, {}))
 
     def _may_hold(self, term: Term, among: Mask = 1) -> bool:
         return any(self._holding(term, among))
 
     def _search(self, term: Term, among: Mask) -> Iterator[Found]:
-        return self._cases.search(self._formulas.of(term), among)
+        formula = self._formulas.of(term)
+        for found in self._cases.search(formula, among, {}):
+            # This question is much smaller than the whole term, and its answer often gives a model.
+            if found.values is None and isinstance(hints := self._answer(found.needed), dict):
+                yield from self._cases.search(formula, found.worlds, hints)
+            else:
+                yield found
 
     def _holding(self, term: Term, among: Mask) -> Iterator[Mask]:
         unsure = 0
-        for worlds, values in self._search(term, among):
+        for worlds, values, _ in self._search(term, among):
             if values is None:
                 unsure |= worlds
             else:
@@ -61,7 +67,7 @@ class Satisfier:
         """Values for which the term holds in one world, or None if none are found. The rest may be any."""
         found = next(self._search(term, world), None)
         if found is None or found.values is not None:
-            return found and _by_name(found)
+            return found and found.values
         answer = self._solve_parts(next(left for left, each in self._residues(term) if each & world), world)
         return None if isinstance(answer, Undecided) else answer
 
@@ -72,28 +78,25 @@ class Satisfier:
         for part in self._parts(term):
             if (found := next(self._search(part, worlds), None)) is None:
                 return None
-            values |= _by_name(found)
+            values |= found.values or {}
             unsure += [part] * (found.values is None)
         undecided = None
         for part in unsure:
-            if (answer := self._answers(_anonymous(part))) is None:
+            if (answer := self._answer(part)) is None:
                 return None
             if isinstance(answer, Undecided):
                 undecided = answer
             else:
-                values |= {each.name: answer.get(f"v{n}", 0) for n, each in enumerate(variables(part))}
+                values |= answer
+        self.gave_up |= undecided is not None
         return undecided or values
 
     def _ask(self, term: Term) -> _Answer:
         try:
-            return self._solver.find(term)
+            found = None if term is FALSE else self._solver.find(term)
         except Undecided as undecided:
-            self.gave_up = True
             return undecided
-
-
-def _by_name(found: Found) -> dict[str, int]:
-    return {each.name: value for each, value in (found.values or {}).items() if each.op is Op.VAR}
+        return None if found is None else {each.name: found.get(each.name, 0) for each in variables(term)}
 
 
 def _split(term: Term) -> list[Term]:
@@ -103,8 +106,3 @@ def _split(term: Term) -> list[Term]:
         *(each.eq(value) for each, value in fixed.items()),
         *independent(substitute(term, fixed), variables),
     ]
-
-
-def _anonymous(term: Term) -> Term:
-    """Many questions differ only in their variables' names."""
-    return substitute(term, {each: var(f"v{n}", each.width) for n, each in enumerate(variables(term))})

@@ -42,7 +42,7 @@ def _constant(value: int, width: int) -> _Word:
 
 
 class ValueSets:
-    """An operation gives None if it takes too many steps. That doesn't depend on earlier operations."""
+    """`where` and `choose` give None after too many steps. That doesn't depend on earlier operations."""
 
     def __init__(self) -> None:
         # Each node's bit, and the nodes for that bit's 0 and 1.
@@ -51,6 +51,8 @@ class ValueSets:
         self._steps: dict[tuple[ValueSet, ValueSet, ValueSet], ValueSet] = {}  # Of the current operation.
         self.where = functools.cache(self._where)
         self.choose = functools.cache(self._choose)
+        self.size = functools.cache(self._size)
+        self.overlap = functools.cache(self._overlap)
         self.others = functools.cache(self._others)
         self.contains = functools.cache(self._contains)
         self.least = functools.cache(self._least)
@@ -69,6 +71,32 @@ class ValueSets:
             value |= (low == EMPTY) << bit
             values = low or high
         return value
+
+    def _size(self, values: ValueSet) -> int:
+        """The number of nodes in its diagram."""
+        seen, waiting = {EMPTY, FULL}, [values]
+        for each in waiting:
+            if each not in seen:
+                seen.add(each)
+                waiting += self._nodes[each][1:]
+        return len(seen)
+
+    def _overlap(self, a: ValueSet, b: ValueSet) -> bool:
+        """Whether the sets share a member. This builds no diagram, and so needs no limit."""
+        seen, waiting = set(), [(a, b)]
+        while waiting:
+            a, b = pair = waiting.pop()
+            if EMPTY in pair or pair in seen:
+                continue
+            if FULL in pair or a == b:
+                return True
+            seen.add(pair)
+            (a_bit, a0, a1), (b_bit, b0, b1) = self._nodes[a], self._nodes[b]
+            if a_bit == b_bit:
+                waiting += (a0, b0), (a1, b1)
+            else:
+                waiting += ((a0, b), (a1, b)) if a_bit > b_bit else ((a, b0), (a, b1))
+        return False
 
     def _others(self, values: ValueSet) -> ValueSet:
         if values <= FULL:

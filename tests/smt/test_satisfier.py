@@ -93,7 +93,9 @@ def test_a_model_does_not_depend_on_earlier_questions():
     assert [Satisfier().solve(each) for each in terms] == in_turn[::-1]
 
 
-@pytest.mark.parametrize("limit", ["value_sets._MOST_STEPS", "case_split._MOST_CASES", "formulas._DEEPEST"])
+@pytest.mark.parametrize(
+    "limit", ["value_sets._MOST_STEPS", "case_split._MOST_CASES", "formulas._DEEPEST", "formulas._MOST_NODES"]
+)
 def test_the_solver_answers_what_is_beyond_a_limit(monkeypatch, limit):
     terms = conditions(15)
     expected = [Satisfier().may_hold(each) for each in terms]
