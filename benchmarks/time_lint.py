@@ -40,9 +40,10 @@ def time_legality(file: Path, peer: TimedRun) -> None:
 
 def time_llvm(file: Path, peer: TimedRun, scratch: Path) -> None:
     seconds, cpu, output = run_patsel(ROOT, scratch, "lint", str(file.parent.resolve()))
+    count = len(json.loads(output)["findings"])
     print(
         f"lint: {seconds:.1f} s, {seconds / peer.seconds:.2f} times;"
-        f" CPU {cpu:.1f} s, {cpu / peer.cpu_seconds:.2f} times; {len(json.loads(output)['findings'])} findings"
+        f" CPU {cpu:.1f} s, {cpu / peer.cpu_seconds:.2f} times; {count} findings"
     )
 
 
@@ -53,9 +54,8 @@ def time_library(scratch: Path, runs: int) -> None:
         count = len(json.loads(run_patsel(checkout, scratch, "rules", "patterns").output)["rules"])
         cpu = min(run_patsel(checkout, scratch, "lint", "patterns").cpu_seconds for _ in range(runs))
         costs.append(cpu / count)
-        print(
-            f"lint patterns/, {name}: CPU {cpu:.2f} s for {count} rules, {costs[-1] / costs[0]:.2f} times for a rule"
-        )
+        ratio = costs[-1] / costs[0]
+        print(f"lint patterns/, {name}: CPU {cpu:.2f} s for {count} rules, {ratio:.2f} times for a rule")
 
 
 def time_scaling(scratch: Path, runs: int) -> None:

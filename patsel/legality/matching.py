@@ -56,7 +56,7 @@ class CheckContext:
         self._alternatives = search.matcher.selection.alternatives
         # A user's own target is proved on one machine with unknown features, so use its processors here.
         self.machines = MachineSets([each for each in search.machines if each.processor] or search.processors)
-        self.earlier = EarlierEntries(search.matcher)
+        self.earlier = EarlierEntries(search.matcher, functools.cache(self._enabling))
         self.where_matches = functools.cache(self._where_matches)
         self.expand = functools.cache(self._expand)
         self.where_output = functools.cache(self._where_output)
@@ -79,6 +79,9 @@ class CheckContext:
     def is_constant(self, tree: Tree) -> bool:
         opcode = self.rules.operators[tree.op].opcode if tree.kind is Kind.NODE else ""
         return tree.kind is Kind.INT or opcode in _IMMEDIATES
+
+    def _enabling(self, predicates: tuple[str, ...]) -> Mask:
+        return self.machines.where(_holds([*map(self.guards.predicate, predicates)]))
 
     def _where_matches(self, name: str, type: str) -> Mask:
         """The machines on which a ComplexPattern can match."""
@@ -258,17 +261,20 @@ class Matching:
     def outranked(self, condition: Term, mask: Mask) -> Mask:
         """The machines of `mask` on which earlier rules take every DAG that satisfies the condition."""
         for shapes, term in self._cases(condition, all_of(self._guards)):
-            mask = mask and mask & ~self.context.machines.where(self._wins(shapes, term), mask)
+            mask = mask and mask & ~self.context.machines.where(self._wins(shapes, term, mask), mask)
         return 0 if self.entry.source.kind is Kind.COMPLEX else mask
 
     @functools.cached_property
     def is_picked(self) -> bool:
         """Whether the entry may win some DAG from the earlier rules, on some machine."""
-        return self.context.machines.may_hold(self._wins({}, all_of(self._guards)), self.enabled)
+        wins = self._wins({}, all_of(self._guards), self.enabled)
+        return self.context.machines.may_hold(wins, self.enabled)
 
-    def _wins(self, shapes: dict[Path, Tree], term: Term) -> Term:
+    def _wins(self, shapes: dict[Path, Tree], term: Term, among: Mask) -> Term:
         executor = self._executor(shapes)
-        return _on_dag(executor.dag, term) & ~self.context.earlier.match_condition(self.entry, executor)
+        return _on_dag(executor.dag, term) & ~self.context.earlier.match_condition(
+            self.entry, executor, among
+        )
 
     def witness(self, condition: Term, mask: Mask) -> WitnessDag | None:
         """A DAG that the entry matches while the condition holds. One that it also wins is preferred."""

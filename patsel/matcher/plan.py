@@ -1,6 +1,7 @@
 """A `Plan`: the tests that one entry of a rule needs, and what to emit if they pass. All plain data."""
 
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from patsel.rules.model import Entry, Kind, Tree
@@ -122,6 +123,7 @@ class Outputs(NamedTuple):
 Leaf: TypeAlias = Choice | Outputs | Built
 
 
+@lru_cache(maxsize=1 << 14)
 def stage(test: Test) -> int:
     """The order in which an entry's tests run: shape, guards, ComplexPatterns, the host, folding, `SAFE`.
 
