@@ -9,16 +9,15 @@ from contextlib import suppress
 from typing import TypeAlias
 
 from patsel.matcher import Matcher
+from patsel.matcher.actions import instructions_of
 from patsel.matcher.plan import CannotPlan, NeverMatches, Plan
 from patsel.rules.model import Entry, Kind, Tree
-from patsel.rules.walk import walk
 from patsel.search.executor import SymbolicExecutor, any_of_set
 from patsel.search.machines import Mask
 from patsel.search.plan_sets import PlanSet, before
 from patsel.search.symbolic_dag import bare
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.terms import Term, any_of
-
 
 _Enabling: TypeAlias = Callable[[tuple[str, ...]], Mask]  # The machines on which these predicates may hold.
 
@@ -60,7 +59,7 @@ class _Rivals:
             self._by_machines[enabling(entry.predicates)] |= 1 << number
             self._by_rule[entry.rule] |= 1 << number
             self._by_source[bare(entry.source)] |= 1 << number
-            self._by_instructions[_instructions(entry.result)] |= 1 << number
+            self._by_instructions[tuple(instructions_of(entry.result))] |= 1 << number
         self._covering = functools.cache(self._find_covering)
         self._plans = functools.cache(self._plan)
         self._unions: dict[SymbolicExecutor, dict[PlanSet, Term]] = defaultdict(dict)
@@ -70,7 +69,7 @@ class _Rivals:
             return any_of(executor.holds(plan.tests) for plan in self._plans(number))
 
         earlier = before(bisect.bisect_left(self._ranks, (entry.rank, entry.rule)))
-        earlier &= ~(self._by_rule[entry.rule] | self._by_instructions[_instructions(entry.result)])
+        earlier &= ~(self._by_rule[entry.rule] | self._by_instructions[tuple(instructions_of(entry.result))])
         earlier &= sum(entries for machines, entries in self._by_machines.items() if machines & among)
         earlier = earlier and earlier & self._covering(bare(entry.source))
         return any_of_set(earlier, matches, self._unions[executor])
@@ -96,7 +95,3 @@ def _may_cover(general: Tree, source: Tree) -> bool:
         return general.value == source.value
     same_count = len(general.operands) == len(source.operands)
     return same_count and all(map(_may_cover, general.operands, source.operands))
-
-
-def _instructions(result: Tree) -> tuple[str, ...]:
-    return tuple(tree.op for _, tree in walk(result) if tree.kind is Kind.INSTRUCTION)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from patsel.cxx.facts import Ask, Fact, Translation, facts_of
 from patsel.legality.matching import CheckContext, Fault, Matching
 from patsel.rules.model import Instruction, Kind, Operand, Tree
-from patsel.rules.walk import walk
 from patsel.search.machines import Mask
 from patsel.semantics import pseudo
 from patsel.semantics.legality import ImmediateOrigin
@@ -58,7 +57,7 @@ class _ImmediateChecker:
         return min(64, (self._context.rules.types[tree.types[0]].bits if tree.types else 0) or 64)
 
     def faults(self, matching: Matching) -> Iterator[Fault]:
-        for _, tree in walk(matching.entry.result):
+        for tree in matching.result_trees:
             if tree.kind is Kind.INSTRUCTION and tree.op in pseudo.INSTRUCTIONS:
                 yield from self._of_copy(matching, tree)
             elif tree.kind is Kind.INSTRUCTION:

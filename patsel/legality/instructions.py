@@ -9,7 +9,6 @@ from patsel.frontend.records.encodings import is_encoding_test
 from patsel.legality.matching import Fault, Matching
 from patsel.rules.guards import Condition
 from patsel.rules.model import Kind
-from patsel.rules.walk import walk
 from patsel.semantics.values import SPLATS
 from patsel.terms import TRUE
 
@@ -18,7 +17,7 @@ def faults(matching: Matching) -> Iterator[Fault]:
     for needed in matching.needed:
         yield from _instruction(matching, needed)
     context = matching.context
-    for _, tree in walk(matching.entry.result):
+    for tree in matching.result_trees:
         if tree.kind in (Kind.REGISTER, Kind.SYMBOL):
             has = functools.partial(context.legality.has_registers, tree.op)
             for is_there, mask in context.machines.partition(has, matching.enabled):

@@ -121,6 +121,14 @@ class CheckContext:
         return fact.term.like(0)
 
 
+def _preorder(root: Tree) -> list[Tree]:
+    found, waiting = [], [root]
+    while waiting:
+        found.append(tree := waiting.pop())
+        waiting += tree.operands[::-1]
+    return found
+
+
 def _rebased(term: Term, path: Path) -> Term:
     """The term, with `path` put before the path of each fact about a node."""
     return replace_facts(term, lambda fact: Fact(fact.ask, (*path, *fact.path), fact.detail).term)
@@ -140,6 +148,7 @@ class Matching:
         self.entry = entry
         self.written = written
         self.nodes = dict(walk(entry.source))
+        self.result_trees = _preorder(entry.result)
         machines, conditions = context.machines, context.guards.conditions(entry)
         self._own = [each for each in conditions if not each.instruction]
         self.needed = [each for each in conditions if each.instruction]

@@ -14,6 +14,7 @@ from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Kind, Tree
 from patsel.rules.walk import walk
 from patsel.semantics import pseudo
+from patsel.semantics.uniformity import subtrees
 from patsel.terms import TRUE, Term, const, substitute
 
 # LLVM selects these to a copy, with no rule. An old version may lack those that records describe.
@@ -40,7 +41,7 @@ class _Claims:
 
 
 def _claims_of(context: CheckContext, entry: Entry) -> Iterator[_Claim]:
-    widened = (tree.operands[-2] for _, tree in walk(entry.result) if tree.op == "SUBREG_TO_REG")
+    widened = (tree.operands[-2] for tree in subtrees(entry.result) if tree.op == "SUBREG_TO_REG")
     names = {name for tree in widened if tree.kind is Kind.VALUE for name in tree.names}
     for path, leaf in walk(entry.source) if names else ():
         if leaf.kind is Kind.VALUE and leaf.guards and not names.isdisjoint(leaf.names):

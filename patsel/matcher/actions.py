@@ -52,7 +52,7 @@ def result_action(
     `resolve` gives the input for a name or a transform, given whether it fills a field (an operand that
     takes no register). An `i1` true is 1 in a field and -1 elsewhere, as in the proofs.
     """
-    used = [rules.instructions[name] for name in _instructions(entry.result)]
+    used = [rules.instructions[name] for name in instructions_of(entry.result)]
     steps = _Steps({register for each in used for register in each.implicit_uses})
 
     def operand(tree: Tree, field: bool = False, inner: bool = True) -> Slot | int | str:
@@ -75,10 +75,10 @@ def result_action(
     return action, tuple(steps.inputs)
 
 
-def _instructions(tree: Tree) -> list[str]:
+def instructions_of(tree: Tree) -> list[str]:
     if tree.kind is not Kind.INSTRUCTION:
         return []
-    return [tree.op, *chain.from_iterable(map(_instructions, tree.operands))]
+    return [tree.op, *chain.from_iterable(map(instructions_of, tree.operands))]
 
 
 def _name(tree: Tree) -> str:
