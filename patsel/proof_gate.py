@@ -125,10 +125,13 @@ class ProofGate:
 
     def for_all(self, checks: Checks) -> tuple[CheckedMatcher, Counter[str]]:
         """The matcher of all rules, and how many of those that it has got each verdict."""
-        verdicts = self._verdicts(range(len(self._rules.rules)), checks, None, None)
-        unproved, dropped = _sorted_out(verdicts, checks)
-        unusable = self.unusable(checks)
-        faults = self._check_alternatives(unusable, checks)
+        from patsel.verify.workers import keeping_workers
+
+        with keeping_workers():
+            verdicts = self._verdicts(range(len(self._rules.rules)), checks, None, None)
+            unproved, dropped = _sorted_out(verdicts, checks)
+            unusable = self.unusable(checks)
+            faults = self._check_alternatives(unusable, checks)
         counts = Counter(
             "switched off" if each.deliberate else str(each.status)
             for index, each in verdicts.items()

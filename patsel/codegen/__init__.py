@@ -11,6 +11,7 @@ from patsel.codegen.origin import Origin
 from patsel.codegen.python import python_files
 from patsel.diagnostics import InputError
 from patsel.files import read
+from patsel.gc_pause import paused_gc
 from patsel.matcher import LeftOut, Matcher
 from patsel.matcher.plan import Callback
 
@@ -23,6 +24,7 @@ class Generated(NamedTuple):
     left_out: list[LeftOut]  # The rules that can't run, whatever the host supplies.
 
 
+@paused_gc()
 def generate(
     matcher: Matcher,
     lang: Literal["cpp", "python"],

@@ -20,6 +20,7 @@ from patsel.terms import Term, postorder
 _MAX_INLINE_TERMS = 5
 
 
+@lru_cache(maxsize=1 << 10)
 def refusal_words(refusal: str) -> str:
     """The first words of a refusal message that are particular to it."""
     return shortened(refusal.partition("without ")[2].removeprefix("breaking a precondition: "))
@@ -60,6 +61,7 @@ class LeafWriter(Dialect):
         self.rule_labels = [labels.of(n, _rule_hint(rule)) for n, rule in enumerate(matcher.rules.rules)]
         self.instructions: set[str] = set()
         self.fixed: dict[tuple[int, int], str] = {}  # The name of each constant input, by bits and width.
+        self._inline: dict[tuple[Term | str, ...], str] = {}  # The text of a small term at some places.
         self._guard_names = _guard_names(matcher)
         self._terms_per_name = Counter(self._guard_names.values())
         self._actions_per_rule = Counter(rule for rule, _ in {(c.rule, c.action) for c in self.choices})
@@ -74,9 +76,12 @@ class LeafWriter(Dialect):
         return hashed(" ".join([kind, name or "", *facts, *map(str, sorted(small))]), term.order)
 
     def _term(self, term: Term, places: Sequence[str], kind: str) -> str:
+        if inline := self._inline.get((term, *places)):
+            return inline
         if size_of(term) <= _MAX_INLINE_TERMS:
             assignments, [text] = lower([term], self.syntax, lambda each: self._fact(each, places))
             if not assignments:
+                self._inline[term, *places] = text
                 return text
         hint = "" if (kind, term) in self._names.given else self._term_hint(term, kind)
         name, function = self._define((kind, term), hint, shared=True)

@@ -8,6 +8,8 @@ from typing import Any
 
 import jinja2
 
+_PLAIN_TEXT = re.compile(r"[ !#->@-\[\]-~]*")  # Printable ASCII, without a quote, `?` or a backslash.
+
 
 class Identifiers:
     """Gives each key a distinct identifier. The prefix avoids keywords and macros."""
@@ -48,6 +50,8 @@ def comment(text: str) -> str:
 
 
 def cpp_string(text: str) -> str:
+    if _PLAIN_TEXT.fullmatch(text):
+        return f'"{text}"'
     plain = (chr(b) if 32 <= b < 127 and chr(b) not in '"\\?' else f"\\{b:03o}" for b in text.encode())
     return f'"{"".join(plain)}"'
 

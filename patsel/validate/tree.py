@@ -13,6 +13,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from patsel.diagnostics import PatselError
+from patsel.gc_pause import paused_gc
 from patsel.matcher import Matcher
 from patsel.matcher.plan import Binder, Check, Choice, Leaf, Outcome, Outputs, Plan, Test
 from patsel.matcher.tree import Block
@@ -24,6 +25,7 @@ class WrongTree(PatselError):
     """A fault in patsel, not in the rules."""
 
 
+@paused_gc()
 def prove_matcher(matcher: Matcher) -> int:
     """Returns the number of paths, or raises `WrongTree`."""
     jobs = [(op, matcher.tree(op), matcher.plans(op), {_ROOT: op}) for op in matcher.opcodes]

@@ -69,6 +69,37 @@ void show(isel::Selector& selector, Expr* store) {
   std::printf("\n");
 }
 
+// `fmaximumnum(x, x)`. A handle owns its node's number, and has no default constructor.
+struct Owner {
+  explicit Owner(std::shared_ptr<unsigned> of) : number(std::move(of)) {}
+  std::shared_ptr<unsigned> number;
+};
+
+struct Maximum : patsel::Adapter<Owner> {
+  Owner x{std::make_shared<unsigned>(0)}, root{std::make_shared<unsigned>(1)};
+
+  std::size_t number(const Owner& node) const { return *node.number; }
+  patsel::Opcode opcode(const Owner& node) const { return *node.number ? patsel::op_fmaximumnum : patsel::op_arg; }
+  unsigned result_count(const Owner&) const { return 1; }
+  patsel::Type type(const Owner&, unsigned) const { return patsel::vt_f32; }
+  unsigned operand_count(const Owner& node) const { return 2 * *node.number; }
+  patsel::Edge<Owner> operand(const Owner&, unsigned) const { return {x}; }
+  std::int64_t value(const Owner&) const { return 0; }
+};
+
+void show_in_each_mode() {
+  const Maximum host;
+  patsel::Selector selector;
+  for (const bool ieee : {true, false, true}) {
+    patsel::FloatMode mode;
+    mode.ieee = ieee;
+    selector.subtarget = patsel::in_mode(*patsel::processor("gfx900"), mode);
+    const auto& code = selector.select(host, std::array{patsel::Edge<Owner>{host.root}}, std::vector<Owner>());
+    std::printf("%zu, ", code.instructions.size());
+  }
+  std::printf("%ld owner\n", host.root.number.use_count());
+}
+
 int main() {
   Expr* x = make(isel::op_arg);
   Expr* three = make(isel::op_imm, {}, 3);
@@ -106,4 +137,5 @@ int main() {
   }
   std::printf("\n%s\n", asm_string(patsel::inst_V_ADD_U32_e64));
   std::printf("%s\n", asm_string(patsel::inst_V_ADD_U32_e64, "gfx1100"));
+  show_in_each_mode();
 }

@@ -40,6 +40,7 @@ def test_a_cpp_host(toy, library, tmp_path):
         "sdst:SReg_32:-1 ;src0:SReg_32:-1 src1:SReg_32:-1 src2:SReg_32:0 ;",
         "v_add_u32_e64 $vdst, $src0, $src1 $clamp",
         "v_add_nc_u32_e64 $vdst, $src0, $src1 $clamp",
+        "2, 1, 2, 1 owner",  # In IEEE mode, the operand is made quiet first.
     ]
 
 
