@@ -30,84 +30,84 @@ def build_dag(
     names: Sequence[str] = (),
 ) -> Dag:
     """`names` are those of the roots, if they aren't the ids."""
-    if names and not len(roots) == len(names) == len({*names}):
-        raise Mistake("`root_names` must have a different name for each root")
-    return DagChecker(nodes, vocabulary).build(zip(names or roots, roots, strict=True))
+    return DagChecker(vocabulary).build([nodes], roots, names)
+
+
+def _at(index: int, id: str, message: str) -> Mistake:
+    mistake = Mistake(f"node `{id}`: {message}")
+    mistake.node = index
+    return mistake
 
 
 class DagChecker:
-    def __init__(self, listed: Sequence[Mapping[str, Any]], vocabulary: Vocabulary) -> None:
-        self.listed = [*listed]
+    def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.indices: dict[str, int] = {}
+        self.ids: list[str] = []
+        self.firsts: dict[str, DagValue] = {}  # By id, each node's first result, even if it has none.
         self.signatures: list[Signature] = []
         self.types: list[tuple[str, ...]] = []
         self.nodes: list[Node] = []
+        self.effects: list[int] = []
         self.glued: set[int] = set()
         self.last_unchained: tuple[int, ...] = ()
         # Most nodes are like an earlier one, and need none of its checks again.
-        self._declared: dict[object, tuple[Signature, tuple[str, ...]]] = {}
+        self._declared: dict[object, tuple[Signature, tuple[str, ...], bool]] = {}
         self._checked: dict[object, tuple[frozenset[str], Memory | None, DagType | None]] = {}
-        # By id, each first result and its node's types. A symbol's type is left out, as it is no value's.
-        self._firsts: dict[str, DagValue] = {}
-        self._first_types: dict[str, tuple[str, ...]] = {}
+        # By id, what those checks see of an operand: its node's types, or its index if it is no plain value.
+        self._kinds: dict[str, object] = {}
 
-    def build(self, roots: Iterable[tuple[str, str]]) -> Dag:
-        for step in (self._declare, self._define):
-            try:
-                for index, node in enumerate(self.listed):
-                    step(index, node)
-            except Mistake as mistake:
-                raise self._at(index, str(mistake)) from None
+    def build(
+        self, batches: Iterable[Sequence[Mapping[str, Any]]], roots: Sequence[str], names: Sequence[str]
+    ) -> Dag:
+        """No node may name one of a later batch."""
+        if names and not len(roots) == len(names) == len({*names}):
+            raise Mistake("`root_names` must have a different name for each root")
+        for batch in batches:
+            start = len(self.nodes)
+            for step, done in ((self._declare, self.types), (self._define, self.nodes)):
+                try:
+                    step(batch)
+                except Mistake as mistake:
+                    raise _at(len(done), batch[len(done) - start]["id"], str(mistake)) from None
         self._refuse_cycles()
         values = {}
-        for name, root in roots:
+        for name, root in zip(names or roots, roots, strict=True):
             # Skip a root with no result, such as a store: effects are always live.
-            if root not in self.indices or self.types[self.indices[root]]:
+            if root not in self.firsts or self.types[self.firsts[root].node]:
                 try:
                     values[name] = self._value(root)
                 except Mistake as mistake:
                     raise Mistake(f"in `roots`: {mistake}") from None
-        return Dag(tuple(self.nodes), values, self.effects)
-
-    @property
-    def effects(self) -> tuple[int, ...]:
-        return tuple(index for index, signature in enumerate(self.signatures) if signature.effect)
+        return Dag(tuple(self.nodes), values, tuple(self.effects))
 
     def append(self, node: Mapping[str, Any]) -> tuple[str, ...]:
         """Adds a node whose operands are there already, and returns its types. A mistake adds nothing."""
-        index = len(self.nodes)
+        self._declare([node])
         try:
-            self._declare(index, node)
-            self._define(index, node)
+            self._define([node])
         except Mistake:
-            del self.indices[node["id"]], self.signatures[index:], self.types[index:]
-            for table in (self._firsts, self._first_types):
-                table.pop(node["id"], None)
+            del self.firsts[id := self.ids.pop()], self._kinds[id], self.signatures[-1], self.types[-1]
             raise
-        self.listed.append(node)
-        return self.types[index]
+        return self.types[-1]
 
-    def _at(self, index: int, message: str) -> Mistake:
-        mistake = Mistake(f"node `{self.listed[index]['id']}`: {message}")
-        mistake.node = index
-        return mistake
-
-    def _declare(self, index: int, node: Mapping[str, Any]) -> None:
-        if not (id := node["id"]):
-            raise Mistake("an id can't be empty")
-        if self.indices.setdefault(id, index) != index:
-            raise Mistake("an earlier node has this id")
-        written = node.get("type", ())
-        is_ordered = "mem" in node and node["mem"].get("ordering", "none") != "none"
-        key = node["op"], written if isinstance(written, str) else tuple(written), is_ordered
-        if (found := self._declared.get(key)) is None:
-            found = self._declared[key] = self._signature(node, is_ordered)
-        signature, types = found
-        self.signatures.append(signature)
-        self.types.append(types)
-        if types and types[0] != SYMBOL_TYPE:
-            self._firsts[id], self._first_types[id] = _make(DagValue, (index, 0)), types
+    def _declare(self, batch: Sequence[Mapping[str, Any]]) -> None:
+        firsts, kinds, declared = self.firsts, self._kinds, self._declared
+        for index, node in enumerate(batch, len(self.ids)):
+            if not (id := node["id"]):
+                raise Mistake("an id can't be empty")
+            if id in firsts:
+                raise Mistake("an earlier node has this id")
+            written = node.get("type", ())
+            is_ordered = "mem" in node and node["mem"].get("ordering", "none") != "none"
+            key = node["op"], written if isinstance(written, str) else tuple(written), is_ordered
+            if (found := declared.get(key)) is None:
+                signature, types = self._signature(node, is_ordered)
+                found = declared[key] = signature, types, types[:1] not in ((), (SYMBOL_TYPE,))
+            signature, types, is_value = found
+            firsts[id], kinds[id] = _make(DagValue, (index, 0)), types if is_value else index
+            self.ids.append(id)
+            self.signatures.append(signature)
+            self.types.append(types)
 
     def _signature(self, node: Mapping[str, Any], is_ordered: bool) -> tuple[Signature, tuple[str, ...]]:
         """The node's operator, and the types of its results."""
@@ -133,25 +133,30 @@ class DagChecker:
             raise Mistake(f"`{node['op']}` has {results}, but `type` gives {len(types)}")
         return signature, types
 
-    def _define(self, index: int, node: Mapping[str, Any]) -> None:
-        signature, results, names = self.signatures[index], self.types[index], node.get("operands", ())
-        name, opcode, glue = signature.name, signature.opcode, None
-        # This is right unless an operand is glue, a later result or a mistake.
-        operands: tuple[Any, ...] = tuple(map(self._firsts.get, names, names))
-        key: object = (name, results, tuple(node), *map(self._first_types.get, names, names))
-        if "flags" in node or "mem" in node:
-            key = (key, tuple(node.get("flags", ())), *node.get("mem", {}).items())
-        if (found := self._checked.get(key)) is None:
-            guessed, (operands, glue) = operands, self._operands(node, signature, len(results))
-            found = self._details(node, signature, results, operands)
-            if operands == guessed:
-                self._checked[key] = found
-        flags, memory, constant = found
-        value = constant_bits(node["value"], constant) if constant else 0
-        divergent = opcode == ARG and node.get("divergent", True)
-        chain = self._chain(index, node) if signature.effect else ()
-        fields = node["id"], name, opcode, results, operands, value, divergent, flags, memory, chain, glue
-        self.nodes.append(_make(Node, fields))
+    def _define(self, batch: Sequence[Mapping[str, Any]]) -> None:
+        first_of, kind_of, checked = self.firsts.get, self._kinds.get, self._checked
+        for index, node in enumerate(batch, len(self.nodes)):
+            signature, results, names = self.signatures[index], self.types[index], node.get("operands", ())
+            name, opcode, glue = signature.name, signature.opcode, None
+            guesses, kinds = [], []
+            for each in names:
+                guesses.append(first_of(each, each))  # Right but for glue, a later result or a mistake.
+                kinds.append(kind_of(each, each))
+            operands = tuple(guesses)
+            key: object = (name, results, tuple(node), tuple(kinds))
+            if "flags" in node or "mem" in node:
+                key = (key, tuple(node.get("flags", ())), *node.get("mem", {}).items())
+            if (found := checked.get(key)) is None:
+                guessed, (operands, glue) = operands, self._operands(node, signature, len(results))
+                found = self._details(node, signature, results, operands)
+                if operands == guessed:
+                    checked[key] = found
+            flags, memory, constant = found
+            value = constant_bits(node["value"], constant) if constant else 0
+            divergent = opcode == ARG and node.get("divergent", True)
+            chain = self._chain(index, node) if signature.effect else ()
+            fields = node["id"], name, opcode, results, operands, value, divergent, flags, memory, chain, glue
+            self.nodes.append(_make(Node, fields))
 
     def _operands(
         self, node: Mapping[str, Any], signature: Signature, results: int
@@ -192,25 +197,25 @@ class DagChecker:
         return flags, memory, types[0] if signature.opcode in CONSTANTS else None
 
     def _find(self, name: str) -> DagValue:
-        if name in self.indices:
-            return DagValue(self.indices[name])
+        if name in self.firsts:
+            return self.firsts[name]
         head, _, tail = name.rpartition(":")
-        if head in self.indices and tail.isascii() and tail.isdigit() and len(tail) < 5:
-            return DagValue(self.indices[head], int(tail))
-        raise Mistake(unknown("id", name, list(self.indices)))
+        if head in self.firsts and tail.isascii() and tail.isdigit() and len(tail) < 5:
+            return DagValue(self.firsts[head].node, int(tail))
+        raise Mistake(unknown("id", name, self.ids))
 
     def _value(self, name: str) -> DagValue:
         value = self._find(name)
         if value.result >= len(self.types[value.node]):
             results = counted(len(self.types[value.node]), "result")
-            raise Mistake(f"`{name}` is no value: `{self.listed[value.node]['id']}` has {results}")
+            raise Mistake(f"`{name}` is no value: `{self.ids[value.node]}` has {results}")
         return value
 
     def _symbol(self, name: str) -> DagValue | str:
         if self.vocabulary.is_symbol(name):
             return name
-        if name in self.indices and self.types[self.indices[name]] == (SYMBOL_TYPE,):
-            return DagValue(self.indices[name])
+        if name in self.firsts and self.types[self.firsts[name].node] == (SYMBOL_TYPE,):
+            return self.firsts[name]
         known = [*sorted(self.vocabulary.condition_codes), *self.vocabulary.types]
         raise Mistake(unknown("condition code or value type", name, known))
 
@@ -229,15 +234,17 @@ class DagChecker:
         return names, None
 
     def _chain(self, index: int, node: Mapping[str, Any]) -> tuple[int, ...]:
-        if "chain" not in node:
-            chain, self.last_unchained = self.last_unchained, (index,)
-            return chain
-        for name in node["chain"]:
-            if name not in self.indices:
-                raise Mistake(unknown("id", name, list(self.indices)))
-            if not self.signatures[self.indices[name]].effect:
+        """Adds an effect, and returns its chain."""
+        for name in node.get("chain", ()):
+            if name not in self.firsts:
+                raise Mistake(unknown("id", name, self.ids))
+            if not self.signatures[self.firsts[name].node].effect:
                 raise Mistake(f"its chain names `{name}`, which has no effect")
-        return tuple(self.indices[name] for name in node["chain"])
+        self.effects.append(index)
+        if "chain" in node:
+            return tuple(self.firsts[name].node for name in node["chain"])
+        chain, self.last_unchained = self.last_unchained, (index,)
+        return chain
 
     def _is_in_order(self) -> bool:
         for index, node in enumerate(self.nodes):
@@ -263,4 +270,4 @@ class DagChecker:
             shown = " needs ".join(names if len(names) < 9 else [*names[:6], "...", names[-1]])
             ordered = sum(self.signatures[index].effect for index in cycle[1:]) > 1
             hint = " (effects keep the order in which they are listed)" * ordered
-            raise self._at(cycle[0], f"it is on a cycle: {shown}{hint}") from None
+            raise _at(cycle[0], self.ids[cycle[0]], f"it is on a cycle: {shown}{hint}") from None

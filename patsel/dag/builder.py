@@ -32,7 +32,7 @@ class DagBuilder:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         # The checker knows a node by its index, so an id may hold any character.
-        self._checker = DagChecker([], vocabulary)
+        self._checker = DagChecker(vocabulary)
         self._ids: list[str] = []
         self._taken: set[str] = set()
 
@@ -94,7 +94,7 @@ class DagBuilder:
             raise InputError(unknown("key of the mode", key, FloatMode._fields))
         nodes = (node._replace(id=id) for node, id in zip(self._checker.nodes, self._ids, strict=True))
         named = {self.name_of(root): DagValue(root.node, root.result) for root in roots}
-        return Dag(tuple(nodes), named, self._checker.effects, FloatMode(**mode))
+        return Dag(tuple(nodes), named, tuple(self._checker.effects), FloatMode(**mode))
 
     def name_of(self, value: Value) -> str:
         """What a root with this value is called."""
@@ -103,7 +103,7 @@ class DagBuilder:
 
     def _spelled(self, operand: Value | str) -> str:
         if isinstance(operand, Value) and operand.builder is self:
-            return f"{operand.node}:{operand.result}"
+            return f"{operand.node}:{operand.result}" if operand.result else str(operand.node)
         if isinstance(operand, str) and self.vocabulary.is_symbol(operand):
             return operand
         raise InputError(f"{operand!r} is no value of this builder, condition code or value type")

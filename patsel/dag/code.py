@@ -49,7 +49,8 @@ class Code(NamedTuple):
 
     def json_text(self) -> str:
         """The JSON, with one instruction on each line. Generated programs print exactly this."""
-        quote, ends, lines = encode_basestring_ascii, dict[object, str](), []
+        quote, ends, comma = encode_basestring_ascii, dict[object, str](), ""
+        lines = ['{"version": 1,\n "instructions": [']
         # This is `json.dumps(each.to_json())`, at a quarter of the cost.
         for each in self.instructions:
             opcode, defs, operands, _, rule, covers, implicit_defs, implicit_uses, mem = each
@@ -57,9 +58,10 @@ class Code(NamedTuple):
                 rest = [*each.to_json().items()][5:]
                 end = ends[key] = "".join(f', "{name}": {json.dumps(value)}' for name, value in rest)
             spelled = ", ".join([quote(one) if isinstance(one, str) else str(one) for one in operands])
+            names = f'"rule": {quote(rule)}, "covers": [{", ".join(map(quote, covers))}]'
             lines.append(
-                f'\n  {{"opcode": {quote(opcode)}, "defs": [{", ".join(map(quote, defs))}], "operands": '
-                f'[{spelled}], "rule": {quote(rule)}, "covers": [{", ".join(map(quote, covers))}]{end}}}'
+                f'{comma}\n  {{"opcode": {quote(opcode)}, "defs": [{", ".join(map(quote, defs))}], '
+                f'"operands": [{spelled}], {names}{end}}}'
             )
-        roots = json.dumps(self.roots)
-        return f'{{"version": 1,\n "instructions": [{",".join(lines)}],\n "roots": {roots}}}\n'
+            comma = ","
+        return "".join([*lines, f'],\n "roots": {json.dumps(self.roots)}}}\n'])

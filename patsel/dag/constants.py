@@ -10,9 +10,10 @@ _EXPONENT_BITS = {"f16": 5, "bf16": 8, "f32": 8, "f64": 11}
 
 
 def constant_bits(value: int | float | str, type: DagType) -> int:
-    if type.vector_length or not type.bits:
+    _, kind, bits, vector_length, _ = type
+    if vector_length or not bits:
         raise Mistake(f"a constant must be a scalar, which {type.name} isn't")
-    if type.kind == "float":
+    if kind == "float":
         if not isinstance(value, str):
             return _round(value, type)
         if value[:2] not in ("0x", "0X"):
@@ -20,9 +21,9 @@ def constant_bits(value: int | float | str, type: DagType) -> int:
     if isinstance(value, float) or (isinstance(value, str) and not _INTEGER.fullmatch(value)):
         raise Mistake(f"`{value}` is not an integer")
     number = int(value, 16 if "x" in value.lower() else 10) if isinstance(value, str) else value
-    if not -(1 << type.bits - 1) <= number < 1 << type.bits:
+    if not -(1 << bits - 1) <= number < 1 << bits:
         raise Mistake(f"{value} doesn't fit in {type.name}")
-    return number & (1 << type.bits) - 1
+    return number & (1 << bits) - 1
 
 
 def _round(value: float, type: DagType) -> int:

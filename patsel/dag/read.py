@@ -1,14 +1,16 @@
 """Reads a DAG from JSON."""
 
+import contextlib
 import itertools
 import re
+from collections.abc import Iterator
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from patsel.dag.build import build_dag
+from patsel.dag.build import DagChecker, build_dag
 from patsel.dag.limits import check_json_size
 from patsel.dag.model import Dag, FloatMode
 from patsel.dag.text import decode_json
@@ -54,6 +56,10 @@ class _File(Struct, forbid_unknown_fields=True):
     mode: _Mode = msgspec.field(default_factory=_Mode)
 
 
+class _RawFile(_File):
+    nodes: list[msgspec.Raw]
+
+
 _Shape = TypeVar("_Shape", _File, _JsonNode)
 _BATCH = 1000
 
@@ -65,9 +71,13 @@ def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
         text = decode_json(data)
     except Mistake as mistake:
         raise InputError(str(mistake), Span(name, mistake.line)) from None
+    with contextlib.suppress(Mistake, msgspec.DecodeError, RecursionError):
+        return _read_in_batches(text, vocabulary)
     try:
         file = _shaped(msgspec.json.decode(text), _File)
-        _check_shapes(file.nodes)
+        if not _are_nodes(file.nodes):
+            for index, node in enumerate(file.nodes):
+                _check_shape(index, node)
         dag = build_dag(file.nodes, file.roots, vocabulary, file.root_names)
         return dag._replace(mode=FloatMode(**asdict(file.mode)))
     except Mistake as mistake:
@@ -80,6 +90,23 @@ def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else message
         span = span_at(name, text, offset)
         raise InputError(f"not valid JSON: {cause[:1].lower()}{cause[1:]}", span) from None
+
+
+def _read_in_batches(text: str, vocabulary: Vocabulary) -> Dag:
+    """Holds only a few nodes as JSON at a time. It fails if a node names one that is listed much later."""
+    file, checker = msgspec.json.decode(text, type=_RawFile), DagChecker(vocabulary)
+
+    def batches() -> Iterator[list[Any]]:
+        for start in range(0, len(file.nodes), _BATCH):
+            batch = msgspec.json.decode(b"[%b]" % b",".join(file.nodes[start : start + _BATCH]))
+            if not _are_nodes(batch):
+                raise Mistake("a node is malformed")
+            yield batch
+
+    dag = checker.build(batches(), file.roots, file.root_names)
+    if len(dag.nodes) > _BATCH and ":" in "".join(checker.ids):
+        raise Mistake("an id may have been taken for a later result of another node")
+    return dag._replace(mode=FloatMode(**asdict(file.mode)))
 
 
 def _shaped(value: object, shape: type[_Shape]) -> _Shape:
@@ -99,14 +126,12 @@ def check_node(node: object) -> None:
     _shaped(node, _JsonNode)
 
 
-def _check_shapes(nodes: list[Any]) -> None:
-    for start in range(0, len(nodes), _BATCH):
-        batch = nodes[start : start + _BATCH]
-        try:
-            msgspec.convert(batch, list[_JsonNode])
-        except msgspec.ValidationError:
-            for index, node in enumerate(batch, start):
-                _check_shape(index, node)
+def _are_nodes(nodes: list[Any]) -> bool:
+    try:
+        msgspec.convert(nodes, list[_JsonNode])
+    except msgspec.ValidationError:
+        return False
+    return True
 
 
 def _check_shape(index: int, node: object) -> None:

@@ -81,6 +81,7 @@ class Legalizer:
         self._creates_poison: dict[object, bool] = {}
         self._verdicts: dict[Instance, Verdict | None] = {}
 
+    @paused_gc()
     def run(self, dag: Dag, function: Function | None) -> Legalized:
         graph = Graph(self._matcher.vocabulary, self._matcher.selection)
         facts, is_legal = Facts(self._meanings, self._creates_poison), self._profile.types.__contains__
@@ -88,8 +89,7 @@ class Legalizer:
         given = _Import(context, dag, self._profile.passing(function))
         if not self._allows_misaligned(given.block, function):
             context.selects = self._is_aligned_and_selectable
-        with paused_gc():
-            block = passes.run(context, given.block, self._profile.first, self._profile.last)
+        block = passes.run(context, given.block, self._profile.first, self._profile.last)
         stuck = next(filter(self._is_stuck, block.live()), None)
         legal = as_dag(given.arguments, block.effects, block.roots, dag.mode)
         return Legalized(legal, given.parts, context.instances, self._alone(stuck, ()) if stuck else None)

@@ -259,14 +259,18 @@ class Graph:
 def postorder(roots: Iterable[Node], done: Container[Node] = ()) -> Iterator[Node]:
     """Each node after its operands. It enters no node in `done`, which may grow meanwhile."""
     seen: set[Node] = set()
-    stack = [(root, False) for root in reversed([*roots])]
-    while stack:
-        node, is_ready = stack.pop()
-        if node in done:
-            continue
-        if is_ready:
-            yield node
-        elif node not in seen:
-            seen.add(node)
-            stack.append((node, True))
-            stack += [(each, False) for each in reversed(node.operands)]
+    stack: list[tuple[Node, Iterator[Node]]] = []
+    waiting = iter([*roots])
+    while True:
+        for node in waiting:
+            if node not in seen and node not in done:
+                seen.add(node)
+                stack.append((node, waiting))
+                waiting = iter(node.operands)
+                break
+        else:
+            if not stack:
+                return
+            node, waiting = stack.pop()
+            if node not in done:
+                yield node

@@ -125,10 +125,11 @@ def _loaded(load: Node, data: Sequence[Node], offset: int) -> Node:
 
 
 def _merge_run(
-    context: Context, run: list[Node], order: Mapping[Node, int]
+    context: Context, accesses: list[Node], order: Mapping[Node, int]
 ) -> Iterator[tuple[dict[Node, Node], Node]]:
-    while len(run) > 1:
-        for count in range(min(len(run), _WINDOW), 1, -1):
+    start = 0
+    while len(run := accesses[start : start + _WINDOW]) > 1:
+        for count in range(len(run), 1, -1):
             members = sorted(run[:count], key=order.__getitem__)
             # A store may not pass another, which might write the same bytes.
             if members[0].op == "st" and order[members[-1]] - order[members[0]] >= count:
@@ -137,9 +138,9 @@ def _merge_run(
                 whole = context.graph.effects[0]
                 context.record("merge", {each: replaced[each] for each in members})
                 yield replaced, whole
-                run = run[count - 1 :]
+                start += count - 1
                 break
-        run = run[1:]
+        start += 1
 
 
 def merge_accesses(context: Context, block: Block) -> Block:

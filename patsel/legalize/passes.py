@@ -25,7 +25,9 @@ def run(context: Context, block: Block, first: Table, last: Sequence[Table]) -> 
     block = Rewriter(context, always, _IF_STUCK).run(block)
     # Only now are the users of the legal nodes known.
     block = Rewriter(context, always, _IF_STUCK).run(merge_accesses(context, block))
+    ops = {node.op for node in block.live()}
     for table in (*last, vectors.LAST):
-        if any(node.op in table for node in block.live()):
+        if not ops.isdisjoint(table):
             block = Rewriter(context, table, {}).run(block)
+            ops = {node.op for node in block.live()}
     return block

@@ -64,8 +64,9 @@ class Block:
     def live(self) -> list[Node]:
         """Drops the plain loads that nothing uses, and gives each node that is left its users."""
         kept = [each for each in self.effects if not is_plain_load(each)]
-        needed = {*postorder([*kept, *self.roots.values()])}
-        self.effects = [each for each in self.effects if each in needed]
+        if len(kept) < len(self.effects):
+            needed = {*postorder([*kept, *self.roots.values()])}
+            self.effects = [each for each in self.effects if each in needed]
         order = [*postorder([*self.effects, *self.roots.values()])]
         # No rewrite's proof sees the order of the whole block.
         assert [each for each in order if each.is_effect] == self.effects
@@ -90,6 +91,7 @@ class Rewriter:
         self._always, self._if_stuck = always, if_stuck
         self._done: dict[Node, Node] = {}
         self._effects: list[Node] = []
+        self._own_users: dict[Node, list[Node]] = {}
 
     def run(self, block: Block) -> Block:
         for node in block.live():
@@ -109,8 +111,15 @@ class Rewriter:
             new = done[old] = done[node]
             if new is not old:
                 new.name = new.name or old.name
-                new.users = [*new.users, *old.users] if new.users is not old.users else new.users
+                if new.users is not old.users:
+                    self._add_users(new, old.users)
         return done[root]
+
+    def _add_users(self, node: Node, users: Sequence[Node]) -> None:
+        """Nodes may share a list of users, so it is copied. Once will do, since many may become one node."""
+        if self._own_users.get(node) is not node.users:
+            node.users = self._own_users[node] = [*node.users]
+        self._own_users[node] += users
 
     def _candidates(self, node: Node) -> Iterator[Rewrite]:
         def listed(table: Table) -> Iterable[Rewrite]:

@@ -54,6 +54,39 @@ class Expr:
     type: str = "i32"
 
 
+def test_a_python_host_with_a_chain_of_token_factors(library):
+    module, asked = library.module, []
+
+    class Host(module.Adapter):
+        """Node 0 is an argument. An odd one is a store after the `TokenFactor` of all earlier stores."""
+
+        def id(self, node):
+            asked.append(node)
+            return f"t{node}"
+
+        def opcode(self, node):
+            return "ISD::STORE" if node % 2 else "ISD::TokenFactor" if node else "arg"
+
+        def types(self, node):
+            return [] if node else ["i32"]
+
+        def operands(self, node):
+            return [(0, 0), (0, 0)] if node % 2 else []
+
+        def value(self, node):
+            raise AssertionError
+
+        def memory(self, node):
+            return module.Memory(3, 4, "i32") if node % 2 else None
+
+        def chain(self, node):
+            return [each for each in range(node - 2 + node % 2, node) if each > 0]
+
+    code = module.select(Host(), {}, range(1, 2000, 2))
+    assert [each.covers for each in code.instructions if each.mem] == [(f"t{n}",) for n in range(1, 2000, 2)]
+    assert len(asked) < 4 * 2000
+
+
 def test_a_python_host(toy):
     module = toy.module
 

@@ -103,3 +103,15 @@ def test_a_type_needs_no_record():
     assert [(each.types, each.value) for each in dag.nodes[::2]] == [(("i200",), 1 << 199), (("v3i8",), 0)]
     with pytest.raises(InputError, match=r"must have the size of operand 0 \(i24\)"):
         read(toy(), encode([*nodes[:2], node("v", "bitconvert", "t", type="v5i8")], ["v"]))
+
+
+@pytest.mark.parametrize("late", ["x", "carry:1"])
+def test_an_operand_may_be_listed_long_after_its_user(library, late):
+    nodes = [{"id": f"a{number}", "op": "arg", "type": "i1"} for number in range(1500)]
+    nodes[:3] = [
+        {"id": "w", "op": "arg", "type": "i32"},
+        {"id": "carry", "op": "uaddo", "type": ["i32", "i1"], "operands": ["w", "w"]},
+        {"id": "r", "op": "zext", "type": "i32", "operands": [late]},
+    ]
+    nodes[-1]["id"] = late
+    assert library.read_dag({"nodes": nodes, "roots": ["r"]}).dag.nodes[2].operands == ((1499, 0),)

@@ -26,12 +26,15 @@ class Clobbers:
         self.readonly: set[int] = set()
         self._writes: list[Extent] = []
         self._everything = False
+        self._roots: dict[int, int] = {}  # For a `ptradd`, the pointer that its chain of them starts from.
 
     def extent(self, pointer: Value, space: int, size: int) -> Extent:
         nodes, (base, offset) = self._emit.nodes, self._emit.base_and_offset(pointer)
-        root = pointer.node
+        root, passed = pointer.node, []
         while nodes[root].op == "ptradd":
-            root = self._emit.operand(root, 0).node
+            passed.append(root)
+            root = self._roots[root] if root in self._roots else self._emit.operand(root, 0).node
+        self._roots |= dict.fromkeys(passed, root)
         argument = root if nodes[root].opcode == ARG else None
         return Extent(space, None if base is None else base.node, offset, size, argument)
 

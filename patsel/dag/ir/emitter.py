@@ -48,6 +48,7 @@ class Emitter(DagBuilder):
         super().__init__(vocabulary)
         self.stem = ""
         self.implicit: dict[str, Value] = {}  # The hidden arguments, by the intrinsic that reads each.
+        self._offsets: dict[int, tuple[Value, int]] = {}  # So that a chain of sums is walked once.
         self._taken.update(reserved)
         self._unclaimed = set(self._taken)
         self.bits = functools.cache(self._bits)
@@ -79,11 +80,17 @@ class Emitter(DagBuilder):
 
     def base_and_offset(self, pointer: Value) -> tuple[Value | None, int]:
         """The pointer without its constant offsets, and their signed sum. A constant has no base."""
-        total, sign = 0, 1 << self.width(pointer.type) - 1
+        given, total, sign = pointer, 0, 1 << self.width(pointer.type) - 1
         while self.nodes[pointer.node].op in ("ptradd", "add"):
-            if (offset := self.number(self.operand(pointer.node, 1))) is None:
+            if pointer.node in self._offsets:
+                pointer, offset = self._offsets[pointer.node]
+            elif (constant := self.number(self.operand(pointer.node, 1))) is not None:
+                pointer, offset = self.operand(pointer.node, 0), constant
+            else:
                 break
-            pointer, total = self.operand(pointer.node, 0), total + offset
+            total += offset
+        if pointer is not given:
+            self._offsets[given.node] = pointer, total
         start = self.number(pointer)
         return pointer if start is None else None, (total + (start or 0) + sign) % (2 * sign) - sign
 

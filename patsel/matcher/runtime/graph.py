@@ -133,7 +133,7 @@ class Graph:
             divergent = fixed
         elif node.memory:
             divergent |= node.memory.addrspace in self._tables.divergent_spaces
-        node.operands, node.last_effect, node.divergent = operands, last_effect, divergent
+        node.operands, node.last_effect, node.divergent = tuple(operands), last_effect, divergent
         if glue and divergent and not glue.divergent:
             self._glue_diverges = True
         if len(types) == 1:

@@ -63,12 +63,12 @@ class Selector:
         copies: Sequence[tuple[str, Vertex]] = (),
     ) -> Vertex:
         """Records the node's match. `folded` has the inner nodes, and the outputs of each ComplexPattern."""
-        covers = [node]
+        covers: tuple[Vertex, ...] = (node,)
         node.first_effect, node.accesses = node.effect, node.memory is not None
         for each in folded:
             for inner in (each,) if each.opcode else each.covers:
                 if inner not in covers:
-                    covers.append(inner)
+                    covers += (inner,)
                     if inner.memory:
                         node.accesses = True
                     if inner.effect >= 0:
