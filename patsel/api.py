@@ -276,7 +276,7 @@ class Patterns:
         hints: bool = True,
         emit_smt: PathLike | None = None,
     ) -> Report:
-        """Prove or refute each rule, and find illegal code. `timeout` is in seconds for each.
+        """Prove or refute each rule, and find illegal code. `timeout` is in seconds for each case.
 
         `hints` looks for repairs. `emit_smt` is a directory for the obligations, as SMT-LIB.
         With `changed`, a git ref, only the rules that differ from that commit's are tried. With that or

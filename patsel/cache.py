@@ -108,6 +108,7 @@ def _open(file: Path) -> Iterator[sqlite3.Connection]:
     file.parent.mkdir(parents=True, exist_ok=True)
     try:
         with contextlib.closing(sqlite3.connect(file, timeout=5)) as database, database:
+            database.execute("PRAGMA synchronous = OFF")  # A checksum catches what a power cut damages.
             database.execute(
                 "CREATE TABLE IF NOT EXISTS results"
                 " (key TEXT PRIMARY KEY, stored REAL, size INTEGER, checksum TEXT, value BLOB)"

@@ -79,7 +79,7 @@ solving = together(
         callback=_clamp_timeout,
         default=api.DEFAULT_TIMEOUT,
         show_default=True,
-        help="The solver's time for each rule.",
+        help="The time for each case of a rule. It also sets the solver's limit of work.",
     ),
     click.option(
         "-j", "jobs", metavar="N", type=click.IntRange(1, 1024), help="Solver processes [one a core]."

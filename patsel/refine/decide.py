@@ -323,9 +323,7 @@ class _Decision:
         return shrink(best, still_fails)
 
     def _can_hold(self, term: Term) -> bool:
-        with contextlib.suppress(WorkLimitReached):
-            return self._solver.find_quickly(term) is not None
-        return self._example(term) is not None
+        return self._solver.is_plainly_possible(term) or self._example(term) is not None
 
     def _example(self, term: Term) -> Inputs | None:
         """`Solver.find`, for a term that is likely to be true somewhere."""

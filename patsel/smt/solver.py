@@ -40,6 +40,12 @@ class Solver:
         """`find`, with one attempt."""
         return _by_parts(term, _directly, min(work, self.work))
 
+    def is_plainly_possible(self, term: Term) -> bool:
+        """For a term that is likely to be true somewhere."""
+        with contextlib.suppress(WorkLimitReached):
+            return _by_parts(term, _hopefully, min(SHORT_WORK, self.work)) is not None
+        return False
+
     def is_plainly_false(self, term: Term) -> bool:
         with contextlib.suppress(WorkLimitReached):
             return self.find_quickly(term) is None
@@ -82,6 +88,16 @@ def _directly(term: Term, work: int) -> Inputs | None:
         return bitwuzla_backend.model(term, work)
     values = itertools.product(*(range(1 << each.width) for each in unknowns))
     return _first_true(term, [{v.name: n for v, n in zip(unknowns, row, strict=True)} for row in values])
+
+
+def _hopefully(term: Term, work: int) -> Inputs | None:
+    unknowns = variables(term)
+    rows = [
+        {v.name: bit if v.width == 1 else word % (1 << v.width) for v in unknowns}
+        for word in (0, 4)
+        for bit in (0, 1)
+    ]
+    return _directly(term, work) if (found := _first_true(term, rows)) is None else found
 
 
 def _first_true(term: Term, rows: Sequence[Inputs]) -> Inputs | None:
