@@ -50,6 +50,7 @@ class CallMemo:
 
     def __init__(self, log: QuestionLog) -> None:
         self._log = log
+        self.size = 0  # How many calls it holds.
         self._first: dict[Hashable, _Call] = {}
         self._longest: dict[Hashable, int] = {}  # The most steps that a call with the key took.
 
@@ -76,6 +77,7 @@ class CallMemo:
         is_whole = run.search and run.steps <= MAX_STEPS and sources == [each.sources for each in variables]
         if is_whole and _is_data((effects.result, effects.written, effects.made)):
             table.setdefault(slot, _Call(self._log.since(start), effects))
+            self.size += 1
             self._longest[key] = max(self._longest.get(key, 0), effects.steps)
         return effects.result
 
@@ -124,6 +126,7 @@ def _recorded(run: Run, variables: list[Variable], execute: Callable[[], CxxValu
     steps, made, branches, watched = run.steps, len(run.made), len(run.branches), run.accesses
     outer = run.assumptions, run.unread, run.entered, run.executed
     run.assumptions, run.unread, run.entered, run.executed = set(), set(), {}, set()
+    before = [(each.value, each.assigned, each.latest) for each in variables]
     log = run.accesses = []
     try:
         result = execute()
@@ -140,12 +143,12 @@ def _recorded(run: Run, variables: list[Variable], execute: Callable[[], CxxValu
         )
         if watched is not None:
             watched += [(variables[number], wrote) for number, wrote in accesses]
-    written = ((number, variables[number]) for number, wrote in accesses if wrote)
+    after = [(each.value, each.assigned, each.latest) for each in variables]
     return _Effects(
         result,
         run.steps - steps,
         run.defined,
-        tuple((number, each.value, each.assigned, each.latest) for number, each in written),
+        tuple((number, *state) for number, state in enumerate(after) if state != before[number]),
         accesses,
         tuple(run.made[made:]),
         run.branches[branches:],

@@ -73,7 +73,7 @@ class RepairSearch:
         claims = map(self._verifier.claim, self._entries)
         task = self._verifier.prove_with_witness(self._rule, "", claims, replays=False)
         verdict, self._witness = yield from task
-        self._assumed, self.was_stopped = verdict.assumptions, self._witness is None
+        self._assumed, self.was_stopped = verdict.assumptions, verdict.undecided
 
     def by_edit(self) -> Solving[str]:
         """Returns the hint, or ""."""

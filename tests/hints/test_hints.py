@@ -7,7 +7,9 @@ from msgspec.structs import replace
 from oracles.tools import ROOT
 from patsel import api
 from patsel.cli.commands import patsel
-from patsel.hints import samples, search
+from patsel.hints import driver, samples, search
+from patsel.refine.obligation import Answer, Outcome
+from patsel.verify.scheduler import run_tasks
 from tests.verify.helpers import TOY
 
 INTEGER = ROOT / "tests/refine/cases/integer.td"
@@ -208,6 +210,29 @@ def test_hints_are_cached_and_can_be_left_out(tmp_path, monkeypatch):
     assert first.hint
     assert verdict(tmp_path, SWAPPED) == first
     assert verdict(tmp_path, SWAPPED, hints=False) == replace(first, hint="")
+
+
+@pytest.mark.parametrize("was_stopped", [False, True])
+def test_a_search_that_gives_up_is_cached_unless_the_clock_stopped_it(tmp_path, monkeypatch, was_stopped):
+    def giving_up(tasks, share=1, **options):
+        if share == 1:
+            yield from run_tasks(tasks, **options)
+        for key, task in tasks if share < 1 else ():
+            with pytest.raises(StopIteration) as end:
+                next(task)
+                task.send(Outcome(Answer.UNDECIDED, was_stopped=was_stopped))
+            yield key, end.value.value
+
+    text = (
+        TOY
+        + """def SUB : Op2; def : Meaning<(SUB i32:$a, i32:$b), (sub $a, $b)>;
+    def R : Pat<(i32 (sub GPR:$x, GPR:$y)), (SUB $y, $x)>;"""
+    )
+    monkeypatch.setenv("PATSEL_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(driver, "run_tasks", giving_up)
+    assert verdict(tmp_path, text).hint == ""
+    monkeypatch.setattr(driver, "run_tasks", run_tasks)
+    assert ("swapped" in verdict(tmp_path, text).hint) == was_stopped
 
 
 def test_reports_show_the_hint():

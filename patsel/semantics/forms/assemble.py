@@ -72,12 +72,12 @@ class Assembler:
             raise Untranslatable("gives as an output an operand of a shuffle that its mask doesn't use")
         return path
 
-    def shape(self, dag: OpenDag) -> tuple[Tree, tuple[Tree]]:
-        """One DAG that gives the answers so far: as a source, and as the C++ saw it."""
+    def shape(self, dag: OpenDag) -> Callable[[], tuple[Tree, tuple[Tree]]]:
+        """Finds a DAG with the answers so far. The call writes it as a source, and as the C++ saw it."""
         draft = _Draft(self, Accepted(dag, (), (), TRUE, (), 0))
-        for types in draft.typings():
-            return draft.source(types), (draft.seen(dag.root, types, set()),)
-        raise Impossible
+        if (types := next(draft.typings(), None)) is None:
+            raise Impossible
+        return lambda: (draft.source(types), (draft.seen(dag.root, types, set()),))
 
     def forms(
         self,

@@ -27,6 +27,7 @@ from patsel.semantics.forms.signatures import Signatures
 _EXHAUSTIVE_SHARE = 0.75
 _DIVE = 5
 _DAGS_OF_A_STOP = 64
+_KEPT_CALLS = 10_000  # Patterns share helpers, so a search starts with the earlier calls, up to this many.
 
 
 class _Start(NamedTuple):
@@ -100,8 +101,10 @@ class Explorer:
             site = Site(pattern.span.file, pattern.span.line, name)
             dag = OpenDag(self._signatures, root, (), self.feasibility.roughly)
             return Exploration(
-                site, stops=(Stop(site, str(error), False, *self._assembler.shape(dag)),), unread=(name,)
+                site, stops=(Stop(site, str(error), False, *self._assembler.shape(dag)()),), unread=(name,)
             )
+        if self._calls.size > _KEPT_CALLS:
+            self._calls = CallMemo(self._log)
         found, known = _Findings(), self._signatures.known_operands.get(pattern.function)
 
         def attempt(start: _Start) -> list[_Start]:
@@ -138,9 +141,11 @@ class Explorer:
             stop = error if isinstance(error, Stopped) else Stopped(str(error), site, False, [*run.entered])
             where = stop.site if stop.site.file else site
             try:
-                found.add_stop(Stop(where, str(stop), stop.crashes, *self._assembler.shape(dag)))
+                shape = self._assembler.shape(dag)
             except Impossible:
                 return
+            if found.wants_stop(where, str(stop)):
+                found.add_stop(Stop(where, str(stop), stop.crashes, *shape()))
             found.unread.update(() if stop.crashes else (site.text, *(each.name for each in stop.stack)))
         found.steps += run.steps
         found.assumptions |= run.assumptions | dag.assumptions
@@ -159,9 +164,12 @@ class _Findings:
         self.executed: set[object] = set()
         self.entered: dict[Definition, Syntax] = {}
 
+    def wants_stop(self, site: Site, reason: str) -> bool:
+        return (first := self.stops.get((site, reason))) is None or len(first.seen) < _DAGS_OF_A_STOP
+
     def add_stop(self, stop: Stop) -> None:
         first = self.stops.setdefault((stop.site, stop.reason), stop)
-        if first is not stop and len(first.seen) < _DAGS_OF_A_STOP:
+        if first is not stop:
             self.stops[stop.site, stop.reason] = replace(first, seen=first.seen + stop.seen)
 
     def unreached(self) -> Iterator[tuple[str, tuple[str, ...]]]:
