@@ -8,14 +8,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
+from patsel.legality.source_index import SourceIndex
 from patsel.matcher import Matcher
 from patsel.matcher.actions import instructions_of
 from patsel.matcher.plan import CannotPlan, NeverMatches, Plan
-from patsel.rules.model import Entry, Kind, Tree
+from patsel.rules.model import Entry, Tree
 from patsel.search.executor import SymbolicExecutor, any_of_set
 from patsel.search.machines import Mask
 from patsel.search.plan_sets import PlanSet, before
-from patsel.search.symbolic_dag import bare
 from patsel.semantics.pointers import instances, pointer_types
 from patsel.terms import Term, any_of
 
@@ -52,15 +52,13 @@ class _Rivals:
         # The greatest so far, so that the list is sorted even if the entries are not.
         self._ranks = [*itertools.accumulate(((each.rank, each.rule) for each in entries), max)]
         self._by_rule: dict[int, PlanSet] = defaultdict(int)
-        self._by_source: dict[Tree, PlanSet] = defaultdict(int)
         self._by_instructions: dict[tuple[str, ...], PlanSet] = defaultdict(int)
         self._by_machines: dict[Mask, PlanSet] = defaultdict(int)
         for number, entry in enumerate(entries):
             self._by_machines[enabling(entry.predicates)] |= 1 << number
             self._by_rule[entry.rule] |= 1 << number
-            self._by_source[bare(entry.source)] |= 1 << number
             self._by_instructions[tuple(instructions_of(entry.result))] |= 1 << number
-        self._covering = functools.cache(self._find_covering)
+        self._sources = SourceIndex([(entry.source, 1 << number) for number, entry in enumerate(entries)])
         self._plans = functools.cache(self._plan)
         self._unions: dict[SymbolicExecutor, dict[PlanSet, Term]] = defaultdict(dict)
 
@@ -71,11 +69,8 @@ class _Rivals:
         earlier = before(bisect.bisect_left(self._ranks, (entry.rank, entry.rule)))
         earlier &= ~(self._by_rule[entry.rule] | self._by_instructions[tuple(instructions_of(entry.result))])
         earlier &= sum(entries for machines, entries in self._by_machines.items() if machines & among)
-        earlier = earlier and earlier & self._covering(bare(entry.source))
+        earlier = earlier and earlier & self._sources.covering(entry.source)
         return any_of_set(earlier, matches, self._unions[executor])
-
-    def _find_covering(self, source: Tree) -> PlanSet:
-        return sum(entries for general, entries in self._by_source.items() if _may_cover(general, source))
 
     def _plan(self, number: int) -> list[Plan]:
         plans = []
@@ -83,15 +78,3 @@ class _Rivals:
             with suppress(CannotPlan, NeverMatches):
                 plans.append(self._matcher.planner.entry(instance))
         return plans
-
-
-def _may_cover(general: Tree, source: Tree) -> bool:
-    """Whether `general` may match a DAG that `source` matches."""
-    if general.types and source.types and general.types != source.types and "iPTR" not in general.types:
-        return False
-    if general.kind not in (Kind.NODE, Kind.INT) or source.kind is Kind.COMPLEX:
-        return True
-    if general.kind is Kind.INT and source.kind is Kind.INT:
-        return general.value == source.value
-    same_count = len(general.operands) == len(source.operands)
-    return same_count and all(map(_may_cover, general.operands, source.operands))
