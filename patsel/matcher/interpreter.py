@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from patsel.cxx.facts import Fact
 from patsel.matcher import knownbits
-from patsel.matcher.compiler import Bound, CompiledLeaf, CompiledTest, compiled_leaf, compiled_test
+from patsel.matcher.compiler import Bound, CompiledTest, compiled_leaf, compiled_test
 from patsel.matcher.plan import Binder, Check, Leaf, Outcome, Path, Test
 from patsel.matcher.runtime.selector import Selector
 from patsel.matcher.runtime.tables import Procedure, Transfer
@@ -136,19 +136,18 @@ class OutcomeMemo(Generic[_Result]):
             branch.otherwise = following
 
 
-def procedure(tree: Block) -> Procedure:
-    """Runs the tree. It is for the selectors of one machine."""
+def procedure(tree_for: Callable[[str], Block]) -> Procedure:
+    """Runs the tree for the root's type. It is for the selectors of one machine."""
 
-    def find(run: TreeRun) -> CompiledLeaf | bool:
-        return compiled_leaf(leaf) if (leaf := run.leaf(tree)) else False
-
-    at = OutcomeMemo(
-        find, ((each.test, each.cases) for block in blocks([tree]) for each in block.switches)
-    ).at
+    @cache
+    def memo(type: str) -> OutcomeMemo[Any]:
+        tree = tree_for(type)
+        wanted = ((each.test, each.cases) for block in blocks([tree]) for each in block.switches)
+        return OutcomeMemo(lambda run: compiled_leaf(leaf) if (leaf := run.leaf(tree)) else False, wanted)
 
     def run(selector: Selector, root: Vertex) -> Vertex | None:
         bound: Bound = {}
-        take: Any = at(selector, root, bound)
+        take = memo(root.type).at(selector, root, bound)
         return take(selector, root, bound) if take else None
 
     return run

@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from patsel.dag.code import Code
@@ -60,8 +60,8 @@ class _Machine(NamedTuple):
     alternatives: Callable[[Binder], Procedure]
 
 
-def _opcodes(dag: Dag) -> set[str]:
-    return {*map(matched_opcode, {node.opcode for node in dag.nodes})}
+def _for_any_type(tree: Block) -> Procedure:
+    return procedure(lambda type: tree)
 
 
 def _first_of_each(unrunnable: Iterable[tuple[Entry, str]], key: Callable[[int], Hashable]) -> list[LeftOut]:
@@ -92,7 +92,7 @@ class Matcher:
         self._planned = cache(self._plan)
         self._machine = cache(self._prepare)
         self._unrunnable = cache(self._find_unrunnable)
-        self.tree: Callable[[str], Block] = cache(self._tree)
+        self.tree: Callable[..., Block] = cache(self._tree)
         self.alternatives: Callable[[Binder], Block] = cache(lambda b: builder.build(planner.alternatives(b)))
         # For each flag register, the trees that select the instructions to read it and to write it.
         self.bridges = {
@@ -106,20 +106,22 @@ class Matcher:
 
     def tried(self, dag: Dag) -> list[int]:
         """The rules that have the opcode of one of the DAG's nodes at their root."""
-        return sorted({entry.rule for opcode in _opcodes(dag) for entry in self._entries.get(opcode, ())})
+        opcodes = map(matched_opcode, {node.opcode for node in dag.nodes})
+        return sorted({entry.rule for opcode in opcodes for entry in self._entries.get(opcode, ())})
 
     def refusals(self, opcode: str) -> list[tuple[Entry, str]]:
         """The entries with this opcode at their root that have no plan, each with the reason."""
         return self._planned(opcode).refused
 
-    def _tree(self, opcode: str) -> Block:
+    def _tree(self, opcode: str, *type: str) -> Block:
         with paused_gc():
-            return self._builder.build(self.plans(opcode), Test(Check.OPCODE, ((),)))
+            return self._builder.build(self._planned(opcode, *type).plans, Test(Check.OPCODE, ((),)))
 
-    def _plan(self, opcode: str) -> _Planned:
+    def _plan(self, opcode: str, *type: str) -> _Planned:
+        """With a `type`, only for nodes whose first result has it. That halves what `select` must plan."""
         planned = _Planned([], [])
         for entry in self._entries.get(opcode, ()):
-            for instance in self._forms(entry):
+            for instance in self._forms(entry, type):
                 try:
                     if not opcode:
                         raise CannotPlan("its source has no operator at its root")
@@ -130,8 +132,10 @@ class Matcher:
                     pass
         return planned
 
-    def _forms(self, entry: Entry) -> Iterator[Entry]:
+    def _forms(self, entry: Entry, type: tuple[str, ...]) -> Iterator[Entry]:
         for instance in instances(entry, self._pointers):
+            if type and instance.source.types[:1] not in ((), type):
+                continue
             yield instance
             if vector := with_vector_copies(self.rules, self.selection.lanes, instance):
                 yield vector
@@ -144,7 +148,8 @@ class Matcher:
 
     def left_out_for(self, dag: Dag, mcpu: str | None = None, wave_size: int | None = None) -> list[LeftOut]:
         """The rules of `left_out` that might have won at a node, at most one for each source line."""
-        if not any(map(self._unrunnable, _opcodes(dag))):
+        kinds = {(node.opcode, node.types) for node in dag.nodes}
+        if not any(self._unrunnable(matched_opcode(op), types[0] if types else "") for op, types in kinds):
             return []
         found: list[tuple[Entry, str]] = []
         selector = self.selector(dag, mcpu, wave_size)
@@ -170,9 +175,9 @@ class Matcher:
 
     def _contenders(self, selector: Selector, node: Vertex) -> Iterator[tuple[Entry, str]]:
         """The entries that can't be run, that outrank the node's winner, and that fail no test which can."""
-        if not self._unrunnable(node.opcode):
+        if not self._unrunnable(node.opcode, node.type):
             return
-        plans, refused = self._planned(node.opcode)
+        plans, refused = self._planned(node.opcode, node.type)
         run = TreeRun(selector, node)
         winner = next((plan for plan in plans if run.passes(plan.tests)), None)
         for plan in itertools.takewhile(lambda plan: plan is not winner, plans):
@@ -200,8 +205,8 @@ class Matcher:
         asked = (name for test, name in plan.origins.items() if test.check in (Check.HOST, Check.HOLDS))
         return [self.planner.callbacks[name] for name in asked]
 
-    def _find_unrunnable(self, opcode: str) -> list[tuple[Entry, str]]:
-        plans, refused = self._planned(opcode)
+    def _find_unrunnable(self, opcode: str, *type: str) -> list[tuple[Entry, str]]:
+        plans, refused = self._planned(opcode, *type)
         return [*refused, *((plan.entry, str(each)) for plan in plans for each in self._callbacks(plan))]
 
     @cached_property
@@ -258,10 +263,10 @@ class Matcher:
 
     def _prepare(self, mcpu: str, mode: FloatMode, wave_size: int | None) -> _Machine:
         tables = self.tables._replace(
-            matcher_for=cache(lambda opcode: procedure(self.tree(opcode))),
-            bridges={name: (procedure(r), procedure(w)) for name, (r, w) in self.bridges.items()},
+            matcher_for=cache(lambda opcode: procedure(partial(self.tree, opcode))),
+            bridges={name: (_for_any_type(r), _for_any_type(w)) for name, (r, w) in self.bridges.items()},
         )
-        alternatives = cache(lambda binder: procedure(self.alternatives(binder)))
+        alternatives = cache(lambda binder: _for_any_type(self.alternatives(binder)))
         return _Machine(self.selection.answers(mcpu, mode, wave_size), tables, alternatives)
 
     def machine(self, mcpu: str | None, wave_size: int | None, asker: str = "") -> tuple[str, int | None]:
