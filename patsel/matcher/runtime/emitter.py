@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from operator import attrgetter
 from typing import NamedTuple
 
 from patsel.dag.code import CodeOperand
@@ -13,7 +12,6 @@ from patsel.matcher.runtime.vertex import NO_VERTEX, Vertex
 
 PLAIN_COPY = InstructionInfo(1)
 _OPEN, _DONE = 1, 2
-_OPERAND = attrgetter("operand")
 _NOT_ADJACENT = "it can't be kept next to the node that it is glued to"
 _WRONG_CARRY = "the node that it is glued to leaves its carry in another register"
 _NOT_LAST = "a branch and its glue must end the block, but another node comes after this one"
@@ -150,9 +148,12 @@ class Emitter:
             return False
         if node.first_effect > 0 and (before := self._effect_before(node)).action and before.state != _DONE:
             return False
-        arguments = (self, *map(_OPERAND, node.inputs))
-        if None in arguments or not node.action:
-            return False
+        arguments: list[object] = [self]
+        for each in node.inputs:
+            if each.operand is None:
+                return False
+            arguments.append(each.operand)
+        assert node.action
         code, start, defs = self._code, len(self._code), self._defs
         self._results, self._origin = (), node
         forwarded = node.action(*arguments)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
-from typing import NamedTuple
 
 from patsel.dag.code import Code, CodeOperand, Instruction
 from patsel.dag.model import ARG
@@ -12,13 +11,16 @@ from patsel.matcher.runtime.graph import Graph
 from patsel.matcher.runtime.tables import Tables
 from patsel.matcher.runtime.vertex import signed_bits
 
-_ID, _RULE = attrgetter("id"), attrgetter("rule")
+_RULE = attrgetter("rule")
 
 
-class _Constant(NamedTuple):
-    value: int  # Signed.
-    bits: int
-    is_scalar: bool
+class _Constant:
+    __slots__ = ("bits", "is_scalar", "value")
+
+    def __init__(self, value: int, bits: int, is_scalar: bool) -> None:
+        self.value = value  # Signed.
+        self.bits = bits
+        self.is_scalar = is_scalar
 
     def part(self, offset: int, bits: int, is_scalar: bool) -> "_Constant":
         return _Constant(signed_bits(self.value >> offset & (1 << bits) - 1, bits), bits, is_scalar)
@@ -53,7 +55,7 @@ class Peephole:
             info = PLAIN_COPY if opcode == "COPY" else each.info
             _, implicit_defs, implicit_uses, _, pure, is_barrier, copies, move, sources = info
             if not has_no_repeat(operands):
-                operands = each.operands = tuple(map(renamed.get, operands, operands))
+                operands = each.operands = (*map(renamed.get, operands, operands),)
             if sources and not has_no_constant(operands):
                 operands = each.operands = self._folded(opcode, sources, operands)
             ordered = node.first_effect >= 0 or node.accesses or node.glue or node.glued_user
@@ -98,7 +100,7 @@ class Peephole:
         operands, constants, ranges = list(given), self._constants, self._ranges
         for source in sources:
             constant = constants.get(operands[position := source.position])
-            if not constant or constant.bits != source.bits:
+            if constant is None or constant.bits != source.bits:
                 continue
             modifiers, value = operands[source.modifiers] if source.blocking else 0, constant.value
             if (key := (opcode, position, value)) not in ranges:
@@ -142,7 +144,8 @@ class Peephole:
                 whole = _Constant(first, move.bits, True)
             if whole and whole.bits == move.bits:
                 size, is_scalar = move.bits // len(copy.defs), whole.is_scalar and move.is_scalar
-                constants.update((d, whole.part(n * size, size, is_scalar)) for n, d in enumerate(copy.defs))
+                for number, name in enumerate(copy.defs):
+                    constants[name] = whole.part(number * size, size, is_scalar)
         elif copy.opcode == "REG_SEQUENCE" and len(operands) == 5:
             halves = {parts.get(str(operands[n + 1])): constants.get(operands[n]) for n in (1, 3)}
             low, high = halves.get((0, 32)), halves.get((32, 32))
@@ -180,10 +183,12 @@ class Peephole:
                     defs = ()
                     for name in each.defs:
                         if name[0] == "%":
-                            name = names.setdefault(name, f"%{len(names)}")
-                        defs += (name,)
-                    operands = tuple(map(new_name, operands, operands))
-                covers = (node.id,) if len(node.covers) == 1 else tuple(map(_ID, node.covers))
+                            names[name] = f"%{len(names)}"
+                        defs += (new_name(name, name),)
+                    operands = (*map(new_name, operands, operands),)
+                covers: tuple[str, ...] = ()
+                for vertex in node.covers:
+                    covers += (vertex.id,)
                 fields = (
                     each.opcode, defs, operands, rule, rule_name(rule, ""), covers,
                     info.implicit_defs, info.implicit_uses, each.mem,
