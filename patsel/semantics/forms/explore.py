@@ -112,6 +112,7 @@ class Explorer:
             if seen:
                 dag.fix(seen)
             self._run(dag, call, start.size, found)
+            dag.close()
             return [_Start.of(start.size + more, trail) for more, trail in dag.others]
 
         bound = _search(attempt, lambda: found.steps / steps, largest)
@@ -139,6 +140,7 @@ class Explorer:
             run.assumptions.add(str(assumption))
         except (Stopped, Untranslatable, RecursionError) as error:
             stop = error if isinstance(error, Stopped) else Stopped(str(error), site, False, [*run.entered])
+            stop.__traceback__ = None  # It leads back to this frame, and would keep the whole run alive.
             where = stop.site if stop.site.file else site
             try:
                 shape = self._assembler.shape(dag)

@@ -84,6 +84,7 @@ class OpenDag:
         self._signatures = signatures
         self.is_satisfiable = is_satisfiable
         self.root = Node((), types)
+        self._nodes = [self.root]
         self.trail = list(trail)
         self._position = 0
         self._first: dict[Hashable, Any] = {}  # The answers about the first element of a vector.
@@ -108,6 +109,11 @@ class OpenDag:
 
         build(self.root, seen)
         self._is_fixed = True
+
+    def close(self) -> None:
+        """After the last question. With no cycles, the nodes are freed without a slow collection."""
+        for node in self._nodes:
+            node.users = node.distinct = ()
 
     def at(self, path: Path) -> Node:
         node = self.root
@@ -205,7 +211,7 @@ class OpenDag:
         node.opcode = opcode
         count = self._choose("operands", [node], lambda: dict.fromkeys(self._counts(node, opcode), 0))
         is_vector, types, users = opcode in _VECTORS, self._signatures.beside(node.types), (node,)
-        node.operands = operands = list[Node]()
+        operands: list[Node] = []
         for index, (is_amount, folded) in enumerate(self._signatures.operand_roles(opcode, count)):
             step = _ANY_ELEMENT if is_vector else index
             alike, similar = (*node.alike, step if count > 2 else index), (*node.similar, step)
@@ -213,6 +219,8 @@ class OpenDag:
             operands.append(
                 Node((*node.path, index), types, alike, similar, users, is_middle, is_amount, folded)
             )
+        node.operands = operands
+        self._nodes += operands
         if symbols := self._signatures.symbols.get(opcode):
             node.mask = (self._choose("symbol", [node], lambda: dict.fromkeys(range(len(symbols)), 0)),)
         self._propagate(node)
