@@ -72,6 +72,9 @@ def _sub(a: Term, b: Term) -> Term | None:
         return a.like(0)
     if b.is_const:
         return a + -b.value
+    for quotient, divisor in (b.args, b.args[::-1]) if b.op is Op.MUL else ():
+        if quotient.op in (Op.UDIV, Op.SDIV) and quotient.args == (a, divisor):
+            return a.urem(divisor) if quotient.op is Op.UDIV else a.srem(divisor)
     # Constants move out, so that the distance between two addresses with one base is a constant.
     if a.op is Op.ADD and a.args[1].is_const:
         return a.args[0] - b + a.args[1]

@@ -2,13 +2,14 @@
 
 import random
 
+import pytest
 import z3
 
 from oracles.random_terms import edge_value, random_term
 from oracles.z3_terms import lower
 from patsel.smt import limbs
 from patsel.smt.abstraction import without_products
-from patsel.terms import Op, all_of, const, evaluate, var, variables
+from patsel.terms import Op, Term, all_of, const, evaluate, var, variables
 from patsel.terms.term import intern
 
 
@@ -27,6 +28,14 @@ def test_the_integer_form_keeps_every_solution():
         op = rng.choice((Op.UDIV, Op.UREM, Op.SDIV, Op.SREM, Op.MUL, Op.ASHR, Op.AND))
         term = intern(op, width, (term, const(edge_value(rng, width), width)))
         assert solver.check(limbs.as_integers(at_a_point(rng, term))) == z3.sat, term
+
+
+@pytest.mark.parametrize("divide", [Term.udiv, Term.sdiv])
+def test_a_remainder_that_is_written_out_keeps_its_value(divide):
+    a, b = var("a", 4), var("b", 4)
+    simplified, plain = a - b * divide(a, b), intern(Op.SUB, 4, (a, b * divide(a, b)))
+    assert simplified.op in (Op.UREM, Op.SREM)
+    assert z3.Solver().check(lower(simplified) != lower(plain)) == z3.unsat
 
 
 def test_uninterpreted_divisions_keep_every_solution():
