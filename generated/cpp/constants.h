@@ -3381,6 +3381,13 @@ enum RuleNumber : std::uint32_t {
   number_Masked64Divergent_sra,
 };
 
+// Indices into `predicate_tests`.
+enum Predicate : std::uint32_t {
+  tested_guard_AtomicAddSuitsMode,
+  tested_guard_IgnoresSignallingNaNs,
+  tested_guard_QuietsNaNs,
+};
+
 // Indices into `fixed_constants`.
 enum FixedConstant : std::size_t {
   fixed_i32_0,

@@ -49,61 +49,66 @@ struct Dag {
   isel::FloatMode mode;
 };
 
-// Reads compact copies of the nodes, since cache misses on `DagNode`s would cost more than selection does.
-class DagAdapter : public isel::Adapter<std::uint32_t> {
+// A copy of what is read of most nodes, since cache misses on `DagNode`s would cost more than selection does.
+struct CompactNode {
+  u64 value;
+  const isel::Edge<const CompactNode*>* edges;
+  std::uint32_t number, operands;
+  std::uint16_t results, flags;
+  isel::Opcode opcode;
+  isel::Type type;
+  bool divergent;
+  bool has_extras;  // The full node has `memory`, `chain` or `glue`.
+};
+
+class DagAdapter : public isel::Adapter<const CompactNode*> {
  public:
   using Edge = isel::Edge<Handle>;
   std::vector<Edge> roots;
   std::vector<Handle> effects;
 
-  explicit DagAdapter(const Dag& dag) : full_(dag.nodes.data()) {
+  explicit DagAdapter(const Dag& dag) : full_(dag.nodes.data()), nodes_(dag.nodes.size()) {
     for (const DagNode& node : dag.nodes) {
-      nodes_.push_back({node.value, std::uint32_t(edges_.size()), unsigned(node.operands.size()),
-                        unsigned(node.types.size()), std::uint16_t(node.flags), node.opcode,
-                        node.types.empty() ? isel::vt_none : node.types[0], node.divergent,
-                        node.memory || node.glue || !node.chain.empty()});
       for (const auto& operand : node.operands) edges_.push_back(edge(operand));
     }
+    const Edge* edges = edges_.data();
+    for (const DagNode& node : dag.nodes) {
+      nodes_[node.number] = {node.value, edges, std::uint32_t(node.number), std::uint32_t(node.operands.size()),
+                             std::uint16_t(node.types.size()), std::uint16_t(node.flags), node.opcode,
+                             node.types.empty() ? isel::vt_none : node.types[0], node.divergent,
+                             node.memory || node.glue || !node.chain.empty()};
+      edges += node.operands.size();
+    }
     for (const auto& root : dag.roots) roots.push_back(edge(root));
-    for (const DagNode* effect : dag.effects) effects.push_back(Handle(effect->number));
+    for (const DagNode* effect : dag.effects) effects.push_back(compact(effect));
   }
 
-  std::size_t number(Handle node) const { return node; }
+  std::size_t number(Handle node) const { return node->number; }
   // Called once for each node, and mostly in order, so this prefetches the nodes that follow.
   isel::Opcode opcode(Handle node) const {
-    isel::prefetch(&nodes_[node], 2048);
-    isel::prefetch(edges_.data() + nodes_[node].first_edge, 2048);
-    return nodes_[node].opcode;
+    isel::prefetch(node, 2048);
+    isel::prefetch(node->edges, 2048);
+    return node->opcode;
   }
-  unsigned result_count(Handle node) const { return nodes_[node].results; }
-  isel::Type type(Handle node, unsigned result) const { return result ? full_[node].types[result] : nodes_[node].type; }
-  unsigned operand_count(Handle node) const { return nodes_[node].operands; }
-  Edge operand(Handle node, unsigned index) const { return edges_[nodes_[node].first_edge + index]; }
-  u64 value(Handle node) const { return nodes_[node].value; }
-  bool divergent(Handle node) const { return nodes_[node].divergent; }
-  unsigned flags(Handle node) const { return nodes_[node].flags; }
-  std::optional<isel::Memory> memory(Handle node) const { return nodes_[node].has_extras ? full_[node].memory : std::nullopt; }
-  unsigned chain_count(Handle node) const { return nodes_[node].has_extras ? unsigned(full_[node].chain.size()) : 0; }
-  Handle chain(Handle node, unsigned index) const { return Handle(full_[node].chain[index]->number); }
+  unsigned result_count(Handle node) const { return node->results; }
+  isel::Type type(Handle node, unsigned result) const { return result ? full(node).types[result] : node->type; }
+  unsigned operand_count(Handle node) const { return node->operands; }
+  Edge operand(Handle node, unsigned index) const { return node->edges[index]; }
+  u64 value(Handle node) const { return node->value; }
+  bool divergent(Handle node) const { return node->divergent; }
+  unsigned flags(Handle node) const { return node->flags; }
+  std::optional<isel::Memory> memory(Handle node) const { return node->has_extras ? full(node).memory : std::nullopt; }
+  unsigned chain_count(Handle node) const { return node->has_extras ? unsigned(full(node).chain.size()) : 0; }
+  Handle chain(Handle node, unsigned index) const { return compact(full(node).chain[index]); }
   std::optional<Handle> glue(Handle node) const {
-    if (!nodes_[node].has_extras || !full_[node].glue) return {};
-    return Handle(full_[node].glue->number);
+    if (!node->has_extras || !full(node).glue) return {};
+    return compact(full(node).glue);
   }
 
  private:
-  struct CompactNode {
-    u64 value;
-    std::uint32_t first_edge, operands, results;
-    std::uint16_t flags;
-    isel::Opcode opcode;
-    isel::Type type;
-    bool divergent;
-    bool has_extras;  // The full node has `memory`, `chain` or `glue`.
-  };
-
-  static Edge edge(const isel::Edge<const DagNode*>& whole) {
-    return {whole.node ? Handle(whole.node->number) : 0, whole.result, whole.symbol};
-  }
+  const DagNode& full(Handle node) const { return full_[node->number]; }
+  Handle compact(const DagNode* node) const { return node ? &nodes_[node->number] : nullptr; }
+  Edge edge(const isel::Edge<const DagNode*>& whole) const { return {compact(whole.node), whole.result, whole.symbol}; }
 
   const DagNode* full_;
   std::vector<CompactNode> nodes_;

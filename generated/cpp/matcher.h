@@ -177,8 +177,8 @@ using u64 = std::uint64_t;
 enum Opcode : std::uint16_t {
   op_none,
   op_arg,  // arg
-  op_imm,  // ISD::Constant
   op_timm,  // ISD::TargetConstant
+  op_imm,  // ISD::Constant
   op_fpimm,  // ISD::ConstantFP
   op_cond,  // ISD::CONDCODE
   op_vt,  // ISD::VALUETYPE
@@ -3137,6 +3137,15 @@ struct Span {
   T& operator[](std::size_t i) const { return data[i]; }
 };
 
+// Returns the condition, and tells the compiler to lay out the code for its being false.
+constexpr bool rarely(bool condition) {
+#ifdef __GNUC__
+  return __builtin_expect(condition, false);
+#else
+  return condition;
+#endif
+}
+
 struct Memory {
   std::uint32_t addrspace = 0;
   u64 align = 1;  // In bytes.
@@ -3166,6 +3175,7 @@ struct Operand {
 };
 
 struct Choice;
+struct Copy;
 struct Node;
 
 // Fields that only memory accesses, effects and glued nodes need. Other nodes share `Extras::none`.
@@ -3176,46 +3186,58 @@ struct Extras {
   Node* glue = nullptr;
   Node* glued_user = nullptr;
   Node* folded_into = nullptr;  // The root of the match that folded this effect.
+  const Span<Copy>* copies = nullptr;  // The registers that the node's match sets.
 
   static const Extras none;
 };
 
-// A value while it is being selected. A node stands for its first result, and further results follow it in
-// memory with no opcode. An immediate, a symbol, or an instruction that a ComplexPattern makes is one too.
+// A value while it is being selected. A node stands for its first result. Further results follow it in memory
+// with no opcode, and the pointers to its operands precede it. An immediate, a symbol, or an instruction that
+// a ComplexPattern makes is one too.
 struct Node {
+  enum Kind : std::uint8_t {
+    plain,    // In the DAG, with one result and no `Extras`. Each pass has a short path for these.
+    special,  // Any other value of the DAG.
+    outside,  // Not in the DAG, and needs no instruction.
+    made,     // An instruction that a ComplexPattern or a bridge makes.
+  };
+
   Opcode opcode = op_none;
   Type type = vt_none;
   std::uint16_t flags = 0;
   std::uint16_t results = 0;
-  std::uint32_t count = 0;  // The number of operands.
-  std::uint32_t uses = 2;   // So that a node outside the DAG fails both `one_use` and `no_use`.
-  Node** operands = nullptr;
-  const Extras* extras = &Extras::none;
-  u64 value = 0;
-  Choice* choice = nullptr;
-  Operand operand = {Operand::none, 0};
-  std::uint32_t number = 0;   // The host's number for the node, if `in_dag`.
-  std::int32_t last_effect = -1;  // The index of the last effect that the node depends on.
-  std::uint16_t index = 0;    // Which result of its node this is.
+  std::uint32_t count = 0;   // The number of operands.
+  std::uint32_t uses = 2;    // So that a node outside the DAG fails both `one_use` and `no_use`.
+  std::uint32_t number = 0;  // The host's number for the node, if `in_dag`.
+  std::uint16_t index = 0;   // Which result of its node this is.
   Symbol symbol = sym_none;
   Symbol target_register = sym_none;  // A physical register that a user needs this value in.
   Symbol flag_register = sym_none;    // The register in which rerunning the action recomputes this value.
   enum : std::uint8_t { waiting, open, done } state = waiting;
-  bool in_dag = false;
+  Kind kind = outside;
   bool divergent = false;
-  bool live = false;  // Some result of the node, or its glue, is an input of a match.
   bool is_operand = false;  // This value is used as an explicit operand.
+  const Extras* extras = &Extras::none;
+  u64 value = 0;
+  Choice* choice = nullptr;
+  Operand operand = {Operand::none, 0};
 
   static const Node absent;
 
+  bool in_dag() const { return kind <= special; }
   Node& node() { return *(this - index); }
   const Node& node() const { return *(this - index); }
-  Node& operator[](std::size_t i) const { return *operands[i]; }
+  Node*& link(std::size_t i) { return reinterpret_cast<Node**>(this)[~std::ptrdiff_t(i)]; }
+  Node& operator[](std::size_t i) const { return *const_cast<Node*>(this)->link(i); }
   const Node& at(std::size_t i) const { return i < node().count ? node()[i] : absent; }
   const Node& result(std::size_t i) const { return i < results ? this[i] : absent; }
 
-  [[gnu::pure]] bool same(const Node& other) const;
+  bool same(const Node& other) const {
+    return this == &other || ((is_any_constant() || symbol) && opcode == other.opcode && type == other.type &&
+                              value == other.value && symbol == other.symbol);
+  }
   bool is_a(Opcode other) const {
+    if (other != op_imm && other != op_timm) return other == (rarely(index) ? node().opcode : opcode);
     return other == (opcode == op_imm && operand.kind != Operand::none ? op_timm : node().opcode);
   }
   bool has_type(Type other) const { return type == other; }
@@ -3234,10 +3256,26 @@ struct Node {
   u64 ordering() const { return u64(extras->memory.ordering); }
   bool is_volatile() const { return extras->memory.is_volatile; }
   bool is_invariant() const { return extras->memory.is_invariant; }
-  bool can_fold(std::initializer_list<std::reference_wrapper<Node>> inner) const;
+  bool is_live() const;
 };
 
 using Nodes = std::initializer_list<std::reference_wrapper<Node>>;
+
+// What a ComplexPattern matched: its outputs, then the nodes that it folds.
+struct Outputs {
+  std::uint32_t count, folded;
+  Node* nodes[6];
+
+  Node& operator[](std::size_t i) const { return *nodes[i]; }
+  template <class... All>
+  Outputs* set(std::uint32_t outputs, All&... all) {
+    count = outputs;
+    folded = sizeof...(all) - outputs;
+    [[maybe_unused]] Node** next = nodes;
+    ((*next++ = &all), ...);
+    return this;
+  }
+};
 
 // ---- The host's inputs.
 
@@ -3307,8 +3345,9 @@ struct Instruction {
   Symbol target;  // The physical register that a COPY writes, if it has no def.
   std::uint32_t rule;
   std::uint32_t first_def;  // Its defs are numbered from here.
-  std::uint32_t defs : 31;
-  std::uint32_t accesses : 1;  // The instruction performs the memory access of a node that it covers.
+  std::uint16_t defs;
+  bool accesses;       // The instruction performs the memory access of a node that it covers.
+  std::uint8_t marks;  // For the selector's own use.
   Span<Operand> operands;
   Span<Node*> covers;  // The nodes that the rule matched, its root first.
 
@@ -3361,32 +3400,25 @@ const char* asm_string(Inst, std::string_view processor = default_processor_name
 
 // ---- The selector.
 
-// Prefetches 128 bytes at `base + offset`. A large DAG doesn't fit in the caches.
-inline void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] std::size_t offset = 0) {
+// Prefetches the cache line at `base + offset`. A large DAG doesn't fit in the caches.
+inline void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] std::ptrdiff_t offset = 0) {
 #ifdef __GNUC__
-  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + offset;
-  __builtin_prefetch(reinterpret_cast<const void*>(address));
-  __builtin_prefetch(reinterpret_cast<const void*>(address + 64));
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + offset));
 #endif
 }
 
-// A bump allocator, whose blocks are reused from one DAG to the next.
+// A bump allocator, whose blocks are reused from one DAG to the next. Sizes are multiples of 8.
+// It touches no memory itself, so what is taken and not used costs nothing.
 class Arena {
  public:
-  // Allocates uninitialized memory for a `T` and then `more` bytes.
-  template <class T>
-  T* take(std::size_t more = 0) {
-    static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= 8);
-    const std::size_t size = (sizeof(T) + more + 7) & ~std::size_t(7);
-    if (size > std::size_t(end_ - next_)) grow(size);
-    void* first = next_;
-    next_ += size;
-    prefetch(next_, 1024);
-    return static_cast<T*>(first);
+  char* take(std::size_t size) {
+    if (rarely(size > std::size_t(end_ - next_))) grow(size);
+    return std::exchange(next_, next_ + size);
   }
   template <class T>
   T* make(std::size_t count) {
-    T* first = count ? take<T>((count - 1) * sizeof(T)) : nullptr;
+    static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= 8);
+    T* const first = reinterpret_cast<T*>(take((count * sizeof(T) + 7) & ~std::size_t(7)));
     for (std::size_t i = 0; i < count; ++i) new (first + i) T;
     return first;
   }
@@ -3396,8 +3428,8 @@ class Arena {
   void grow(std::size_t size);
 
   struct Block {
-    std::unique_ptr<u64[]> words;
-    std::size_t size = 0;
+    std::unique_ptr<char[]> bytes;
+    std::size_t size;
   };
 
   std::vector<Block> blocks_;
@@ -3407,7 +3439,9 @@ class Arena {
 };
 
 class Emitter;
+class Match;
 class Peephole;
+enum Predicate : std::uint32_t;
 enum Action : std::uint16_t;
 
 struct Rule {
@@ -3434,7 +3468,6 @@ struct Traits {
   bool makes_glue;
   bool passthrough;  // The node becomes an operand directly, with no instruction.
   Divergence divergence;
-  bool plain;  // The four fields above are false or `derived`, and the opcode isn't `timm`.
   bool commutes;  // A constant that is the first operand becomes the second.
   bool branches;
 };
@@ -3446,6 +3479,8 @@ struct Size {
 };
 
 extern const Traits opcode_traits[];
+// For each opcode, the fewest operands of a plain node. If no such node is plain, it is `UINT32_MAX`.
+extern const std::uint32_t plain_operands[];
 extern const Size type_sizes[];
 
 // A register that a rule's root instruction reads, and the value to put in it.
@@ -3455,6 +3490,15 @@ struct Copy {
 
   Copy() = default;
   Copy(Symbol to, Node& from) : target(to), value(&from) {}
+};
+
+// An inner node of a match, or else those of a ComplexPattern.
+struct Folded {
+  Node* node = nullptr;
+  const Outputs* outputs = nullptr;
+
+  Folded(Node& inner) : node(&inner) {}
+  Folded(const Outputs& all) : outputs(&all) {}
 };
 
 class Selector {
@@ -3478,6 +3522,7 @@ class Selector {
 
   // The generated decision trees call the rest.
   u64 answer(Question question) const { return subtarget[question]; }
+  bool meets(Predicate predicate) const { return predicates_[predicate]; }
   u64 known_zero(const Node&) const;
   u64 known_one(const Node&) const;
   u64 sign_bits(const Node&) const;
@@ -3489,77 +3534,82 @@ class Selector {
     refused_ = &node;
     return false;
   }
-  bool holds(Callback, Nodes);
-  Node* ask(Callback, Node&, unsigned outputs);
+  bool can_fold(const Node& root, Nodes inner);
+  bool holds(Callback callback, Nodes nodes) { return callbacks && callbacks->holds(callback, nodes); }
+  bool ask(Callback, Node&, unsigned count, Outputs&);
   Node& literal(const Node& constant);
   Node& fixed(std::size_t index) { return fixed_[index]; }
   Node& made(Action, Inst last, Nodes inputs);
-  Node* outputs(Nodes outputs, Nodes folded);
   Node* choose(Node&, Rule, Nodes inputs);
-  Node* choose(Node&, Rule, Nodes inputs, Nodes folded);
-  Node* choose(Node&, Rule, Nodes inputs, Nodes folded, std::initializer_list<Copy>);
+  Node* choose(Node&, Rule, Nodes inputs, std::initializer_list<Folded>);
+  Node* choose(Node&, Rule, Nodes inputs, std::initializer_list<Folded>, std::initializer_list<Copy>);
 
  private:
   friend class Emitter;
+  friend class Match;
   friend class Peephole;
 
-  // What `Peephole` knows of a def.
-  struct Def {
-    std::int64_t value = 0;
-    std::uint32_t renamed = 0;  // 1 more than the def that replaces it, or 0. In the end, its new number.
-    std::uint32_t user = 0;     // 1 more than the position of the first pure instruction whose newest def it is.
-    std::uint8_t bits = 0;      // The size of `value`, or 0 if the def is no constant.
-    bool is_scalar = false;
-    bool live = false;
-  };
-  // What `Peephole` knows of an instruction. Equal ones also agree in the first three.
-  struct Step {
-    std::int32_t barrier;  // The position of the last barrier.
-    std::int32_t state;    // Stands for the contents of the physical registers that it reads.
-    bool divergent;
-    bool optional;  // It is a repeat or a constant, and so far nothing needs it.
-  };
+  static constexpr const char* on_cycle = "it is on a cycle";
 
   template <class Handle>
   struct Frame {
-    Frame(const Handle& of, std::int32_t next, Node* made) : handle(of), step(next), node(made) {}
-
     Handle handle;
-    std::int32_t step;  // The next operand to visit. Negative steps are the chain and then the glue.
+    std::ptrdiff_t step;  // The next operand to visit. Negative steps are the chain and then the glue.
     Node* node;
   };
 
   template <class Host, class Handle>
   Node* walk(Host&, const Handle&, std::vector<Frame<Handle>>&);
   template <class Host, class Handle>
-  Node& enter(Host&, const Handle&, std::size_t number);
+  Node& enter(Host&, const Handle&, std::ptrdiff_t first_step);
+  template <class Host, class Handle>
+  Node& enter_special(Host&, Handle, Opcode);
+  template <class Host, class Handle>
+  Node& read(Host&, const Handle&, Node&, Opcode, unsigned count, unsigned results, Node::Kind);
+  template <class Handle>
+  static Frame<Handle>* deepen(std::vector<Frame<Handle>>&);
   template <class Host, class Handle>
   static std::int32_t first_step(Host& host, const Handle& handle) {
     return -std::int32_t(host.chain_count(handle) + host.glue(handle).has_value());
   }
-  Node* find(std::size_t number) const { return number < numbered_.size() ? numbered_[number] : nullptr; }
-  Node& blank(std::size_t more = 0) { return *new (arena_.take<Node>(more)) Node(Node::absent); }
+  Node*& slot(std::size_t number) {
+    if (rarely(number >= number_limit_)) allow_number(number);
+    return numbered_[number];
+  }
+  Node& blank(std::size_t operands = 0, std::size_t results = 1) {
+    char* const room = arena_.take(operands * sizeof(Node*) + results * sizeof(Node));
+    return *new (room + operands * sizeof(Node*)) Node;
+  }
+  Span<Node*> order() const { return {order_.get(), std::size_t(order_end_ - order_.get())}; }
+  void allow_number(std::size_t);
+  Node& constant(u64 bits, Type, u64 mask);
   Extras& extras_of(Node&);
   Node& symbol(Symbol);
-  bool add(Node&);
   bool add_special(Node&);
+  static void commute(Node&);
   void reset();
   void run();
+  bool match(Node&);
   void spread_divergence();
-  void need(Node& value, const Choice& user);
-  Choice& record_choice(Node&, Rule, Nodes inputs, std::size_t covers);
+  Node* settle(Node&);
+  std::int32_t last_effect(const Node&);
   Known known(const Node&, unsigned depth) const;
   std::nullptr_t refuse(const Node&, const char* reason, Code::Status = Code::malformed);
 
-  Arena arena_;
+  Arena arena_;     // Nodes and choices.
+  Arena operands_;  // Those of instructions.
+  Arena scratch_;   // The list of matches, and the peephole pass's tables.
   std::vector<Node> fixed_;  // The constants that ComplexPatterns give.
   std::vector<Node*> numbered_;
-  std::vector<Node*> order_;  // Topological: each node after its operands, chain and glue.
+  std::size_t number_limit_ = 0;  // The size of `numbered_`.
+  // The nodes in topological order: each after its operands, chain and glue. There is room for all numbers.
+  std::unique_ptr<Node*[]> order_;
+  Node** order_end_ = nullptr;
   std::vector<Node*> effects_;
   std::vector<Node*> roots_;
-  std::vector<Def> defs_;
-  std::vector<Step> steps_;
-  std::vector<std::uint32_t> firsts_;  // A hash table of positions, each plus 1.
+  std::int32_t* last_effects_ = nullptr;  // By number. Null until a match needs it.
+  std::optional<Subtarget> tested_;  // The subtarget that `predicates_` is for.
+  std::array<bool, 3> predicates_{};
   bool walked_ = false;  // False if an error or an exception ended the walk, so `order_` is incomplete.
   bool glue_diverges_ = false;
   const Node* refused_ = nullptr;
@@ -3580,96 +3630,118 @@ const Code& Selector::select(Host&& host, const Roots& roots, const Effects& eff
     if (node && root.result >= node->results) node = refuse(*node, "it lacks the result that a root names");
     if (node) ++roots_.emplace_back(node + root.result)->uses;
   }
-  stack.clear();
+  if (!std::is_trivially_destructible_v<Handle>) stack.clear();  // A handle may own its node.
   spare = std::move(stack);
   if (code_) run();
+  if (!code_) code_.instructions.clear();
   return code_;
 }
 
 // Adds a node after all that it depends on, depth first: its chain, its glue and its operands, in that order.
+// Whatever isn't about plain nodes is in other functions, so that this one's variables stay in registers.
 template <class Host, class Handle>
-Node* Selector::walk(Host& host, const Handle& start, std::vector<Frame<Handle>>& stack) {
+[[gnu::flatten]] Node* Selector::walk(Host& host, const Handle& start, std::vector<Frame<Handle>>& stack) {
   if (!code_) return nullptr;
-  if (Node* known = find(host.number(start))) return known;
-  // The current `Frame`, as three locals. One struct would live in memory, which costs a tenth of the time.
+  if (Node* known = slot(host.number(start))) return known;
+  if (stack.empty()) stack.resize(64, {start, 0, nullptr});
+  Frame<Handle>* top = &stack[4];  // The frames up to this one have no node, which ends the walk.
+  // The current `Frame`, as three locals. One struct would live in memory.
   Handle handle = start;
-  Node* node = &enter(host, handle, host.number(handle));
-  std::int32_t step = first_step(host, handle);
+  std::ptrdiff_t step = first_step(host, handle);
+  Node* node = &enter(host, handle, step);
+  const auto descend = [&](const Handle& next) -> Node& {
+    if (rarely(++top == stack.data() + stack.size())) top = deepen(stack);
+    *top = {handle, step + 1, node};
+    handle = next;
+    step = first_step(host, handle);
+    return *(node = &enter(host, handle, step));
+  };
   for (;;) {
-    if (step == std::int32_t(node->count)) {
-      if (!add(*node)) return nullptr;
-      if (stack.empty()) return node;
-      handle = stack.back().handle;
-      step = stack.back().step;
-      node = stack.back().node;
-      stack.pop_back();
-      if (stack.size() >= 4) prefetch(stack[stack.size() - 4].node);
-      continue;
+    if (step == std::ptrdiff_t(node->count)) {
+      node->state = Node::waiting;
+      *order_end_++ = node;
+      if (rarely(node->kind != Node::plain)) {
+        if (node->opcode == op_arg) node->divergent = host.divergent(handle);
+        if (!add_special(*node)) return nullptr;
+      } else if (step && rarely((*node)[0].is_any_constant())) {
+        commute(*node);
+      }
+      if (rarely(!top->node)) return node;
+      top->node->divergent |= node->divergent;
+      handle = top->handle;
+      step = top->step;
+      node = top->node;
+      --top;
+      prefetch(top[-4].node);
+    } else if (rarely(step < 0)) {
+      Node& user = *node;
+      const bool is_glue = step == -1 && host.glue(handle);
+      const Handle before = is_glue ? *host.glue(handle) : host.chain(handle, unsigned(step - first_step(host, handle)));
+      Node* reached = slot(host.number(before));
+      if (!reached) {
+        reached = &descend(before);
+      } else if (++step, reached->state == Node::open) {
+        return refuse(*reached, on_cycle);
+      }
+      if (is_glue) extras_of(user).glue = reached;
+    } else {
+      const Edge<Handle> edge = host.operand(handle, unsigned(step));
+      Node& user = *node;
+      Node*& link = user.link(std::size_t(step));
+      if (rarely(edge.symbol)) {
+        link = &symbol(edge.symbol);
+        ++step;
+        continue;
+      }
+      const auto connect = [&](Node& reached) {
+        if (rarely(edge.result || !reached.results)) {
+          if (edge.result >= reached.results) return refuse(user, "it uses a result that doesn't exist"), false;
+          ++(link = &reached + edge.result)->uses;
+        } else {
+          ++(link = &reached)->uses;
+        }
+        return true;
+      };
+      if (Node* const known = slot(host.number(edge.node))) {
+        if (rarely(known->state == Node::open)) return refuse(*known, on_cycle);
+        user.divergent |= known->divergent;
+        ++step;
+        if (!connect(*known)) return nullptr;
+      } else if (!connect(descend(edge.node))) {
+        return nullptr;
+      }
     }
-    const std::int32_t at = step++;
-    const bool is_glue = at == -1 && host.glue(handle);
-    const Edge<Handle> edge = at >= 0   ? host.operand(handle, unsigned(at))
-                              : is_glue ? Edge<Handle>{*host.glue(handle)}
-                                        : Edge<Handle>{host.chain(handle, unsigned(at - first_step(host, handle)))};
-    if (edge.symbol) {
-      node->operands[at] = &symbol(edge.symbol);
-      continue;
-    }
-    const std::size_t number = host.number(edge.node);
-    Node* reached = find(number);
-    const bool is_new = !reached;
-    if (is_new) {
-      reached = &enter(host, edge.node, number);
-    } else if (reached->state == Node::open) {
-      return refuse(*reached, "it is on a cycle");
-    }
-    if (at >= 0) {
-      if (edge.result >= reached->results) return refuse(*node, "it uses a result that doesn't exist");
-      ++(node->operands[at] = reached + edge.result)->uses;
-    } else if (is_glue) {
-      extras_of(*node).glue = reached;
-    }
-    if (!is_new) continue;
-    const std::int32_t first = first_step(host, edge.node);
-    if (first == std::int32_t(reached->count)) {
-      if (!add(*reached)) return nullptr;
-      continue;
-    }
-    stack.emplace_back(handle, step, node);
-    handle = edge.node;
-    step = first;
-    node = reached;
   }
 }
 
+template <class Handle>
+[[gnu::noinline]] Selector::Frame<Handle>* Selector::deepen(std::vector<Frame<Handle>>& stack) {
+  stack.resize(2 * stack.size(), Frame<Handle>(stack[0]));
+  return &stack[stack.size() / 2];
+}
+
 template <class Host, class Handle>
-[[gnu::always_inline]] inline Node& Selector::enter(Host& host, const Handle& handle, std::size_t number) {
-  if (number >= numbered_.size()) numbered_.resize(2 * number + 64);
-  const unsigned results = host.result_count(handle), count = host.operand_count(handle);
-  const unsigned others = results > 1 ? results - 1 : 0;
-  Node& node = *(numbered_[number] = &blank(others * sizeof(Node) + count * sizeof(Node*)));
-  const Opcode opcode = node.opcode = host.opcode(handle);
-  node.number = static_cast<std::uint32_t>(number);
-  node.results = static_cast<std::uint16_t>(results);
-  node.count = count;
-  node.operands = reinterpret_cast<Node**>(&node + 1 + others);
-  node.flags = static_cast<std::uint16_t>(host.flags(handle));
-  node.state = Node::open;
-  node.in_dag = true;
-  if (results) {
-    node.type = host.type(handle, 0);
-    node.uses = 0;
+inline Node& Selector::enter(Host& host, const Handle& handle, std::ptrdiff_t step) {
+  const Opcode opcode = host.opcode(handle);
+  const unsigned count = host.operand_count(handle);
+  if (rarely(step || host.result_count(handle) != 1 || host.memory(handle) || opcode >= opcode_count ||
+             count < plain_operands[opcode])) {
+    return enter_special(host, handle, opcode);
   }
+  return read(host, handle, blank(count), opcode, count, 1, Node::plain);
+}
+
+template <class Host, class Handle>
+[[gnu::noinline]] Node& Selector::enter_special(Host& host, Handle handle, Opcode opcode) {
+  const unsigned results = host.result_count(handle), count = host.operand_count(handle);
+  Node& node = read(host, handle, blank(count, results ? results : 1), opcode, count, results, Node::special);
   for (unsigned i = 1; i < results; ++i) {
-    Node& result = *new (&node + i) Node(Node::absent);
+    Node& result = *new (&node + i) Node;
     result.type = host.type(handle, i);
     result.uses = 0;
   }
-  if (opcode == op_imm || opcode == op_timm || opcode == op_fpimm) {
-    node.value = static_cast<u64>(host.value(handle)) & type_sizes[node.type].mask;
-  } else if (opcode == op_arg) {
-    node.divergent = host.divergent(handle);
-  } else if (const auto& memory = host.memory(handle)) {
+  const bool is_leaf = opcode == op_arg || opcode == op_timm || node.is_any_constant();
+  if (const auto& memory = host.memory(handle); memory && !is_leaf) {
     Extras& extras = extras_of(node);
     extras.memory = *memory;
     extras.accesses = true;
@@ -3677,24 +3749,26 @@ template <class Host, class Handle>
   return node;
 }
 
-[[gnu::always_inline]] inline bool Selector::add(Node& node) {
-  bool divergent = node.divergent;
-  std::int32_t last_effect = -1;
-  for (unsigned i = 0; i < node.count; ++i) {
-    divergent |= node[i].divergent;
-    last_effect = node[i].last_effect > last_effect ? node[i].last_effect : last_effect;
+template <class Host, class Handle>
+inline Node& Selector::read(Host& host, const Handle& handle, Node& node, Opcode opcode,
+                            unsigned count, unsigned results, Node::Kind kind) {
+  node.opcode = opcode;
+  node.results = static_cast<std::uint16_t>(results);
+  node.count = count;
+  node.state = Node::open;
+  node.kind = kind;
+  if (results) {
+    node.uses = 0;
+    node.type = host.type(handle, 0);
   }
-  if (node.opcode != op_arg) node.divergent = divergent;
-  node.last_effect = last_effect;
-  node.state = Node::waiting;
-  order_.push_back(&node);
-  const Traits& traits = opcode_traits[node.opcode < opcode_count ? node.opcode : op_arg];
-  if (traits.commutes && node.count >= 2 && node[0].is_any_constant() && !node[1].is_any_constant() &&
-      node[0].type == node[1].type) {
-    std::swap(node.operands[0], node.operands[1]);
+  node.flags = static_cast<std::uint16_t>(host.flags(handle));
+  const std::size_t number = host.number(handle);
+  node.number = static_cast<std::uint32_t>(number);
+  numbered_[number] = &node;
+  if (opcode == op_timm || opcode == op_imm || opcode == op_fpimm) {
+    node.value = static_cast<u64>(host.value(handle)) & type_sizes[node.type].mask;
   }
-  return (traits.plain && node.count >= traits.operands && node.results < 2 && node.extras == &Extras::none) ||
-         add_special(node);
+  return node;
 }
 
 }  // namespace patsel

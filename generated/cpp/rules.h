@@ -40,9 +40,9 @@ inline u64 reverse_bits(u64 a, unsigned width) {
   return reversed;
 }
 
-// The bits as a signed immediate. An `i1` true becomes -1, the lane mask with every lane set.
-inline Operand signed_bits(u64 bits, unsigned width) {
-  const u64 wide = sext(bits, width);
+// The low bits that `mask` has, as a signed immediate. An `i1` true becomes -1, the lane mask with every lane set.
+inline Operand signed_in(u64 bits, u64 mask) {
+  const u64 sign = mask ^ mask >> 1, wide = ((bits & mask) ^ sign) - sign;
   return wide >> 63 ? -std::int64_t(~wide) - 1 : std::int64_t(wide);
 }
 
@@ -486,19 +486,82 @@ enum Action : std::uint16_t {
   do_emit_nothing_0b9d,
 };
 
-extern void (*const actions[])(Emitter&, Node* const* inputs, Inst last);
+// An action returns the node's first result. That is `no_operand` if the last instruction has no def, or if
+// `Emitter::yields` says where the results are. It emits nothing if an input has no operand yet.
+extern Operand (*const actions[])(Emitter&, Node* const* inputs, Inst last);
+constexpr Operand no_operand = {Operand::none, 0};
 
-// The match chosen for a node. The pointers to its inputs follow it in memory.
+template <class... Operands>
+bool is_missing(const Operands&... operands) {
+  return (rarely(operands.kind == Operand::none) || ...);
+}
+
+// The bits of `Instruction::marks`. The first three come from its `Choice`.
+enum Mark : std::uint8_t {
+  mark_divergent = 1,   // The root is divergent.
+  mark_special = 2,     // The match may need more than running its action.
+  mark_ordered = 4,     // The match has an effect, an access or glue.
+  mark_optional = 8,    // The instruction is a repeat or a constant, and so far nothing needs it.
+  mark_intricate = 16,  // Its opcode is impure, a barrier or a move, or has implicit registers that may change.
+};
+
+// The match chosen for a node. The pointers to its inputs follow it in memory, and then those of `covers`.
 struct Choice {
   Rule rule;
+  Span<Node*> covers;
   std::int32_t first_effect;
   std::uint16_t input_count;
   bool accesses;  // The match covers a memory access, which needn't be an effect.
-  Span<Node*> covers;
-  const Span<Copy>* copy_list;
+  std::uint8_t marks;
 
-  Span<Node* const> inputs() const { return {reinterpret_cast<Node* const*>(this + 1), input_count}; }
-  Span<Copy> copies() const { return copy_list ? *copy_list : Span<Copy>{}; }
+  static Choice* allocate(Arena& arena, Rule rule, std::size_t inputs, std::size_t covers) {
+    char* const room = arena.take(sizeof(Choice) + (inputs + covers) * sizeof(Node*));
+    Node** const pointers = reinterpret_cast<Node**>(room + sizeof(Choice));
+    return new (room) Choice{rule, {pointers + inputs, 0}, -1, std::uint16_t(inputs), false, 0};
+  }
+  Span<Node*> inputs() const { return {reinterpret_cast<Node**>(const_cast<Choice*>(this) + 1), input_count}; }
+};
+
+// Records a node's `Choice`. Where it is inlined, that takes no loop and no call.
+class Match {
+ public:
+  // `folded` is the most nodes that it covers besides the root.
+  Match(Selector& selector, Node& root, Rule rule, std::size_t inputs, std::size_t folded)
+      : selector_(selector), root_(root), choice_(*Choice::allocate(selector.arena_, rule, inputs, 1 + folded)),
+        input_(choice_.inputs().data), covers_{input_ + inputs, 1}, special_(root.kind) {
+    covers_[0] = &root;
+  }
+  void use(Node& input) { (*input_++ = &input)->is_operand = true; }
+  // An output of a ComplexPattern may be an instruction.
+  void use_output(Node& input) {
+    use(input);
+    if (rarely(input.kind == Node::made)) special_ = Node::special;
+  }
+  void cover(Node& inner) {
+    for (const Node* each : covers_) {
+      if (rarely(each == &inner)) return;
+    }
+    if (rarely(!inner.in_dag())) return;
+    covers_[covers_.size++] = &inner;
+    special_ |= inner.kind;
+  }
+  void cover(const Outputs& outputs) {
+    for (unsigned i = 0; i < outputs.folded; ++i) cover(outputs[outputs.count + i]);
+  }
+  Node* done() {
+    choice_.covers.size = covers_.size;
+    choice_.marks = root_.divergent ? mark_divergent : 0;
+    root_.choice = &choice_;
+    return special_ ? selector_.settle(root_) : &root_;
+  }
+
+ private:
+  Selector& selector_;
+  Node& root_;
+  Choice& choice_;
+  Node** input_;
+  Span<Node*> covers_;
+  unsigned special_;
 };
 
 struct Constant {
@@ -533,12 +596,19 @@ struct SourceOperand {
   std::uint16_t modifiers, blocking;    // The bits of `blocking` must be 0 in the operand at `modifiers`.
 };
 
+// What emitting an instruction needs of its opcode.
+struct InstHead {
+  std::uint16_t defs;
+  std::uint8_t marks;
+};
+
 struct InstTraits {
   enum Copy : std::uint8_t { none, plain, extract, sequence };
 
   bool pure;     // With equal operands, and equal registers to read, it gives equal results.
   bool barrier;  // It may change what later pure instructions compute.
   bool reads_register, writes_register;  // Implicitly. Reading a steady one doesn't count.
+  bool accesses, uses_setting;
   Copy copies;             // Whether it is a move, or a copy of a register or its parts.
   std::uint8_t move_bits;  // For a move, its first operand's size. Its defs get equal parts, the lowest first.
   bool moves_scalar;       // If not, its result can't become a literal, which counts as a scalar operand.
@@ -558,10 +628,12 @@ inline bool has(Span<const Symbol> registers, Symbol one) {
 extern const InstTraits inst_traits[];
 extern const SymbolTraits symbol_traits[];
 extern const std::array<Setting, 1> settings;
+// The guards that depend only on the subtarget, which are tested once and not at each node.
+extern const std::array<bool (*)(const Selector&), 3> predicate_tests;
 extern const Span<const Constant> fixed_constants;
 extern const Type symbol_types[];
 extern const Type integer_types[];
-extern const std::uint16_t def_counts[];
+extern const InstHead inst_heads[];
 bool is_divergent_space(std::uint32_t addrspace);
 bool quiets(Opcode);
 bool changes_only_sign(Opcode);
@@ -570,25 +642,38 @@ Bridge bridge_for(Symbol);
 // Runs the actions of the chosen rules, in an order that keeps effects, glue and flags intact.
 class Emitter {
  public:
-  explicit Emitter(Selector& selector) : selector_(selector), code_(selector.code_.instructions) {}
-  void run();
+  explicit Emitter(Selector& selector) : selector_(selector), arena_(selector.arena_) {}
+  void run(Span<Node*> matches);
 
-  // Appends an instruction, and returns its first def.
+  // Appends an instruction in reserved room, and returns its first def.
   template <class... Operands>
   Operand emit(Inst opcode, const Operands&... operands) {
-    const std::uint32_t first = defs_;
-    [[maybe_unused]] Operand* next = append(opcode, sizeof...(operands));
-    (new (next++) Operand(operands), ...);
-    return {Operand::def, first};
+    Instruction& added = *end_++;
+    added.opcode = opcode;
+    added.target = sym_none;
+    added.rule = origin_->rule.number;
+    added.accesses = false;
+    added.marks = origin_->marks | inst_heads[opcode].marks;
+    added.covers = origin_->covers;
+    added.operands = {next_operand_, sizeof...(operands)};
+    [[maybe_unused]] Operand* next = std::exchange(next_operand_, next_operand_ + sizeof...(operands));
+    (place(next++, operands), ...);
+    const std::uint32_t first = added.first_def = defs_, defs = added.defs = inst_heads[opcode].defs;
+    defs_ = first + defs;
+    return {defs ? Operand::def : Operand::none, first};
   }
   // Copies a physical register into a new virtual register, and returns that def.
   Operand read(Symbol);
   // Says which def or register holds each result, where they aren't in the instruction's order.
-  void yields(std::initializer_list<Operand>);
-  void forward(Operand value) { forwarded_ = value; }
+  Operand yields(std::initializer_list<Operand>);
 
  private:
-  void emit_nodes(const std::vector<Node*>&);
+  // Enough for any one action.
+  static constexpr std::size_t most_instructions = 28, most_operands = 132;
+
+  // An operand was just stored field by field, and loading it whole would stall.
+  static void place(Operand* at, const Operand& operand) { new (at) Operand(operand.kind, operand.value); }
+  void emit_nodes(Span<Node*>);
 
   // A match's root instruction and register copies, deferred so that a glued group's roots are adjacent.
   struct PendingRoot {
@@ -603,7 +688,15 @@ class Emitter {
     std::size_t next;
   };
 
-  Operand* append(Inst opcode, std::size_t operands);
+  std::size_t size() const { return std::size_t(end_ - code_); }
+  void reserve() {
+    if (rarely(end_ >= limit_)) grow(size() + size() / 4);
+    if (rarely(next_operand_ >= operand_limit_)) grow_operands();
+  }
+  void grow(std::size_t size);
+  void grow_operands();
+  void push(const Instruction&);
+  bool is_free_to_go(const Node&) const;
   void attach_memory(std::size_t start);
   void restore_register(const Setting&);
   bool emit_plain(Node&);
@@ -615,17 +708,20 @@ class Emitter {
   void finish(const PendingRoot&, bool alone);
   Instruction setter(Node& user, const Copy&);
   bool emit_bridge(Procedure, Node& value);
-  void run_action(const Node&, const Node& user);
-  Operand operand(const Node& value, const Node& user);
+  Operand run_action(const Node&, const Node& user);
+  Operand operand(Node& value, const Node& user);
   Instruction take_last();
   void cannot_select(const Node&, const char* reason);
 
   Selector& selector_;
-  std::vector<Instruction>& code_;
+  Arena& arena_;
+  // The code so far is at the start of `Code::instructions`. Below `limit_`, there is room for an action.
+  Instruction *code_ = nullptr, *end_ = nullptr, *limit_ = nullptr;
+  Operand *next_operand_ = nullptr, *operand_limit_ = nullptr;
   std::uint32_t defs_ = 0;
+  std::size_t operands_ = 0;  // At least as many as the code has.
   bool reads_setting_ = false;
   const Choice* origin_ = nullptr;
-  Operand forwarded_ = {Operand::none, 0};
   Span<Operand> results_;
   std::vector<Visit> stack_;
   std::vector<PendingRoot> pending_;
@@ -634,18 +730,30 @@ class Emitter {
 // Folds constants into the operands that take them, and emits equal instructions once, in linear time.
 class Peephole {
  public:
-  explicit Peephole(Selector& selector)
-      : selector_(selector), code_(selector.code_.instructions), defs_(selector.defs_), steps_(selector.steps_) {}
-  void run(std::uint32_t defs);
+  Peephole(Selector&, std::uint32_t defs, std::size_t operands);
+  void run();
 
  private:
-  using Def = Selector::Def;
-  using Step = Selector::Step;
+  // The bits of `notes_`.
+  enum Note : std::uint8_t {
+    note_repeats = 1,   // `values_` has the def that replaces it.
+    note_constant = 2,  // `values_` has its value, and `sizes_` its size in bits.
+    note_scalar = 4,
+    note_live = 8,
+    note_physical = 16,  // Never of a def. An operand is a register that isn't steady.
+  };
+  struct Value {
+    std::int64_t value;
+    unsigned bits;  // 0 if the def is no constant.
+    bool is_scalar;
+  };
 
-  bool number_values();
-  static bool is_free(const Instruction&, const InstTraits&);
+  void number_values();
+  void number(std::uint32_t position, std::int64_t newest_def, unsigned notes);
+  void repeat(Instruction&, const Instruction& first);
+  Value constant(const Operand&) const;
   static bool defines_all_read(const Instruction& writer, const Instruction& reader);
-  std::uint32_t first_instance(std::uint32_t position, std::int64_t newest_def);
+  std::uint32_t first_instance(std::uint32_t position, std::int64_t newest_def, bool reads_register);
   const ConstantRange* range(const SourceOperand&, std::int64_t value) const;
   void fold(Span<const SourceOperand>, Span<Operand>) const;
   void propagate(const InstTraits&, const Instruction& copy);
@@ -653,10 +761,20 @@ class Peephole {
   void renumber();
 
   Selector& selector_;
-  std::vector<Instruction>& code_;
-  std::vector<Def>& defs_;
-  std::vector<Step>& steps_;
-  std::size_t slots_ = 0;
+  const Span<Instruction> code_;
+  // By def.
+  std::uint8_t *notes_, *sizes_;
+  std::int64_t* values_;  // In the end, its new number.
+  std::uint32_t* users_;  // 1 more than the position of the first pure instruction whose newest def it is.
+  // By position.
+  std::uint32_t* next_users_;  // Like `users_`, for the next such instruction.
+  std::int32_t* states_;       // Stands for the contents of the physical registers that it reads.
+  Span<Operand*> uses_;          // Each operand that is a def.
+  Span<std::uint32_t> watched_;  // The positions that `mark_needed` must see.
+  Span<std::uint32_t> firsts_;   // A hash table of positions, each plus 1.
+  std::int32_t barrier_ = -1;    // The position of the last barrier.
+  std::int32_t writer_ = -1, first_writer_ = -1;  // The last to write a physical register, and its first instance.
+  bool found_ = false;                            // There is a repeat or a constant.
 };
 
 }  // namespace patsel

@@ -9,828 +9,979 @@
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #endif
 
-// A SHARED function has many callers, and inlining it would only add code.
-#define SHARED [[gnu::noinline]]
+// A SHARED function has many callers, and inlining it would only add code. Its own calls are inlined.
+#define SHARED [[gnu::noinline, gnu::flatten]]
 // A DEEP function tests nodes far below a pattern's root. It rarely runs, so it is optimized for size.
 #define DEEP [[gnu::cold]]
 
 namespace patsel {
 
-Node* match_BUFSOffset_i32(Selector& s, Node& n);
-Node* match_BufferOffset_i32(Selector& s, Node& n);
-Node* match_FlatOffset_i64(Selector& s, Node& n);
-Node* match_GlobalOffset_i64(Selector& s, Node& n);
-Node* match_GlobalSAddr_i64(Selector& s, Node& n);
-Node* match_SWMMACIndex16_i32(Selector& s, Node& n);
-Node* match_VOP3Mods_f32(Selector& s, Node& n);
-Node* match_VOP3Mods_f64(Selector& s, Node& n);
+Outputs* match_BUFSOffset_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_BufferOffset_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_FlatOffset_i64(Selector& s, Node& n, Outputs& out);
+Outputs* match_GlobalOffset_i64(Selector& s, Node& n, Outputs& out);
+Outputs* match_GlobalSAddr_i64(Selector& s, Node& n, Outputs& out);
+Outputs* match_SWMMACIndex16_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3Mods_f32(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3Mods_f64(Selector& s, Node& n, Outputs& out);
 
-void emit_0_operands_773e(Emitter& e, Node* const* in, Inst last) {
-  e.emit(last);
+Operand emit_0_operands_773e(Emitter& e, Node* const* in, Inst last) {
+  return e.emit(last);
 }
 
-void emit_10_operands_241e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_10_operands_241e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0, 0, 0);
 }
 
-void emit_10_operands_25a8(Emitter& e, Node* const* in, Inst last) {
+Operand emit_10_operands_25a8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, in2, 1, in3, 0, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, in2, 1, in3, 0, 0, 0, 0, 0);
 }
 
-void emit_10_operands_265b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_10_operands_265b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  e.emit(last, in0, in1, in2, in3, 1, 1, in4, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 1, 1, in4, 0, 0, 0);
 }
 
-void emit_10_operands_980f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_10_operands_980f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  e.emit(last, in0, in1, in2, in3, 0, in4, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 0, in4, 0, 0, 0, 0);
 }
 
-void emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last) {
+Operand emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, in2, 1, 1, in3, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, in2, 1, 1, in3, 0, 0, 0, 0);
 }
 
-void emit_11_operands_0487(Emitter& e, Node* const* in, Inst last) {
+Operand emit_11_operands_0487(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0, 0, 0, 0);
 }
 
-void emit_11_operands_0503(Emitter& e, Node* const* in, Inst last) {
+Operand emit_11_operands_0503(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  e.emit(last, in0, in1, in2, in3, 11, in4, 0, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 11, in4, 0, 0, 0, 0, 0);
 }
 
-void emit_11_operands_070b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_11_operands_070b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  e.emit(last, in0, in1, in2, in3, 8, in4, 0, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 8, in4, 0, 0, 0, 0, 0);
 }
 
-void emit_11_operands_1629(Emitter& e, Node* const* in, Inst last) {
+Operand emit_11_operands_1629(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  e.emit(last, in0, in1, in2, in3, in4, 5, in5, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4, 5, in5, 0, 0, 0, 0);
 }
 
-void emit_11_operands_17f2(Emitter& e, Node* const* in, Inst last) {
+Operand emit_11_operands_17f2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  e.emit(last, 11, in0, in1, in2, in3, in4, 0, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  return e.emit(last, 11, in0, in1, in2, in3, in4, 0, 0, 0, 0, 0);
 }
 
-void emit_11_operands_33d1(Emitter& e, Node* const* in, Inst last) {
+Operand emit_11_operands_33d1(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  e.emit(last, in0, in1, in2, in3, in4, 2, in5, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4, 2, in5, 0, 0, 0, 0);
 }
 
-void emit_11_operands_44f6(Emitter& e, Node* const* in, Inst last) {
+Operand emit_11_operands_44f6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, in2, 0, 1, in3, 0, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, in2, 0, 1, in3, 0, 0, 0, 0, 0);
 }
 
-void emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last) {
+Operand emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, in2, 1, 0, 1, in3, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, in2, 1, 0, 1, in3, 0, 0, 0, 0);
 }
 
-void emit_11_operands_c6ac(Emitter& e, Node* const* in, Inst last) {
+Operand emit_11_operands_c6ac(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  e.emit(last, in0, in1, in2, in3, in4, in5, 0, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4, in5, 0, 0, 0, 0, 0);
 }
 
-void emit_11_operands_fd12(Emitter& e, Node* const* in, Inst last) {
+Operand emit_11_operands_fd12(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  e.emit(last, in0, in1, in2, in3, in4, 1, in5, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4, 1, in5, 0, 0, 0, 0);
 }
 
-void emit_12_operands_8255(Emitter& e, Node* const* in, Inst last) {
+Operand emit_12_operands_8255(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
-  e.emit(last, in0, in1, in2, in3, in4, in5, 5, in6, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4, in5, 5, in6, 0, 0, 0, 0);
 }
 
-void emit_12_operands_c178(Emitter& e, Node* const* in, Inst last) {
+Operand emit_12_operands_c178(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
-  e.emit(last, in0, in1, in2, in3, in4, in5, 1, in6, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4, in5, 1, in6, 0, 0, 0, 0);
 }
 
-void emit_12_operands_d1ea(Emitter& e, Node* const* in, Inst last) {
+Operand emit_12_operands_d1ea(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  e.emit(last, in0, in1, in2, in3, 0, 1, in4, 0, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 0, 1, in4, 0, 0, 0, 0, 0);
 }
 
-void emit_12_operands_f295(Emitter& e, Node* const* in, Inst last) {
+Operand emit_12_operands_f295(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
-  e.emit(last, in0, in1, in2, in3, in4, in5, 2, in6, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4, in5, 2, in6, 0, 0, 0, 0);
 }
 
-void emit_17_operands_08ae(Emitter& e, Node* const* in, Inst last) {
+Operand emit_17_operands_08ae(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
-  e.emit(last, sym_VReg_256, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7);
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
+  return e.emit(last, sym_VReg_256, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7);
 }
 
-void emit_17_operands_4a67(Emitter& e, Node* const* in, Inst last) {
+Operand emit_17_operands_4a67(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
-  e.emit(last, sym_SReg_256, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7);
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
+  return e.emit(last, sym_SReg_256, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7);
 }
 
-void emit_1_operands_231c(Emitter& e, Node* const* in, Inst last) {
-  e.emit(last, sym_VGPR1);
+Operand emit_1_operands_231c(Emitter& e, Node* const* in, Inst last) {
+  return e.emit(last, sym_VGPR1);
 }
 
-void emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last) {
+Operand emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0);
 }
 
-void emit_1_operands_26ed(Emitter& e, Node* const* in, Inst last) {
-  e.emit(last, sym_VGPR0);
+Operand emit_1_operands_26ed(Emitter& e, Node* const* in, Inst last) {
+  return e.emit(last, sym_VGPR0);
 }
 
-void emit_1_operands_2d0f(Emitter& e, Node* const* in, Inst last) {
-  e.emit(last, sym_VGPR2);
+Operand emit_1_operands_2d0f(Emitter& e, Node* const* in, Inst last) {
+  return e.emit(last, sym_VGPR2);
 }
 
-void emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last) {
-  e.emit(last, 0);
+Operand emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last) {
+  return e.emit(last, 0);
 }
 
-void emit_2_operands_0578(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_0578(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub12);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub12);
 }
 
-void emit_2_operands_0750(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_0750(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_EXEC_LO);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_EXEC_LO);
 }
 
-void emit_2_operands_1097(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_1097(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub7);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub7);
 }
 
-void emit_2_operands_1432(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_1432(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1);
 }
 
-void emit_2_operands_1b53(Emitter& e, Node* const* in, Inst last) {
-  e.emit(last, -1, 0);
+Operand emit_2_operands_1b53(Emitter& e, Node* const* in, Inst last) {
+  return e.emit(last, -1, 0);
 }
 
-void emit_2_operands_222a(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_222a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub3);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub3);
 }
 
-void emit_2_operands_2282(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_2282(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, 0x80010);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, 0x80010);
 }
 
-void emit_2_operands_36bc(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_36bc(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, 0x200000);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, 0x200000);
 }
 
-void emit_2_operands_3d3b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_3d3b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, 16);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, 16);
 }
 
-void emit_2_operands_4004(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_4004(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, 0x100000);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, 0x100000);
 }
 
-void emit_2_operands_4847(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_4847(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub13);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub13);
 }
 
-void emit_2_operands_48ce(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_48ce(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub2_sub3);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub2_sub3);
 }
 
-void emit_2_operands_5103(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_5103(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, 0);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, 0);
 }
 
-void emit_2_operands_5da8(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_5da8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub6);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub6);
 }
 
-void emit_2_operands_6f15(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_6f15(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub2);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub2);
 }
 
-void emit_2_operands_888e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_888e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub0_sub1);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub0_sub1);
 }
 
-void emit_2_operands_8ae9(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_8ae9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub5);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub5);
 }
 
-void emit_2_operands_9011(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_9011(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub8);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub8);
 }
 
-void emit_2_operands_9f06(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_9f06(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub10);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub10);
 }
 
-void emit_2_operands_a033(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_a033(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_EXEC);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_EXEC);
 }
 
-void emit_2_operands_adbb(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_adbb(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub14);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub14);
 }
 
-void emit_2_operands_b4e2(Emitter& e, Node* const* in, Inst last) {
-  e.emit(last, 1, 0);
+Operand emit_2_operands_b4e2(Emitter& e, Node* const* in, Inst last) {
+  return e.emit(last, 1, 0);
 }
 
-void emit_2_operands_b854(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_b854(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub1);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub1);
 }
 
-void emit_2_operands_bbfb(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_bbfb(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, 0x10000);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, 0x10000);
 }
 
-void emit_2_operands_c045(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_c045(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, 16, in0);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, 16, in0);
 }
 
-void emit_2_operands_c7d6(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_c7d6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub4);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub4);
 }
 
-void emit_2_operands_d239(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_d239(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub11);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub11);
 }
 
-void emit_2_operands_dd2e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_dd2e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub9);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub9);
 }
 
-void emit_2_operands_e084(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_e084(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub15);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub15);
 }
 
-void emit_2_operands_e809(Emitter& e, Node* const* in, Inst last) {
-  e.emit(last, 0, 1);
+Operand emit_2_operands_e809(Emitter& e, Node* const* in, Inst last) {
+  return e.emit(last, 0, 1);
 }
 
-void emit_2_operands_f1e8(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_f1e8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, 0x80008);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, 0x80008);
 }
 
-void emit_2_operands_f56b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_f56b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, sym_sub0);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, sym_sub0);
 }
 
-void emit_2_operands_fa0b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_fa0b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, 0x80000);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, 0x80000);
 }
 
-void emit_33_operands_4183(Emitter& e, Node* const* in, Inst last) {
+Operand emit_33_operands_4183(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand, &in8 = in[8]->operand, &in9 = in[9]->operand, &in10 = in[10]->operand, &in11 = in[11]->operand, &in12 = in[12]->operand, &in13 = in[13]->operand, &in14 = in[14]->operand, &in15 = in[15]->operand;
-  e.emit(last, sym_VReg_512, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7, in8, sym_sub8, in9, sym_sub9, in10, sym_sub10, in11, sym_sub11, in12, sym_sub12, in13, sym_sub13, in14, sym_sub14, in15, sym_sub15);
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7, in8, in9, in10, in11, in12, in13, in14, in15)) return no_operand;
+  return e.emit(last, sym_VReg_512, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7, in8, sym_sub8, in9, sym_sub9, in10, sym_sub10, in11, sym_sub11, in12, sym_sub12, in13, sym_sub13, in14, sym_sub14, in15, sym_sub15);
 }
 
-void emit_33_operands_e0b7(Emitter& e, Node* const* in, Inst last) {
+Operand emit_33_operands_e0b7(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand, &in8 = in[8]->operand, &in9 = in[9]->operand, &in10 = in[10]->operand, &in11 = in[11]->operand, &in12 = in[12]->operand, &in13 = in[13]->operand, &in14 = in[14]->operand, &in15 = in[15]->operand;
-  e.emit(last, sym_SReg_512, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7, in8, sym_sub8, in9, sym_sub9, in10, sym_sub10, in11, sym_sub11, in12, sym_sub12, in13, sym_sub13, in14, sym_sub14, in15, sym_sub15);
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7, in8, in9, in10, in11, in12, in13, in14, in15)) return no_operand;
+  return e.emit(last, sym_SReg_512, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7, in8, sym_sub8, in9, sym_sub9, in10, sym_sub10, in11, sym_sub11, in12, sym_sub12, in13, sym_sub13, in14, sym_sub14, in15, sym_sub15);
 }
 
-void emit_3_operands_053d(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_053d(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, 0, 16);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, 0, 16);
 }
 
-void emit_3_operands_0615(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_0615(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, 0, 0);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, 0, 0);
 }
 
-void emit_3_operands_1239(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_1239(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub8);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub8);
 }
 
-void emit_3_operands_198d(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_198d(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub13);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub13);
 }
 
-void emit_3_operands_1be9(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_1be9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub3);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub3);
 }
 
-void emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  e.emit(last, in0, in1, in2);
+  if (is_missing(in0, in1, in2)) return no_operand;
+  return e.emit(last, in0, in1, in2);
 }
 
-void emit_3_operands_3418(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_3418(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub12);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub12);
 }
 
-void emit_3_operands_367c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_367c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub2);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub2);
 }
 
-void emit_3_operands_36ae(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_36ae(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub0_sub1);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub0_sub1);
 }
 
-void emit_3_operands_3fac(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_3fac(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub9);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub9);
 }
 
-void emit_3_operands_44e6(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_44e6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub11);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub11);
 }
 
-void emit_3_operands_4682(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_4682(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub1);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub1);
 }
 
-void emit_3_operands_656c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_656c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, 0, in1);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, 0, in1);
 }
 
-void emit_3_operands_6973(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_6973(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub10);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub10);
 }
 
-void emit_3_operands_6b17(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_6b17(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub0);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub0);
 }
 
-void emit_3_operands_6d28(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_6d28(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, 0, 8);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, 0, 8);
 }
 
-void emit_3_operands_889a(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_889a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, in0, 0, 1);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, in0, 0, 1);
 }
 
-void emit_3_operands_8aeb(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_8aeb(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub6);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub6);
 }
 
-void emit_3_operands_90b8(Emitter& e, Node* const* in, Inst last) {
-  e.emit(last, sym_VGPR0, 20, 10);
+Operand emit_3_operands_90b8(Emitter& e, Node* const* in, Inst last) {
+  return e.emit(last, sym_VGPR0, 20, 10);
 }
 
-void emit_3_operands_9117(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_9117(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, 8);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, 8);
 }
 
-void emit_3_operands_957c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_957c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub2_sub3);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub2_sub3);
 }
 
-void emit_3_operands_a77e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_a77e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub7);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub7);
 }
 
-void emit_3_operands_a7e8(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_a7e8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, 1);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, 1);
 }
 
-void emit_3_operands_a8f9(Emitter& e, Node* const* in, Inst last) {
-  e.emit(last, sym_VGPR0, 0, 10);
+Operand emit_3_operands_a8f9(Emitter& e, Node* const* in, Inst last) {
+  return e.emit(last, sym_VGPR0, 0, 10);
 }
 
-void emit_3_operands_b669(Emitter& e, Node* const* in, Inst last) {
-  e.emit(last, sym_VGPR0, 10, 10);
+Operand emit_3_operands_b669(Emitter& e, Node* const* in, Inst last) {
+  return e.emit(last, sym_VGPR0, 10, 10);
 }
 
-void emit_3_operands_c98a(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_c98a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, -1);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, -1);
 }
 
-void emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, 0);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, 0);
 }
 
-void emit_3_operands_d5e4(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_d5e4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub14);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub14);
 }
 
-void emit_3_operands_d780(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_d780(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub4);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub4);
 }
 
-void emit_3_operands_ea7b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_ea7b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, 16);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, 16);
 }
 
-void emit_3_operands_ea8c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_ea8c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in0, in1);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in0, in1);
 }
 
-void emit_3_operands_f871(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_f871(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub15);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub15);
 }
 
-void emit_3_operands_fa15(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_fa15(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, sym_sub5);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, sym_sub5);
 }
 
-void emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last) {
+Operand emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  e.emit(last, in0, in1, 0, in2);
+  if (is_missing(in0, in1, in2)) return no_operand;
+  return e.emit(last, in0, in1, 0, in2);
 }
 
-void emit_4_operands_1b1a(Emitter& e, Node* const* in, Inst last) {
+Operand emit_4_operands_1b1a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, 0, 1);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, 0, 1);
 }
 
-void emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  e.emit(last, in0, in1, in2, 0);
+  if (is_missing(in0, in1, in2)) return no_operand;
+  return e.emit(last, in0, in1, in2, 0);
 }
 
-void emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last) {
+Operand emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, 0, 0);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, 0, 0);
 }
 
-void emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last) {
+Operand emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  e.emit(last, in0, in1, in2, 1);
+  if (is_missing(in0, in1, in2)) return no_operand;
+  return e.emit(last, in0, in1, in2, 1);
 }
 
-void emit_4_operands_ea41(Emitter& e, Node* const* in, Inst last) {
+Operand emit_4_operands_ea41(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, 0, in1, 0);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, 0, in1, 0);
 }
 
-void emit_5_operands_0a05(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_0a05(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, 2, in0, 0, 0x3f800000, 0);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, 2, in0, 0, 0x3f800000, 0);
 }
 
-void emit_5_operands_133a(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_133a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, 2, in2, in3);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, 2, in2, in3);
 }
 
-void emit_5_operands_1524(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_1524(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, in2, in3, 1);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 1);
 }
 
-void emit_5_operands_159f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_159f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  e.emit(last, 1, in0, 0, in1, in2);
+  if (is_missing(in0, in1, in2)) return no_operand;
+  return e.emit(last, 1, in0, 0, in1, in2);
 }
 
-void emit_5_operands_3b09(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_3b09(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, sym_SReg_64, in0, sym_sub0, in1, sym_sub1);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, sym_SReg_64, in0, sym_sub0, in1, sym_sub1);
 }
 
-void emit_5_operands_4c33(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_4c33(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, 0, 0, 0, -1, in0);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, 0, 0, 0, -1, in0);
 }
 
-void emit_5_operands_5174(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_5174(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, 0, 0, 0, 0x3f800000, in0);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, 0, 0, 0, 0x3f800000, in0);
 }
 
-void emit_5_operands_5228(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_5228(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, 0, 0, 0, 1, in0);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, 0, 0, 0, 1, in0);
 }
 
-void emit_5_operands_8c18(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_8c18(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, 1, in2, in3);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, 1, in2, in3);
 }
 
-void emit_5_operands_9d54(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_9d54(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, sym_SReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, sym_SReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
 }
 
-void emit_5_operands_a28e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_a28e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, 2, in0, 0, 0x3ff0000000000000ll, 0);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, 2, in0, 0, 0x3ff0000000000000ll, 0);
 }
 
-void emit_5_operands_a5fc(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_a5fc(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
 }
 
-void emit_5_operands_bf09(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_bf09(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  e.emit(last, 0, in0, 0, in1, in2);
+  if (is_missing(in0, in1, in2)) return no_operand;
+  return e.emit(last, 0, in0, 0, in1, in2);
 }
 
-void emit_5_operands_cbba(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_cbba(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
 }
 
-void emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, in2, in3, 0);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 0);
 }
 
-void emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  e.emit(last, in0, in1, in2, in3, in4);
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4);
 }
 
-void emit_5_operands_d015(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_d015(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, in2, 0, in3);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, in2, 0, in3);
 }
 
-void emit_5_operands_d6a5(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_d6a5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, 0, 0, 0, -0x40800000, in0);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, 0, 0, 0, -0x40800000, in0);
 }
 
-void emit_5_operands_ec64(Emitter& e, Node* const* in, Inst last) {
+Operand emit_5_operands_ec64(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  e.emit(last, 2, in0, 0, in1, in2);
+  if (is_missing(in0, in1, in2)) return no_operand;
+  return e.emit(last, 2, in0, 0, in1, in2);
 }
 
-void emit_6_operands_10b3(Emitter& e, Node* const* in, Inst last) {
+Operand emit_6_operands_10b3(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  e.emit(last, in0, in1, 0, in2, 0, 0);
+  if (is_missing(in0, in1, in2)) return no_operand;
+  return e.emit(last, in0, in1, 0, in2, 0, 0);
 }
 
-void emit_6_operands_5068(Emitter& e, Node* const* in, Inst last) {
+Operand emit_6_operands_5068(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, 0, 0x3ff0000000000000ll, in0, in1, 0, 0);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, 0, 0x3ff0000000000000ll, in0, in1, 0, 0);
 }
 
-void emit_6_operands_5184(Emitter& e, Node* const* in, Inst last) {
+Operand emit_6_operands_5184(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  e.emit(last, in0, in1, 3, in2, 0, 0);
+  if (is_missing(in0, in1, in2)) return no_operand;
+  return e.emit(last, in0, in1, 3, in2, 0, 0);
 }
 
-void emit_6_operands_8cdb(Emitter& e, Node* const* in, Inst last) {
+Operand emit_6_operands_8cdb(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, 0, 0x3f800000, in0, in1, 0, 0);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, 0, 0x3f800000, in0, in1, 0, 0);
 }
 
-void emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last) {
+Operand emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  e.emit(last, in0, in1, in2, in3, in4, in5);
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4, in5);
 }
 
-void emit_6_operands_9f68(Emitter& e, Node* const* in, Inst last) {
+Operand emit_6_operands_9f68(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.emit(last, 0, in0, 0, 0, 1, 0);
+  if (is_missing(in0)) return no_operand;
+  return e.emit(last, 0, in0, 0, 0, 1, 0);
 }
 
-void emit_6_operands_afe4(Emitter& e, Node* const* in, Inst last) {
+Operand emit_6_operands_afe4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, 0, 0x3c00, in0, in1, 0, 0);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, 0, 0x3c00, in0, in1, 0, 0);
 }
 
-void emit_6_operands_d05e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_6_operands_d05e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  e.emit(last, in0, in1, 1, in2, 0, 0);
+  if (is_missing(in0, in1, in2)) return no_operand;
+  return e.emit(last, in0, in1, 1, in2, 0, 0);
 }
 
-void emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, in2, in3, 0, 0);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 0, 0);
 }
 
-void emit_6_operands_dcaf(Emitter& e, Node* const* in, Inst last) {
+Operand emit_6_operands_dcaf(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, in0, in1, in0, in1, 1, 0);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, in0, in1, in0, in1, 1, 0);
 }
 
-void emit_7_operands_37da(Emitter& e, Node* const* in, Inst last) {
+Operand emit_7_operands_37da(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  e.emit(last, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
+  if (is_missing(in0, in1, in2)) return no_operand;
+  return e.emit(last, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
 }
 
-void emit_7_operands_4d6b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_7_operands_4d6b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, in2, in3, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 0, 0, 0);
 }
 
-void emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last) {
+Operand emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
-  e.emit(last, in0, in1, in2, in3, in4, in5, in6);
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4, in5, in6);
 }
 
-void emit_7_operands_f4d4(Emitter& e, Node* const* in, Inst last) {
+Operand emit_7_operands_f4d4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  e.emit(last, sym_SReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
+  if (is_missing(in0, in1, in2)) return no_operand;
+  return e.emit(last, sym_SReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
 }
 
-void emit_8_operands_008b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_8_operands_008b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  e.emit(last, 1, in0, in1, in2, in3, in4, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  return e.emit(last, 1, in0, in1, in2, in3, in4, 0, 0);
 }
 
-void emit_8_operands_2501(Emitter& e, Node* const* in, Inst last) {
+Operand emit_8_operands_2501(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0);
 }
 
-void emit_8_operands_43a5(Emitter& e, Node* const* in, Inst last) {
+Operand emit_8_operands_43a5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
-  e.emit(last, in0, in1, in2, in3, in4, in5, in6, 0);
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4, in5, in6, 0);
 }
 
-void emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  e.emit(last, in0, in1, in2, in3, in4, in5, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4, in5, 0, 0);
 }
 
-void emit_8_operands_d32d(Emitter& e, Node* const* in, Inst last) {
+Operand emit_8_operands_d32d(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  e.emit(last, 0, in0, 0, in1, 0, in2, 0, 0);
+  if (is_missing(in0, in1, in2)) return no_operand;
+  return e.emit(last, 0, in0, 0, in1, 0, in2, 0, 0);
 }
 
-void emit_9_operands_1e9c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_1e9c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  e.emit(last, 8, in0, 8, in1, in2, in3, in4, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  return e.emit(last, 8, in0, 8, in1, in2, in3, in4, 0, 0);
 }
 
-void emit_9_operands_21c1(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_21c1(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  e.emit(last, in0, in1, in2, in3, in4, in5, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4, in5, 0, 0, 0);
 }
 
-void emit_9_operands_2527(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_2527(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, 0, 0x3c00, in0, in1, 0, 0, 0, 0, 0);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, 0, 0x3c00, in0, in1, 0, 0, 0, 0, 0);
 }
 
-void emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, 8, in0, 8, in1, 0, 0, 0, 0, 0);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, 8, in0, 8, in1, 0, 0, 0, 0, 0);
 }
 
-void emit_9_operands_402c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_402c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  e.emit(last, 1, in0, in1, in2, in3, in4, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  return e.emit(last, 1, in0, in1, in2, in3, in4, 0, 0, 0);
 }
 
-void emit_9_operands_41a6(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_41a6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, sym_SReg_128, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, sym_SReg_128, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3);
 }
 
-void emit_9_operands_47f9(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_47f9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, in2, 1, in3, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, in2, 1, in3, 0, 0, 0, 0);
 }
 
-void emit_9_operands_4ae9(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_4ae9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, in2, in3, 1, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 1, 0, 0, 0, 0);
 }
 
-void emit_9_operands_647a(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_647a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, in2, 1, 0, in3, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, in2, 1, 0, in3, 0, 0, 0);
 }
 
-void emit_9_operands_6c91(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_6c91(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, in2, 0, in3, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, in2, 0, in3, 0, 0, 0, 0);
 }
 
-void emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, in2, in3, 0, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 0, 0, 0, 0, 0);
 }
 
-void emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, in0, in1, in2, 1, 1, in3, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, in0, in1, in2, 1, 1, in3, 0, 0, 0);
 }
 
-void emit_9_operands_cd78(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_cd78(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  e.emit(last, sym_VReg_128, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3);
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  return e.emit(last, sym_VReg_128, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3);
 }
 
-void emit_9_operands_d7ae(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_d7ae(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0, 0);
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0, 0);
 }
 
-void emit_9_operands_ecc3(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_ecc3(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  e.emit(last, 8, in0, 8, in1, 1, 0, 0, 0, 0);
+  if (is_missing(in0, in1)) return no_operand;
+  return e.emit(last, 8, in0, 8, in1, 1, 0, 0, 0, 0);
 }
 
-void emit_9_operands_f449(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_f449(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
-  e.emit(last, in0, in1, in2, in3, in4, in5, in6, in7, 0);
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4, in5, in6, in7, 0);
 }
 
-void emit_9_operands_fa99(Emitter& e, Node* const* in, Inst last) {
+Operand emit_9_operands_fa99(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  e.emit(last, in0, in1, 11, in2, 0, 0, 0, 0, 0);
+  if (is_missing(in0, in1, in2)) return no_operand;
+  return e.emit(last, in0, in1, 11, in2, 0, 0, 0, 0, 0);
 }
 
-void emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  e.emit(last, t0, in1);
+  return e.emit(last, t0, in1);
 }
 
-void emit_EXTRACT_SUBREG_5c22(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_5c22(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0_sub1);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub2_sub3);
-  e.emit(last, in0, t0, t1, in2, in3, 0);
+  return e.emit(last, in0, t0, t1, in2, in3, 0);
 }
 
-void emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
-  e.emit(last, in0, t0);
+  return e.emit(last, in0, t0);
 }
 
-void emit_EXTRACT_SUBREG_S_AND_B32_8df9(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_AND_B32_8df9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_S_AND_B32, 1, t0);
-  e.emit(last, t1, 1);
+  return e.emit(last, t1, 1);
 }
 
-void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t3 = e.emit(inst_S_AND_B32, t1, t2);
-  e.emit(last, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
+  return e.emit(last, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t2 = e.emit(inst_S_MOV_B32, 0x7fffffff);
@@ -839,11 +990,12 @@ void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145(Emitter& e, Node* con
   const auto t5 = e.emit(inst_S_MOV_B32, -0x80000000ll);
   const auto t6 = e.emit(inst_S_AND_B32, t4, t5);
   const auto t7 = e.emit(inst_S_OR_B32, t3, t6);
-  e.emit(last, sym_SReg_64, t0, sym_sub0, t7, sym_sub1);
+  return e.emit(last, sym_SReg_64, t0, sym_sub0, t7, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t2 = e.emit(inst_S_MOV_B32, 0x7fffffff);
@@ -851,11 +1003,12 @@ void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9(Emitter& e, Node* con
   const auto t4 = e.emit(inst_S_MOV_B32, -0x80000000ll);
   const auto t5 = e.emit(inst_S_AND_B32, in1, t4);
   const auto t6 = e.emit(inst_S_OR_B32, t3, t5);
-  e.emit(last, sym_SReg_64, t0, sym_sub0, t6, sym_sub1);
+  return e.emit(last, sym_SReg_64, t0, sym_sub0, t6, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, in1);
   const auto t2 = e.emit(inst_S_MUL_I32, t0, t1);
@@ -863,67 +1016,74 @@ void emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2(Emitter
   const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t5 = e.emit(inst_S_MUL_I32, t4, t1);
   const auto t6 = e.emit(inst_S_ADD_I32, t3, t5);
-  e.emit(last, sym_SReg_64, t2, sym_sub0, t6, sym_sub1);
+  return e.emit(last, sym_SReg_64, t2, sym_sub0, t6, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_57d4(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_57d4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, -0x80000000ll);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t3 = e.emit(inst_S_OR_B32, t1, t2);
-  e.emit(last, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
+  return e.emit(last, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, -0x80000000ll);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t3 = e.emit(inst_S_XOR_B32, t1, t2);
-  e.emit(last, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
+  return e.emit(last, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_3915(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_3915(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t3 = e.emit(inst_V_AND_B32_e64, t1, t2);
-  e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
+  return e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_0884(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_0884(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t3 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
   const auto t4 = e.emit(inst_V_BFI_B32_e64, t1, t2, t3);
-  e.emit(last, sym_VReg_64, t0, sym_sub0, t4, sym_sub1);
+  return e.emit(last, sym_VReg_64, t0, sym_sub0, t4, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t3 = e.emit(inst_V_BFI_B32_e64, t1, t2, in1);
-  e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
+  return e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t3 = e.emit(inst_V_LSHLREV_B32_e64, 16, in1);
   const auto t4 = e.emit(inst_V_BFI_B32_e64, t1, t2, t3);
-  e.emit(last, sym_VReg_64, t0, sym_sub0, t4, sym_sub1);
+  return e.emit(last, sym_VReg_64, t0, sym_sub0, t4, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, in1);
   const auto t2 = e.emit(inst_V_MAD_U64_U32_e64, t0, t1, 0, 0);
@@ -932,40 +1092,44 @@ void emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6(Emitt
   const auto t5 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t6 = e.emit(inst_V_MUL_LO_U32_e64, t5, t1);
   const auto t7 = e.emit(inst_V_ADD_U32_e64, t4, t6, 0);
-  e.emit(last, sym_VReg_64, t3, sym_sub0, t7, sym_sub1);
+  return e.emit(last, sym_VReg_64, t3, sym_sub0, t7, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_801b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_801b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, -0x80000000ll);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t3 = e.emit(inst_V_OR_B32_e64, t1, t2);
-  e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
+  return e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_S_MOV_B32, -0x80000000ll);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t3 = e.emit(inst_V_XOR_B32_e64, t1, t2);
-  e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
+  return e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_647d(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_647d(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_S_MUL_I32, t0, in1);
   const auto t2 = e.emit(inst_S_MUL_HI_U32, t0, in1);
   const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t4 = e.emit(inst_S_MUL_I32, t3, in1);
   const auto t5 = e.emit(inst_S_ADD_I32, t2, t4);
-  e.emit(last, sym_SReg_64, t1, sym_sub0, t5, sym_sub1);
+  return e.emit(last, sym_SReg_64, t1, sym_sub0, t5, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
   const auto t2 = e.emit(inst_S_MUL_I32, t0, t1);
@@ -976,29 +1140,32 @@ void emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4(Emitter& e, Node*
   const auto t7 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t8 = e.emit(inst_S_MUL_I32, t7, t1);
   const auto t9 = e.emit(inst_S_ADD_I32, t6, t8);
-  e.emit(last, sym_SReg_64, t2, sym_sub0, t9, sym_sub1);
+  return e.emit(last, sym_SReg_64, t2, sym_sub0, t9, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_AND_B32_e64_816b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_AND_B32_e64_816b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
   const auto t2 = e.emit(inst_V_AND_B32_e64, t0, t1);
   const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t4 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
   const auto t5 = e.emit(inst_V_AND_B32_e64, t3, t4);
-  e.emit(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
+  return e.emit(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_AND_B32_e64_f776(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_AND_B32_e64_f776(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_V_AND_B32_e64, 1, t0);
-  e.emit(last, t1, 1);
+  return e.emit(last, t1, 1);
 }
 
-void emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t1 = e.emit(inst_V_ASHRREV_I32_e64, 31, t0);
   const auto t2 = e.emit(inst_V_XOR_B32_e64, 0x40000000, t1);
@@ -1007,42 +1174,47 @@ void emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6(Emitt
   const auto t5 = e.emit(inst_V_CMP_EQ_U32_e64, t4, t0);
   const auto t6 = e.emit(inst_V_CNDMASK_B32_e64, 0, t2, 0, t3, t5);
   const auto t7 = e.emit(inst_V_CVT_F32_I32_e32, t6);
-  e.emit(last, 0, t7, 0, 0);
+  return e.emit(last, 0, t7, 0, 0);
 }
 
-void emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_V_ASHRREV_I32_e64, 31, t0);
-  e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  return e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_216e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_216e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_V_BFE_I32_e64, t0, 0, 8);
   const auto t2 = e.emit(inst_V_ASHRREV_I32_e64, 31, t1);
-  e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+  return e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_V_BFE_I32_e64, t0, 0, 1);
   const auto t2 = e.emit(inst_V_ASHRREV_I32_e64, 31, t1);
-  e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+  return e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_d2b5(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_d2b5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_V_BFE_I32_e64, t0, 0, 16);
   const auto t2 = e.emit(inst_V_ASHRREV_I32_e64, 31, t1);
-  e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+  return e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in2, sym_sub0);
@@ -1051,11 +1223,12 @@ void emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a(Emitter& e, Node* const* in, Inst la
   const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
   const auto t6 = e.emit(inst_EXTRACT_SUBREG, in2, sym_sub1);
   const auto t7 = e.emit(inst_V_BFI_B32_e64, t4, t5, t6);
-  e.emit(last, sym_VReg_64, t3, sym_sub0, t7, sym_sub1);
+  return e.emit(last, sym_VReg_64, t3, sym_sub0, t7, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
   const auto t2 = e.emit(inst_V_CMP_GT_I64_e64, in1, in0);
@@ -1063,11 +1236,12 @@ void emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda(Emitter& e, Nod
   const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
   const auto t6 = e.emit(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
-  e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
+  return e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
   const auto t2 = e.emit(inst_V_CMP_GT_U64_e64, in1, in0);
@@ -1075,11 +1249,12 @@ void emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741(Emitter& e, Nod
   const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
   const auto t6 = e.emit(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
-  e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
+  return e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
   const auto t2 = e.emit(inst_V_CMP_LT_I64_e64, in1, in0);
@@ -1087,11 +1262,12 @@ void emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec(Emitter& e, Nod
   const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
   const auto t6 = e.emit(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
-  e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
+  return e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
   const auto t2 = e.emit(inst_V_CMP_LT_U64_e64, in1, in0);
@@ -1099,42 +1275,46 @@ void emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177(Emitter& e, Nod
   const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
   const auto t6 = e.emit(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
-  e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
+  return e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
   const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, in2);
   const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t4 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
   const auto t5 = e.emit(inst_V_CNDMASK_B32_e64, 0, t3, 0, t4, in2);
-  e.emit(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
+  return e.emit(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t1 = e.emit(inst_V_CVT_F64_I32_e32, t0);
   const auto t2 = e.emit(inst_V_LDEXP_F64_e64, 0, t1, 0, 32, 0, 0);
   const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t4 = e.emit(inst_V_CVT_F64_U32_e32, t3);
-  e.emit(last, 0, t2, 0, 0x3ff0000000000000ll, 0, t4, 0, 0);
+  return e.emit(last, 0, t2, 0, 0x3ff0000000000000ll, 0, t4, 0, 0);
 }
 
-void emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_b9cf(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_b9cf(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t1 = e.emit(inst_V_CVT_F64_U32_e32, t0);
   const auto t2 = e.emit(inst_V_LDEXP_F64_e64, 0, t1, 0, 32, 0, 0);
   const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t4 = e.emit(inst_V_CVT_F64_U32_e32, t3);
-  e.emit(last, 0, t2, 0, 0x3ff0000000000000ll, 0, t4, 0, 0);
+  return e.emit(last, 0, t2, 0, 0x3ff0000000000000ll, 0, t4, 0, 0);
 }
 
-void emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t1 = e.emit(inst_V_FFBH_I32_e32, t0);
   const auto t2 = e.emit(inst_V_ADD_U32_e64, -1, t1, 0);
@@ -1150,11 +1330,12 @@ void emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d(Emitt
   const auto t12 = e.emit(inst_V_MIN_U32_e64, 1, t11);
   const auto t13 = e.emit(inst_V_OR_B32_e64, t10, t12);
   const auto t14 = e.emit(inst_V_CVT_F32_I32_e32, t13);
-  e.emit(last, t8, 23, t14);
+  return e.emit(last, t8, 23, t14);
 }
 
-void emit_EXTRACT_SUBREG_V_FFBH_U32_e32_V_MIN_U32_e64_V_SUB_U32_e64_V_8b16(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_FFBH_U32_e32_V_MIN_U32_e64_V_SUB_U32_e64_V_8b16(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t1 = e.emit(inst_V_FFBH_U32_e32, t0);
   const auto t2 = e.emit(inst_V_MIN_U32_e64, 32, t1);
@@ -1165,11 +1346,12 @@ void emit_EXTRACT_SUBREG_V_FFBH_U32_e32_V_MIN_U32_e64_V_SUB_U32_e64_V_8b16(Emitt
   const auto t7 = e.emit(inst_V_MIN_U32_e64, 1, t6);
   const auto t8 = e.emit(inst_V_OR_B32_e64, t5, t7);
   const auto t9 = e.emit(inst_V_CVT_F32_U32_e32, t8);
-  e.emit(last, t3, 23, t9);
+  return e.emit(last, t3, 23, t9);
 }
 
-void emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
   const auto t2 = e.emit(inst_V_MAD_U64_U32_e64, t0, t1, 0, 0);
@@ -1180,11 +1362,12 @@ void emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4(Emitter&
   const auto t7 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t8 = e.emit(inst_V_MUL_LO_U32_e64, t7, t1);
   const auto t9 = e.emit(inst_V_ADD3_U32_e64, t4, t6, t8);
-  e.emit(last, sym_VReg_64, t3, sym_sub0, t9, sym_sub1);
+  return e.emit(last, sym_VReg_64, t3, sym_sub0, t9, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_V_MAD_U64_U32_e64, t0, in1, 0, 0);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, t1, sym_sub0);
@@ -1192,63 +1375,69 @@ void emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c(Emitt
   const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t5 = e.emit(inst_V_MUL_LO_U32_e64, t4, in1);
   const auto t6 = e.emit(inst_V_ADD_U32_e64, t3, t5, 0);
-  e.emit(last, sym_VReg_64, t2, sym_sub0, t6, sym_sub1);
+  return e.emit(last, sym_VReg_64, t2, sym_sub0, t6, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_V_MIN_U32_e64, 1, t0);
   const auto t2 = e.emit(inst_V_LSHLREV_B32_e64, 29, t1);
   const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t4 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t2, sym_sub0, t3, sym_sub1);
   const auto t5 = e.emit(inst_V_CVT_F32_F64_e32, t4);
-  e.emit(last, 0, t5, 0, 0);
+  return e.emit(last, 0, t5, 0, 0);
 }
 
-void emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t1 = e.emit(inst_V_MIN_U32_e64, 1, t0);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t3 = e.emit(inst_V_LSHL_OR_B32_e64, t1, 16, t2);
   const auto t4 = e.emit(inst_V_CVT_F32_U32_e32, t3);
-  e.emit(last, 0, t4, 0, 0);
+  return e.emit(last, 0, t4, 0, 0);
 }
 
-void emit_EXTRACT_SUBREG_V_NOT_B32_e32_3f50(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_NOT_B32_e32_3f50(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_V_NOT_B32_e32, t0);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t3 = e.emit(inst_V_NOT_B32_e32, t2);
-  e.emit(last, sym_VReg_64, t1, sym_sub0, t3, sym_sub1);
+  return e.emit(last, sym_VReg_64, t1, sym_sub0, t3, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_OR_B32_e64_9036(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_OR_B32_e64_9036(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
   const auto t2 = e.emit(inst_V_OR_B32_e64, t0, t1);
   const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t4 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
   const auto t5 = e.emit(inst_V_OR_B32_e64, t3, t4);
-  e.emit(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
+  return e.emit(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_XOR_B32_e64_6d5e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_XOR_B32_e64_6d5e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
   const auto t2 = e.emit(inst_V_XOR_B32_e64, t0, t1);
   const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t4 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
   const auto t5 = e.emit(inst_V_XOR_B32_e64, t3, t4);
-  e.emit(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
+  return e.emit(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
   const auto t2 = e.emit(inst_V_XOR_B32_e64, t0, t1);
@@ -1259,741 +1448,853 @@ void emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f(Emitter& e, Node* cons
   const auto t7 = e.emit(inst_V_XOR_B32_e64, t5, t6);
   const auto t8 = e.emit(inst_EXTRACT_SUBREG, in2, sym_sub1);
   const auto t9 = e.emit(inst_V_BFI_B32_e64, t7, t8, t6);
-  e.emit(last, sym_VReg_64, t4, sym_sub0, t9, sym_sub1);
+  return e.emit(last, sym_VReg_64, t4, sym_sub0, t9, sym_sub1);
 }
 
-void emit_EXTRACT_SUBREG_c8f8(Emitter& e, Node* const* in, Inst last) {
+Operand emit_EXTRACT_SUBREG_c8f8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  e.emit(last, in0, t0, t1, in2, in3, 0);
+  return e.emit(last, in0, t0, t1, in2, in3, 0);
 }
 
-void emit_IMPLICIT_DEF_18b9(Emitter& e, Node* const* in, Inst last) {
+Operand emit_IMPLICIT_DEF_18b9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_IMPLICIT_DEF);
-  e.emit(last, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
+  return e.emit(last, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
 }
 
-void emit_IMPLICIT_DEF_9cb0(Emitter& e, Node* const* in, Inst last) {
+Operand emit_IMPLICIT_DEF_9cb0(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_IMPLICIT_DEF);
-  e.emit(last, in0, in1, in2, in3, in4, in5, 0, t0, 0, 0);
+  return e.emit(last, in0, in1, in2, in3, in4, in5, 0, t0, 0, 0);
 }
 
-void emit_IMPLICIT_DEF_REG_SEQUENCE_706d(Emitter& e, Node* const* in, Inst last) {
+Operand emit_IMPLICIT_DEF_REG_SEQUENCE_706d(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_IMPLICIT_DEF);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
-  e.emit(last, t1, 0x100000);
+  return e.emit(last, t1, 0x100000);
 }
 
-void emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_7d7e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_7d7e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_IMPLICIT_DEF);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, t0, sym_sub1);
   const auto t2 = e.emit(inst_V_MAD_U64_U32_e64, in0, in1, t1, 0);
-  e.emit(last, t2, sym_sub0);
+  return e.emit(last, t2, sym_sub0);
 }
 
-void emit_IMPLICIT_DEF_cb08(Emitter& e, Node* const* in, Inst last) {
+Operand emit_IMPLICIT_DEF_cb08(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_IMPLICIT_DEF);
-  e.emit(last, sym_VReg_64, in0, sym_sub0, t0, sym_sub1);
+  return e.emit(last, sym_VReg_64, in0, sym_sub0, t0, sym_sub1);
 }
 
-void emit_REG_SEQUENCE_02f2(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_02f2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96_Align2, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
-  e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 1, 0);
+  return e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 1, 0);
 }
 
-void emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
-  e.emit(last, in0, t0, in3, in4, in5, in6);
+  return e.emit(last, in0, t0, in3, in4, in5, in6);
 }
 
-void emit_REG_SEQUENCE_0898(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_0898(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
-  e.emit(last, t0, in2, in3, in4, in5);
+  return e.emit(last, t0, in2, in3, in4, in5);
 }
 
-void emit_REG_SEQUENCE_0f15(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_0f15(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
-  e.emit(last, in0, t0, in3, 1);
+  return e.emit(last, in0, t0, in3, 1);
 }
 
-void emit_REG_SEQUENCE_1a9e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_1a9e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
-  e.emit(last, t0, in3, in4, 5, 1, in5, 0, 0, 0, 0, 0);
+  return e.emit(last, t0, in3, in4, 5, 1, in5, 0, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_2416(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_2416(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in1, sym_sub0_sub1, in2, sym_sub2_sub3);
-  e.emit(last, in0, t0, in3, in4, 0);
+  return e.emit(last, in0, t0, in3, in4, 0);
 }
 
-void emit_REG_SEQUENCE_2704(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_2704(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
-  e.emit(last, in0, t0, in3, in4, 1);
+  return e.emit(last, in0, t0, in3, in4, 1);
 }
 
-void emit_REG_SEQUENCE_335e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_335e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
-  e.emit(last, t0, in3, in4, 2, 1, in5, 0, 0, 0, 0, 0);
+  return e.emit(last, t0, in3, in4, 2, 1, in5, 0, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_377e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_377e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
-  e.emit(last, in0, t0, in3, 0);
+  return e.emit(last, in0, t0, in3, 0);
 }
 
-void emit_REG_SEQUENCE_4fa8(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_4fa8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
-  e.emit(last, t0, in3, in4, 1, 1, in5, 0, 0, 0, 0, 0);
+  return e.emit(last, t0, in3, in4, 1, 1, in5, 0, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_5738(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_5738(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  e.emit(last, t0, in2, in3, in4, in5, in6);
+  return e.emit(last, t0, in2, in3, in4, in5, in6);
 }
 
-void emit_REG_SEQUENCE_576b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_576b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
-  e.emit(last, t0, t1, in4, in5, in6, in7);
+  return e.emit(last, t0, t1, in4, in5, in6, in7);
 }
 
-void emit_REG_SEQUENCE_5a14(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_5a14(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
-  e.emit(last, in0, t0, in3, 1, 1, 1, in4, 0, 0, 0, 0);
+  return e.emit(last, in0, t0, in3, 1, 1, 1, in4, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_5d0f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_5d0f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  e.emit(last, t0, in2, in3, 1, 1, in4, 0, 0, 0, 0, 0);
+  return e.emit(last, t0, in2, in3, 1, 1, in4, 0, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_60d8(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_60d8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
-  e.emit(last, t0, in3, in4, 1, in5, 0, 0, 0, 0, 0);
+  return e.emit(last, t0, in3, in4, 1, in5, 0, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_6b1e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_6b1e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  e.emit(last, t0, in2, in3, 1, in4, 0, 0, 0, 0, 0);
+  return e.emit(last, t0, in2, in3, 1, in4, 0, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_6c3b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_6c3b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  e.emit(last, t0, in2, in3, in4, in5);
+  return e.emit(last, t0, in2, in3, in4, in5);
 }
 
-void emit_REG_SEQUENCE_6dc5(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_6dc5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96_Align2, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
-  e.emit(last, t0, in3, in4, 1, in5, 0, 0, 0, 0);
+  return e.emit(last, t0, in3, in4, 1, in5, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_75ac(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_75ac(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
-  e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 0, 1, 0);
+  return e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 0, 1, 0);
 }
 
-void emit_REG_SEQUENCE_78c9(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_78c9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
-  e.emit(last, in0, t0, in4, in5, 1, 1, in6, 0, 0, 0, 0, 0);
+  return e.emit(last, in0, t0, in4, in5, 1, 1, in6, 0, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_84b6(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_84b6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  e.emit(last, t0, in2, in3, 3, 1, in4, 0, 0, 0, 0);
+  return e.emit(last, t0, in2, in3, 3, 1, in4, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_8a95(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_8a95(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
-  e.emit(last, in0, t0, in3, 1, 1, in4, 0, 0, 0, 0);
+  return e.emit(last, in0, t0, in3, 1, 1, in4, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_9515(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_9515(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
-  e.emit(last, t0, t1, in4, in5, in6, in7);
+  return e.emit(last, t0, t1, in4, in5, in6, in7);
 }
 
-void emit_REG_SEQUENCE_9a58(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_9a58(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
-  e.emit(last, in0, t0, in4, in5, 2, 1, in6, 0, 0, 0, 0, 0);
+  return e.emit(last, in0, t0, in4, in5, 2, 1, in6, 0, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_9ee2(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_9ee2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  e.emit(last, t0, in2, in3, 3, 0, 1, in4, 0, 0, 0, 0);
+  return e.emit(last, t0, in2, in3, 3, 0, 1, in4, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_b3d7(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_b3d7(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN, t0, t1, in4, in5, in6, in7);
-  e.emit(last, t2, sym_sub0);
+  return e.emit(last, t2, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_92c5(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_92c5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN, t0, in2, in3, in4, in5, in6);
-  e.emit(last, t1, sym_sub0);
+  return e.emit(last, t1, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_fc3c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_fc3c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN, t0, in2, in3, in4, in5, in6);
-  e.emit(last, t1, sym_sub0);
+  return e.emit(last, t1, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_1b0c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_1b0c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN, t0, in2, in3, in4, in5);
-  e.emit(last, t1, sym_sub0);
+  return e.emit(last, t1, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN_527f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN_527f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN, t0, t1, in4, in5, in6, in7);
-  e.emit(last, t2, sym_sub0);
+  return e.emit(last, t2, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_1ede(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_1ede(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN, t0, in2, in3, in4, in5, in6);
-  e.emit(last, t1, sym_sub0);
+  return e.emit(last, t1, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_7027(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_7027(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN, t0, in2, in3, in4, in5, in6);
-  e.emit(last, t1, sym_sub0);
+  return e.emit(last, t1, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN_2388(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN_2388(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN, t0, in2, in3, in4, in5);
-  e.emit(last, t1, sym_sub0);
+  return e.emit(last, t1, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_8d15(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_8d15(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN, t0, t1, in4, in5, in6, in7);
-  e.emit(last, t2, sym_sub0_sub1);
+  return e.emit(last, t2, sym_sub0_sub1);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_644d(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_644d(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN, t0, in2, in3, in4, in5, in6);
-  e.emit(last, t1, sym_sub0_sub1);
+  return e.emit(last, t1, sym_sub0_sub1);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_e864(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_e864(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN, t0, in2, in3, in4, in5, in6);
-  e.emit(last, t1, sym_sub0_sub1);
+  return e.emit(last, t1, sym_sub0_sub1);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_f254(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_f254(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN, t0, in2, in3, in4, in5);
-  e.emit(last, t1, sym_sub0_sub1);
+  return e.emit(last, t1, sym_sub0_sub1);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN_dda0(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN_dda0(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN, t0, t1, in4, in5, in6, in7);
-  e.emit(last, t2, sym_sub0_sub1);
+  return e.emit(last, t2, sym_sub0_sub1);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN_a58f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN_a58f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN, t0, in2, in3, in4, in5, in6);
-  e.emit(last, t1, sym_sub0_sub1);
+  return e.emit(last, t1, sym_sub0_sub1);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN_29a6(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN_29a6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN, t0, in2, in3, in4, in5, in6);
-  e.emit(last, t1, sym_sub0_sub1);
+  return e.emit(last, t1, sym_sub0_sub1);
 }
 
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN_ccc8(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN_ccc8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN, t0, in2, in3, in4, in5);
-  e.emit(last, t1, sym_sub0_sub1);
+  return e.emit(last, t1, sym_sub0_sub1);
 }
 
-void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_0df0(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_0df0(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10, t0, in2, in3, 3, 0, 1, in4, 0, 0, 0, 0);
-  e.emit(last, t1, sym_sub0);
+  return e.emit(last, t1, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_4143(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_4143(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11, t0, in2, in3, 3, 0, 1, in4, 0, 0, 0, 0);
-  e.emit(last, t1, sym_sub0);
+  return e.emit(last, t1, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_bfaf(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_bfaf(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12, t0, in2, in3, 3, 0, in4, 0, 0, 0);
-  e.emit(last, t1, sym_sub0);
+  return e.emit(last, t1, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_e23b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_e23b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a, t0, in2, in3, 3, 1, in4, 0, 0, 0);
-  e.emit(last, t1, sym_sub0);
+  return e.emit(last, t1, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_a106(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_a106(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi, t0, in2, in3, 3, 1, in4, 0, 0, 0, 0);
-  e.emit(last, t1, sym_sub0);
+  return e.emit(last, t1, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10_edb0(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10_edb0(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10, t0, t1, in4, 3, 1, 1, in5, 0, 0, 0, 0);
-  e.emit(last, t2, sym_sub0);
+  return e.emit(last, t2, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11_c1aa(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11_c1aa(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11, t0, t1, in4, 3, 1, 1, in5, 0, 0, 0, 0);
-  e.emit(last, t2, sym_sub0);
+  return e.emit(last, t2, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12_23b1(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12_23b1(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12, t0, in2, in3, in4, 3, 1, in5, 0, 0, 0);
-  e.emit(last, t1, sym_sub0);
+  return e.emit(last, t1, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a_5551(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a_5551(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64_Align2, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a, t0, t1, in4, 3, 1, in5, 0, 0, 0);
-  e.emit(last, t2, sym_sub0);
+  return e.emit(last, t2, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi_4841(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi_4841(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi, t0, t1, in4, 3, 1, in5, 0, 0, 0, 0);
-  e.emit(last, t2, sym_sub0);
+  return e.emit(last, t2, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_9b72(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_9b72(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_S_AND_B32, in2, 31);
   const auto t2 = e.emit(inst_S_LSHL_B64, t0, t1);
-  e.emit(last, t2, sym_sub1);
+  return e.emit(last, t2, sym_sub1);
 }
 
-void emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_b82c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_b82c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, in0, sym_sub1);
   const auto t1 = e.emit(inst_S_AND_B32, in1, 31);
   const auto t2 = e.emit(inst_S_LSHL_B64, t0, t1);
-  e.emit(last, t2, sym_sub1);
+  return e.emit(last, t2, sym_sub1);
 }
 
-void emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_7fe1(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_7fe1(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, in0, sym_sub1);
   const auto t1 = e.emit(inst_S_AND_B32, in1, 31);
   const auto t2 = e.emit(inst_S_LSHR_B64, t0, t1);
-  e.emit(last, t2, sym_sub0);
+  return e.emit(last, t2, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_805f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_805f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_S_AND_B32, in2, 31);
   const auto t2 = e.emit(inst_S_LSHR_B64, t0, t1);
-  e.emit(last, t2, sym_sub0);
+  return e.emit(last, t2, sym_sub0);
 }
 
-void emit_REG_SEQUENCE_a198(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_a198(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
-  e.emit(last, t0, in2, in3, in4, in5, in6);
+  return e.emit(last, t0, in2, in3, in4, in5, in6);
 }
 
-void emit_REG_SEQUENCE_a3ab(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_a3ab(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
-  e.emit(last, t0, in3, in4, 1, in5, 0, 0, 0, 1, 0);
+  return e.emit(last, t0, in3, in4, 1, in5, 0, 0, 0, 1, 0);
 }
 
-void emit_REG_SEQUENCE_a92d(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_a92d(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
-  e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 0, 0, 0);
+  return e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_aeb6(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_aeb6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96_Align2, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
-  e.emit(last, t0, in3, in4, 1, in5, 0, 0, 1, 0);
+  return e.emit(last, t0, in3, in4, 1, in5, 0, 0, 1, 0);
 }
 
-void emit_REG_SEQUENCE_b560(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_b560(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64_Align2, in2, sym_sub0, in3, sym_sub1);
-  e.emit(last, t0, t1, in4, 3, 1, in5, 0, 0, 0);
+  return e.emit(last, t0, t1, in4, 3, 1, in5, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_b706(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_b706(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
-  e.emit(last, in0, t0, in3, in4, in5, in6, in7);
+  return e.emit(last, in0, t0, in3, in4, in5, in6, in7);
 }
 
-void emit_REG_SEQUENCE_bb58(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_bb58(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
-  e.emit(last, t0, t1, in4, 3, 1, in5, 0, 0, 0, 0);
+  return e.emit(last, t0, t1, in4, 3, 1, in5, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_c54d(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_c54d(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in1, sym_sub0_sub1, in2, sym_sub2_sub3);
-  e.emit(last, in0, t0, in3, in4, 1);
+  return e.emit(last, in0, t0, in3, in4, 1);
 }
 
-void emit_REG_SEQUENCE_c65f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_c65f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
-  e.emit(last, in0, t0, in3, in4, 0);
+  return e.emit(last, in0, t0, in3, in4, 0);
 }
 
-void emit_REG_SEQUENCE_c76b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_c76b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
-  e.emit(last, in0, t0, in3, in4, 1, in5, 0, 0, 0, 0, 0);
+  return e.emit(last, in0, t0, in3, in4, 1, in5, 0, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_c772(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_c772(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
-  e.emit(last, t0, t1, in4, 3, 1, 1, in5, 0, 0, 0, 0);
+  return e.emit(last, t0, t1, in4, 3, 1, 1, in5, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_d29d(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_d29d(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  e.emit(last, t0, in2, in3, 3, 1, in4, 0, 0, 0);
+  return e.emit(last, t0, in2, in3, 3, 1, in4, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_d608(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_d608(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in1, sym_sub0_sub1, in2, sym_sub2_sub3);
-  e.emit(last, in0, t0, in3, 1);
+  return e.emit(last, in0, t0, in3, 1);
 }
 
-void emit_REG_SEQUENCE_de73(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_de73(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96_Align2, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
-  e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 0, 0);
+  return e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_e8ba(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_e8ba(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64_Align2, in0, sym_sub0, in1, sym_sub1);
-  e.emit(last, t0, in2, in3, 1, in4, 0, 0, 0, 0);
+  return e.emit(last, t0, in2, in3, 1, in4, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64_Align2, in1, sym_sub0, in2, sym_sub1);
-  e.emit(last, in0, t0, in3, 1, 1, in4, 0, 0, 0);
+  return e.emit(last, in0, t0, in3, 1, 1, in4, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_ee63(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_ee63(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in1, sym_sub0_sub1, in2, sym_sub2_sub3);
-  e.emit(last, in0, t0, in3, 0);
+  return e.emit(last, in0, t0, in3, 0);
 }
 
-void emit_REG_SEQUENCE_f289(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_f289(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64_Align2, in1, sym_sub0, in2, sym_sub1);
-  e.emit(last, in0, t0, in3, in4, 1, in5, 0, 0, 0, 0);
+  return e.emit(last, in0, t0, in3, in4, 1, in5, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_f55c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_f55c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  e.emit(last, t0, in2, in3, in4, 3, 1, in5, 0, 0, 0);
+  return e.emit(last, t0, in2, in3, in4, 3, 1, in5, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_f728(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_f728(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
-  e.emit(last, in0, t0, in3, in4, 1, 1, in5, 0, 0, 0, 0, 0);
+  return e.emit(last, in0, t0, in3, in4, 1, 1, in5, 0, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_f8b4(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_f8b4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
-  e.emit(last, in0, t0, in4, in5, 5, 1, in6, 0, 0, 0, 0, 0);
+  return e.emit(last, in0, t0, in4, in5, 5, 1, in6, 0, 0, 0, 0, 0);
 }
 
-void emit_REG_SEQUENCE_f9f5(Emitter& e, Node* const* in, Inst last) {
+Operand emit_REG_SEQUENCE_f9f5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  e.emit(last, t0, in2, in3, 3, 0, in4, 0, 0, 0);
+  return e.emit(last, t0, in2, in3, 3, 0, in4, 0, 0, 0);
 }
 
-void emit_S_AND_B32_24a4(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_AND_B32_24a4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_AND_B32, 0xffff, in0);
-  e.emit(last, t0, in1);
+  return e.emit(last, t0, in1);
 }
 
-void emit_S_AND_B32_5e25(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_AND_B32_5e25(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_AND_B32, 1, in0);
-  e.emit(last, t0, 1);
+  return e.emit(last, t0, 1);
 }
 
-void emit_S_AND_B32_S_ANDN2_B32_d87d(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_AND_B32_S_ANDN2_B32_d87d(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_S_AND_B32, in0, in1);
   const auto t1 = e.emit(inst_S_ANDN2_B32, in2, in1);
-  e.emit(last, t0, t1);
+  return e.emit(last, t0, t1);
 }
 
-void emit_S_AND_B32_S_PACK_LL_B32_B16_6d25(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_AND_B32_S_PACK_LL_B32_B16_6d25(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_S_AND_B32, in2, 31);
   const auto t1 = e.emit(inst_S_PACK_LL_B32_B16, in1, t0);
-  e.emit(last, in0, t1);
+  return e.emit(last, in0, t1);
 }
 
-void emit_S_AND_B64_S_ANDN2_B64_cd73(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_AND_B64_S_ANDN2_B64_cd73(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_S_AND_B64, in0, in1);
   const auto t1 = e.emit(inst_S_ANDN2_B64, in2, in1);
-  e.emit(last, t0, t1);
+  return e.emit(last, t0, t1);
 }
 
-void emit_S_ASHR_I32_d64b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_ASHR_I32_d64b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_ASHR_I32, in0, 31);
-  e.emit(last, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
+  return e.emit(last, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
 }
 
-void emit_S_BCNT1_I32_B64_S_MOV_B32_7dd4(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_BCNT1_I32_B64_S_MOV_B32_7dd4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_BCNT1_I32_B64, in0);
   const auto t1 = e.emit(inst_S_MOV_B32, 0);
-  e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  return e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-void emit_S_FF1_I32_B32_0e65(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_FF1_I32_B32_0e65(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_FF1_I32_B32, in0);
-  e.emit(last, t0, 32);
+  return e.emit(last, t0, 32);
 }
 
-void emit_S_FF1_I32_B64_S_MOV_B32_5d34(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_FF1_I32_B64_S_MOV_B32_5d34(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_FF1_I32_B64, in0);
   const auto t1 = e.emit(inst_S_MOV_B32, 0);
-  e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  return e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-void emit_S_FLBIT_I32_B32_a477(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_FLBIT_I32_B32_a477(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_FLBIT_I32_B32, in0);
-  e.emit(last, t0, 32);
+  return e.emit(last, t0, 32);
 }
 
-void emit_S_FLBIT_I32_B64_S_MOV_B32_8a15(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_FLBIT_I32_B64_S_MOV_B32_8a15(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_FLBIT_I32_B64, in0);
   const auto t1 = e.emit(inst_S_MOV_B32, 0);
-  e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  return e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-void emit_S_MOV_B32_14fe(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_14fe(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x8000);
-  e.emit(last, t0, in0);
+  return e.emit(last, t0, in0);
 }
 
-void emit_S_MOV_B32_2f0f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_2f0f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
-  e.emit(last, t0, in0, in1);
+  return e.emit(last, t0, in0, in1);
 }
 
-void emit_S_MOV_B32_3d96(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_3d96(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, in2);
   const auto t1 = e.emit(inst_S_MOV_B32, in3);
-  e.emit(last, in0, in1, 0, t0, 0, t1, 0, 0);
+  return e.emit(last, in0, in1, 0, t0, 0, t1, 0, 0);
 }
 
-void emit_S_MOV_B32_4364(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_4364(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x5040100);
-  e.emit(last, in0, in1, t0);
+  return e.emit(last, in0, in1, t0);
 }
 
-void emit_S_MOV_B32_53e2(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_53e2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x2030001);
-  e.emit(last, 0, in0, t0);
+  return e.emit(last, 0, in0, t0);
 }
 
-void emit_S_MOV_B32_6027(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_6027(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, in0);
   const auto t1 = e.emit(inst_S_MOV_B32, in1);
-  e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  return e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-void emit_S_MOV_B32_6380(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_6380(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0xc0c0001);
-  e.emit(last, 0, in0, t0);
+  return e.emit(last, 0, in0, t0);
 }
 
-void emit_S_MOV_B32_6ceb(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_6ceb(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0xffff);
-  e.emit(last, t0, in0);
+  return e.emit(last, t0, in0);
 }
 
-void emit_S_MOV_B32_6e51(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_6e51(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, in1);
   const auto t1 = e.emit(inst_S_MOV_B32, in2);
-  e.emit(last, 0, in0, 0, t0, 0, t1, 0, 0);
+  return e.emit(last, 0, in0, 0, t0, 0, t1, 0, 0);
 }
 
-void emit_S_MOV_B32_7518(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_7518(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, in0);
-  e.emit(last, t0, in1, in2);
+  return e.emit(last, t0, in1, in2);
 }
 
-void emit_S_MOV_B32_7951(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_7951(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, in2);
-  e.emit(last, in0, in1, 0, t0);
+  return e.emit(last, in0, in1, 0, t0);
 }
 
-void emit_S_MOV_B32_8621(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_8621(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7060302);
-  e.emit(last, in0, in1, t0);
+  return e.emit(last, in0, in1, t0);
 }
 
-void emit_S_MOV_B32_88a7(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_88a7(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff7fff);
-  e.emit(last, t0, in0);
+  return e.emit(last, t0, in0);
 }
 
-void emit_S_MOV_B32_8a61(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_8a61(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
-  e.emit(last, t0, in0);
+  return e.emit(last, t0, in0);
 }
 
-void emit_S_MOV_B32_953f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_953f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, in1);
   const auto t1 = e.emit(inst_S_MOV_B32, in2);
-  e.emit(last, in0, t0, t1);
+  return e.emit(last, in0, t0, t1);
 }
 
-void emit_S_MOV_B32_EXTRACT_SUBREG_78a3(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_EXTRACT_SUBREG_78a3(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  e.emit(last, t0, in0, t1);
+  return e.emit(last, t0, in0, t1);
 }
 
-void emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_861f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_861f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
   const auto t2 = e.emit(inst_V_LSHRREV_B32_e64, 16, t1);
-  e.emit(last, t0, in0, t2);
+  return e.emit(last, t0, in0, t2);
 }
 
-void emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0);
   const auto t1 = e.emit(inst_S_MOV_B32, -0x3e100000);
   const auto t2 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
@@ -2004,11 +2305,12 @@ void emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832(Emitter&
   const auto t7 = e.emit(inst_V_FMA_F64_e64, 0, t2, 0, t6, 0, t3, 0, 0);
   const auto t8 = e.emit(inst_V_CVT_U32_F64_e32, t7);
   const auto t9 = e.emit(inst_V_CVT_U32_F64_e32, t6);
-  e.emit(last, sym_VReg_64, t8, sym_sub0, t9, sym_sub1);
+  return e.emit(last, sym_VReg_64, t8, sym_sub0, t9, sym_sub1);
 }
 
-void emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0);
   const auto t1 = e.emit(inst_S_MOV_B32, -0x3e100000);
   const auto t2 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
@@ -2019,73 +2321,81 @@ void emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660(Emitter&
   const auto t7 = e.emit(inst_V_FMA_F64_e64, 0, t2, 0, t6, 0, t3, 0, 0);
   const auto t8 = e.emit(inst_V_CVT_U32_F64_e32, t7);
   const auto t9 = e.emit(inst_V_CVT_I32_F64_e32, t6);
-  e.emit(last, sym_VReg_64, t8, sym_sub0, t9, sym_sub1);
+  return e.emit(last, sym_VReg_64, t8, sym_sub0, t9, sym_sub1);
 }
 
-void emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
   const auto t1 = e.emit(inst_S_AND_B32, in0, t0);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
   const auto t3 = e.emit(inst_S_MOV_B32, -0x80000000ll);
   const auto t4 = e.emit(inst_S_AND_B32, t2, t3);
-  e.emit(last, t1, t4);
+  return e.emit(last, t1, t4);
 }
 
-void emit_S_MOV_B32_S_AND_B32_fcb0(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_S_AND_B32_fcb0(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
   const auto t1 = e.emit(inst_S_AND_B32, in0, t0);
   const auto t2 = e.emit(inst_S_MOV_B32, -0x80000000ll);
   const auto t3 = e.emit(inst_S_AND_B32, in1, t2);
-  e.emit(last, t1, t3);
+  return e.emit(last, t1, t3);
 }
 
-void emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_e234(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_e234(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, in1);
   const auto t1 = e.emit(inst_S_MUL_I32, in0, t0);
   const auto t2 = e.emit(inst_S_MUL_HI_I32, in0, t0);
-  e.emit(last, sym_SReg_64, t1, sym_sub0, t2, sym_sub1);
+  return e.emit(last, sym_SReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-void emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_74b9(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_74b9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, in1);
   const auto t1 = e.emit(inst_S_MUL_I32, in0, t0);
   const auto t2 = e.emit(inst_S_MUL_HI_U32, in0, t0);
-  e.emit(last, sym_SReg_64, t1, sym_sub0, t2, sym_sub1);
+  return e.emit(last, sym_SReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-void emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_d4f7(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_d4f7(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x37ff);
   const auto t2 = e.emit(inst_V_BFI_B32_e64, t0, t1, in0);
   const auto t3 = e.emit(inst_V_ADD_F16_e64, 0, in0, 0, t2, 0, 0);
-  e.emit(last, 0, t3, 0, 0);
+  return e.emit(last, 0, t3, 0, 0);
 }
 
-void emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_8b11(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_8b11(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x37ff);
   const auto t2 = e.emit(inst_V_BFI_B32_e64, t0, t1, in0);
   const auto t3 = e.emit(inst_V_ADD_F16_fake16_e64, 0, in0, 0, t2, 0, 0);
-  e.emit(last, 0, t3, 0, 0);
+  return e.emit(last, 0, t3, 0, 0);
 }
 
-void emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_83eb(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_83eb(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x3effffff);
   const auto t2 = e.emit(inst_V_BFI_B32_e64, t0, t1, in0);
   const auto t3 = e.emit(inst_V_ADD_F32_e64, 0, in0, 0, t2, 0, 0);
-  e.emit(last, t3);
+  return e.emit(last, t3);
 }
 
-void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x1f800000);
   const auto t1 = e.emit(inst_V_CMP_GT_F32_e64, 0, t0, 0, in0, 0);
   const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 64, t1);
@@ -2101,11 +2411,12 @@ void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311(Emitter&
   const auto t12 = e.emit(inst_V_CNDMASK_B32_e64, 0, t8, 0, t9, t11);
   const auto t13 = e.emit(inst_V_MOV_B32_e32, -32);
   const auto t14 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, t13, t1);
-  e.emit(last, 0, t12, 0, t14, 0, 0);
+  return e.emit(last, 0, t12, 0, t14, 0, 0);
 }
 
-void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x3e9a209a);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x800000);
   const auto t2 = e.emit(inst_V_CMP_GT_F32_e64, 0, t1, 2, in0, 0);
@@ -2115,22 +2426,24 @@ void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593(Emitter&
   const auto t6 = e.emit(inst_V_CVT_F32_I32_e32, t3);
   const auto t7 = e.emit(inst_V_SUB_F32_e64, 0, t5, 0, t6, 0, 0);
   const auto t8 = e.emit(inst_V_MUL_F32_e32, 0x3284fbcf, t7);
-  e.emit(last, 0, t0, 0, t7, 0, t8, 0, 0);
+  return e.emit(last, 0, t0, 0, t7, 0, t8, 0, 0);
 }
 
-void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x800000);
   const auto t1 = e.emit(inst_V_CMP_GT_F32_e64, 0, t0, 2, in0, 0);
   const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 32, t1);
   const auto t3 = e.emit(inst_V_LDEXP_F32_e64, 0, in0, 0, t2, 0, 0);
   const auto t4 = e.emit(inst_V_LOG_F32_e32, t3);
   const auto t5 = e.emit(inst_V_CVT_F32_I32_e32, t2);
-  e.emit(last, 0, t4, 0, t5, 0, 0);
+  return e.emit(last, 0, t4, 0, t5, 0, 0);
 }
 
-void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x3f317217);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x800000);
   const auto t2 = e.emit(inst_V_CMP_GT_F32_e64, 0, t1, 2, in0, 0);
@@ -2140,60 +2453,68 @@ void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71(Emitter&
   const auto t6 = e.emit(inst_V_CVT_F32_I32_e32, t3);
   const auto t7 = e.emit(inst_V_SUB_F32_e64, 0, t5, 0, t6, 0, 0);
   const auto t8 = e.emit(inst_V_MUL_F32_e32, 0x3377d1cf, t7);
-  e.emit(last, 0, t0, 0, t7, 0, t8, 0, 0);
+  return e.emit(last, 0, t0, 0, t7, 0, t8, 0, 0);
 }
 
-void emit_S_MOV_B32_V_LOG_F16_e64_0256(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_LOG_F16_e64_0256(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x398c);
   const auto t1 = e.emit(inst_V_LOG_F16_e64, 0, in0, 0, 0);
-  e.emit(last, 0, t0, 0, t1, 0, 0);
+  return e.emit(last, 0, t0, 0, t1, 0, 0);
 }
 
-void emit_S_MOV_B32_V_LOG_F16_e64_4de2(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_LOG_F16_e64_4de2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x34d1);
   const auto t1 = e.emit(inst_V_LOG_F16_e64, 0, in0, 0, 0);
-  e.emit(last, 0, t0, 0, t1, 0, 0);
+  return e.emit(last, 0, t0, 0, t1, 0, 0);
 }
 
-void emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x34d1);
   const auto t1 = e.emit(inst_V_LOG_F16_fake16_e64, 0, in0, 0, 0);
-  e.emit(last, 0, t0, 0, t1, 0, 0);
+  return e.emit(last, 0, t0, 0, t1, 0, 0);
 }
 
-void emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x398c);
   const auto t1 = e.emit(inst_V_LOG_F16_fake16_e64, 0, in0, 0, 0);
-  e.emit(last, 0, t0, 0, t1, 0, 0);
+  return e.emit(last, 0, t0, 0, t1, 0, 0);
 }
 
-void emit_S_MOV_B32_V_LSHLREV_B32_e64_f397(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_LSHLREV_B32_e64_f397(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
   const auto t1 = e.emit(inst_V_LSHLREV_B32_e64, 16, in1);
-  e.emit(last, t0, in0, t1);
+  return e.emit(last, t0, in0, t1);
 }
 
-void emit_S_MOV_B32_V_LSHRREV_B32_e64_3ee4(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_LSHRREV_B32_e64_3ee4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
   const auto t1 = e.emit(inst_V_LSHRREV_B32_e64, 16, in1);
-  e.emit(last, t0, in0, t1);
+  return e.emit(last, t0, in0, t1);
 }
 
-void emit_S_MOV_B32_V_MED3_I32_e64_a870(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_MED3_I32_e64_a870(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, -64);
   const auto t1 = e.emit(inst_V_MED3_I32_e64, in2, t0, 64);
-  e.emit(last, in0, in1, 0, t1, 0, 0);
+  return e.emit(last, in0, in1, 0, t1, 0, 0);
 }
 
-void emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_2387(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_2387(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x32a57060);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x3fb8aa3b);
   const auto t2 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, in0, 0, 0);
@@ -2204,11 +2525,12 @@ void emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_2387(Emitter&
   const auto t7 = e.emit(inst_V_FMA_F32_e64, 0, t0, 0, in0, 0, t6, 0, 0);
   const auto t8 = e.emit(inst_V_EXP_F32_e32, t7);
   const auto t9 = e.emit(inst_V_CVT_I32_F32_e32, t5);
-  e.emit(last, 0, t8, 0, t9, 0, 0);
+  return e.emit(last, 0, t8, 0, t9, 0, 0);
 }
 
-void emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x33979a37);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x40549a78);
   const auto t2 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, in0, 0, 0);
@@ -2219,11 +2541,12 @@ void emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420(Emitter&
   const auto t7 = e.emit(inst_V_FMA_F32_e64, 0, t0, 0, in0, 0, t6, 0, 0);
   const auto t8 = e.emit(inst_V_EXP_F32_e32, t7);
   const auto t9 = e.emit(inst_V_CVT_I32_F32_e32, t5);
-  e.emit(last, 0, t8, 0, t9, 0, 0);
+  return e.emit(last, 0, t8, 0, t9, 0, 0);
 }
 
-void emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, -0x30800000);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x2f800000);
   const auto t2 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, in0, 0, 0);
@@ -2231,11 +2554,12 @@ void emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995(Emitt
   const auto t4 = e.emit(inst_V_FMA_F32_e64, 0, t0, 0, t3, 0, in0, 0, 0);
   const auto t5 = e.emit(inst_V_CVT_U32_F32_e32, t4);
   const auto t6 = e.emit(inst_V_CVT_U32_F32_e32, t3);
-  e.emit(last, sym_VReg_64, t5, sym_sub0, t6, sym_sub1);
+  return e.emit(last, sym_VReg_64, t5, sym_sub0, t6, sym_sub1);
 }
 
-void emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, -0x30800000);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x2f800000);
   const auto t2 = e.emit(inst_V_MUL_F32_e64, 0, t1, 2, in0, 0, 0);
@@ -2248,203 +2572,233 @@ void emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f(Emitt
   const auto t9 = e.emit(inst_V_XOR_B32_e64, t8, t6);
   const auto t10 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t7, sym_sub0, t9, sym_sub1);
   const auto t11 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t6, sym_sub0, t6, sym_sub1);
-  e.emit(last, t10, t11);
+  return e.emit(last, t10, t11);
 }
 
-void emit_S_MOV_B32_a04a(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_a04a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, in2);
   const auto t1 = e.emit(inst_S_MOV_B32, in3);
-  e.emit(last, in0, in1, 0, t0, 0, t1, 0, 0, 0);
+  return e.emit(last, in0, in1, 0, t0, 0, t1, 0, 0, 0);
 }
 
-void emit_S_MOV_B32_a643(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_a643(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff7fff);
-  e.emit(last, t0, in0, in1);
+  return e.emit(last, t0, in0, in1);
 }
 
-void emit_S_MOV_B32_af37(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_af37(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  e.emit(last, t0, in0, in1);
+  return e.emit(last, t0, in0, in1);
 }
 
-void emit_S_MOV_B32_b067(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_b067(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0);
-  e.emit(last, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
+  return e.emit(last, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
 }
 
-void emit_S_MOV_B32_b54c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_b54c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  e.emit(last, t0, in0);
+  return e.emit(last, t0, in0);
 }
 
-void emit_S_MOV_B32_bbb2(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_bbb2(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0x10203);
-  e.emit(last, 0, in0, t0);
+  return e.emit(last, 0, in0, t0);
 }
 
-void emit_S_MOV_B32_bf83(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_bf83(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, in2);
-  e.emit(last, in0, in1, t0);
+  return e.emit(last, in0, in1, t0);
 }
 
-void emit_S_MOV_B32_c57a(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_c57a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, -0x80000000ll);
-  e.emit(last, t0, in0);
+  return e.emit(last, t0, in0);
 }
 
-void emit_S_MOV_B32_cfd4(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_cfd4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, in1);
-  e.emit(last, in0, t0, in2, 0);
+  return e.emit(last, in0, t0, in2, 0);
 }
 
-void emit_S_MOV_B32_ec43(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_ec43(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, -0x7fff8000);
-  e.emit(last, t0, in0);
+  return e.emit(last, t0, in0);
 }
 
-void emit_S_MOV_B32_fb83(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_fb83(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, in1);
-  e.emit(last, in0, t0, 0, 0);
+  return e.emit(last, in0, t0, 0, 0);
 }
 
-void emit_S_MOV_B32_fd69(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MOV_B32_fd69(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MOV_B32, 0xffff);
-  e.emit(last, t0, in0, in1);
+  return e.emit(last, t0, in0, in1);
 }
 
-void emit_S_MUL_I32_S_MUL_HI_I32_7014(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MUL_I32_S_MUL_HI_I32_7014(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MUL_I32, in0, in1);
   const auto t1 = e.emit(inst_S_MUL_HI_I32, in0, in1);
-  e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  return e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-void emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MUL_I32, in0, in1);
   const auto t1 = e.emit(inst_S_MUL_HI_I32, in0, in1);
   const auto t2 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
-  e.emit(last, t2);
+  return e.emit(last, t2);
 }
 
-void emit_S_MUL_I32_S_MUL_HI_U32_8a1f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MUL_I32_S_MUL_HI_U32_8a1f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MUL_I32, in0, in1);
   const auto t1 = e.emit(inst_S_MUL_HI_U32, in0, in1);
-  e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  return e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-void emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_MUL_I32, in0, in1);
   const auto t1 = e.emit(inst_S_MUL_HI_U32, in0, in1);
   const auto t2 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
-  e.emit(last, t2);
+  return e.emit(last, t2);
 }
 
-void emit_S_SEXT_I32_I16_7a1e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_S_SEXT_I32_I16_7a1e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_SEXT_I32_I16, in0);
-  e.emit(last, t0, in1);
+  return e.emit(last, t0, in1);
 }
 
-void emit_V_AND_B32_e64_f76e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_AND_B32_e64_f76e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_AND_B32_e64, 1, in0);
-  e.emit(last, t0, 1);
+  return e.emit(last, t0, 1);
 }
 
-void emit_V_ASHRREV_I32_e64_fb6a(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_ASHRREV_I32_e64_fb6a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_ASHRREV_I32_e64, 31, in0);
-  e.emit(last, sym_VReg_64, in0, sym_sub0, t0, sym_sub1);
+  return e.emit(last, sym_VReg_64, in0, sym_sub0, t0, sym_sub1);
 }
 
-void emit_V_BFE_I32_e64_84e7(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_BFE_I32_e64_84e7(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_BFE_I32_e64, in0, 0, 16);
-  e.emit(last, t0);
+  return e.emit(last, t0);
 }
 
-void emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_bf89(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_bf89(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_BFE_I32_e64, in0, 0, 16);
   const auto t1 = e.emit(inst_V_ASHRREV_I32_e64, 31, t0);
-  e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  return e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-void emit_V_BFE_U32_e64_247a(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_BFE_U32_e64_247a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_BFE_U32_e64, in0, 0, 16);
-  e.emit(last, t0);
+  return e.emit(last, t0);
 }
 
-void emit_V_BFE_U32_e64_V_MOV_B32_e32_b201(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_BFE_U32_e64_V_MOV_B32_e32_b201(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_BFE_U32_e64, in0, 0, 16);
   const auto t1 = e.emit(inst_V_MOV_B32_e32, 0);
-  e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  return e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-void emit_V_CNDMASK_B32_e64_4950(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CNDMASK_B32_e64_4950(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, -1, in0);
-  e.emit(last, sym_VReg_64, t0, sym_sub0, t0, sym_sub1);
+  return e.emit(last, sym_VReg_64, t0, sym_sub0, t0, sym_sub1);
 }
 
-void emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 1, in0);
   const auto t1 = e.emit(inst_V_MOV_B32_e32, 0);
-  e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  return e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-void emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_V_CVT_I32_F32_e32, t0);
   const auto t2 = e.emit(inst_V_ASHRREV_I32_e64, 31, t1);
-  e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+  return e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-void emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_V_CVT_U32_F32_e32, t0);
   const auto t2 = e.emit(inst_V_MOV_B32_e32, 0);
-  e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+  return e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-void emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_149c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_149c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_V_MUL_F32_e32, 0x3fb8aa3b, t0);
   const auto t2 = e.emit(inst_V_EXP_F32_e32, t1);
-  e.emit(last, 0, t2, 0, 0);
+  return e.emit(last, 0, t2, 0, 0);
 }
 
-void emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_V_MUL_F32_e32, 0x40549a78, t0);
   const auto t2 = e.emit(inst_V_EXP_F32_e32, t1);
-  e.emit(last, 0, t2, 0, 0);
+  return e.emit(last, 0, t2, 0, 0);
 }
 
-void emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_V_CVT_F32_F16_e64, 0, in1, 0, 0);
   const auto t2 = e.emit(inst_V_RCP_F32_e32, t0);
@@ -2452,49 +2806,55 @@ void emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066(Emitt
   const auto t4 = e.emit(inst_V_FMA_F32_e64, 1, t0, 0, t3, 0, t1, 0, 0);
   const auto t5 = e.emit(inst_V_FMA_F32_e64, 0, t4, 0, t2, 0, t3, 0, 0);
   const auto t6 = e.emit(inst_V_CVT_F16_F32_e64, 0, t5, 0, 0);
-  e.emit(last, 0, t6, 0, in0, 0, in1, 0, 0, 0);
+  return e.emit(last, 0, t6, 0, in0, 0, in1, 0, 0, 0);
 }
 
-void emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, in0, in1, 0, 0);
-  e.emit(last, t0);
+  return e.emit(last, t0);
 }
 
-void emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_V_CVT_I32_F32_e32, t0);
   const auto t2 = e.emit(inst_V_ASHRREV_I32_e64, 31, t1);
-  e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+  return e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-void emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_V_CVT_U32_F32_e32, t0);
   const auto t2 = e.emit(inst_V_MOV_B32_e32, 0);
-  e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+  return e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-void emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8301(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8301(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_V_MUL_F32_e32, 0x3fb8aa3b, t0);
   const auto t2 = e.emit(inst_V_EXP_F32_e32, t1);
-  e.emit(last, 0, t2, 0, 0);
+  return e.emit(last, 0, t2, 0, 0);
 }
 
-void emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_V_MUL_F32_e32, 0x40549a78, t0);
   const auto t2 = e.emit(inst_V_EXP_F32_e32, t1);
-  e.emit(last, 0, t2, 0, 0);
+  return e.emit(last, 0, t2, 0, 0);
 }
 
-void emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in1, 0, 0);
   const auto t2 = e.emit(inst_V_RCP_F32_e32, t0);
@@ -2502,39 +2862,44 @@ void emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9(Emitte
   const auto t4 = e.emit(inst_V_FMA_F32_e64, 1, t0, 0, t3, 0, t1, 0, 0);
   const auto t5 = e.emit(inst_V_FMA_F32_e64, 0, t4, 0, t2, 0, t3, 0, 0);
   const auto t6 = e.emit(inst_V_CVT_F16_F32_fake16_e64, 0, t5, 0, 0);
-  e.emit(last, 0, t6, 0, in0, 0, in1, 0, 0, 0);
+  return e.emit(last, 0, t6, 0, in0, 0, in1, 0, 0, 0);
 }
 
-void emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, in0, in1, 0, 0);
-  e.emit(last, t0);
+  return e.emit(last, t0);
 }
 
-void emit_V_CVT_F32_I32_e32_3009(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_I32_e32_3009(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_I32_e32, in0);
-  e.emit(last, 0, t0, 0, 0);
+  return e.emit(last, 0, t0, 0, 0);
 }
 
-void emit_V_CVT_F32_U32_e32_72c4(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_U32_e32_72c4(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_U32_e32, in0);
-  e.emit(last, 0, t0, 0, 0);
+  return e.emit(last, 0, t0, 0, 0);
 }
 
-void emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_U32_e32, in0);
   const auto t1 = e.emit(inst_V_ADD_F32_e64, 0, 0x3f000000, 0, t0, 0, 0);
   const auto t2 = e.emit(inst_V_CVT_F32_U32_e32, in1);
   const auto t3 = e.emit(inst_V_RCP_IFLAG_F32_e32, t2);
   const auto t4 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, t3, 0, 0);
-  e.emit(last, t4);
+  return e.emit(last, t4);
 }
 
-void emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_U32_e32, in0);
   const auto t1 = e.emit(inst_V_ADD_F32_e64, 0, 0x3f000000, 0, t0, 0, 0);
   const auto t2 = e.emit(inst_V_CVT_F32_U32_e32, in1);
@@ -2542,11 +2907,12 @@ void emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8(Emitter
   const auto t4 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, t3, 0, 0);
   const auto t5 = e.emit(inst_V_CVT_U32_F32_e32, t4);
   const auto t6 = e.emit(inst_V_MUL_U32_U24_e64, t5, in1, 0);
-  e.emit(last, in0, t6, 0);
+  return e.emit(last, in0, t6, 0);
 }
 
-void emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_U32_e32, in1);
   const auto t1 = e.emit(inst_V_RCP_IFLAG_F32_e32, t0);
   const auto t2 = e.emit(inst_V_MUL_F32_e32, 0x4f7ffffb, t1);
@@ -2565,11 +2931,12 @@ void emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19(Emitter
   const auto t15 = e.emit(inst_V_SUB_U32_e64, t11, in1, 0);
   const auto t16 = e.emit(inst_V_MIN_U32_e64, t11, t15);
   const auto t17 = e.emit(inst_V_CMP_GE_U32_e64, t16, in1);
-  e.emit(last, 0, t13, 0, t14, t17);
+  return e.emit(last, 0, t13, 0, t14, t17);
 }
 
-void emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F32_U32_e32, in1);
   const auto t1 = e.emit(inst_V_RCP_IFLAG_F32_e32, t0);
   const auto t2 = e.emit(inst_V_MUL_F32_e32, 0x4f7ffffb, t1);
@@ -2584,11 +2951,12 @@ void emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806(Emitter
   const auto t11 = e.emit(inst_V_SUB_U32_e64, t10, in1, 0);
   const auto t12 = e.emit(inst_V_MIN_U32_e64, t10, t11);
   const auto t13 = e.emit(inst_V_SUB_U32_e64, t12, in1, 0);
-  e.emit(last, t12, t13);
+  return e.emit(last, t12, t13);
 }
 
-void emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_CVT_F64_F32_e32, in0);
   const auto t1 = e.emit(inst_V_CVT_F64_F32_e32, in1);
   const auto t2 = e.emit(inst_V_RCP_F64_e32, t0);
@@ -2598,11 +2966,12 @@ void emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24(Emitt
   const auto t6 = e.emit(inst_V_FMA_F64_e64, 1, t0, 0, t5, 0, t1, 0, 0);
   const auto t7 = e.emit(inst_V_FMA_F64_e64, 0, t6, 0, t4, 0, t5, 0, 0);
   const auto t8 = e.emit(inst_V_CVT_F32_F64_e32, t7);
-  e.emit(last, 0, t8, 0, in0, 0, in1, 0, 0);
+  return e.emit(last, 0, t8, 0, in0, 0, in1, 0, 0);
 }
 
-void emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_DIV_SCALE_F32_e64, 0, in0, 0, in0, 0, in1, 0, 0);
   const auto t1 = e.emit(inst_V_DIV_SCALE_F32_e32, in1, in0, in1);
   const auto t2 = e.emit(inst_V_RCP_F32_e32, t0);
@@ -2613,11 +2982,12 @@ void emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296(Emitt
   const auto t7 = e.emit(inst_V_FMA_F32_e64, 0, t6, 0, t4, 0, t5, 0, 0);
   const auto t8 = e.emit(inst_V_FMA_F32_e64, 1, t0, 0, t7, 0, t1, 0, 0);
   const auto t9 = e.emit(inst_V_DIV_FMAS_F32_e64, 0, t8, 0, t4, 0, t7, 0, 0);
-  e.emit(last, 0, t9, 0, in0, 0, in1, 0, 0);
+  return e.emit(last, 0, t9, 0, in0, 0, in1, 0, 0);
 }
 
-void emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_DIV_SCALE_F64_e64, 0, in0, 0, in0, 0, in1, 0, 0);
   const auto t1 = e.emit(inst_V_DIV_SCALE_F64_e32, in1, in0, in1);
   const auto t2 = e.emit(inst_V_RCP_F64_e32, t0);
@@ -2628,23 +2998,26 @@ void emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b(Emitt
   const auto t7 = e.emit(inst_V_FMA_F64_e64, 0, t1, 0, t6, 0, 0, 0, 0);
   const auto t8 = e.emit(inst_V_FMA_F64_e64, 1, t0, 0, t7, 0, t1, 0, 0);
   const auto t9 = e.emit(inst_V_DIV_FMAS_F64_e64, 0, t8, 0, t6, 0, t7, 0, 0);
-  e.emit(last, 0, t9, 0, in0, 0, in1, 0, 0);
+  return e.emit(last, 0, t9, 0, in0, 0, in1, 0, 0);
 }
 
-void emit_V_FFBH_U32_e64_fe69(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_FFBH_U32_e64_fe69(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_FFBH_U32_e64, in0);
-  e.emit(last, t0, 32);
+  return e.emit(last, t0, 32);
 }
 
-void emit_V_FFBL_B32_e64_98d1(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_FFBL_B32_e64_98d1(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_FFBL_B32_e64, in0);
-  e.emit(last, t0, 32);
+  return e.emit(last, t0, 32);
 }
 
-void emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_FREXP_EXP_I32_F64_e32, in1);
   const auto t1 = e.emit(inst_V_SUB_U32_e64, 0, t0, 0);
   const auto t2 = e.emit(inst_V_FREXP_EXP_I32_F64_e32, in0);
@@ -2662,156 +3035,176 @@ void emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a(Emitter
   const auto t14 = e.emit(inst_V_FMA_F64_e64, 0, t8, 0, t13, 0, 0, 0, 0);
   const auto t15 = e.emit(inst_V_FMA_F64_e64, 1, t7, 0, t14, 0, t8, 0, 0);
   const auto t16 = e.emit(inst_V_DIV_FMAS_F64_e64, 0, t15, 0, t13, 0, t14, 0, 0);
-  e.emit(last, 0, t16, 0, in0, 0, in1, 0, 0);
+  return e.emit(last, 0, t16, 0, in0, 0, in1, 0, 0);
 }
 
-void emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_FREXP_MANT_F16_e64, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_V_FREXP_EXP_I16_F16_e64, 0, in0, 0, 0);
   const auto t2 = e.emit(inst_V_BFE_I32_e64, t1, 0, 16);
   const auto t3 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
-  e.emit(last, t3);
+  return e.emit(last, t3);
 }
 
-void emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_FREXP_MANT_F16_fake16_e64, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_V_FREXP_EXP_I16_F16_fake16_e64, 0, in0, 0, 0);
   const auto t2 = e.emit(inst_V_BFE_I32_e64, t1, 0, 16);
   const auto t3 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
-  e.emit(last, t3);
+  return e.emit(last, t3);
 }
 
-void emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_FREXP_MANT_F32_e32, in0);
   const auto t1 = e.emit(inst_V_FREXP_EXP_I32_F32_e32, in0);
   const auto t2 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
-  e.emit(last, t2);
+  return e.emit(last, t2);
 }
 
-void emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_FREXP_MANT_F64_e32, in0);
   const auto t1 = e.emit(inst_V_FREXP_EXP_I32_F64_e32, in0);
   const auto t2 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, t0, sym_sub0_sub1, t1, sym_sub2);
-  e.emit(last, t2);
+  return e.emit(last, t2);
 }
 
-void emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_V_LOG_F32_e64, in2, in3, 0, 0);
   const auto t1 = e.emit(inst_V_MUL_LEGACY_F32_e64, in0, in1, 0, t0, 0, 0);
-  e.emit(last, t1);
+  return e.emit(last, t1);
 }
 
-void emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_4efb(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_4efb(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_V_LSHRREV_B32_e64, 1, in0);
   const auto t1 = e.emit(inst_V_ALIGNBIT_B32_e64, in0, in1, 1);
   const auto t2 = e.emit(inst_V_NOT_B32_e32, in2);
-  e.emit(last, t0, t1, t2);
+  return e.emit(last, t0, t1, t2);
 }
 
-void emit_V_MAX_F16_e64_739d(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MAX_F16_e64_739d(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_V_MAX_F16_e64, in0, in1, in0, in1, 0, 0);
   const auto t1 = e.emit(inst_V_MAX_F16_e64, in2, in3, in2, in3, 0, 0);
-  e.emit(last, 0, t0, 0, t1, 0, 0);
+  return e.emit(last, 0, t0, 0, t1, 0, 0);
 }
 
-void emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_V_MAX_F16_e64, in0, in1, in2, in3, 0, 0);
   const auto t1 = e.emit(inst_V_CMP_U_F16_e64, in0, in1, in2, in3, 0);
-  e.emit(last, 0, t0, 0, -1, t1);
+  return e.emit(last, 0, t0, 0, -1, t1);
 }
 
-void emit_V_MAX_F16_fake16_e64_57de(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MAX_F16_fake16_e64_57de(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_V_MAX_F16_fake16_e64, in0, in1, in0, in1, 0, 0);
   const auto t1 = e.emit(inst_V_MAX_F16_fake16_e64, in2, in3, in2, in3, 0, 0);
-  e.emit(last, 0, t0, 0, t1, 0, 0);
+  return e.emit(last, 0, t0, 0, t1, 0, 0);
 }
 
-void emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_V_MAX_F16_fake16_e64, in0, in1, in2, in3, 0, 0);
   const auto t1 = e.emit(inst_V_CMP_U_F16_fake16_e64, in0, in1, in2, in3, 0);
-  e.emit(last, 0, t0, 0, -1, t1);
+  return e.emit(last, 0, t0, 0, -1, t1);
 }
 
-void emit_V_MAX_F32_e64_V_CMP_U_F32_e64_c037(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MAX_F32_e64_V_CMP_U_F32_e64_c037(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_V_MAX_F32_e64, in0, in1, in2, in3, 0, 0);
   const auto t1 = e.emit(inst_V_CMP_U_F32_e64, in0, in1, in2, in3, 0);
-  e.emit(last, 0, t0, 0, -1, t1);
+  return e.emit(last, 0, t0, 0, -1, t1);
 }
 
-void emit_V_MAX_F32_e64_cae5(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MAX_F32_e64_cae5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_V_MAX_F32_e64, in0, in1, in0, in1, 0, 0);
   const auto t1 = e.emit(inst_V_MAX_F32_e64, in2, in3, in2, in3, 0, 0);
-  e.emit(last, 0, t0, 0, t1, 0, 0);
+  return e.emit(last, 0, t0, 0, t1, 0, 0);
 }
 
-void emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_V_MAX_F64_e64, in0, in1, in2, in3, 0, 0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub0);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub1);
   const auto t3 = e.emit(inst_V_CMP_U_F64_e64, in0, in1, in2, in3, 0);
   const auto t4 = e.emit(inst_V_CNDMASK_B32_e64, 0, t2, 0, -1, t3);
-  e.emit(last, sym_VReg_64, t1, sym_sub0, t4, sym_sub1);
+  return e.emit(last, sym_VReg_64, t1, sym_sub0, t4, sym_sub1);
 }
 
-void emit_V_MAX_F64_e64_f11b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MAX_F64_e64_f11b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_V_MAX_F64_e64, in0, in1, in0, in1, 0, 0);
   const auto t1 = e.emit(inst_V_MAX_F64_e64, in2, in3, in2, in3, 0, 0);
-  e.emit(last, 0, t0, 0, t1, 0, 0);
+  return e.emit(last, 0, t0, 0, t1, 0, 0);
 }
 
-void emit_V_MIN_F16_e64_V_CMP_U_F16_e64_33da(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MIN_F16_e64_V_CMP_U_F16_e64_33da(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_V_MIN_F16_e64, in0, in1, in2, in3, 0, 0);
   const auto t1 = e.emit(inst_V_CMP_U_F16_e64, in0, in1, in2, in3, 0);
-  e.emit(last, 0, t0, 0, -1, t1);
+  return e.emit(last, 0, t0, 0, -1, t1);
 }
 
-void emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_1fdb(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_1fdb(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_V_MIN_F16_fake16_e64, in0, in1, in2, in3, 0, 0);
   const auto t1 = e.emit(inst_V_CMP_U_F16_fake16_e64, in0, in1, in2, in3, 0);
-  e.emit(last, 0, t0, 0, -1, t1);
+  return e.emit(last, 0, t0, 0, -1, t1);
 }
 
-void emit_V_MIN_F32_e64_V_CMP_U_F32_e64_ede7(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MIN_F32_e64_V_CMP_U_F32_e64_ede7(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_V_MIN_F32_e64, in0, in1, in2, in3, 0, 0);
   const auto t1 = e.emit(inst_V_CMP_U_F32_e64, in0, in1, in2, in3, 0);
-  e.emit(last, 0, t0, 0, -1, t1);
+  return e.emit(last, 0, t0, 0, -1, t1);
 }
 
-void emit_V_MIN_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_bd54(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MIN_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_bd54(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
   const auto t0 = e.emit(inst_V_MIN_F64_e64, in0, in1, in2, in3, 0, 0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub0);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub1);
   const auto t3 = e.emit(inst_V_CMP_U_F64_e64, in0, in1, in2, in3, 0);
   const auto t4 = e.emit(inst_V_CNDMASK_B32_e64, 0, t2, 0, -1, t3);
-  e.emit(last, sym_VReg_64, t1, sym_sub0, t4, sym_sub1);
+  return e.emit(last, sym_VReg_64, t1, sym_sub0, t4, sym_sub1);
 }
 
-void emit_V_MOV_B32_e32_6cf1(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MOV_B32_e32_6cf1(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_MOV_B32_e32, 0xbc00);
-  e.emit(last, 0, 0, 0, t0, in0);
+  return e.emit(last, 0, 0, 0, t0, in0);
 }
 
-void emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_BFI_B32_e64_REG_ace5(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_BFI_B32_e64_REG_ace5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_MOV_B32_e32, -1);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
   const auto t2 = e.emit(inst_S_MOV_B32, 0x3fdfffff);
@@ -2819,11 +3212,12 @@ void emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_BFI_B32_e64_REG_ace5(Emitter&
   const auto t4 = e.emit(inst_V_BFI_B32_e64, t1, t2, t3);
   const auto t5 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t4, sym_sub1);
   const auto t6 = e.emit(inst_V_FMA_F64_e64, 0, in0, 0, 0x3ff0000000000000ll, 0, t5, 0, 0);
-  e.emit(last, t6);
+  return e.emit(last, t6);
 }
 
-void emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_MOV_B32_e32, 0x100);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x10000000);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
@@ -2851,11 +3245,12 @@ void emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8(Emitter
   const auto t24 = e.emit(inst_EXTRACT_SUBREG, t18, sym_sub1);
   const auto t25 = e.emit(inst_EXTRACT_SUBREG, t5, sym_sub1);
   const auto t26 = e.emit(inst_V_CNDMASK_B32_e64, 0, t24, 0, t25, t22);
-  e.emit(last, sym_VReg_64, t23, sym_sub0, t26, sym_sub1);
+  return e.emit(last, sym_VReg_64, t23, sym_sub0, t26, sym_sub1);
 }
 
-void emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_MOV_B32_e32, -32);
   const auto t1 = e.emit(inst_S_MOV_B32, -0x3d040000);
   const auto t2 = e.emit(inst_V_CMP_GT_F32_e64, 0, t1, 0, in0, 0);
@@ -2863,125 +3258,142 @@ void emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1(Emitte
   const auto t4 = e.emit(inst_V_CVT_F32_I32_e32, t3);
   const auto t5 = e.emit(inst_V_SUB_F32_e64, 0, in0, 0, t4, 0, 0);
   const auto t6 = e.emit(inst_V_EXP_F32_e32, t5);
-  e.emit(last, 0, t6, 0, t3, 0, 0);
+  return e.emit(last, 0, t6, 0, t3, 0, 0);
 }
 
-void emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_16a3(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_16a3(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_MOV_B32_e32, 0);
   const auto t1 = e.emit(inst_V_MOV_B32_e32, 0x3ff00000);
   const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, t1, in0);
-  e.emit(last, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
+  return e.emit(last, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
 }
 
-void emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_e647(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_e647(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_MOV_B32_e32, 0);
   const auto t1 = e.emit(inst_V_MOV_B32_e32, -0x40100000);
   const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, t1, in0);
-  e.emit(last, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
+  return e.emit(last, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
 }
 
-void emit_V_MOV_B32_e32_af89(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MOV_B32_e32_af89(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_MOV_B32_e32, 0);
-  e.emit(last, sym_VReg_64, in0, sym_sub0, t0, sym_sub1);
+  return e.emit(last, sym_VReg_64, in0, sym_sub0, t0, sym_sub1);
 }
 
-void emit_V_MOV_B32_e32_f4b3(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MOV_B32_e32_f4b3(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_MOV_B32_e32, 0x3c00);
-  e.emit(last, 0, 0, 0, t0, in0);
+  return e.emit(last, 0, 0, 0, t0, in0);
 }
 
-void emit_V_MUL_F16_e64_0379(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MUL_F16_e64_0379(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_MUL_F16_e64, 0, 0x3118, 0, in0, 0, 0);
-  e.emit(last, 0, t0, 0, 0);
+  return e.emit(last, 0, t0, 0, 0);
 }
 
-void emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_MUL_F16_e64, 0, 0x3c00, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_V_CMP_U_F16_e64, 0, in0, 0, in0, 0);
-  e.emit(last, 0, t0, 0, -1, t1);
+  return e.emit(last, 0, t0, 0, -1, t1);
 }
 
-void emit_V_MUL_F16_fake16_e64_0614(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MUL_F16_fake16_e64_0614(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_MUL_F16_fake16_e64, 0, 0x3118, 0, in0, 0, 0);
-  e.emit(last, 0, t0, 0, 0);
+  return e.emit(last, 0, t0, 0, 0);
 }
 
-void emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_MUL_F16_fake16_e64, 0, 0x3c00, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_V_CMP_U_F16_fake16_e64, 0, in0, 0, in0, 0);
-  e.emit(last, 0, t0, 0, -1, t1);
+  return e.emit(last, 0, t0, 0, -1, t1);
 }
 
-void emit_V_MUL_F32_e64_6cfa(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MUL_F32_e64_6cfa(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_MUL_F32_e64, 0, 0x3e22f983, in0, in1, 0, 0);
-  e.emit(last, t0);
+  return e.emit(last, t0);
 }
 
-void emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_MUL_F32_e64, 0, 0x3f800000, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_V_CMP_U_F32_e64, 0, in0, 0, in0, 0);
-  e.emit(last, 0, t0, 0, -1, t1);
+  return e.emit(last, 0, t0, 0, -1, t1);
 }
 
-void emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_MUL_F64_e64, 0, 0x3ff0000000000000ll, 0, in0, 0, 0);
   const auto t1 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub0);
   const auto t2 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub1);
   const auto t3 = e.emit(inst_V_CMP_U_F64_e64, 0, in0, 0, in0, 0);
   const auto t4 = e.emit(inst_V_CNDMASK_B32_e64, 0, t2, 0, -1, t3);
-  e.emit(last, sym_VReg_64, t1, sym_sub0, t4, sym_sub1);
+  return e.emit(last, sym_VReg_64, t1, sym_sub0, t4, sym_sub1);
 }
 
-void emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_dc37(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_dc37(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_MUL_I32_I24_e64, in0, in1, 0);
   const auto t1 = e.emit(inst_V_MUL_HI_I32_I24_e64, in0, in1);
-  e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  return e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-void emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_MUL_LO_U32_e64, in0, in1);
   const auto t1 = e.emit(inst_V_MUL_HI_I32_e64, in0, in1);
   const auto t2 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
-  e.emit(last, t2);
+  return e.emit(last, t2);
 }
 
-void emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_MUL_LO_U32_e64, in0, in1);
   const auto t1 = e.emit(inst_V_MUL_HI_U32_e64, in0, in1);
   const auto t2 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
-  e.emit(last, t2);
+  return e.emit(last, t2);
 }
 
-void emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_MUL_U32_U24_e64, in0, in1, 0);
   const auto t1 = e.emit(inst_V_MUL_HI_U32_U24_e64, in0, in1);
-  e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  return e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-void emit_V_PK_MAX_F16_85d6(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_PK_MAX_F16_85d6(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_PK_MAX_F16, 8, in0, 8, in0, 0, 0, 0, 0, 0);
   const auto t1 = e.emit(inst_V_PK_MAX_F16, 8, in1, 8, in1, 0, 0, 0, 0, 0);
-  e.emit(last, 8, t0, 8, t1, 0, 0, 0, 0, 0);
+  return e.emit(last, 8, t0, 8, t1, 0, 0, 0, 0, 0);
 }
 
-void emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_PK_MAX_F16, 8, in0, 8, in1, 0, 0, 0, 0, 0);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x7c00);
   const auto t2 = e.emit(inst_V_AND_B32_e32, 0x7fff7fff, in0);
@@ -2989,11 +3401,12 @@ void emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c(Emitte
   const auto t4 = e.emit(inst_V_PK_MAX_U16, 8, t2, 8, t3, 0, 0, 0, 0, 0);
   const auto t5 = e.emit(inst_V_PK_SUB_I16, 0, t1, 8, t4, 0, 0, 0, 0, 0);
   const auto t6 = e.emit(inst_V_PK_ASHRREV_I16, 0, 15, 8, t5, 0, 0, 0, 0, 0);
-  e.emit(last, t0, t6);
+  return e.emit(last, t0, t6);
 }
 
-void emit_V_PK_MIN_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_32b5(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_PK_MIN_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_32b5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_PK_MIN_F16, 8, in0, 8, in1, 0, 0, 0, 0, 0);
   const auto t1 = e.emit(inst_S_MOV_B32, 0x7c00);
   const auto t2 = e.emit(inst_V_AND_B32_e32, 0x7fff7fff, in0);
@@ -3001,69 +3414,79 @@ void emit_V_PK_MIN_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_32b5(Emitte
   const auto t4 = e.emit(inst_V_PK_MAX_U16, 8, t2, 8, t3, 0, 0, 0, 0, 0);
   const auto t5 = e.emit(inst_V_PK_SUB_I16, 0, t1, 8, t4, 0, 0, 0, 0, 0);
   const auto t6 = e.emit(inst_V_PK_ASHRREV_I16, 0, 15, 8, t5, 0, 0, 0, 0, 0);
-  e.emit(last, t0, t6);
+  return e.emit(last, t0, t6);
 }
 
-void emit_V_PK_SUB_I16_1671(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_PK_SUB_I16_1671(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_PK_SUB_I16, 8, 0, 8, in0, 0, 0, 0, 0, 0);
-  e.emit(last, 8, in0, 8, t0, 0, 0, 0, 0, 0);
+  return e.emit(last, 8, in0, 8, t0, 0, 0, 0, 0, 0);
 }
 
-void emit_V_RCP_F16_e64_af2b(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_RCP_F16_e64_af2b(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_RCP_F16_e64, 0, in1, 0, 0);
-  e.emit(last, 0, in0, 0, t0, 0, 0);
+  return e.emit(last, 0, in0, 0, t0, 0, 0);
 }
 
-void emit_V_RCP_F16_fake16_e64_30fc(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_RCP_F16_fake16_e64_30fc(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_RCP_F16_fake16_e64, 0, in1, 0, 0);
-  e.emit(last, 0, in0, 0, t0, 0, 0);
+  return e.emit(last, 0, in0, 0, t0, 0, 0);
 }
 
-void emit_V_RCP_F32_e32_84f5(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_RCP_F32_e32_84f5(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_V_RCP_F32_e32, in2);
-  e.emit(last, in0, in1, 0, t0, 0, 0);
+  return e.emit(last, in0, in1, 0, t0, 0, 0);
 }
 
-void emit_V_SUB_U32_e64_3090(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_SUB_U32_e64_3090(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
+  if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_V_SUB_U32_e64, 0, in0, 0);
-  e.emit(last, in0, t0);
+  return e.emit(last, in0, t0);
 }
 
-void emit_V_SUB_U32_e64_73bd(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_SUB_U32_e64_73bd(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+  if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_SUB_U32_e64, 0, in1, 0);
-  e.emit(last, in0, in0, t0);
+  return e.emit(last, in0, in0, t0);
 }
 
-void emit_V_XOR_B32_e64_1733(Emitter& e, Node* const* in, Inst last) {
+Operand emit_V_XOR_B32_e64_1733(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+  if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_V_XOR_B32_e64, in0, in1);
-  e.emit(last, t0, in2, in1);
+  return e.emit(last, t0, in2, in1);
 }
 
-void emit_nothing_0b9d(Emitter& e, Node* const* in, Inst last) {
+Operand emit_nothing_0b9d(Emitter& e, Node* const* in, Inst last) {
   const Operand &in0 = in[0]->operand;
-  e.forward(in0);
+  if (is_missing(in0)) return no_operand;
+  return in0;
 }
 
 bool guard_AsWord(const Selector& s, const Node& p0) {
   const auto t0 = p0.value & 0xffffffffull;
-  return ((t0 >> 32ull) == 0ull) || (sext(t0, 32) == t0);
+  return (sext(t0, 32) == t0) || ((t0 >> 32ull) == 0ull);
 }
 
 bool guard_AtomicAddSuitsMode(const Selector& s) {
-  const auto t0 = s.answer(ask_DenormalMode_getPreserveSign) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals);
-  return t0 || (s.answer(ask_hasMemoryAtomicFaddF32DenormalSupport) != 0ull);
+  return (s.answer(ask_hasMemoryAtomicFaddF32DenormalSupport) != 0ull) ||
+      (s.answer(ask_DenormalMode_getPreserveSign) ==
+      s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals));
 }
 
 bool guard_BfeField_value_16_31_32_a9a1(const Selector& s, const Node& p0, const Node& p1) {
-  const auto t0 = ((p0.value & 0xffffffffull) & 31ull) | ((count_ones((p1.value & 0xffffffffull)) << 16ull) & 0xffffffffull);
-  return ((t0 >> 32ull) == 0ull) || (t0 == sext(t0, 32));
+  const auto t0 = ((p0.value & 0xffffffffull) & 31ull) | ((count_ones((p1.value & 0xffffffffull)) << 16ull) &
+      0xffffffffull);
+  return (t0 == sext(t0, 32)) || ((t0 >> 32ull) == 0ull);
 }
 
 bool guard_BfeField_value_16_6ab3(const Selector& s, const Node& p0) {
@@ -3077,13 +3500,13 @@ bool guard_BfeMaskBelow32_value_e031(const Selector& s, const Node& p0) {
 }
 
 bool guard_BfeWidthBelow32(const Selector& s, const Node& p0) {
-  const auto t0 = leading_zeros(((s.known_zero(p0) & 0xffffffffull) ^ 0xffffffffull), 32);
-  return 5ull < ((32ull - t0) & 0xffffffffull);
+  return 5ull < ((32ull - leading_zeros(((s.known_zero(p0) & 0xffffffffull) ^ 0xffffffffull), 32)) &
+      0xffffffffull);
 }
 
 bool guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(const Selector& s, const Node& p0) {
-  const auto t0 = leading_zeros(((s.known_zero(p0) & 0xffffffffull) ^ 0xffffffffull), 32);
-  return 24ull < ((32ull - t0) & 0xffffffffull);
+  return 24ull < ((32ull - leading_zeros(((s.known_zero(p0) & 0xffffffffull) ^ 0xffffffffull), 32)) &
+      0xffffffffull);
 }
 
 bool guard_BufferOffset12(const Selector& s, const Node& p0) {
@@ -3096,7 +3519,7 @@ bool guard_BufferOffset23(const Selector& s, const Node& p0) {
 
 bool guard_ConstantF64High(const Selector& s, const Node& p0) {
   const auto t0 = (p0.value >> 32ull) & 0xffffffffull;
-  return ((t0 >> 32ull) == 0ull) || (t0 == sext(t0, 32));
+  return (t0 == sext(t0, 32)) || ((t0 >> 32ull) == 0ull);
 }
 
 bool guard_FloatClamp_f16_value_1024_32768_a0b5(const Selector& s, const Node& p0) {
@@ -3113,7 +3536,8 @@ bool guard_FloatClamp_f16_value_31744_32768_1a98(const Selector& s, const Node& 
 bool guard_FloatClamp_f16_value_32768_b947(const Selector& s, const Node& p0, const Node& p1) {
   const auto t0 = p0.value & 0xffffull;
   const auto t1 = p1.value & 0xffffull;
-  return slt((((t0 & 0x8000ull) != 0ull) ? (0x8000ull - t0) : t0), (((t1 & 0x8000ull) != 0ull) ? (0x8000ull - t1) : t1), 64);
+  return slt((((t0 & 0x8000ull) != 0ull) ? (0x8000ull - t0) : t0), (((t1 & 0x8000ull) != 0ull) ? (0x8000ull -
+      t1) : t1), 64);
 }
 
 bool guard_FloatClamp_f16_value_32768_cd4b(const Selector& s, const Node& p0) {
@@ -3140,22 +3564,18 @@ bool guard_FloatClamp_f32_value_a90d(const Selector& s, const Node& p0) {
 bool guard_FloatClamp_f32_value_f13d(const Selector& s, const Node& p0, const Node& p1) {
   const auto t0 = p0.value & 0xffffffffull;
   const auto t1 = p1.value & 0xffffffffull;
-  return slt((((t0 & 0x80000000ull) != 0ull) ? (0x80000000ull - t0) : t0), (((t1 & 0x80000000ull) != 0ull) ? (0x80000000ull - t1) : t1), 64);
+  return slt((((t0 & 0x80000000ull) != 0ull) ? (0x80000000ull - t0) : t0), (((t1 & 0x80000000ull) != 0ull) ?
+      (0x80000000ull - t1) : t1), 64);
 }
 
 bool guard_IgnoresSignallingNaNs(const Selector& s) {
-  return (s.answer(ask_hasIEEEMode) == 0ull) || (s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull);
+  return (s.answer(ask_hasIEEEMode) == 0ull) || (s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) ==
+      0ull);
 }
 
 bool guard_InlineF64(const Selector& s, const Node& p0) {
   const auto t0 = (p0.value >> 52ull) & 0x7ffull;
-  const auto t1 = (((p0.value << 12ull) == 0ull) && (t0 >= 0x3feull)) && (0x401ull >= t0);
-  return (p0.value == 0ull) || t1;
-}
-
-bool guard_KeepsFP64Denormals(const Selector& s) {
-  const auto t0 = s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP64FP16Denormals);
-  return s.answer(ask_DenormalMode_getIEEE) == t0;
+  return (p0.value == 0ull) || ((0x401ull >= t0) && ((t0 >= 0x3feull) && ((p0.value << 12ull) == 0ull)));
 }
 
 bool guard_NeedsLiteral_value_471b(const Selector& s, const Node& p0) {
@@ -3166,16 +3586,12 @@ bool guard_NeedsLiteral_value_471b(const Selector& s, const Node& p0) {
 
 bool guard_NeedsLiteral_value_64_5946(const Selector& s, const Node& p0) {
   const auto t0 = sext((p0.value & 0xffffffffull), 32);
-  return slt(t0, 0xfffffffffffffff0ull, 64) || slt(64ull, t0, 64);
-}
-
-bool guard_NoFP16Denormals(const Selector& s) {
-  const auto t0 = s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP64FP16Denormals);
-  return s.answer(ask_DenormalMode_getPreserveSign) == t0;
+  return slt(64ull, t0, 64) || slt(t0, 0xfffffffffffffff0ull, 64);
 }
 
 bool guard_QuietsNaNs(const Selector& s) {
-  return (s.answer(ask_hasIEEEMode) == 0ull) || (s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) != 0ull);
+  return (s.answer(ask_hasIEEEMode) == 0ull) || (s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) !=
+      0ull);
 }
 
 bool guard_SClampDownFragment_value_514a(const Selector& s, const Node& p0, const Node& p1) {
@@ -3196,12 +3612,12 @@ bool guard_SClampUpFragment_value_ceab(const Selector& s, const Node& p0, const 
 
 bool guard_SignedElements(const Selector& s, const Node& p0) {
   const auto t0 = u64(((p0.value & 1ull) != 0)) | 8ull;
-  return (t0 == sext((t0 & 0xffffffffull), 32)) || ((t0 >> 32ull) == 0ull);
+  return ((t0 >> 32ull) == 0ull) || (t0 == sext((t0 & 0xffffffffull), 32));
 }
 
 bool guard_Twice_imm_N_getAPIntValue(const Selector& s, const Node& p0) {
   const auto t0 = ((p0.value & 0xffffull) * 0x10001ull) & 0xffffffffull;
-  return ((t0 >> 32ull) == 0ull) || (sext(t0, 32) == t0);
+  return (sext(t0, 32) == t0) || ((t0 >> 32ull) == 0ull);
 }
 
 bool guard_UClampDownFragment_value_45f0(const Selector& s, const Node& p0, const Node& p1) {
@@ -3229,13 +3645,13 @@ bool guard_attrchan_is_0_to_3(const Selector& s, const Node& p0) {
 }
 
 bool guard_disjoint_known_zero_value_158e(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
-  const auto t0 = (s.known_zero(p1) | (p2.value ^ 0xffffffffffffffffull)) == 0xffffffffffffffffull;
-  return p0.has_flag(flag_disjoint) || t0;
+  return p0.has_flag(flag_disjoint) || ((s.known_zero(p1) | (p2.value ^ 0xffffffffffffffffull)) ==
+      0xffffffffffffffffull);
 }
 
 bool guard_disjoint_known_zero_value_d4f6(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
-  const auto t0 = ((p2.value & 0xffffffffull) ^ 0xffffffffull) | (s.known_zero(p1) & 0xffffffffull);
-  return (t0 == 0xffffffffull) || p0.has_flag(flag_disjoint);
+  return p0.has_flag(flag_disjoint) || ((((p2.value & 0xffffffffull) ^ 0xffffffffull) | (s.known_zero(p1) &
+      0xffffffffull)) == 0xffffffffull);
 }
 
 bool guard_dmask_has_1_of_4_bits_value_4_08dc(const Selector& s, const Node& p0) {
@@ -3243,49 +3659,49 @@ bool guard_dmask_has_1_of_4_bits_value_4_08dc(const Selector& s, const Node& p0)
 }
 
 bool guard_extract_cpol(const Selector& s, const Node& p0) {
-  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
-  const auto t1 = t0 & (p0.value & 0xffffffffull);
-  const auto t2 = t1 & 0xffffffffull;
-  return (sext((t1 & 255ull), 8) == t2) || ((t2 >> 8ull) == 0ull);
+  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32) & (p0.value &
+      0xffffffffull);
+  const auto t1 = t0 & 0xffffffffull;
+  return ((t1 >> 8ull) == 0ull) || (sext((t0 & 255ull), 8) == t1);
 }
 
 bool guard_extract_cpol_clear_glc(const Selector& s, const Node& p0) {
-  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
-  const auto t1 = ((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) & 0xfffffffeull;
-  return (sext((t1 & 255ull), 8) == t1) || ((t1 >> 8ull) == 0ull);
+  const auto t0 = ((sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32) & (p0.value &
+      0xffffffffull)) & 0xffffffffull) & 0xfffffffeull;
+  return ((t0 >> 8ull) == 0ull) || (sext((t0 & 255ull), 8) == t0);
 }
 
 bool guard_extract_cpol_set_glc(const Selector& s, const Node& p0) {
-  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
-  const auto t1 = ((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) | 1ull;
-  return ((t1 >> 8ull) == 0ull) || (sext((t1 & 255ull), 8) == t1);
+  const auto t0 = ((sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32) & (p0.value &
+      0xffffffffull)) & 0xffffffffull) | 1ull;
+  return ((t0 >> 8ull) == 0ull) || (sext((t0 & 255ull), 8) == t0);
 }
 
 bool guard_getGeneration_hasFlatInstOffsets_b8d0(const Selector& s, const Node& p0) {
   const auto t0 = p0.value & 0xffffffffull;
   const auto t1 = s.answer(ask_getGeneration);
   const auto t2 = sext(t0, 32);
-  const auto t3 = (t1 == 9ull) ? (t2 == sext((p0.value & 0xfffull), 12)) : (sext((p0.value & 0x1fffull), 13) == t2);
-  const auto t4 = !slt(t1, 11ull, 32) ? (t2 == sext((p0.value & 0xffffffull), 24)) : t3;
-  const auto t5 = (s.answer(ask_hasNegativeUnalignedScratchOffsetBug) != 0ull) && ((t2 & 3ull) != 0ull);
-  const auto t6 = !slt(t2, 0ull, 64) || !(t5 || (s.answer(ask_hasNegativeScratchOffsetBug) != 0ull));
-  return (t0 == 0ull) || (((s.answer(ask_hasFlatInstOffsets) != 0ull) && t4) && t6);
+  return (t0 == 0ull) || ((!slt(t2, 0ull, 64) || !((s.answer(ask_hasNegativeScratchOffsetBug) != 0ull) || (((t2
+      & 3ull) != 0ull) && (s.answer(ask_hasNegativeUnalignedScratchOffsetBug) != 0ull)))) &&
+      ((s.answer(ask_hasFlatInstOffsets) != 0ull) && (!slt(t1, 11ull, 32) ? (t2 == sext((p0.value &
+      0xffffffull), 24)) : ((t1 == 9ull) ? (t2 == sext((p0.value & 0xfffull), 12)) : (sext((p0.value &
+      0x1fffull), 13) == t2)))));
 }
 
 bool guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(const Selector& s, const Node& p0) {
   const auto t0 = s.answer(ask_getGeneration);
   const auto t1 = !slt(t0, 11ull, 32);
-  const auto t2 = (t0 == 9ull) ? (p0.value == sext((p0.value & 0xfffull), 12)) : (sext((p0.value & 0x1fffull), 13) == p0.value);
-  const auto t3 = (s.answer(ask_hasFlatInstOffsets) != 0ull) && (t1 ? (p0.value == sext((p0.value & 0xffffffull), 24)) : t2);
-  const auto t4 = (s.answer(ask_hasFlatSegmentOffsetBug) == 0ull) && (!slt(p0.value, 0ull, 64) || t1);
-  return (t3 && t4) || (p0.value == 0ull);
+  return (p0.value == 0ull) || (((t1 || !slt(p0.value, 0ull, 64)) && (s.answer(ask_hasFlatSegmentOffsetBug) ==
+      0ull)) && ((s.answer(ask_hasFlatInstOffsets) != 0ull) && (t1 ? (p0.value == sext((p0.value & 0xffffffull),
+      24)) : ((t0 == 9ull) ? (p0.value == sext((p0.value & 0xfffull), 12)) : (sext((p0.value & 0x1fffull), 13)
+      == p0.value)))));
 }
 
 bool guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(const Selector& s, const Node& p0) {
   const auto t0 = s.answer(ask_getGeneration);
-  const auto t1 = (t0 == 9ull) ? (p0.value == sext((p0.value & 0xfffull), 12)) : (sext((p0.value & 0x1fffull), 13) == p0.value);
-  const auto t2 = !slt(t0, 11ull, 32) ? (p0.value == sext((p0.value & 0xffffffull), 24)) : t1;
-  return ((s.answer(ask_hasFlatInstOffsets) != 0ull) && t2) || (p0.value == 0ull);
+  return (p0.value == 0ull) || ((s.answer(ask_hasFlatInstOffsets) != 0ull) && (!slt(t0, 11ull, 32) ? (p0.value
+      == sext((p0.value & 0xffffffull), 24)) : ((t0 == 9ull) ? (p0.value == sext((p0.value & 0xfffull), 12)) :
+      (sext((p0.value & 0x1fffull), 13) == p0.value))));
 }
 
 bool guard_getGeneration_value_11_12_23_b06b(const Selector& s, const Node& p0) {
@@ -3297,26 +3713,26 @@ bool guard_getGeneration_value_3_7_10_11_20_23_a09a(const Selector& s, const Nod
   const auto t0 = s.answer(ask_getGeneration);
   const auto t1 = slt(t0, 7ull, 32);
   const auto t2 = (p0.value & 3ull) == 0ull;
-  const auto t3 = (!t1 && slt(t0, 11ull, 32)) ? (((p0.value >> 20ull) == 0ull) && t2) : (((p0.value >> 23ull) == 0ull) && t2);
-  return t1 ? (((p0.value >> 10ull) == 0ull) && t2) : t3;
+  return t1 ? (t2 && ((p0.value >> 10ull) == 0ull)) : ((!t1 && slt(t0, 11ull, 32)) ? (t2 && ((p0.value >> 20ull)
+      == 0ull)) : (t2 && ((p0.value >> 23ull) == 0ull)));
 }
 
 bool guard_known_zero_3_25de(const Selector& s, const Node& p0, const Node& p1) {
-  const auto t0 = (((s.known_zero(p1) & 0xffffffffull) ^ 0xffffffffull) & 3ull) == 0ull;
-  return (((s.known_zero(p0) ^ 0xffffffffffffffffull) & 3ull) == 0ull) || t0;
+  return (((s.known_zero(p0) ^ 0xffffffffffffffffull) & 3ull) == 0ull) || ((((s.known_zero(p1) & 0xffffffffull)
+      ^ 0xffffffffull) & 3ull) == 0ull);
 }
 
 bool guard_known_zero_3_9991(const Selector& s, const Node& p0, const Node& p1) {
-  const auto t0 = (((s.known_zero(p0) & 0xffffffffull) ^ 0xffffffffull) & 3ull) == 0ull;
-  return t0 || (((s.known_zero(p1) ^ 0xffffffffffffffffull) & 3ull) == 0ull);
+  return (((s.known_zero(p1) ^ 0xffffffffffffffffull) & 3ull) == 0ull) || ((((s.known_zero(p0) & 0xffffffffull)
+      ^ 0xffffffffull) & 3ull) == 0ull);
 }
 
 bool guard_known_zero_hasGFX1250Insts_5ecf(const Selector& s, const Node& p0) {
-  return (((s.known_zero(p0) >> 31) & 1ull) != 0) || (s.answer(ask_hasGFX1250Insts) == 0ull);
+  return (s.answer(ask_hasGFX1250Insts) == 0ull) || (((s.known_zero(p0) >> 31) & 1ull) != 0);
 }
 
 bool guard_known_zero_hasUsableDSOffset_d12f(const Selector& s, const Node& p0) {
-  return (s.answer(ask_hasUsableDSOffset) != 0ull) || (((s.known_zero(p0) >> 31) & 1ull) != 0);
+  return (((s.known_zero(p0) >> 31) & 1ull) != 0) || (s.answer(ask_hasUsableDSOffset) != 0ull);
 }
 
 bool guard_load_flat(const Selector& s, const Node& p0) {
@@ -3330,18 +3746,18 @@ bool guard_load_global(const Selector& s, const Node& p0) {
 }
 
 bool guard_narrow_udiv(const Selector& s, const Node& p0) {
-  const auto t0 = leading_zeros(((s.known_zero(p0) & 0xffffffffull) ^ 0xffffffffull), 32);
-  return 20ull < ((32ull - t0) & 0xffffffffull);
+  return 20ull < ((32ull - leading_zeros(((s.known_zero(p0) & 0xffffffffull) ^ 0xffffffffull), 32)) &
+      0xffffffffull);
 }
 
 bool guard_nuw_known_zero_hasSignedScratchOffsets_value_5c89(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
-  const auto t0 = (s.answer(ask_hasSignedScratchOffsets) != 0ull) || slt(sext((p2.value & 0xffffffffull), 32), 0ull, 64);
-  return (p0.has_flag(flag_nuw) || t0) || (((s.known_zero(p1) >> 31) & 1ull) != 0);
+  return (((s.known_zero(p1) >> 31) & 1ull) != 0) || (p0.has_flag(flag_nuw) ||
+      ((s.answer(ask_hasSignedScratchOffsets) != 0ull) || slt(sext((p2.value & 0xffffffffull), 32), 0ull, 64)));
 }
 
 bool guard_nuw_known_zero_hasSignedScratchOffsets_value_a206(const Selector& s, const Node& p0, const Node& p1, const Node& p2) {
-  const auto t0 = slt(sext((p1.value & 0xffffffffull), 32), 0ull, 64) || (s.answer(ask_hasSignedScratchOffsets) != 0ull);
-  return (t0 || p0.has_flag(flag_nuw)) || (((s.known_zero(p2) >> 31) & 1ull) != 0);
+  return (((s.known_zero(p2) >> 31) & 1ull) != 0) || (p0.has_flag(flag_nuw) ||
+      ((s.answer(ask_hasSignedScratchOffsets) != 0ull) || slt(sext((p1.value & 0xffffffffull), 32), 0ull, 64)));
 }
 
 bool guard_offset_is_0_to_65535(const Selector& s, const Node& p0) {
@@ -3349,8 +3765,8 @@ bool guard_offset_is_0_to_65535(const Selector& s, const Node& p0) {
 }
 
 bool guard_only_cache_bits(const Selector& s, const Node& p0) {
-  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
-  return (sext((p0.value & 0xffffffffull), 32) & (t0 ^ 0xffffffffffffffffull)) == 0ull;
+  return (sext((p0.value & 0xffffffffull), 32) & (sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull :
+      23ull), 32) ^ 0xffffffffffffffffull)) == 0ull;
 }
 
 bool guard_opposite_masks(const Selector& s, const Node& p0, const Node& p1) {
@@ -3359,150 +3775,152 @@ bool guard_opposite_masks(const Selector& s, const Node& p0, const Node& p1) {
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_0e5c(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
-  return (!(p0.divergent || (p0.alignment() < 4ull)) && (t0 == 1ull)) ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+  return ((t0 == 1ull) && !(p0.divergent || (p0.alignment() < 4ull))) ? (p0.is_invariant() && !p0.is_volatile())
+      : ((t0 == 6ull) || (t0 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_5987(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 8ull;
+  const auto t0 = (p0.has_memory_type(vt_v2f16) || p0.has_memory_type(vt_v2bf16)) ? 4ull : 8ull;
   const auto t1 = p0.address_space();
-  const auto t2 = !((p0.alignment() < ((t0 < 4ull) ? t0 : 4ull)) || p0.divergent) && (t1 == 1ull);
-  return t2 ? (p0.is_invariant() && !p0.is_volatile()) : ((t1 == 6ull) || (t1 == 4ull));
+  return ((t1 == 1ull) && !(p0.divergent || (p0.alignment() < ((t0 < 4ull) ? t0 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t1 == 6ull) || (t1 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_6167(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
-  return (!(p0.divergent || (p0.alignment() < 2ull)) && (t0 == 1ull)) ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+  return ((t0 == 1ull) && !(p0.divergent || (p0.alignment() < 2ull))) ? (p0.is_invariant() && !p0.is_volatile())
+      : ((t0 == 6ull) || (t0 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_663e(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
-  const auto t1 = p0.has_memory_type(vt_v16i8) ? 16ull : (p0.has_memory_type(vt_v16i1) ? 2ull : 64ull);
-  const auto t2 = p0.has_memory_type(vt_v16i16) ? 32ull : t1;
-  const auto t3 = (t0 == 1ull) && !((p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)) || p0.divergent);
-  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+  const auto t1 = p0.has_memory_type(vt_v16i16) ? 32ull : (p0.has_memory_type(vt_v16i8) ? 16ull :
+      (p0.has_memory_type(vt_v16i1) ? 2ull : 64ull));
+  return ((t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_691b(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
   const auto t1 = (p0.has_memory_type(vt_v16f16) || p0.has_memory_type(vt_v16bf16)) ? 32ull : 64ull;
-  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
-  return t2 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+  return ((t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_6d05(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
-  const auto t1 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 16ull;
-  const auto t2 = p0.has_memory_type(vt_v2f32) ? 8ull : t1;
-  const auto t3 = (t0 == 1ull) && !((p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)) || p0.divergent);
-  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+  const auto t1 = p0.has_memory_type(vt_v2f32) ? 8ull : ((p0.has_memory_type(vt_v2f16) ||
+      p0.has_memory_type(vt_v2bf16)) ? 4ull : 16ull);
+  return ((t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_bf16_a58c(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
-  const auto t1 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 8ull;
-  const auto t2 = p0.has_memory_type(vt_f32) ? 4ull : t1;
-  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
-  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+  const auto t1 = p0.has_memory_type(vt_f32) ? 4ull : ((p0.has_memory_type(vt_f16) ||
+      p0.has_memory_type(vt_bf16)) ? 2ull : 8ull);
+  return ((t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_bf16_fde1(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
   const auto t1 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 4ull;
-  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
-  return t2 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+  return ((t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_d453(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
-  const auto t1 = (p0.has_memory_type(vt_v8bf16) || p0.has_memory_type(vt_v8f16)) ? 16ull : 32ull;
-  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
-  return t2 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+  const auto t1 = (p0.has_memory_type(vt_v8f16) || p0.has_memory_type(vt_v8bf16)) ? 16ull : 32ull;
+  return ((t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_d619(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
   const auto t1 = (p0.has_memory_type(vt_v4f16) || p0.has_memory_type(vt_v4bf16)) ? 8ull : 16ull;
-  const auto t2 = (t0 == 1ull) && !((p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)) || p0.divergent);
-  return t2 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+  return ((t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_da9b(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
   const auto t1 = (p0.has_memory_type(vt_v3f16) || p0.has_memory_type(vt_v3bf16)) ? 6ull : 12ull;
-  const auto t2 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)));
-  return t2 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+  return ((t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_i1_a129(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
-  const auto t1 = (t0 || p0.has_memory_type(vt_i8)) ? 1ull : 2ull;
-  const auto t2 = p0.address_space();
-  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
-  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t2 == 6ull) || (t2 == 4ull));
+  const auto t0 = (p0.has_memory_type(vt_i8) || (p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) ||
+      p0.has_memory_type(vt_i2)))) ? 1ull : 2ull;
+  const auto t1 = p0.address_space();
+  return ((t1 == 1ull) && !(p0.divergent || (p0.alignment() < ((t0 < 4ull) ? t0 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t1 == 6ull) || (t1 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_i1_aa77(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
-  const auto t1 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
-  const auto t2 = p0.has_memory_type(vt_i16) ? 2ull : ((t1 || p0.has_memory_type(vt_i8)) ? 1ull : 8ull);
-  const auto t3 = p0.has_memory_type(vt_i32) ? 4ull : t2;
-  const auto t4 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t3 < 4ull) ? t3 : 4ull)));
-  return t4 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+  const auto t1 = p0.has_memory_type(vt_i32) ? 4ull : (p0.has_memory_type(vt_i16) ? 2ull :
+      ((p0.has_memory_type(vt_i8) || (p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) ||
+      p0.has_memory_type(vt_i2)))) ? 1ull : 8ull));
+  return ((t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_i1_cf4e(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
-  const auto t1 = p0.has_memory_type(vt_i16) ? 2ull : ((t0 || p0.has_memory_type(vt_i8)) ? 1ull : 4ull);
-  const auto t2 = p0.address_space();
-  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
-  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t2 == 6ull) || (t2 == 4ull));
+  const auto t0 = p0.has_memory_type(vt_i16) ? 2ull : ((p0.has_memory_type(vt_i8) || (p0.has_memory_type(vt_i4)
+      || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2)))) ? 1ull : 4ull);
+  const auto t1 = p0.address_space();
+  return ((t1 == 1ull) && !(p0.divergent || (p0.alignment() < ((t0 < 4ull) ? t0 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t1 == 6ull) || (t1 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_v2i1_3603(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 16ull);
-  const auto t1 = p0.has_memory_type(vt_v2i32) ? 8ull : (p0.has_memory_type(vt_v2i16) ? 4ull : t0);
-  const auto t2 = p0.address_space();
-  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
-  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t2 == 6ull) || (t2 == 4ull));
+  const auto t0 = p0.has_memory_type(vt_v2i32) ? 8ull : (p0.has_memory_type(vt_v2i16) ? 4ull :
+      (p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 16ull)));
+  const auto t1 = p0.address_space();
+  return ((t1 == 1ull) && !(p0.divergent || (p0.alignment() < ((t0 < 4ull) ? t0 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t1 == 6ull) || (t1 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_v2i1_9f35(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
-  const auto t1 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 8ull);
-  const auto t2 = p0.has_memory_type(vt_v2i16) ? 4ull : t1;
-  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
-  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+  const auto t1 = p0.has_memory_type(vt_v2i16) ? 4ull : (p0.has_memory_type(vt_v2i8) ? 2ull :
+      (p0.has_memory_type(vt_v2i1) ? 1ull : 8ull));
+  return ((t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_v2i1_f2f1(const Selector& s, const Node& p0) {
   const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 4ull);
   const auto t1 = p0.address_space();
-  const auto t2 = !(p0.divergent || (p0.alignment() < ((t0 < 4ull) ? t0 : 4ull))) && (t1 == 1ull);
-  return t2 ? (p0.is_invariant() && !p0.is_volatile()) : ((t1 == 6ull) || (t1 == 4ull));
+  return ((t1 == 1ull) && !(p0.divergent || (p0.alignment() < ((t0 < 4ull) ? t0 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t1 == 6ull) || (t1 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_v3i1_5019(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
-  const auto t1 = p0.has_memory_type(vt_v3i8) ? 3ull : (p0.has_memory_type(vt_v3i1) ? 1ull : 12ull);
-  const auto t2 = p0.has_memory_type(vt_v3i16) ? 6ull : t1;
-  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
-  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+  const auto t1 = p0.has_memory_type(vt_v3i16) ? 6ull : (p0.has_memory_type(vt_v3i8) ? 3ull :
+      (p0.has_memory_type(vt_v3i1) ? 1ull : 12ull));
+  return ((t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_v4i1_9293(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v4i8) ? 4ull : (p0.has_memory_type(vt_v4i1) ? 1ull : 16ull);
-  const auto t1 = p0.has_memory_type(vt_v4i16) ? 8ull : t0;
-  const auto t2 = p0.address_space();
-  const auto t3 = !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull))) && (t2 == 1ull);
-  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t2 == 6ull) || (t2 == 4ull));
+  const auto t0 = p0.has_memory_type(vt_v4i16) ? 8ull : (p0.has_memory_type(vt_v4i8) ? 4ull :
+      (p0.has_memory_type(vt_v4i1) ? 1ull : 16ull));
+  const auto t1 = p0.address_space();
+  return ((t1 == 1ull) && !(p0.divergent || (p0.alignment() < ((t0 < 4ull) ? t0 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t1 == 6ull) || (t1 == 4ull));
 }
 
 bool guard_smrd_load_address_space_alignment_divergent_invariant_v8i1_8ecd(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
-  const auto t1 = p0.has_memory_type(vt_v8i8) ? 8ull : (p0.has_memory_type(vt_v8i1) ? 1ull : 32ull);
-  const auto t2 = p0.has_memory_type(vt_v8i16) ? 16ull : t1;
-  const auto t3 = (t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t2 < 4ull) ? t2 : 4ull)));
-  return t3 ? (p0.is_invariant() && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
+  const auto t1 = p0.has_memory_type(vt_v8i16) ? 16ull : (p0.has_memory_type(vt_v8i8) ? 8ull :
+      (p0.has_memory_type(vt_v8i1) ? 1ull : 32ull));
+  return ((t0 == 1ull) && !(p0.divergent || (p0.alignment() < ((t1 < 4ull) ? t1 : 4ull)))) ? (p0.is_invariant()
+      && !p0.is_volatile()) : ((t0 == 6ull) || (t0 == 4ull));
 }
 
 bool guard_smrd_load_alignment_bf16_f16_2_4_f7e8(const Selector& s, const Node& p0) {
@@ -3511,28 +3929,28 @@ bool guard_smrd_load_alignment_bf16_f16_2_4_f7e8(const Selector& s, const Node& 
 }
 
 bool guard_smrd_load_alignment_bf16_f16_f32_2_4_8_a83e(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16)) ? 2ull : 8ull;
-  const auto t1 = p0.has_memory_type(vt_f32) ? 4ull : t0;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+  const auto t0 = p0.has_memory_type(vt_f32) ? 4ull : ((p0.has_memory_type(vt_f16) ||
+      p0.has_memory_type(vt_bf16)) ? 2ull : 8ull);
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
 }
 
 bool guard_smrd_load_alignment_i1_i16_i2_i32_i4_i8_2_4_8_4bd6(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
-  const auto t1 = p0.has_memory_type(vt_i16) ? 2ull : ((t0 || p0.has_memory_type(vt_i8)) ? 1ull : 8ull);
-  const auto t2 = p0.has_memory_type(vt_i32) ? 4ull : t1;
-  return p0.alignment() < ((t2 < 4ull) ? t2 : 4ull);
+  const auto t0 = p0.has_memory_type(vt_i32) ? 4ull : (p0.has_memory_type(vt_i16) ? 2ull :
+      ((p0.has_memory_type(vt_i8) || (p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) ||
+      p0.has_memory_type(vt_i2)))) ? 1ull : 8ull));
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
 }
 
 bool guard_smrd_load_alignment_i1_i16_i2_i4_i8_2_4_5175(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
-  const auto t1 = p0.has_memory_type(vt_i16) ? 2ull : ((t0 || p0.has_memory_type(vt_i8)) ? 1ull : 4ull);
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+  const auto t0 = p0.has_memory_type(vt_i16) ? 2ull : ((p0.has_memory_type(vt_i8) || (p0.has_memory_type(vt_i4)
+      || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2)))) ? 1ull : 4ull);
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
 }
 
 bool guard_smrd_load_alignment_i1_i2_i4_i8_2_4_5c06(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
-  const auto t1 = (t0 || p0.has_memory_type(vt_i8)) ? 1ull : 2ull;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+  const auto t0 = (p0.has_memory_type(vt_i8) || (p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) ||
+      p0.has_memory_type(vt_i2)))) ? 1ull : 2ull;
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
 }
 
 bool guard_smrd_load_alignment_v16bf16_v16f16_4_32_64_cb86(const Selector& s, const Node& p0) {
@@ -3541,32 +3959,32 @@ bool guard_smrd_load_alignment_v16bf16_v16f16_4_32_64_cb86(const Selector& s, co
 }
 
 bool guard_smrd_load_alignment_v16i1_v16i16_v16i8_2_4_16_32_64_d5c4(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v16i8) ? 16ull : (p0.has_memory_type(vt_v16i1) ? 2ull : 64ull);
-  const auto t1 = p0.has_memory_type(vt_v16i16) ? 32ull : t0;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+  const auto t0 = p0.has_memory_type(vt_v16i16) ? 32ull : (p0.has_memory_type(vt_v16i8) ? 16ull :
+      (p0.has_memory_type(vt_v16i1) ? 2ull : 64ull));
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
 }
 
 bool guard_smrd_load_alignment_v2bf16_v2f16_4_8_caa8(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 8ull;
+  const auto t0 = (p0.has_memory_type(vt_v2f16) || p0.has_memory_type(vt_v2bf16)) ? 4ull : 8ull;
   return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
 }
 
 bool guard_smrd_load_alignment_v2bf16_v2f16_v2f32_4_8_16_a538(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) ? 4ull : 16ull;
-  const auto t1 = p0.has_memory_type(vt_v2f32) ? 8ull : t0;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+  const auto t0 = p0.has_memory_type(vt_v2f32) ? 8ull : ((p0.has_memory_type(vt_v2f16) ||
+      p0.has_memory_type(vt_v2bf16)) ? 4ull : 16ull);
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
 }
 
 bool guard_smrd_load_alignment_v2i1_v2i16_v2i32_v2i8_2_4_8_16_61c0(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 16ull);
-  const auto t1 = p0.has_memory_type(vt_v2i32) ? 8ull : (p0.has_memory_type(vt_v2i16) ? 4ull : t0);
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+  const auto t0 = p0.has_memory_type(vt_v2i32) ? 8ull : (p0.has_memory_type(vt_v2i16) ? 4ull :
+      (p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 16ull)));
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
 }
 
 bool guard_smrd_load_alignment_v2i1_v2i16_v2i8_2_4_8_1a74(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v2i8) ? 2ull : (p0.has_memory_type(vt_v2i1) ? 1ull : 8ull);
-  const auto t1 = p0.has_memory_type(vt_v2i16) ? 4ull : t0;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+  const auto t0 = p0.has_memory_type(vt_v2i16) ? 4ull : (p0.has_memory_type(vt_v2i8) ? 2ull :
+      (p0.has_memory_type(vt_v2i1) ? 1ull : 8ull));
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
 }
 
 bool guard_smrd_load_alignment_v2i1_v2i8_2_4_ecd5(const Selector& s, const Node& p0) {
@@ -3580,9 +3998,9 @@ bool guard_smrd_load_alignment_v3bf16_v3f16_4_6_12_7b52(const Selector& s, const
 }
 
 bool guard_smrd_load_alignment_v3i1_v3i16_v3i8_3_4_6_12_3f91(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v3i8) ? 3ull : (p0.has_memory_type(vt_v3i1) ? 1ull : 12ull);
-  const auto t1 = p0.has_memory_type(vt_v3i16) ? 6ull : t0;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+  const auto t0 = p0.has_memory_type(vt_v3i16) ? 6ull : (p0.has_memory_type(vt_v3i8) ? 3ull :
+      (p0.has_memory_type(vt_v3i1) ? 1ull : 12ull));
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
 }
 
 bool guard_smrd_load_alignment_v4bf16_v4f16_4_8_16_5c5e(const Selector& s, const Node& p0) {
@@ -3591,76 +4009,76 @@ bool guard_smrd_load_alignment_v4bf16_v4f16_4_8_16_5c5e(const Selector& s, const
 }
 
 bool guard_smrd_load_alignment_v4i1_v4i16_v4i8_4_8_16_42f5(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v4i8) ? 4ull : (p0.has_memory_type(vt_v4i1) ? 1ull : 16ull);
-  const auto t1 = p0.has_memory_type(vt_v4i16) ? 8ull : t0;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+  const auto t0 = p0.has_memory_type(vt_v4i16) ? 8ull : (p0.has_memory_type(vt_v4i8) ? 4ull :
+      (p0.has_memory_type(vt_v4i1) ? 1ull : 16ull));
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
 }
 
 bool guard_smrd_load_alignment_v8bf16_v8f16_4_16_32_1ea3(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v8bf16) || p0.has_memory_type(vt_v8f16)) ? 16ull : 32ull;
+  const auto t0 = (p0.has_memory_type(vt_v8f16) || p0.has_memory_type(vt_v8bf16)) ? 16ull : 32ull;
   return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
 }
 
 bool guard_smrd_load_alignment_v8i1_v8i16_v8i8_4_8_16_32_335e(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v8i8) ? 8ull : (p0.has_memory_type(vt_v8i1) ? 1ull : 32ull);
-  const auto t1 = p0.has_memory_type(vt_v8i16) ? 16ull : t0;
-  return p0.alignment() < ((t1 < 4ull) ? t1 : 4ull);
+  const auto t0 = p0.has_memory_type(vt_v8i16) ? 16ull : (p0.has_memory_type(vt_v8i8) ? 8ull :
+      (p0.has_memory_type(vt_v8i1) ? 1ull : 32ull));
+  return p0.alignment() < ((t0 < 4ull) ? t0 : 4ull);
 }
 
 bool guard_smrd_load_bf16_f16_f32_f64_9554(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_f32) || (p0.has_memory_type(vt_f16) || p0.has_memory_type(vt_bf16));
-  return p0.has_memory_type(vt_f64) || t0;
+  return p0.has_memory_type(vt_f64) || (p0.has_memory_type(vt_f32) || (p0.has_memory_type(vt_f16) ||
+      p0.has_memory_type(vt_bf16)));
 }
 
 bool guard_smrd_load_i1_i16_i2_i32_i4_i64_i8_bc29(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
-  const auto t1 = p0.has_memory_type(vt_i32) || (p0.has_memory_type(vt_i16) || (t0 || p0.has_memory_type(vt_i8)));
-  return t1 || p0.has_memory_type(vt_i64);
+  return p0.has_memory_type(vt_i64) || (p0.has_memory_type(vt_i32) || (p0.has_memory_type(vt_i16) ||
+      (p0.has_memory_type(vt_i8) || (p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) ||
+      p0.has_memory_type(vt_i2))))));
 }
 
 bool guard_smrd_load_i1_i16_i2_i32_i4_i8_8082(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
-  return p0.has_memory_type(vt_i32) || (p0.has_memory_type(vt_i16) || (t0 || p0.has_memory_type(vt_i8)));
+  return p0.has_memory_type(vt_i32) || (p0.has_memory_type(vt_i16) || (p0.has_memory_type(vt_i8) ||
+      (p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2)))));
 }
 
 bool guard_smrd_load_i1_i16_i2_i4_i8_cba3(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_i4) || (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2));
-  return p0.has_memory_type(vt_i16) || (t0 || p0.has_memory_type(vt_i8));
+  return p0.has_memory_type(vt_i16) || (p0.has_memory_type(vt_i8) || (p0.has_memory_type(vt_i4) ||
+      (p0.has_memory_type(vt_i1) || p0.has_memory_type(vt_i2))));
 }
 
 bool guard_smrd_load_v16i1_v16i16_v16i32_v16i8_b6a3(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v16i1) || p0.has_memory_type(vt_v16i8)) || p0.has_memory_type(vt_v16i16);
-  return p0.has_memory_type(vt_v16i32) || t0;
+  return p0.has_memory_type(vt_v16i32) || (p0.has_memory_type(vt_v16i16) || (p0.has_memory_type(vt_v16i1) ||
+      p0.has_memory_type(vt_v16i8)));
 }
 
 bool guard_smrd_load_v2bf16_v2f16_v2f32_v2f64_1156(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v2bf16) || p0.has_memory_type(vt_v2f16)) || p0.has_memory_type(vt_v2f32);
-  return p0.has_memory_type(vt_v2f64) || t0;
+  return p0.has_memory_type(vt_v2f64) || (p0.has_memory_type(vt_v2f32) || (p0.has_memory_type(vt_v2f16) ||
+      p0.has_memory_type(vt_v2bf16)));
 }
 
 bool guard_smrd_load_v2i1_v2i16_v2i32_v2i64_v2i8_80d1(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v2i16) || (p0.has_memory_type(vt_v2i8) || p0.has_memory_type(vt_v2i1));
-  return p0.has_memory_type(vt_v2i64) || (t0 || p0.has_memory_type(vt_v2i32));
+  return p0.has_memory_type(vt_v2i64) || (p0.has_memory_type(vt_v2i32) || (p0.has_memory_type(vt_v2i16) ||
+      (p0.has_memory_type(vt_v2i8) || p0.has_memory_type(vt_v2i1))));
 }
 
 bool guard_smrd_load_v2i1_v2i16_v2i32_v2i8_1212(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v2i16) || (p0.has_memory_type(vt_v2i8) || p0.has_memory_type(vt_v2i1));
-  return t0 || p0.has_memory_type(vt_v2i32);
+  return p0.has_memory_type(vt_v2i32) || (p0.has_memory_type(vt_v2i16) || (p0.has_memory_type(vt_v2i8) ||
+      p0.has_memory_type(vt_v2i1)));
 }
 
 bool guard_smrd_load_v3i1_v3i16_v3i32_v3i8_d033(const Selector& s, const Node& p0) {
-  const auto t0 = p0.has_memory_type(vt_v3i16) || (p0.has_memory_type(vt_v3i8) || p0.has_memory_type(vt_v3i1));
-  return p0.has_memory_type(vt_v3i32) || t0;
+  return p0.has_memory_type(vt_v3i32) || (p0.has_memory_type(vt_v3i16) || (p0.has_memory_type(vt_v3i8) ||
+      p0.has_memory_type(vt_v3i1)));
 }
 
 bool guard_smrd_load_v4i1_v4i16_v4i32_v4i8_6b81(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v4i8) || p0.has_memory_type(vt_v4i1)) || p0.has_memory_type(vt_v4i16);
-  return t0 || p0.has_memory_type(vt_v4i32);
+  return p0.has_memory_type(vt_v4i32) || (p0.has_memory_type(vt_v4i16) || (p0.has_memory_type(vt_v4i8) ||
+      p0.has_memory_type(vt_v4i1)));
 }
 
 bool guard_smrd_load_v8i1_v8i16_v8i32_v8i8_b16b(const Selector& s, const Node& p0) {
-  const auto t0 = (p0.has_memory_type(vt_v8i8) || p0.has_memory_type(vt_v8i1)) || p0.has_memory_type(vt_v8i16);
-  return t0 || p0.has_memory_type(vt_v8i32);
+  return p0.has_memory_type(vt_v8i32) || (p0.has_memory_type(vt_v8i16) || (p0.has_memory_type(vt_v8i8) ||
+      p0.has_memory_type(vt_v8i1)));
 }
 
 bool guard_store_flat(const Selector& s, const Node& p0) {
@@ -3677,18 +4095,18 @@ bool guard_value_7_170e(const Selector& s, const Node& p0) {
 }
 
 u64 immediate_getGeneration_value_11_23_31_17d0(const Selector& s, const Node& p0) {
-  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
-  return (t0 & (p0.value & 0xffffffffull)) & 255ull;
+  return (sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32) & (p0.value & 0xffffffffull))
+      & 255ull;
 }
 
 u64 immediate_getGeneration_value_11_23_31_36e9(const Selector& s, const Node& p0) {
-  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
-  return (((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) | 1ull) & 255ull;
+  return (((sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32) & (p0.value &
+      0xffffffffull)) & 0xffffffffull) | 1ull) & 255ull;
 }
 
 u64 immediate_getGeneration_value_11_23_31_b076(const Selector& s, const Node& p0) {
-  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32);
-  return (((t0 & (p0.value & 0xffffffffull)) & 0xffffffffull) & 0xfffffffeull) & 255ull;
+  return (((sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 31ull : 23ull), 32) & (p0.value &
+      0xffffffffull)) & 0xffffffffull) & 0xfffffffeull) & 255ull;
 }
 
 u64 immediate_getGeneration_value_2_7_373a(const Selector& s, const Node& p0) {
@@ -3697,12 +4115,13 @@ u64 immediate_getGeneration_value_2_7_373a(const Selector& s, const Node& p0) {
 }
 
 u64 immediate_getGeneration_value_8_11_64_f2bc(const Selector& s, const Node& p0) {
-  const auto t0 = sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 64ull : 8ull), 32);
-  return u64(((t0 & (p0.value & 0xffffffffull)) != 0ull));
+  return u64(((sext((!slt(s.answer(ask_getGeneration), 11ull, 32) ? 64ull : 8ull), 32) & (p0.value &
+      0xffffffffull)) != 0ull));
 }
 
 u64 immediate_value_16_31_1345(const Selector& s, const Node& p0, const Node& p1) {
-  return ((p0.value & 0xffffffffull) & 31ull) | ((count_ones((p1.value & 0xffffffffull)) << 16ull) & 0xffffffffull);
+  return ((p0.value & 0xffffffffull) & 31ull) | ((count_ones((p1.value & 0xffffffffull)) << 16ull) &
+      0xffffffffull);
 }
 
 u64 immediate_value_2_d5fd(const Selector& s, const Node& p0) {
@@ -3723,33 +4142,33 @@ u64 immediate_value_8_2e1d(const Selector& s, const Node& p0) {
 
 bool precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
-  const auto t1 = (s.answer(ask_hasUnalignedAccessMode) != 0ull) && (s.answer(ask_hasUnalignedDSAccess) != 0ull);
-  const auto t2 = s.memory_size(p0);
-  const auto t3 = (4ull >= t2) ? t2 : ((t2 == 12ull) ? 16ull : ((t2 == 16ull) ? 8ull : 4ull));
-  return !((t0 == 2ull) || (t0 == 3ull)) || (t1 || (p0.alignment() >= t3));
+  const auto t1 = s.memory_size(p0);
+  return !((t0 == 2ull) || (t0 == 3ull)) || (((s.answer(ask_hasUnalignedDSAccess) != 0ull) &&
+      (s.answer(ask_hasUnalignedAccessMode) != 0ull)) || (p0.alignment() >= ((4ull >= t1) ? t1 : ((t1 == 12ull)
+      ? 16ull : ((t1 == 16ull) ? 8ull : 4ull)))));
 }
 
 bool precondition_LDS_accesses_are_aligned_unless_unaligned_access_5445(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
-  const auto t1 = (s.answer(ask_hasUnalignedAccessMode) != 0ull) && (s.answer(ask_hasUnalignedDSAccess) != 0ull);
-  return !((t0 == 2ull) || (t0 == 3ull)) || (t1 || (p0.alignment() >= 2ull));
+  return !((t0 == 2ull) || (t0 == 3ull)) || ((p0.alignment() >= 2ull) || ((s.answer(ask_hasUnalignedDSAccess) !=
+      0ull) && (s.answer(ask_hasUnalignedAccessMode) != 0ull)));
 }
 
 bool precondition_LDS_accesses_are_aligned_unless_unaligned_access_6b29(const Selector& s, const Node& p0) {
-  const auto t0 = (s.answer(ask_hasUnalignedAccessMode) != 0ull) && (s.answer(ask_hasUnalignedDSAccess) != 0ull);
-  const auto t1 = p0.address_space();
-  return ((p0.alignment() >= 1ull) || t0) || !((t1 == 2ull) || (t1 == 3ull));
+  const auto t0 = p0.address_space();
+  return !((t0 == 2ull) || (t0 == 3ull)) || ((p0.alignment() >= 1ull) || ((s.answer(ask_hasUnalignedDSAccess) !=
+      0ull) && (s.answer(ask_hasUnalignedAccessMode) != 0ull)));
 }
 
 bool precondition_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling(const Selector& s, const Node& p0, const Node& p1) {
-  const auto t0 = (s.answer(ask_hasIEEEMode) != 0ull) && (s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) != 0ull);
-  return (s.never_signalling(p0) && s.never_signalling(p1)) || t0;
+  return (s.never_signalling(p0) && s.never_signalling(p1)) || ((s.answer(ask_hasIEEEMode) != 0ull) &&
+      (s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) != 0ull));
 }
 
 bool precondition_with_the_LDS_misalignment_bug_an_access_that_may(const Selector& s, const Node& p0) {
   const auto t0 = p0.address_space();
-  const auto t1 = (p0.alignment() >= s.memory_size(p0)) || (s.answer(ask_hasLDSMisalignedBug) == 0ull);
-  return !((t0 == 0ull) || ((t0 == 2ull) || (t0 == 3ull))) || t1;
+  return !((t0 == 0ull) || ((t0 == 2ull) || (t0 == 3ull))) || ((p0.alignment() >= s.memory_size(p0)) ||
+      (s.answer(ask_hasLDSMisalignedBug) == 0ull));
 }
 
 SHARED Node* choose_0_inputs_6161(Selector& s, Node& n, Rule rule) {
@@ -3757,7 +4176,8 @@ SHARED Node* choose_0_inputs_6161(Selector& s, Node& n, Rule rule) {
 }
 
 SHARED Node* choose_0_inputs_b161(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {});
+  Match match(s, n, rule, 0, 0);
+  return match.done();
 }
 
 SHARED Node* choose_0_inputs_e1a6(Selector& s, Node& n, Rule rule) {
@@ -3765,713 +4185,1914 @@ SHARED Node* choose_0_inputs_e1a6(Selector& s, Node& n, Rule rule) {
 }
 
 SHARED Node* choose_16_inputs_ad12(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8], n[9], n[10], n[11], n[12], n[13], n[14], n[15]});
+  Match match(s, n, rule, 16, 0);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use(n[3]);
+  match.use(n[4]);
+  match.use(n[5]);
+  match.use(n[6]);
+  match.use(n[7]);
+  match.use(n[8]);
+  match.use(n[9]);
+  match.use(n[10]);
+  match.use(n[11]);
+  match.use(n[12]);
+  match.use(n[13]);
+  match.use(n[14]);
+  match.use(n[15]);
+  return match.done();
+}
+
+SHARED Node* choose_1_inputs_12e3(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 1, 0);
+  match.use(s.immediate(n.value & 0xffffull, 32));
+  return match.done();
+}
+
+SHARED Node* choose_1_inputs_1914(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 1, 0);
+  match.use(s.immediate(n.value, 64));
+  return match.done();
 }
 
 SHARED Node* choose_1_inputs_37d0(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0]});
+  Match match(s, n, rule, 1, 0);
+  match.use(n[0]);
+  return match.done();
 }
 
 SHARED Node* choose_1_inputs_461e(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {s.literal(n)});
+  Match match(s, n, rule, 1, 0);
+  match.use(s.literal(n));
+  return match.done();
 }
 
 SHARED Node* choose_1_inputs_94b0(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0]}, {n[0]});
+  Match match(s, n, rule, 1, 1);
+  match.use(n[0][0]);
+  match.cover(n[0]);
+  return match.done();
+}
+
+SHARED Node* choose_1_inputs_a2ef(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 1, 1);
+  match.use(n[0]);
+  match.cover(n[1]);
+  return match.done();
+}
+
+SHARED Node* choose_1_inputs_b851(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 1, 0);
+  match.use(s.immediate(immediate_value_7f9f(s, n[0]), 32));
+  return match.done();
+}
+
+SHARED Node* choose_1_inputs_c3ec(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 1, 0);
+  match.use(s.immediate(n.value & 0xffffffffull, 32));
+  return match.done();
 }
 
 SHARED Node* choose_2_inputs_1bec(Selector& s, Node& n, Rule rule) {
   return s.choose(n, rule, {n[1], n[2]}, {}, {{sym_SCC, n[0]}});
 }
 
+SHARED Node* choose_2_inputs_22c7(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {s.literal(n[1]), s.literal(n[0])}, {}, {{sym_M0, n[2]}});
+}
+
 SHARED Node* choose_2_inputs_2bb0(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0], n[1][0]}, {n[0], n[1]});
+  Match match(s, n, rule, 2, 2);
+  match.use(n[0][0]);
+  match.use(n[1][0]);
+  match.cover(n[0]);
+  match.cover(n[1]);
+  return match.done();
 }
 
 SHARED Node* choose_2_inputs_307f(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1][0], n[0]}, {n[1]});
+  Match match(s, n, rule, 2, 1);
+  match.use(n[1][0]);
+  match.use(n[0]);
+  match.cover(n[1]);
+  return match.done();
 }
 
 SHARED Node* choose_2_inputs_495c(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0], n[0][1]}, {n[0]});
+  Match match(s, n, rule, 2, 1);
+  match.use(n[0][0]);
+  match.use(n[0][1]);
+  match.cover(n[0]);
+  return match.done();
 }
 
 SHARED Node* choose_2_inputs_5cdf(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], s.immediate(n[1].value & 0xffffffffull, 32)});
+  Match match(s, n, rule, 2, 0);
+  match.use(n[0]);
+  match.use(s.immediate(n[1].value & 0xffffffffull, 32));
+  return match.done();
 }
 
 SHARED Node* choose_2_inputs_625e(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0], s.immediate(n[1].value & 0xffffffffull, 32)}, {n[0]});
+  Match match(s, n, rule, 2, 1);
+  match.use(n[0][0]);
+  match.use(s.immediate(n[1].value & 0xffffffffull, 32));
+  match.cover(n[0]);
+  return match.done();
 }
 
 SHARED Node* choose_2_inputs_7388(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1], n[0]});
+  Match match(s, n, rule, 2, 0);
+  match.use(n[1]);
+  match.use(n[0]);
+  return match.done();
 }
 
 SHARED Node* choose_2_inputs_7dcb(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1][0]}, {n[1]});
+  Match match(s, n, rule, 2, 1);
+  match.use(n[0]);
+  match.use(n[1][0]);
+  match.cover(n[1]);
+  return match.done();
 }
 
 SHARED Node* choose_2_inputs_85f8(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1]});
+  Match match(s, n, rule, 2, 0);
+  match.use(n[0]);
+  match.use(n[1]);
+  return match.done();
 }
 
 SHARED Node* choose_2_inputs_9b9f(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1][0][1]}, {n[1], n[1][0]});
+  Match match(s, n, rule, 2, 2);
+  match.use(n[0]);
+  match.use(n[1][0][1]);
+  match.cover(n[1]);
+  match.cover(n[1][0]);
+  return match.done();
 }
 
-SHARED Node* choose_2_inputs_DS1Addr1Offset_5c8a(Selector& s, Node& n, Rule rule, Node* n0_DS1Addr1Offset) {
-  return s.choose(n, rule, {(*n0_DS1Addr1Offset)[0], (*n0_DS1Addr1Offset)[1]}, {(*n0_DS1Addr1Offset)});
+SHARED Node* choose_2_inputs_DS1Addr1Offset_5d82(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset) {
+  Match match(s, n, rule, 2, 0 + n0_DS1Addr1Offset.folded);
+  match.use_output(n0_DS1Addr1Offset[0]);
+  match.use_output(n0_DS1Addr1Offset[1]);
+  match.cover(n0_DS1Addr1Offset);
+  return match.done();
 }
 
-SHARED Node* choose_2_inputs_FlatOffset_3515(Selector& s, Node& n, Rule rule, Node* n0_FlatOffset) {
-  return s.choose(n, rule, {(*n0_FlatOffset)[0], (*n0_FlatOffset)[1]}, {(*n0_FlatOffset)});
+SHARED Node* choose_2_inputs_FlatOffset_a66e(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset) {
+  Match match(s, n, rule, 2, 0 + n0_FlatOffset.folded);
+  match.use_output(n0_FlatOffset[0]);
+  match.use_output(n0_FlatOffset[1]);
+  match.cover(n0_FlatOffset);
+  return match.done();
 }
 
-SHARED Node* choose_2_inputs_GlobalOffset_5b22(Selector& s, Node& n, Rule rule, Node* n0_GlobalOffset) {
-  return s.choose(n, rule, {(*n0_GlobalOffset)[0], (*n0_GlobalOffset)[1]}, {(*n0_GlobalOffset)});
+SHARED Node* choose_2_inputs_GlobalOffset_dbc3(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset) {
+  Match match(s, n, rule, 2, 0 + n0_GlobalOffset.folded);
+  match.use_output(n0_GlobalOffset[0]);
+  match.use_output(n0_GlobalOffset[1]);
+  match.cover(n0_GlobalOffset);
+  return match.done();
 }
 
-SHARED Node* choose_2_inputs_SMRDImm_547a(Selector& s, Node& n, Rule rule, Node* n0_SMRDImm) {
-  return s.choose(n, rule, {(*n0_SMRDImm)[0], (*n0_SMRDImm)[1]}, {(*n0_SMRDImm)});
+SHARED Node* choose_2_inputs_SMRDImm_4bec(Selector& s, Node& n, Rule rule, const Outputs& n0_SMRDImm) {
+  Match match(s, n, rule, 2, 0 + n0_SMRDImm.folded);
+  match.use_output(n0_SMRDImm[0]);
+  match.use_output(n0_SMRDImm[1]);
+  match.cover(n0_SMRDImm);
+  return match.done();
 }
 
-SHARED Node* choose_2_inputs_SMRDSgpr_be41(Selector& s, Node& n, Rule rule, Node* n0_SMRDSgpr) {
-  return s.choose(n, rule, {(*n0_SMRDSgpr)[0], (*n0_SMRDSgpr)[1]}, {(*n0_SMRDSgpr)});
+SHARED Node* choose_2_inputs_SMRDSgpr_a7cc(Selector& s, Node& n, Rule rule, const Outputs& n0_SMRDSgpr) {
+  Match match(s, n, rule, 2, 0 + n0_SMRDSgpr.folded);
+  match.use_output(n0_SMRDSgpr[0]);
+  match.use_output(n0_SMRDSgpr[1]);
+  match.cover(n0_SMRDSgpr);
+  return match.done();
 }
 
-SHARED Node* choose_2_inputs_ScratchOffset_123a(Selector& s, Node& n, Rule rule, Node* n0_ScratchOffset) {
-  return s.choose(n, rule, {(*n0_ScratchOffset)[0], (*n0_ScratchOffset)[1]}, {(*n0_ScratchOffset)});
+SHARED Node* choose_2_inputs_ScratchOffset_03da(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchOffset) {
+  Match match(s, n, rule, 2, 0 + n0_ScratchOffset.folded);
+  match.use_output(n0_ScratchOffset[0]);
+  match.use_output(n0_ScratchOffset[1]);
+  match.cover(n0_ScratchOffset);
+  return match.done();
 }
 
-SHARED Node* choose_2_inputs_ScratchSAddr_8220(Selector& s, Node& n, Rule rule, Node* n0_ScratchSAddr) {
-  return s.choose(n, rule, {(*n0_ScratchSAddr)[0], (*n0_ScratchSAddr)[1]}, {(*n0_ScratchSAddr)});
+SHARED Node* choose_2_inputs_ScratchSAddr_e674(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchSAddr) {
+  Match match(s, n, rule, 2, 0 + n0_ScratchSAddr.folded);
+  match.use_output(n0_ScratchSAddr[0]);
+  match.use_output(n0_ScratchSAddr[1]);
+  match.cover(n0_ScratchSAddr);
+  return match.done();
 }
 
-SHARED Node* choose_2_inputs_VOP3Mods_1c24(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods) {
-  return s.choose(n, rule, {(*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0]}, {(*n0_VOP3Mods)});
+SHARED Node* choose_2_inputs_VOP3Mods_0ea8(Selector& s, Node& n, Rule rule, const Outputs& n1_VOP3Mods) {
+  Match match(s, n, rule, 2, 0 + n1_VOP3Mods.folded);
+  match.use_output(n1_VOP3Mods[1]);
+  match.use_output(n1_VOP3Mods[0]);
+  match.cover(n1_VOP3Mods);
+  return match.done();
+}
+
+SHARED Node* choose_2_inputs_VOP3Mods_3499(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods) {
+  Match match(s, n, rule, 2, 0 + n0_VOP3Mods.folded);
+  match.use_output(n0_VOP3Mods[1]);
+  match.use_output(n0_VOP3Mods[0]);
+  match.cover(n0_VOP3Mods);
+  return match.done();
+}
+
+SHARED Node* choose_2_inputs_VOP3PMods_e5ea(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods) {
+  Match match(s, n, rule, 2, 0 + n0_VOP3PMods.folded);
+  match.use_output(n0_VOP3PMods[1]);
+  match.use_output(n0_VOP3PMods[0]);
+  match.cover(n0_VOP3PMods);
+  return match.done();
 }
 
 SHARED Node* choose_2_inputs_a12a(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1], n[0][0]}, {n[0]});
+  Match match(s, n, rule, 2, 1);
+  match.use(n[1]);
+  match.use(n[0][0]);
+  match.cover(n[0]);
+  return match.done();
 }
 
 SHARED Node* choose_2_inputs_a48a(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0], n[1]}, {n[0]});
+  Match match(s, n, rule, 2, 1);
+  match.use(n[0][0]);
+  match.use(n[1]);
+  match.cover(n[0]);
+  return match.done();
+}
+
+SHARED Node* choose_2_inputs_a7a1(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 2, 2);
+  match.use(n[1][0]);
+  match.use(n[0][0]);
+  match.cover(n[0]);
+  match.cover(n[1]);
+  return match.done();
+}
+
+SHARED Node* choose_2_inputs_b73a(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 2, 0);
+  match.use(s.immediate(n.value & 0xffffffffull, 32));
+  match.use(s.immediate((n.value >> 32ull) & 0xffffffffull, 32));
+  return match.done();
+}
+
+SHARED Node* choose_2_inputs_d295(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 2, 1);
+  match.use(n[0][0]);
+  match.use(s.literal(n[0][1]));
+  match.cover(n[0]);
+  return match.done();
 }
 
 SHARED Node* choose_2_inputs_d65c(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1], n[0][0][1]}, {n[0], n[0][0]});
+  Match match(s, n, rule, 2, 2);
+  match.use(n[1]);
+  match.use(n[0][0][1]);
+  match.cover(n[0]);
+  match.cover(n[0][0]);
+  return match.done();
+}
+
+SHARED Node* choose_2_inputs_da0c(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 2, 0);
+  match.use(s.literal(n[0]));
+  match.use(s.literal(n[1]));
+  return match.done();
+}
+
+SHARED Node* choose_2_inputs_ecf6(Selector& s, Node& n, Rule rule) {
+  return s.choose(n, rule, {n[0], n[1]}, {}, {{sym_SCC, n[2]}});
 }
 
 SHARED Node* choose_2_inputs_ee55(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {s.literal(n[1]), n[0]});
+  Match match(s, n, rule, 2, 0);
+  match.use(s.literal(n[1]));
+  match.use(n[0]);
+  return match.done();
 }
 
 SHARED Node* choose_2_inputs_f419(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][1], n[0][0]}, {n[0]});
+  Match match(s, n, rule, 2, 1);
+  match.use(n[0][1]);
+  match.use(n[0][0]);
+  match.cover(n[0]);
+  return match.done();
+}
+
+SHARED Node* choose_2_inputs_f853(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 2, 1);
+  match.use(n[0][0]);
+  match.use(s.immediate(immediate_value_16_31_1345(s, n[0][1], n[1]), 32));
+  match.cover(n[0]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_049d(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][1][0], n[1][0], n[0][0]}, {n[0], n[0][1], n[1]});
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][1][0]);
+  match.use(n[1][0]);
+  match.use(n[0][0]);
+  match.cover(n[0]);
+  match.cover(n[0][1]);
+  match.cover(n[1]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_0953(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0][0], n[1][0], n[0][1]}, {n[0], n[0][0], n[1]});
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][0][0]);
+  match.use(n[1][0]);
+  match.use(n[0][1]);
+  match.cover(n[0]);
+  match.cover(n[0][0]);
+  match.cover(n[1]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_0ff8(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][1], n[0][0], n[1][1]}, {n[0], n[1], n[1][0]});
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][1]);
+  match.use(n[0][0]);
+  match.use(n[1][1]);
+  match.cover(n[0]);
+  match.cover(n[1]);
+  match.cover(n[1][0]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_1382(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][1][0], n[1][1], n[0][0]}, {n[0], n[0][1], n[1]});
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][1][0]);
+  match.use(n[1][1]);
+  match.use(n[0][0]);
+  match.cover(n[0]);
+  match.cover(n[0][1]);
+  match.cover(n[1]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_1422(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1][0][0], s.immediate(n[1][1].value & 0xffffffffull, 32), n[0]}, {n[1], n[1][0]});
+  Match match(s, n, rule, 3, 2);
+  match.use(n[1][0][0]);
+  match.use(s.immediate(n[1][1].value & 0xffffffffull, 32));
+  match.use(n[0]);
+  match.cover(n[1]);
+  match.cover(n[1][0]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_1e4c(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0][0], n[1][1], n[0][1]}, {n[0], n[0][0], n[1]});
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][0][0]);
+  match.use(n[1][1]);
+  match.use(n[0][1]);
+  match.cover(n[0]);
+  match.cover(n[0][0]);
+  match.cover(n[1]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_1e91(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1][0][0], n[1][1][0], n[0]}, {n[1], n[1][0], n[1][1]});
+  Match match(s, n, rule, 3, 3);
+  match.use(n[1][0][0]);
+  match.use(n[1][1][0]);
+  match.use(n[0]);
+  match.cover(n[1]);
+  match.cover(n[1][0]);
+  match.cover(n[1][1]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_304f(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1][1], n[1][0][0], n[0]}, {n[1], n[1][0]});
+  Match match(s, n, rule, 3, 2);
+  match.use(n[1][1]);
+  match.use(n[1][0][0]);
+  match.use(n[0]);
+  match.cover(n[1]);
+  match.cover(n[1][0]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_5030(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][1], n[0][0][0], n[0][0][1]}, {n[0], n[0][0]});
+  Match match(s, n, rule, 3, 2);
+  match.use(n[0][1]);
+  match.use(n[0][0][0]);
+  match.use(n[0][0][1]);
+  match.cover(n[0]);
+  match.cover(n[0][0]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_50f4(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0], n[0][1][1], n[0][1][0]}, {n[0], n[0][1]});
+  Match match(s, n, rule, 3, 2);
+  match.use(n[0][0]);
+  match.use(n[0][1][1]);
+  match.use(n[0][1][0]);
+  match.cover(n[0]);
+  match.cover(n[0][1]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_57d9(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0], n[0][1], n[1][0]}, {n[0], n[1], n[1][1]});
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][0]);
+  match.use(n[0][1]);
+  match.use(n[1][0]);
+  match.cover(n[0]);
+  match.cover(n[1]);
+  match.cover(n[1][1]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_5fdc(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0], s.literal(n[0][1]), s.literal(n[1])}, {n[0]});
+  Match match(s, n, rule, 3, 1);
+  match.use(n[0][0]);
+  match.use(s.literal(n[0][1]));
+  match.use(s.literal(n[1]));
+  match.cover(n[0]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_6369(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1][0], n[1][1][0], n[0]}, {n[1], n[1][1]});
+  Match match(s, n, rule, 3, 2);
+  match.use(n[1][0]);
+  match.use(n[1][1][0]);
+  match.use(n[0]);
+  match.cover(n[1]);
+  match.cover(n[1][1]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_63d2(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[2], n[1], n[0]});
+  Match match(s, n, rule, 3, 0);
+  match.use(n[2]);
+  match.use(n[1]);
+  match.use(n[0]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_6502(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0], n[0][1][0], n[0][1][1]}, {n[0], n[0][1]});
+  Match match(s, n, rule, 3, 2);
+  match.use(n[0][0]);
+  match.use(n[0][1][0]);
+  match.use(n[0][1][1]);
+  match.cover(n[0]);
+  match.cover(n[0][1]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_65c6(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][1], n[0][0][1], n[0][0][0]}, {n[0], n[0][0]});
+  Match match(s, n, rule, 3, 2);
+  match.use(n[0][1]);
+  match.use(n[0][0][1]);
+  match.use(n[0][0][0]);
+  match.cover(n[0]);
+  match.cover(n[0][0]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_8374(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0], n[0][1], n[1][1]}, {n[0], n[1], n[1][0]});
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][0]);
+  match.use(n[0][1]);
+  match.use(n[1][1]);
+  match.cover(n[0]);
+  match.cover(n[1]);
+  match.cover(n[1][0]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_8400(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1][0], n[1][1], n[0]}, {n[1]});
+  Match match(s, n, rule, 3, 1);
+  match.use(n[1][0]);
+  match.use(n[1][1]);
+  match.use(n[0]);
+  match.cover(n[1]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_8c64(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0][1], n[0][0][0], n[0][1]}, {n[0], n[0][0], n[1]});
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][0][1]);
+  match.use(n[0][0][0]);
+  match.use(n[0][1]);
+  match.cover(n[0]);
+  match.cover(n[0][0]);
+  match.cover(n[1]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_990a(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 1);
+  match.use(n[2][0]);
+  match.use(n[1]);
+  match.use(n[0]);
+  match.cover(n[2]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_9e74(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1][0], n[1][1][1], n[0]}, {n[1], n[1][1]});
+  Match match(s, n, rule, 3, 2);
+  match.use(n[1][0]);
+  match.use(n[1][1][1]);
+  match.use(n[0]);
+  match.cover(n[1]);
+  match.cover(n[1][1]);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_DS128Bit8ByteAligned_1062(Selector& s, Node& n, Rule rule, Node* n0_DS128Bit8ByteAligned) {
-  return s.choose(n, rule, {(*n0_DS128Bit8ByteAligned)[0], (*n0_DS128Bit8ByteAligned)[1], (*n0_DS128Bit8ByteAligned)[2]}, {(*n0_DS128Bit8ByteAligned)});
+SHARED Node* choose_3_inputs_9f6c(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][1]);
+  match.use(n[1][1]);
+  match.use(n[0][0]);
+  match.cover(n[0]);
+  match.cover(n[1]);
+  match.cover(n[1][0]);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_DS1Addr1Offset_2c6b(Selector& s, Node& n, Rule rule, Node* n0_DS1Addr1Offset) {
-  return s.choose(n, rule, {(*n0_DS1Addr1Offset)[0], n[1], (*n0_DS1Addr1Offset)[1]}, {(*n0_DS1Addr1Offset)});
+SHARED Node* choose_3_inputs_DS128Bit8ByteAligned_fdb0(Selector& s, Node& n, Rule rule, const Outputs& n0_DS128Bit8ByteAligned) {
+  Match match(s, n, rule, 3, 0 + n0_DS128Bit8ByteAligned.folded);
+  match.use_output(n0_DS128Bit8ByteAligned[0]);
+  match.use_output(n0_DS128Bit8ByteAligned[1]);
+  match.use_output(n0_DS128Bit8ByteAligned[2]);
+  match.cover(n0_DS128Bit8ByteAligned);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_DS1Addr1Offset_9933(Selector& s, Node& n, Rule rule, Node* n0_DS1Addr1Offset) {
-  return s.choose(n, rule, {(*n0_DS1Addr1Offset)[0], (*n0_DS1Addr1Offset)[1], n[1]}, {(*n0_DS1Addr1Offset)});
+SHARED Node* choose_3_inputs_DS1Addr1Offset_9af7(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset) {
+  Match match(s, n, rule, 3, 0 + n0_DS1Addr1Offset.folded);
+  match.use_output(n0_DS1Addr1Offset[0]);
+  match.use(n[1]);
+  match.use_output(n0_DS1Addr1Offset[1]);
+  match.cover(n0_DS1Addr1Offset);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_DS1Addr1Offset_a3db(Selector& s, Node& n, Rule rule, Node* n1_DS1Addr1Offset) {
-  return s.choose(n, rule, {(*n1_DS1Addr1Offset)[0], n[0], (*n1_DS1Addr1Offset)[1]}, {(*n1_DS1Addr1Offset)});
+SHARED Node* choose_3_inputs_DS1Addr1Offset_a2a5(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset) {
+  Match match(s, n, rule, 3, 0 + n0_DS1Addr1Offset.folded);
+  match.use_output(n0_DS1Addr1Offset[0]);
+  match.use_output(n0_DS1Addr1Offset[1]);
+  match.use(n[1]);
+  match.cover(n0_DS1Addr1Offset);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_DS64Bit4ByteAligned_bd74(Selector& s, Node& n, Rule rule, Node* n0_DS64Bit4ByteAligned) {
-  return s.choose(n, rule, {(*n0_DS64Bit4ByteAligned)[0], (*n0_DS64Bit4ByteAligned)[1], (*n0_DS64Bit4ByteAligned)[2]}, {(*n0_DS64Bit4ByteAligned)});
+SHARED Node* choose_3_inputs_DS1Addr1Offset_c132(Selector& s, Node& n, Rule rule, const Outputs& n1_DS1Addr1Offset) {
+  Match match(s, n, rule, 3, 1 + n1_DS1Addr1Offset.folded);
+  match.use_output(n1_DS1Addr1Offset[0]);
+  match.use(n[0][0]);
+  match.use_output(n1_DS1Addr1Offset[1]);
+  match.cover(n[0]);
+  match.cover(n1_DS1Addr1Offset);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_FlatOffset_04fd(Selector& s, Node& n, Rule rule, Node* n0_FlatOffset) {
-  return s.choose(n, rule, {(*n0_FlatOffset)[0], n[1], (*n0_FlatOffset)[1]}, {(*n0_FlatOffset)});
+SHARED Node* choose_3_inputs_DS1Addr1Offset_de60(Selector& s, Node& n, Rule rule, const Outputs& n1_DS1Addr1Offset) {
+  Match match(s, n, rule, 3, 0 + n1_DS1Addr1Offset.folded);
+  match.use_output(n1_DS1Addr1Offset[0]);
+  match.use(n[0]);
+  match.use_output(n1_DS1Addr1Offset[1]);
+  match.cover(n1_DS1Addr1Offset);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_FlatOffset_7c82(Selector& s, Node& n, Rule rule, Node* n0_FlatOffset) {
-  return s.choose(n, rule, {(*n0_FlatOffset)[0], (*n0_FlatOffset)[1], n[1]}, {(*n0_FlatOffset)});
+SHARED Node* choose_3_inputs_DS64Bit4ByteAligned_cb4f(Selector& s, Node& n, Rule rule, const Outputs& n0_DS64Bit4ByteAligned) {
+  Match match(s, n, rule, 3, 0 + n0_DS64Bit4ByteAligned.folded);
+  match.use_output(n0_DS64Bit4ByteAligned[0]);
+  match.use_output(n0_DS64Bit4ByteAligned[1]);
+  match.use_output(n0_DS64Bit4ByteAligned[2]);
+  match.cover(n0_DS64Bit4ByteAligned);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_FlatOffset_a849(Selector& s, Node& n, Rule rule, Node* n1_FlatOffset) {
-  return s.choose(n, rule, {(*n1_FlatOffset)[0], n[0], (*n1_FlatOffset)[1]}, {(*n1_FlatOffset)});
+SHARED Node* choose_3_inputs_FlatOffset_60ff(Selector& s, Node& n, Rule rule, const Outputs& n1_FlatOffset) {
+  Match match(s, n, rule, 3, 1 + n1_FlatOffset.folded);
+  match.use_output(n1_FlatOffset[0]);
+  match.use(n[0][0]);
+  match.use_output(n1_FlatOffset[1]);
+  match.cover(n[0]);
+  match.cover(n1_FlatOffset);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_GlobalOffset_17ff(Selector& s, Node& n, Rule rule, Node* n1_GlobalOffset) {
-  return s.choose(n, rule, {(*n1_GlobalOffset)[0], n[0], (*n1_GlobalOffset)[1]}, {(*n1_GlobalOffset)});
+SHARED Node* choose_3_inputs_FlatOffset_a3e2(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset) {
+  Match match(s, n, rule, 3, 0 + n0_FlatOffset.folded);
+  match.use_output(n0_FlatOffset[0]);
+  match.use(n[1]);
+  match.use_output(n0_FlatOffset[1]);
+  match.cover(n0_FlatOffset);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_GlobalOffset_1d80(Selector& s, Node& n, Rule rule, Node* n0_GlobalOffset) {
-  return s.choose(n, rule, {(*n0_GlobalOffset)[0], n[1], (*n0_GlobalOffset)[1]}, {(*n0_GlobalOffset)});
+SHARED Node* choose_3_inputs_FlatOffset_e152(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset) {
+  Match match(s, n, rule, 3, 0 + n0_FlatOffset.folded);
+  match.use_output(n0_FlatOffset[0]);
+  match.use_output(n0_FlatOffset[1]);
+  match.use(n[1]);
+  match.cover(n0_FlatOffset);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_GlobalOffset_3e21(Selector& s, Node& n, Rule rule, Node* n0_GlobalOffset) {
-  return s.choose(n, rule, {(*n0_GlobalOffset)[0], (*n0_GlobalOffset)[1], n[1]}, {(*n0_GlobalOffset)});
+SHARED Node* choose_3_inputs_FlatOffset_f874(Selector& s, Node& n, Rule rule, const Outputs& n1_FlatOffset) {
+  Match match(s, n, rule, 3, 0 + n1_FlatOffset.folded);
+  match.use_output(n1_FlatOffset[0]);
+  match.use(n[0]);
+  match.use_output(n1_FlatOffset[1]);
+  match.cover(n1_FlatOffset);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_GlobalSAddr_f4c1(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr) {
-  return s.choose(n, rule, {(*n0_GlobalSAddr)[0], (*n0_GlobalSAddr)[1], (*n0_GlobalSAddr)[2]}, {(*n0_GlobalSAddr)});
+SHARED Node* choose_3_inputs_GlobalOffset_52a2(Selector& s, Node& n, Rule rule, const Outputs& n1_GlobalOffset) {
+  Match match(s, n, rule, 3, 1 + n1_GlobalOffset.folded);
+  match.use_output(n1_GlobalOffset[0]);
+  match.use(n[0][0]);
+  match.use_output(n1_GlobalOffset[1]);
+  match.cover(n[0]);
+  match.cover(n1_GlobalOffset);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_SMRDSgprImm_bd05(Selector& s, Node& n, Rule rule, Node* n0_SMRDSgprImm) {
-  return s.choose(n, rule, {(*n0_SMRDSgprImm)[0], (*n0_SMRDSgprImm)[1], (*n0_SMRDSgprImm)[2]}, {(*n0_SMRDSgprImm)});
+SHARED Node* choose_3_inputs_GlobalOffset_5f55(Selector& s, Node& n, Rule rule, const Outputs& n1_GlobalOffset) {
+  Match match(s, n, rule, 3, 0 + n1_GlobalOffset.folded);
+  match.use_output(n1_GlobalOffset[0]);
+  match.use(n[0]);
+  match.use_output(n1_GlobalOffset[1]);
+  match.cover(n1_GlobalOffset);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_ScratchOffset_5b9c(Selector& s, Node& n, Rule rule, Node* n1_ScratchOffset) {
-  return s.choose(n, rule, {n[0], (*n1_ScratchOffset)[0], (*n1_ScratchOffset)[1]}, {(*n1_ScratchOffset)});
+SHARED Node* choose_3_inputs_GlobalOffset_eda1(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset) {
+  Match match(s, n, rule, 3, 0 + n0_GlobalOffset.folded);
+  match.use_output(n0_GlobalOffset[0]);
+  match.use_output(n0_GlobalOffset[1]);
+  match.use(n[1]);
+  match.cover(n0_GlobalOffset);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_ScratchOffset_bbb6(Selector& s, Node& n, Rule rule, Node* n0_ScratchOffset) {
-  return s.choose(n, rule, {(*n0_ScratchOffset)[0], (*n0_ScratchOffset)[1], n[1]}, {(*n0_ScratchOffset)});
+SHARED Node* choose_3_inputs_GlobalOffset_f53b(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset) {
+  Match match(s, n, rule, 3, 0 + n0_GlobalOffset.folded);
+  match.use_output(n0_GlobalOffset[0]);
+  match.use(n[1]);
+  match.use_output(n0_GlobalOffset[1]);
+  match.cover(n0_GlobalOffset);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_ScratchSAddr_d205(Selector& s, Node& n, Rule rule, Node* n1_ScratchSAddr) {
-  return s.choose(n, rule, {n[0], (*n1_ScratchSAddr)[0], (*n1_ScratchSAddr)[1]}, {(*n1_ScratchSAddr)});
+SHARED Node* choose_3_inputs_GlobalSAddr_ba4a(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr) {
+  Match match(s, n, rule, 3, 0 + n0_GlobalSAddr.folded);
+  match.use_output(n0_GlobalSAddr[0]);
+  match.use_output(n0_GlobalSAddr[1]);
+  match.use_output(n0_GlobalSAddr[2]);
+  match.cover(n0_GlobalSAddr);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_ScratchSAddr_d32e(Selector& s, Node& n, Rule rule, Node* n0_ScratchSAddr) {
-  return s.choose(n, rule, {(*n0_ScratchSAddr)[0], (*n0_ScratchSAddr)[1], n[1]}, {(*n0_ScratchSAddr)});
+SHARED Node* choose_3_inputs_SMRDSgprImm_a3f9(Selector& s, Node& n, Rule rule, const Outputs& n0_SMRDSgprImm) {
+  Match match(s, n, rule, 3, 0 + n0_SMRDSgprImm.folded);
+  match.use_output(n0_SMRDSgprImm[0]);
+  match.use_output(n0_SMRDSgprImm[1]);
+  match.use_output(n0_SMRDSgprImm[2]);
+  match.cover(n0_SMRDSgprImm);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_VOP3ModsNonCanonicalizing_e284(Selector& s, Node& n, Rule rule, Node* n0_VOP3ModsNonCanonicalizing) {
-  return s.choose(n, rule, {(*n0_VOP3ModsNonCanonicalizing)[1], (*n0_VOP3ModsNonCanonicalizing)[0], s.literal(n[1])}, {(*n0_VOP3ModsNonCanonicalizing)});
+SHARED Node* choose_3_inputs_ScratchOffset_5fc7(Selector& s, Node& n, Rule rule, const Outputs& n1_ScratchOffset) {
+  Match match(s, n, rule, 3, 1 + n1_ScratchOffset.folded);
+  match.use(n[0][0]);
+  match.use_output(n1_ScratchOffset[0]);
+  match.use_output(n1_ScratchOffset[1]);
+  match.cover(n[0]);
+  match.cover(n1_ScratchOffset);
+  return match.done();
 }
 
-SHARED Node* choose_3_inputs_VOP3Mods_b0c3(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods) {
-  return s.choose(n, rule, {(*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0], n[1]}, {(*n0_VOP3Mods)});
+SHARED Node* choose_3_inputs_ScratchOffset_8464(Selector& s, Node& n, Rule rule, const Outputs& n1_ScratchOffset) {
+  Match match(s, n, rule, 3, 0 + n1_ScratchOffset.folded);
+  match.use(n[0]);
+  match.use_output(n1_ScratchOffset[0]);
+  match.use_output(n1_ScratchOffset[1]);
+  match.cover(n1_ScratchOffset);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_ScratchOffset_aba1(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchOffset) {
+  Match match(s, n, rule, 3, 0 + n0_ScratchOffset.folded);
+  match.use_output(n0_ScratchOffset[0]);
+  match.use_output(n0_ScratchOffset[1]);
+  match.use(n[1]);
+  match.cover(n0_ScratchOffset);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_ScratchSAddr_4eab(Selector& s, Node& n, Rule rule, const Outputs& n1_ScratchSAddr) {
+  Match match(s, n, rule, 3, 0 + n1_ScratchSAddr.folded);
+  match.use(n[0]);
+  match.use_output(n1_ScratchSAddr[0]);
+  match.use_output(n1_ScratchSAddr[1]);
+  match.cover(n1_ScratchSAddr);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_ScratchSAddr_9dd9(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchSAddr) {
+  Match match(s, n, rule, 3, 0 + n0_ScratchSAddr.folded);
+  match.use_output(n0_ScratchSAddr[0]);
+  match.use_output(n0_ScratchSAddr[1]);
+  match.use(n[1]);
+  match.cover(n0_ScratchSAddr);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_ScratchSAddr_f97d(Selector& s, Node& n, Rule rule, const Outputs& n1_ScratchSAddr) {
+  Match match(s, n, rule, 3, 1 + n1_ScratchSAddr.folded);
+  match.use(n[0][0]);
+  match.use_output(n1_ScratchSAddr[0]);
+  match.use_output(n1_ScratchSAddr[1]);
+  match.cover(n[0]);
+  match.cover(n1_ScratchSAddr);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_VOP3ModsNonCanonicalizing_9c05(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3ModsNonCanonicalizing) {
+  Match match(s, n, rule, 3, 0 + n0_VOP3ModsNonCanonicalizing.folded);
+  match.use_output(n0_VOP3ModsNonCanonicalizing[1]);
+  match.use_output(n0_VOP3ModsNonCanonicalizing[0]);
+  match.use(s.literal(n[1]));
+  match.cover(n0_VOP3ModsNonCanonicalizing);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_VOP3Mods_6e69(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods) {
+  Match match(s, n, rule, 3, 0 + n0_VOP3Mods.folded);
+  match.use_output(n0_VOP3Mods[1]);
+  match.use_output(n0_VOP3Mods[0]);
+  match.use(n[1]);
+  match.cover(n0_VOP3Mods);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_VOP3Mods_dcaa(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods) {
+  Match match(s, n, rule, 3, 1 + n0_VOP3Mods.folded);
+  match.use_output(n0_VOP3Mods[1]);
+  match.use_output(n0_VOP3Mods[0]);
+  match.use(n[1][0]);
+  match.cover(n0_VOP3Mods);
+  match.cover(n[1]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_VOP3PMods_23fa(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods) {
+  Match match(s, n, rule, 3, 0 + n0_VOP3PMods.folded);
+  match.use_output(n0_VOP3PMods[1]);
+  match.use_output(n0_VOP3PMods[0]);
+  match.use(n[1]);
+  match.cover(n0_VOP3PMods);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_a075(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2]});
+  Match match(s, n, rule, 3, 0);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_a1c3(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][1]);
+  match.use(n[1][0]);
+  match.use(n[0][0]);
+  match.cover(n[0]);
+  match.cover(n[1]);
+  match.cover(n[1][1]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_b468(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0][0], n[0][0][1], n[0][1]}, {n[0], n[0][0], n[1]});
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][0][0]);
+  match.use(n[0][0][1]);
+  match.use(n[0][1]);
+  match.cover(n[0]);
+  match.cover(n[0][0]);
+  match.cover(n[1]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_b4f6(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1], n[0], n[2]});
+  Match match(s, n, rule, 3, 0);
+  match.use(n[1]);
+  match.use(n[0]);
+  match.use(n[2]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_c0f3(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][1][1], n[0][1][0], n[0][0]}, {n[0], n[0][1], n[1]});
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][1][1]);
+  match.use(n[0][1][0]);
+  match.use(n[0][0]);
+  match.cover(n[0]);
+  match.cover(n[0][1]);
+  match.cover(n[1]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_c74d(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][0]);
+  match.use(n[1][0]);
+  match.use(n[0][1]);
+  match.cover(n[0]);
+  match.cover(n[1]);
+  match.cover(n[1][1]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_cd52(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1][1], n[1][0][1], n[0]}, {n[1], n[1][0]});
+  Match match(s, n, rule, 3, 2);
+  match.use(n[1][1]);
+  match.use(n[1][0][1]);
+  match.use(n[0]);
+  match.cover(n[1]);
+  match.cover(n[1][0]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_dada(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 1);
+  match.use(n[0][0]);
+  match.use(n[0][1]);
+  match.use(s.immediate(count_ones((n[1].value & 0xffffffffull)) & 0xffffffffull, 32));
+  match.cover(n[0]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_db55(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][1], n[0][0], n[1][0]}, {n[0], n[1], n[1][1]});
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][1]);
+  match.use(n[0][0]);
+  match.use(n[1][0]);
+  match.cover(n[0]);
+  match.cover(n[1]);
+  match.cover(n[1][1]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_f40a(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 2);
+  match.use(s.literal(n[0][1]));
+  match.use(n[0][0]);
+  match.use(n[1][0]);
+  match.cover(n[0]);
+  match.cover(n[1]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_f824(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][0], n[0][1], n[1]}, {n[0]});
+  Match match(s, n, rule, 3, 1);
+  match.use(n[0][0]);
+  match.use(n[0][1]);
+  match.use(n[1]);
+  match.cover(n[0]);
+  return match.done();
 }
 
 SHARED Node* choose_3_inputs_f8ff(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0][1][0], n[0][1][1], n[0][0]}, {n[0], n[0][1], n[1]});
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][1][0]);
+  match.use(n[0][1][1]);
+  match.use(n[0][0]);
+  match.cover(n[0]);
+  match.cover(n[0][1]);
+  match.cover(n[1]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_f9e2(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 3);
+  match.use(n[0][0]);
+  match.use(n[1][1]);
+  match.use(n[0][1]);
+  match.cover(n[0]);
+  match.cover(n[1]);
+  match.cover(n[1][0]);
+  return match.done();
 }
 
 SHARED Node* choose_4_inputs_393f(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2], s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[4]), 8)});
+  Match match(s, n, rule, 4, 0);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[4]), 8));
+  return match.done();
 }
 
 SHARED Node* choose_4_inputs_7677(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2], s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[4]), 8)});
+  Match match(s, n, rule, 4, 0);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[4]), 8));
+  return match.done();
 }
 
 SHARED Node* choose_4_inputs_953b(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1], n[2], s.literal(n[0]), s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8)});
+  Match match(s, n, rule, 4, 0);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use(s.literal(n[0]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8));
+  return match.done();
 }
 
-SHARED Node* choose_4_inputs_DS128Bit8ByteAligned_861f(Selector& s, Node& n, Rule rule, Node* n1_DS128Bit8ByteAligned) {
-  return s.choose(n, rule, {(*n1_DS128Bit8ByteAligned)[0], n[0], (*n1_DS128Bit8ByteAligned)[1], (*n1_DS128Bit8ByteAligned)[2]}, {(*n1_DS128Bit8ByteAligned)});
+SHARED Node* choose_4_inputs_DS128Bit8ByteAligned_6a4a(Selector& s, Node& n, Rule rule, const Outputs& n1_DS128Bit8ByteAligned) {
+  Match match(s, n, rule, 4, 0 + n1_DS128Bit8ByteAligned.folded);
+  match.use_output(n1_DS128Bit8ByteAligned[0]);
+  match.use(n[0]);
+  match.use_output(n1_DS128Bit8ByteAligned[1]);
+  match.use_output(n1_DS128Bit8ByteAligned[2]);
+  match.cover(n1_DS128Bit8ByteAligned);
+  return match.done();
 }
 
-SHARED Node* choose_4_inputs_DS1Addr1Offset_9da9(Selector& s, Node& n, Rule rule, Node* n0_DS1Addr1Offset) {
-  return s.choose(n, rule, {(*n0_DS1Addr1Offset)[0], n[1], n[2], (*n0_DS1Addr1Offset)[1]}, {(*n0_DS1Addr1Offset)});
+SHARED Node* choose_4_inputs_DS1Addr1Offset_488b(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset) {
+  Match match(s, n, rule, 4, 0 + n0_DS1Addr1Offset.folded);
+  match.use_output(n0_DS1Addr1Offset[0]);
+  match.use(n[2]);
+  match.use(n[1]);
+  match.use_output(n0_DS1Addr1Offset[1]);
+  match.cover(n0_DS1Addr1Offset);
+  return match.done();
 }
 
-SHARED Node* choose_4_inputs_DS1Addr1Offset_f2a3(Selector& s, Node& n, Rule rule, Node* n0_DS1Addr1Offset) {
-  return s.choose(n, rule, {(*n0_DS1Addr1Offset)[0], n[2], n[1], (*n0_DS1Addr1Offset)[1]}, {(*n0_DS1Addr1Offset)});
+SHARED Node* choose_4_inputs_DS1Addr1Offset_8735(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset) {
+  Match match(s, n, rule, 4, 0 + n0_DS1Addr1Offset.folded);
+  match.use_output(n0_DS1Addr1Offset[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use_output(n0_DS1Addr1Offset[1]);
+  match.cover(n0_DS1Addr1Offset);
+  return match.done();
 }
 
-SHARED Node* choose_4_inputs_DS64Bit4ByteAligned_4804(Selector& s, Node& n, Rule rule, Node* n1_DS64Bit4ByteAligned) {
-  return s.choose(n, rule, {(*n1_DS64Bit4ByteAligned)[0], n[0], (*n1_DS64Bit4ByteAligned)[1], (*n1_DS64Bit4ByteAligned)[2]}, {(*n1_DS64Bit4ByteAligned)});
+SHARED Node* choose_4_inputs_DS64Bit4ByteAligned_08a4(Selector& s, Node& n, Rule rule, const Outputs& n1_DS64Bit4ByteAligned) {
+  Match match(s, n, rule, 4, 0 + n1_DS64Bit4ByteAligned.folded);
+  match.use_output(n1_DS64Bit4ByteAligned[0]);
+  match.use(n[0]);
+  match.use_output(n1_DS64Bit4ByteAligned[1]);
+  match.use_output(n1_DS64Bit4ByteAligned[2]);
+  match.cover(n1_DS64Bit4ByteAligned);
+  return match.done();
 }
 
-SHARED Node* choose_4_inputs_FlatOffset_1329(Selector& s, Node& n, Rule rule, Node* n0_FlatOffset) {
-  return s.choose(n, rule, {(*n0_FlatOffset)[0], n[2], n[1], (*n0_FlatOffset)[1]}, {(*n0_FlatOffset)});
+SHARED Node* choose_4_inputs_FlatOffset_78a1(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset) {
+  Match match(s, n, rule, 4, 0 + n0_FlatOffset.folded);
+  match.use_output(n0_FlatOffset[0]);
+  match.use(n[2]);
+  match.use(n[1]);
+  match.use_output(n0_FlatOffset[1]);
+  match.cover(n0_FlatOffset);
+  return match.done();
 }
 
-SHARED Node* choose_4_inputs_GlobalOffset_8f7f(Selector& s, Node& n, Rule rule, Node* n0_GlobalOffset) {
-  return s.choose(n, rule, {(*n0_GlobalOffset)[0], n[2], n[1], (*n0_GlobalOffset)[1]}, {(*n0_GlobalOffset)});
+SHARED Node* choose_4_inputs_GlobalOffset_d112(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset) {
+  Match match(s, n, rule, 4, 0 + n0_GlobalOffset.folded);
+  match.use_output(n0_GlobalOffset[0]);
+  match.use(n[2]);
+  match.use(n[1]);
+  match.use_output(n0_GlobalOffset[1]);
+  match.cover(n0_GlobalOffset);
+  return match.done();
 }
 
-SHARED Node* choose_4_inputs_GlobalSAddr_a5b2(Selector& s, Node& n, Rule rule, Node* n1_GlobalSAddr) {
-  return s.choose(n, rule, {(*n1_GlobalSAddr)[1], n[0], (*n1_GlobalSAddr)[0], (*n1_GlobalSAddr)[2]}, {(*n1_GlobalSAddr)});
+SHARED Node* choose_4_inputs_GlobalSAddr_08a3(Selector& s, Node& n, Rule rule, const Outputs& n1_GlobalSAddr) {
+  Match match(s, n, rule, 4, 0 + n1_GlobalSAddr.folded);
+  match.use_output(n1_GlobalSAddr[1]);
+  match.use(n[0]);
+  match.use_output(n1_GlobalSAddr[0]);
+  match.use_output(n1_GlobalSAddr[2]);
+  match.cover(n1_GlobalSAddr);
+  return match.done();
 }
 
-SHARED Node* choose_4_inputs_GlobalSAddr_b56e(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr) {
-  return s.choose(n, rule, {(*n0_GlobalSAddr)[0], (*n0_GlobalSAddr)[1], (*n0_GlobalSAddr)[2], n[1]}, {(*n0_GlobalSAddr)});
+SHARED Node* choose_4_inputs_GlobalSAddr_13b6(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr) {
+  Match match(s, n, rule, 4, 0 + n0_GlobalSAddr.folded);
+  match.use_output(n0_GlobalSAddr[1]);
+  match.use(n[1]);
+  match.use_output(n0_GlobalSAddr[0]);
+  match.use_output(n0_GlobalSAddr[2]);
+  match.cover(n0_GlobalSAddr);
+  return match.done();
 }
 
-SHARED Node* choose_4_inputs_GlobalSAddr_c77d(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr) {
-  return s.choose(n, rule, {(*n0_GlobalSAddr)[1], n[1], (*n0_GlobalSAddr)[0], (*n0_GlobalSAddr)[2]}, {(*n0_GlobalSAddr)});
+SHARED Node* choose_4_inputs_GlobalSAddr_7f49(Selector& s, Node& n, Rule rule, const Outputs& n1_GlobalSAddr) {
+  Match match(s, n, rule, 4, 1 + n1_GlobalSAddr.folded);
+  match.use_output(n1_GlobalSAddr[1]);
+  match.use(n[0][0]);
+  match.use_output(n1_GlobalSAddr[0]);
+  match.use_output(n1_GlobalSAddr[2]);
+  match.cover(n[0]);
+  match.cover(n1_GlobalSAddr);
+  return match.done();
 }
 
-SHARED Node* choose_4_inputs_VOP3Mods_cb5e(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_VOP3Mods) {
-  return s.choose(n, rule, {(*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0], (*n1_VOP3Mods)[1], (*n1_VOP3Mods)[0]}, {(*n0_VOP3Mods), (*n1_VOP3Mods)});
+SHARED Node* choose_4_inputs_GlobalSAddr_9948(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr) {
+  Match match(s, n, rule, 4, 0 + n0_GlobalSAddr.folded);
+  match.use_output(n0_GlobalSAddr[0]);
+  match.use_output(n0_GlobalSAddr[1]);
+  match.use_output(n0_GlobalSAddr[2]);
+  match.use(n[1]);
+  match.cover(n0_GlobalSAddr);
+  return match.done();
 }
 
-SHARED Node* choose_4_inputs_VOP3PMods_633a(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods) {
-  return s.choose(n, rule, {(*n1_VOP3PMods)[1], (*n1_VOP3PMods)[0], (*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0]}, {(*n0_VOP3PMods), (*n1_VOP3PMods)});
+SHARED Node* choose_4_inputs_VOP3ModsNonCanonicalizing_43eb(Selector& s, Node& n, Rule rule, const Outputs& n2_VOP3ModsNonCanonicalizing) {
+  Match match(s, n, rule, 4, 1 + n2_VOP3ModsNonCanonicalizing.folded);
+  match.use_output(n2_VOP3ModsNonCanonicalizing[1]);
+  match.use_output(n2_VOP3ModsNonCanonicalizing[0]);
+  match.use(n[1][0]);
+  match.use(n[0]);
+  match.cover(n[1]);
+  match.cover(n2_VOP3ModsNonCanonicalizing);
+  return match.done();
 }
 
-SHARED Node* choose_4_inputs_VOP3PMods_6665(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods) {
-  return s.choose(n, rule, {(*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0], (*n1_VOP3PMods)[1], (*n1_VOP3PMods)[0]}, {(*n0_VOP3PMods), (*n1_VOP3PMods)});
+SHARED Node* choose_4_inputs_VOP3Mods_1ca1(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods) {
+  Match match(s, n, rule, 4, 0 + n0_VOP3Mods.folded + n1_VOP3Mods.folded);
+  match.use_output(n1_VOP3Mods[1]);
+  match.use_output(n1_VOP3Mods[0]);
+  match.use_output(n0_VOP3Mods[1]);
+  match.use_output(n0_VOP3Mods[0]);
+  match.cover(n0_VOP3Mods);
+  match.cover(n1_VOP3Mods);
+  return match.done();
+}
+
+SHARED Node* choose_4_inputs_VOP3Mods_3843(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods) {
+  Match match(s, n, rule, 4, 0 + n0_VOP3Mods.folded + n1_VOP3Mods.folded);
+  match.use_output(n0_VOP3Mods[1]);
+  match.use_output(n0_VOP3Mods[0]);
+  match.use_output(n1_VOP3Mods[1]);
+  match.use_output(n1_VOP3Mods[0]);
+  match.cover(n0_VOP3Mods);
+  match.cover(n1_VOP3Mods);
+  return match.done();
+}
+
+SHARED Node* choose_4_inputs_VOP3PMods_0d8d(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods) {
+  Match match(s, n, rule, 4, 0 + n0_VOP3PMods.folded + n1_VOP3PMods.folded);
+  match.use_output(n0_VOP3PMods[1]);
+  match.use_output(n0_VOP3PMods[0]);
+  match.use_output(n1_VOP3PMods[1]);
+  match.use_output(n1_VOP3PMods[0]);
+  match.cover(n0_VOP3PMods);
+  match.cover(n1_VOP3PMods);
+  return match.done();
+}
+
+SHARED Node* choose_4_inputs_VOP3PMods_7d59(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods) {
+  Match match(s, n, rule, 4, 0 + n0_VOP3PMods.folded + n1_VOP3PMods.folded);
+  match.use_output(n1_VOP3PMods[1]);
+  match.use_output(n1_VOP3PMods[0]);
+  match.use_output(n0_VOP3PMods[1]);
+  match.use_output(n0_VOP3PMods[0]);
+  match.cover(n0_VOP3PMods);
+  match.cover(n1_VOP3PMods);
+  return match.done();
 }
 
 SHARED Node* choose_4_inputs_a03c(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2], n[3]});
+  Match match(s, n, rule, 4, 0);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use(n[3]);
+  return match.done();
 }
 
 SHARED Node* choose_5_inputs_03c5(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1], n[2], n[3], s.literal(n[0]), s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), 8)});
+  Match match(s, n, rule, 5, 0);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use(n[3]);
+  match.use(s.literal(n[0]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), 8));
+  return match.done();
 }
 
 SHARED Node* choose_5_inputs_7216(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[2], n[3], s.literal(n[1]), s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), 8)});
+  Match match(s, n, rule, 5, 0);
+  match.use(n[0]);
+  match.use(n[2]);
+  match.use(n[3]);
+  match.use(s.literal(n[1]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), 8));
+  return match.done();
 }
 
 SHARED Node* choose_5_inputs_9403(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2], n[3], s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[5]), 8)});
+  Match match(s, n, rule, 5, 0);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use(n[3]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[5]), 8));
+  return match.done();
 }
 
-SHARED Node* choose_5_inputs_BUFSOffset_3798(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[1], (*n3_BUFSOffset)[0], s.literal(n[2]), s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[4]), 8)}, {(*n3_BUFSOffset)});
+SHARED Node* choose_5_inputs_BUFSOffset_60af(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset) {
+  Match match(s, n, rule, 5, 0 + n3_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use_output(n3_BUFSOffset[0]);
+  match.use(s.literal(n[2]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[4]), 8));
+  match.cover(n3_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_5_inputs_BUFSOffset_97d2(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[1], (*n3_BUFSOffset)[0], s.literal(n[2]), s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[4]), 8)}, {(*n3_BUFSOffset)});
+SHARED Node* choose_5_inputs_BUFSOffset_b2f5(Selector& s, Node& n, Rule rule, const Outputs& n2_BUFSOffset) {
+  Match match(s, n, rule, 5, 0 + n2_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use_output(n2_BUFSOffset[0]);
+  match.use(s.literal(n[1]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[3]), 8));
+  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[3]), 8));
+  match.cover(n2_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_5_inputs_BUFSOffset_b86f(Selector& s, Node& n, Rule rule, Node* n2_BUFSOffset) {
-  return s.choose(n, rule, {n[0], (*n2_BUFSOffset)[0], s.literal(n[1]), s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[3]), 8), s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[3]), 8)}, {(*n2_BUFSOffset)});
+SHARED Node* choose_5_inputs_BUFSOffset_eac0(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset) {
+  Match match(s, n, rule, 5, 0 + n3_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use_output(n3_BUFSOffset[0]);
+  match.use(s.literal(n[2]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[4]), 8));
+  match.cover(n3_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_5_inputs_GlobalSAddr_b49a(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr) {
-  return s.choose(n, rule, {(*n0_GlobalSAddr)[1], n[2], n[1], (*n0_GlobalSAddr)[0], (*n0_GlobalSAddr)[2]}, {(*n0_GlobalSAddr)});
+SHARED Node* choose_5_inputs_GlobalSAddr_992b(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr) {
+  Match match(s, n, rule, 5, 0 + n0_GlobalSAddr.folded);
+  match.use_output(n0_GlobalSAddr[1]);
+  match.use(n[2]);
+  match.use(n[1]);
+  match.use_output(n0_GlobalSAddr[0]);
+  match.use_output(n0_GlobalSAddr[2]);
+  match.cover(n0_GlobalSAddr);
+  return match.done();
 }
 
-SHARED Node* choose_5_inputs_SWMMACIndex16_9139(Selector& s, Node& n, Rule rule, Node* n3_SWMMACIndex16) {
-  return s.choose(n, rule, {n[0], n[1], n[2], (*n3_SWMMACIndex16)[0], (*n3_SWMMACIndex16)[1]}, {(*n3_SWMMACIndex16)});
+SHARED Node* choose_5_inputs_SWMMACIndex16_080b(Selector& s, Node& n, Rule rule, const Outputs& n3_SWMMACIndex16) {
+  Match match(s, n, rule, 5, 0 + n3_SWMMACIndex16.folded);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use_output(n3_SWMMACIndex16[0]);
+  match.use_output(n3_SWMMACIndex16[1]);
+  match.cover(n3_SWMMACIndex16);
+  return match.done();
 }
 
-SHARED Node* choose_5_inputs_SWMMACIndex8_93b4(Selector& s, Node& n, Rule rule, Node* n3_SWMMACIndex8) {
-  return s.choose(n, rule, {n[0], n[1], n[2], (*n3_SWMMACIndex8)[0], (*n3_SWMMACIndex8)[1]}, {(*n3_SWMMACIndex8)});
+SHARED Node* choose_5_inputs_SWMMACIndex8_4679(Selector& s, Node& n, Rule rule, const Outputs& n3_SWMMACIndex8) {
+  Match match(s, n, rule, 5, 0 + n3_SWMMACIndex8.folded);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use_output(n3_SWMMACIndex8[0]);
+  match.use_output(n3_SWMMACIndex8[1]);
+  match.cover(n3_SWMMACIndex8);
+  return match.done();
 }
 
-SHARED Node* choose_5_inputs_VOP3Mods_b087(Selector& s, Node& n, Rule rule, Node* n0_0_VOP3Mods, Node* n0_1_VOP3Mods) {
-  return s.choose(n, rule, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0], (*n0_1_VOP3Mods)[1], (*n0_1_VOP3Mods)[0], n[1]}, {n[0], (*n0_0_VOP3Mods), (*n0_1_VOP3Mods)});
+SHARED Node* choose_5_inputs_VOP3Mods_1455(Selector& s, Node& n, Rule rule, const Outputs& n0_0_VOP3Mods, const Outputs& n0_1_VOP3Mods) {
+  Match match(s, n, rule, 5, 1 + n0_0_VOP3Mods.folded + n0_1_VOP3Mods.folded);
+  match.use_output(n0_0_VOP3Mods[1]);
+  match.use_output(n0_0_VOP3Mods[0]);
+  match.use_output(n0_1_VOP3Mods[1]);
+  match.use_output(n0_1_VOP3Mods[0]);
+  match.use(n[1]);
+  match.cover(n[0]);
+  match.cover(n0_0_VOP3Mods);
+  match.cover(n0_1_VOP3Mods);
+  return match.done();
 }
 
-SHARED Node* choose_5_inputs_VOP3Mods_c0ab(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_1_VOP3Mods) {
-  return s.choose(n, rule, {n[1][0], (*n1_1_VOP3Mods)[1], (*n1_1_VOP3Mods)[0], (*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0]}, {(*n0_VOP3Mods), n[1], (*n1_1_VOP3Mods)});
+SHARED Node* choose_5_inputs_VOP3Mods_7472(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_0_VOP3Mods) {
+  Match match(s, n, rule, 5, 1 + n0_VOP3Mods.folded + n1_0_VOP3Mods.folded);
+  match.use(n[1][1]);
+  match.use_output(n1_0_VOP3Mods[1]);
+  match.use_output(n1_0_VOP3Mods[0]);
+  match.use_output(n0_VOP3Mods[1]);
+  match.use_output(n0_VOP3Mods[0]);
+  match.cover(n0_VOP3Mods);
+  match.cover(n[1]);
+  match.cover(n1_0_VOP3Mods);
+  return match.done();
 }
 
-SHARED Node* choose_5_inputs_VOP3Mods_eeb0(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_0_VOP3Mods) {
-  return s.choose(n, rule, {n[1][1], (*n1_0_VOP3Mods)[1], (*n1_0_VOP3Mods)[0], (*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0]}, {(*n0_VOP3Mods), n[1], (*n1_0_VOP3Mods)});
+SHARED Node* choose_5_inputs_VOP3Mods_9a0b(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_1_VOP3Mods) {
+  Match match(s, n, rule, 5, 1 + n0_VOP3Mods.folded + n1_1_VOP3Mods.folded);
+  match.use(n[1][0]);
+  match.use_output(n1_1_VOP3Mods[1]);
+  match.use_output(n1_1_VOP3Mods[0]);
+  match.use_output(n0_VOP3Mods[1]);
+  match.use_output(n0_VOP3Mods[0]);
+  match.cover(n0_VOP3Mods);
+  match.cover(n[1]);
+  match.cover(n1_1_VOP3Mods);
+  return match.done();
 }
 
 SHARED Node* choose_5_inputs_db4b(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2], n[3], s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), 8)});
+  Match match(s, n, rule, 5, 0);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use(n[3]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), 8));
+  return match.done();
 }
 
 SHARED Node* choose_6_inputs_0223(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[6]), 8)});
+  Match match(s, n, rule, 6, 0);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use(n[3]);
+  match.use(n[4]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[6]), 8));
+  return match.done();
 }
 
 SHARED Node* choose_6_inputs_4d6b(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[6]), 8)});
+  Match match(s, n, rule, 6, 0);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use(n[3]);
+  match.use(n[4]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[6]), 8));
+  return match.done();
 }
 
 SHARED Node* choose_6_inputs_70e0(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[1], n[2], n[3], n[4], s.literal(n[0]), s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[6]), 8)});
+  Match match(s, n, rule, 6, 0);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use(n[3]);
+  match.use(n[4]);
+  match.use(s.literal(n[0]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[6]), 8));
+  return match.done();
 }
 
-SHARED Node* choose_6_inputs_BUFSOffset_299a(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset) {
-  return s.choose(n, rule, {n[1], n[0], (*n3_BUFSOffset)[0], s.literal(n[2]), s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8), s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), 8)}, {(*n3_BUFSOffset)});
+SHARED Node* choose_6_inputs_BUFSOffset_07a4(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset) {
+  Match match(s, n, rule, 6, 0 + n3_BUFSOffset.folded);
+  match.use(n[1]);
+  match.use(n[0]);
+  match.use_output(n3_BUFSOffset[0]);
+  match.use(s.literal(n[2]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8));
+  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), 8));
+  match.cover(n3_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_6_inputs_BUFSOffset_31cd(Selector& s, Node& n, Rule rule, Node* n4_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[1], n[2], (*n4_BUFSOffset)[0], s.literal(n[3]), s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), 8)}, {(*n4_BUFSOffset)});
+SHARED Node* choose_6_inputs_BUFSOffset_0f65(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset) {
+  Match match(s, n, rule, 6, 0 + n3_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use_output(n3_BUFSOffset[0]);
+  match.use(s.literal(n[2]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8));
+  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), 8));
+  match.cover(n3_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_6_inputs_BUFSOffset_589a(Selector& s, Node& n, Rule rule, Node* n4_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[2], n[1], (*n4_BUFSOffset)[0], s.literal(n[3]), s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[5]), 8)}, {(*n4_BUFSOffset)});
+SHARED Node* choose_6_inputs_BUFSOffset_3373(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset) {
+  Match match(s, n, rule, 6, 0 + n4_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use_output(n4_BUFSOffset[0]);
+  match.use(s.literal(n[3]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), 8));
+  match.cover(n4_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_6_inputs_BUFSOffset_6862(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[1], (*n3_BUFSOffset)[0], s.literal(n[2]), s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8), s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), 8)}, {(*n3_BUFSOffset)});
+SHARED Node* choose_6_inputs_BUFSOffset_5ac8(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset) {
+  Match match(s, n, rule, 6, 0 + n4_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[2]);
+  match.use(n[1]);
+  match.use_output(n4_BUFSOffset[0]);
+  match.use(s.literal(n[3]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[5]), 8));
+  match.cover(n4_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_6_inputs_BUFSOffset_9187(Selector& s, Node& n, Rule rule, Node* n4_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[1], n[2], (*n4_BUFSOffset)[0], s.literal(n[3]), s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[5]), 8)}, {(*n4_BUFSOffset)});
+SHARED Node* choose_6_inputs_BUFSOffset_b91c(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset) {
+  Match match(s, n, rule, 6, 0 + n4_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use_output(n4_BUFSOffset[0]);
+  match.use(s.literal(n[3]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[5]), 8));
+  match.cover(n4_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_6_inputs_BUFSOffset_f8d0(Selector& s, Node& n, Rule rule, Node* n4_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[2], n[1], (*n4_BUFSOffset)[0], s.literal(n[3]), s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), 8)}, {(*n4_BUFSOffset)});
+SHARED Node* choose_6_inputs_BUFSOffset_d0a7(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset) {
+  Match match(s, n, rule, 6, 0 + n4_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[2]);
+  match.use(n[1]);
+  match.use_output(n4_BUFSOffset[0]);
+  match.use(s.literal(n[3]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), 8));
+  match.cover(n4_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_79bb(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset) {
-  return s.choose(n, rule, {n[0], (*n2_BufferOffset)[0], n[1], (*n3_BUFSOffset)[0], (*n2_BufferOffset)[1], s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[4]), 8)}, {(*n2_BufferOffset), (*n3_BUFSOffset)});
+SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_7054(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset) {
+  Match match(s, n, rule, 6, 0 + n2_BufferOffset.folded + n3_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use_output(n2_BufferOffset[0]);
+  match.use(n[1]);
+  match.use_output(n3_BUFSOffset[0]);
+  match.use_output(n2_BufferOffset[1]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[4]), 8));
+  match.cover(n2_BufferOffset);
+  match.cover(n3_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_87bd(Selector& s, Node& n, Rule rule, Node* n1_BufferOffset, Node* n2_BUFSOffset) {
-  return s.choose(n, rule, {(*n1_BufferOffset)[0], n[0], (*n2_BUFSOffset)[0], (*n1_BufferOffset)[1], s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[3]), 8), s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[3]), 8)}, {(*n1_BufferOffset), (*n2_BUFSOffset)});
+SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_766e(Selector& s, Node& n, Rule rule, const Outputs& n1_BufferOffset, const Outputs& n2_BUFSOffset) {
+  Match match(s, n, rule, 6, 0 + n1_BufferOffset.folded + n2_BUFSOffset.folded);
+  match.use_output(n1_BufferOffset[0]);
+  match.use(n[0]);
+  match.use_output(n2_BUFSOffset[0]);
+  match.use_output(n1_BufferOffset[1]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[3]), 8));
+  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[3]), 8));
+  match.cover(n1_BufferOffset);
+  match.cover(n2_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_9691(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset) {
-  return s.choose(n, rule, {n[0], (*n2_BufferOffset)[0], n[1], (*n3_BUFSOffset)[0], (*n2_BufferOffset)[1], s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[4]), 8)}, {(*n2_BufferOffset), (*n3_BUFSOffset)});
+SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_82f9(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset) {
+  Match match(s, n, rule, 6, 0 + n2_BufferOffset.folded + n3_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use_output(n2_BufferOffset[0]);
+  match.use(n[1]);
+  match.use_output(n3_BUFSOffset[0]);
+  match.use_output(n2_BufferOffset[1]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[4]), 8));
+  match.cover(n2_BufferOffset);
+  match.cover(n3_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_6_inputs_VOP3Mods_0a46(Selector& s, Node& n, Rule rule, Node* n0_0_VOP3Mods, Node* n0_1_VOP3Mods, Node* n1_VOP3Mods) {
-  return s.choose(n, rule, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0], (*n0_1_VOP3Mods)[1], (*n0_1_VOP3Mods)[0], (*n1_VOP3Mods)[1], (*n1_VOP3Mods)[0]}, {n[0], (*n0_0_VOP3Mods), (*n0_1_VOP3Mods), (*n1_VOP3Mods)});
+SHARED Node* choose_6_inputs_VOP3Mods_09de(Selector& s, Node& n, Rule rule, const Outputs& n0_0_VOP3Mods, const Outputs& n0_1_VOP3Mods, const Outputs& n1_VOP3Mods) {
+  Match match(s, n, rule, 6, 1 + n0_0_VOP3Mods.folded + n0_1_VOP3Mods.folded + n1_VOP3Mods.folded);
+  match.use_output(n0_0_VOP3Mods[1]);
+  match.use_output(n0_0_VOP3Mods[0]);
+  match.use_output(n0_1_VOP3Mods[1]);
+  match.use_output(n0_1_VOP3Mods[0]);
+  match.use_output(n1_VOP3Mods[1]);
+  match.use_output(n1_VOP3Mods[0]);
+  match.cover(n[0]);
+  match.cover(n0_0_VOP3Mods);
+  match.cover(n0_1_VOP3Mods);
+  match.cover(n1_VOP3Mods);
+  return match.done();
 }
 
-SHARED Node* choose_6_inputs_VOP3Mods_2998(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_0_VOP3Mods, Node* n1_1_VOP3Mods) {
-  return s.choose(n, rule, {(*n1_0_VOP3Mods)[1], (*n1_0_VOP3Mods)[0], (*n1_1_VOP3Mods)[1], (*n1_1_VOP3Mods)[0], (*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0]}, {(*n0_VOP3Mods), n[1], (*n1_0_VOP3Mods), (*n1_1_VOP3Mods)});
+SHARED Node* choose_6_inputs_VOP3Mods_1bc0(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods, const Outputs& n2_VOP3Mods) {
+  Match match(s, n, rule, 6, 0 + n0_VOP3Mods.folded + n1_VOP3Mods.folded + n2_VOP3Mods.folded);
+  match.use_output(n0_VOP3Mods[1]);
+  match.use_output(n0_VOP3Mods[0]);
+  match.use_output(n1_VOP3Mods[1]);
+  match.use_output(n1_VOP3Mods[0]);
+  match.use_output(n2_VOP3Mods[1]);
+  match.use_output(n2_VOP3Mods[0]);
+  match.cover(n0_VOP3Mods);
+  match.cover(n1_VOP3Mods);
+  match.cover(n2_VOP3Mods);
+  return match.done();
 }
 
-SHARED Node* choose_6_inputs_VOP3Mods_6146(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_VOP3Mods, Node* n2_VOP3Mods) {
-  return s.choose(n, rule, {(*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0], (*n1_VOP3Mods)[1], (*n1_VOP3Mods)[0], (*n2_VOP3Mods)[1], (*n2_VOP3Mods)[0]}, {(*n0_VOP3Mods), (*n1_VOP3Mods), (*n2_VOP3Mods)});
+SHARED Node* choose_6_inputs_VOP3Mods_772d(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_0_VOP3Mods, const Outputs& n1_1_VOP3Mods) {
+  Match match(s, n, rule, 6, 1 + n0_VOP3Mods.folded + n1_0_VOP3Mods.folded + n1_1_VOP3Mods.folded);
+  match.use_output(n1_0_VOP3Mods[1]);
+  match.use_output(n1_0_VOP3Mods[0]);
+  match.use_output(n1_1_VOP3Mods[1]);
+  match.use_output(n1_1_VOP3Mods[0]);
+  match.use_output(n0_VOP3Mods[1]);
+  match.use_output(n0_VOP3Mods[0]);
+  match.cover(n0_VOP3Mods);
+  match.cover(n[1]);
+  match.cover(n1_0_VOP3Mods);
+  match.cover(n1_1_VOP3Mods);
+  return match.done();
+}
+
+SHARED Node* choose_6_inputs_VOP3PMadMixModsExt_VOP3PMadMixMods_1638(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMadMixModsExt, const Outputs& n1_VOP3PMadMixMods, const Outputs& n2_VOP3PMadMixMods) {
+  Match match(s, n, rule, 6, 0 + n0_VOP3PMadMixModsExt.folded + n1_VOP3PMadMixMods.folded + n2_VOP3PMadMixMods.folded);
+  match.use_output(n0_VOP3PMadMixModsExt[1]);
+  match.use_output(n0_VOP3PMadMixModsExt[0]);
+  match.use_output(n1_VOP3PMadMixMods[1]);
+  match.use_output(n1_VOP3PMadMixMods[0]);
+  match.use_output(n2_VOP3PMadMixMods[1]);
+  match.use_output(n2_VOP3PMadMixMods[0]);
+  match.cover(n0_VOP3PMadMixModsExt);
+  match.cover(n1_VOP3PMadMixMods);
+  match.cover(n2_VOP3PMadMixMods);
+  return match.done();
+}
+
+SHARED Node* choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_8364(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMadMixMods, const Outputs& n1_VOP3PMadMixModsExt, const Outputs& n2_VOP3PMadMixMods) {
+  Match match(s, n, rule, 6, 0 + n0_VOP3PMadMixMods.folded + n1_VOP3PMadMixModsExt.folded + n2_VOP3PMadMixMods.folded);
+  match.use_output(n1_VOP3PMadMixModsExt[1]);
+  match.use_output(n1_VOP3PMadMixModsExt[0]);
+  match.use_output(n0_VOP3PMadMixMods[1]);
+  match.use_output(n0_VOP3PMadMixMods[0]);
+  match.use_output(n2_VOP3PMadMixMods[1]);
+  match.use_output(n2_VOP3PMadMixMods[0]);
+  match.cover(n0_VOP3PMadMixMods);
+  match.cover(n1_VOP3PMadMixModsExt);
+  match.cover(n2_VOP3PMadMixMods);
+  return match.done();
+}
+
+SHARED Node* choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_ea3a(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMadMixMods, const Outputs& n1_VOP3PMadMixMods, const Outputs& n2_VOP3PMadMixModsExt) {
+  Match match(s, n, rule, 6, 0 + n0_VOP3PMadMixMods.folded + n1_VOP3PMadMixMods.folded + n2_VOP3PMadMixModsExt.folded);
+  match.use_output(n0_VOP3PMadMixMods[1]);
+  match.use_output(n0_VOP3PMadMixMods[0]);
+  match.use_output(n1_VOP3PMadMixMods[1]);
+  match.use_output(n1_VOP3PMadMixMods[0]);
+  match.use_output(n2_VOP3PMadMixModsExt[1]);
+  match.use_output(n2_VOP3PMadMixModsExt[0]);
+  match.cover(n0_VOP3PMadMixMods);
+  match.cover(n1_VOP3PMadMixMods);
+  match.cover(n2_VOP3PMadMixModsExt);
+  return match.done();
+}
+
+SHARED Node* choose_6_inputs_VOP3PMods_e308(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods, const Outputs& n2_VOP3PMods) {
+  Match match(s, n, rule, 6, 0 + n0_VOP3PMods.folded + n1_VOP3PMods.folded + n2_VOP3PMods.folded);
+  match.use_output(n0_VOP3PMods[1]);
+  match.use_output(n0_VOP3PMods[0]);
+  match.use_output(n1_VOP3PMods[1]);
+  match.use_output(n1_VOP3PMods[0]);
+  match.use_output(n2_VOP3PMods[1]);
+  match.use_output(n2_VOP3PMods[0]);
+  match.cover(n0_VOP3PMods);
+  match.cover(n1_VOP3PMods);
+  match.cover(n2_VOP3PMods);
+  return match.done();
 }
 
 SHARED Node* choose_6_inputs_e194(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[2], n[3], n[4], s.literal(n[1]), s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[6]), 8)});
+  Match match(s, n, rule, 6, 0);
+  match.use(n[0]);
+  match.use(n[2]);
+  match.use(n[3]);
+  match.use(n[4]);
+  match.use(s.literal(n[1]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[6]), 8));
+  return match.done();
 }
 
 SHARED Node* choose_7_inputs_28b3(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[2], n[3], n[4], n[5], s.literal(n[1]), s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[7]), 8)});
+  Match match(s, n, rule, 7, 0);
+  match.use(n[0]);
+  match.use(n[2]);
+  match.use(n[3]);
+  match.use(n[4]);
+  match.use(n[5]);
+  match.use(s.literal(n[1]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[7]), 8));
+  return match.done();
 }
 
-SHARED Node* choose_7_inputs_BUFSOffset_1052(Selector& s, Node& n, Rule rule, Node* n5_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[1], n[3], n[2], (*n5_BUFSOffset)[0], s.literal(n[4]), s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[6]), 8)}, {(*n5_BUFSOffset)});
+SHARED Node* choose_7_inputs_BUFSOffset_2273(Selector& s, Node& n, Rule rule, const Outputs& n5_BUFSOffset) {
+  Match match(s, n, rule, 7, 0 + n5_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[3]);
+  match.use(n[2]);
+  match.use_output(n5_BUFSOffset[0]);
+  match.use(s.literal(n[4]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[6]), 8));
+  match.cover(n5_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_7_inputs_BUFSOffset_25f9(Selector& s, Node& n, Rule rule, Node* n4_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[2], n[1], (*n4_BUFSOffset)[0], s.literal(n[3]), s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), 8), s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[5]), 8)}, {(*n4_BUFSOffset)});
+SHARED Node* choose_7_inputs_BUFSOffset_a81c(Selector& s, Node& n, Rule rule, const Outputs& n5_BUFSOffset) {
+  Match match(s, n, rule, 7, 0 + n5_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[3]);
+  match.use(n[2]);
+  match.use_output(n5_BUFSOffset[0]);
+  match.use(s.literal(n[4]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[6]), 8));
+  match.cover(n5_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_7_inputs_BUFSOffset_b018(Selector& s, Node& n, Rule rule, Node* n5_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[1], n[3], n[2], (*n5_BUFSOffset)[0], s.literal(n[4]), s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[6]), 8)}, {(*n5_BUFSOffset)});
+SHARED Node* choose_7_inputs_BUFSOffset_dab9(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset) {
+  Match match(s, n, rule, 7, 0 + n4_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[2]);
+  match.use(n[1]);
+  match.use_output(n4_BUFSOffset[0]);
+  match.use(s.literal(n[3]));
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), 8));
+  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[5]), 8));
+  match.cover(n4_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_2f54(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[1], (*n3_BufferOffset)[0], n[2], (*n4_BUFSOffset)[0], (*n3_BufferOffset)[1], s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[5]), 8)}, {(*n3_BufferOffset), (*n4_BUFSOffset)});
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_2758(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset) {
+  Match match(s, n, rule, 7, 0 + n3_BufferOffset.folded + n4_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use_output(n3_BufferOffset[0]);
+  match.use(n[2]);
+  match.use_output(n4_BUFSOffset[0]);
+  match.use_output(n3_BufferOffset[1]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), 8));
+  match.cover(n3_BufferOffset);
+  match.cover(n4_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_5265(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset) {
-  return s.choose(n, rule, {n[1], (*n2_BufferOffset)[0], n[0], (*n3_BUFSOffset)[0], (*n2_BufferOffset)[1], s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8), s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), 8)}, {(*n2_BufferOffset), (*n3_BUFSOffset)});
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_522c(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset) {
+  Match match(s, n, rule, 7, 0 + n2_BufferOffset.folded + n3_BUFSOffset.folded);
+  match.use(n[1]);
+  match.use_output(n2_BufferOffset[0]);
+  match.use(n[0]);
+  match.use_output(n3_BUFSOffset[0]);
+  match.use_output(n2_BufferOffset[1]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8));
+  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), 8));
+  match.cover(n2_BufferOffset);
+  match.cover(n3_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_6c1d(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[2], (*n3_BufferOffset)[0], n[1], (*n4_BUFSOffset)[0], (*n3_BufferOffset)[1], s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), 8)}, {(*n3_BufferOffset), (*n4_BUFSOffset)});
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_6b06(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset) {
+  Match match(s, n, rule, 7, 0 + n3_BufferOffset.folded + n4_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[2]);
+  match.use_output(n3_BufferOffset[0]);
+  match.use(n[1]);
+  match.use_output(n4_BUFSOffset[0]);
+  match.use_output(n3_BufferOffset[1]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[5]), 8));
+  match.cover(n3_BufferOffset);
+  match.cover(n4_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_8337(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[2], (*n3_BufferOffset)[0], n[1], (*n4_BUFSOffset)[0], (*n3_BufferOffset)[1], s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[5]), 8)}, {(*n3_BufferOffset), (*n4_BUFSOffset)});
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_99ab(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset) {
+  Match match(s, n, rule, 7, 0 + n3_BufferOffset.folded + n4_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[2]);
+  match.use_output(n3_BufferOffset[0]);
+  match.use(n[1]);
+  match.use_output(n4_BUFSOffset[0]);
+  match.use_output(n3_BufferOffset[1]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), 8));
+  match.cover(n3_BufferOffset);
+  match.cover(n4_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_c07e(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[1], (*n3_BufferOffset)[0], n[2], (*n4_BUFSOffset)[0], (*n3_BufferOffset)[1], s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), 8)}, {(*n3_BufferOffset), (*n4_BUFSOffset)});
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_a5b7(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset) {
+  Match match(s, n, rule, 7, 0 + n2_BufferOffset.folded + n3_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use_output(n2_BufferOffset[0]);
+  match.use(n[1]);
+  match.use_output(n3_BUFSOffset[0]);
+  match.use_output(n2_BufferOffset[1]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8));
+  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), 8));
+  match.cover(n2_BufferOffset);
+  match.cover(n3_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_e698(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset) {
-  return s.choose(n, rule, {n[0], (*n2_BufferOffset)[0], n[1], (*n3_BUFSOffset)[0], (*n2_BufferOffset)[1], s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8), s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), 8)}, {(*n2_BufferOffset), (*n3_BUFSOffset)});
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_d5f5(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset) {
+  Match match(s, n, rule, 7, 0 + n3_BufferOffset.folded + n4_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use_output(n3_BufferOffset[0]);
+  match.use(n[2]);
+  match.use_output(n4_BUFSOffset[0]);
+  match.use_output(n3_BufferOffset[1]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[5]), 8));
+  match.cover(n3_BufferOffset);
+  match.cover(n4_BUFSOffset);
+  return match.done();
+}
+
+SHARED Node* choose_7_inputs_accf(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 7, 0);
+  match.use(s.immediate(immediate_value_8_2e1d(s, n[0]), 32));
+  match.use(n[1]);
+  match.use(s.immediate(immediate_value_8_2e1d(s, n[2]), 32));
+  match.use(n[3]);
+  match.use(n[4]);
+  match.use(n[5]);
+  match.use(s.immediate(n[6].value & 255ull, 8));
+  return match.done();
 }
 
 SHARED Node* choose_8_inputs_20f3(Selector& s, Node& n, Rule rule) {
-  return s.choose(n, rule, {n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7]});
+  Match match(s, n, rule, 8, 0);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.use(n[3]);
+  match.use(n[4]);
+  match.use(n[5]);
+  match.use(n[6]);
+  match.use(n[7]);
+  return match.done();
 }
 
-SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_3f85(Selector& s, Node& n, Rule rule, Node* n4_BufferOffset, Node* n5_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[1], n[3], (*n4_BufferOffset)[0], n[2], (*n5_BUFSOffset)[0], (*n4_BufferOffset)[1], s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[6]), 8)}, {(*n4_BufferOffset), (*n5_BUFSOffset)});
+SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_3e4d(Selector& s, Node& n, Rule rule, const Outputs& n4_BufferOffset, const Outputs& n5_BUFSOffset) {
+  Match match(s, n, rule, 8, 0 + n4_BufferOffset.folded + n5_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[3]);
+  match.use_output(n4_BufferOffset[0]);
+  match.use(n[2]);
+  match.use_output(n5_BUFSOffset[0]);
+  match.use_output(n4_BufferOffset[1]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[6]), 8));
+  match.cover(n4_BufferOffset);
+  match.cover(n5_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_9ef3(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[2], (*n3_BufferOffset)[0], n[1], (*n4_BUFSOffset)[0], (*n3_BufferOffset)[1], s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), 8), s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[5]), 8)}, {(*n3_BufferOffset), (*n4_BUFSOffset)});
+SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_955d(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset) {
+  Match match(s, n, rule, 8, 0 + n3_BufferOffset.folded + n4_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[2]);
+  match.use_output(n3_BufferOffset[0]);
+  match.use(n[1]);
+  match.use_output(n4_BUFSOffset[0]);
+  match.use_output(n3_BufferOffset[1]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), 8));
+  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[5]), 8));
+  match.cover(n3_BufferOffset);
+  match.cover(n4_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_d0af(Selector& s, Node& n, Rule rule, Node* n4_BufferOffset, Node* n5_BUFSOffset) {
-  return s.choose(n, rule, {n[0], n[1], n[3], (*n4_BufferOffset)[0], n[2], (*n5_BUFSOffset)[0], (*n4_BufferOffset)[1], s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[6]), 8)}, {(*n4_BufferOffset), (*n5_BUFSOffset)});
+SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_cce0(Selector& s, Node& n, Rule rule, const Outputs& n4_BufferOffset, const Outputs& n5_BUFSOffset) {
+  Match match(s, n, rule, 8, 0 + n4_BufferOffset.folded + n5_BUFSOffset.folded);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[3]);
+  match.use_output(n4_BufferOffset[0]);
+  match.use(n[2]);
+  match.use_output(n5_BUFSOffset[0]);
+  match.use_output(n4_BufferOffset[1]);
+  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[6]), 8));
+  match.cover(n4_BufferOffset);
+  match.cover(n5_BUFSOffset);
+  return match.done();
 }
 
-SHARED Node* choose_8_inputs_SWMMACIndex16_3439(Selector& s, Node& n, Rule rule, Node* n5_SWMMACIndex16) {
-  return s.choose(n, rule, {s.immediate(immediate_value_8_2e1d(s, n[0]), 32), n[1], s.immediate(immediate_value_8_2e1d(s, n[2]), 32), n[3], n[4], (*n5_SWMMACIndex16)[0], (*n5_SWMMACIndex16)[1], s.immediate(n[6].value & 255ull, 8)}, {(*n5_SWMMACIndex16)});
+SHARED Node* choose_8_inputs_SWMMACIndex16_7db3(Selector& s, Node& n, Rule rule, const Outputs& n5_SWMMACIndex16) {
+  Match match(s, n, rule, 8, 0 + n5_SWMMACIndex16.folded);
+  match.use(s.immediate(immediate_value_8_2e1d(s, n[0]), 32));
+  match.use(n[1]);
+  match.use(s.immediate(immediate_value_8_2e1d(s, n[2]), 32));
+  match.use(n[3]);
+  match.use(n[4]);
+  match.use_output(n5_SWMMACIndex16[0]);
+  match.use_output(n5_SWMMACIndex16[1]);
+  match.use(s.immediate(n[6].value & 255ull, 8));
+  match.cover(n5_SWMMACIndex16);
+  return match.done();
 }
 
-Node* match_DS1Addr1Offset_i32(Selector& s, Node& n) {
+SHARED Node* choose_8_inputs_SWMMACIndex8_ba6b(Selector& s, Node& n, Rule rule, const Outputs& n5_SWMMACIndex8) {
+  Match match(s, n, rule, 8, 0 + n5_SWMMACIndex8.folded);
+  match.use(s.immediate(immediate_value_8_2e1d(s, n[0]), 32));
+  match.use(n[1]);
+  match.use(s.immediate(immediate_value_8_2e1d(s, n[2]), 32));
+  match.use(n[3]);
+  match.use(n[4]);
+  match.use_output(n5_SWMMACIndex8[0]);
+  match.use_output(n5_SWMMACIndex8[1]);
+  match.use(s.immediate(n[6].value & 255ull, 8));
+  match.cover(n5_SWMMACIndex8);
+  return match.done();
+}
+
+Outputs* match_DS1Addr1Offset_i32(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
       if (n[1].opcode == op_imm && guard_offset_is_0_to_65535(s, n[1]) &&
           guard_known_zero_hasUsableDSOffset_d12f(s, n[0])) {
-        return s.outputs({n[0], s.literal(n[1])}, {n});
+        return out.set(2, n[0], s.literal(n[1]), n);
       }
       if (n[0].opcode == op_imm && guard_known_zero_hasUsableDSOffset_d12f(s, n[1]) &&
           guard_offset_is_0_to_65535(s, n[0])) {
-        return s.outputs({n[1], s.literal(n[0])}, {n});
+        return out.set(2, n[1], s.literal(n[0]), n);
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
-          guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) &&
-          guard_offset_is_0_to_65535(s, n[1])) {
-        return s.outputs({n[0], s.literal(n[1])}, {n});
+      if (n[1].opcode == op_imm && guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) &&
+          guard_offset_is_0_to_65535(s, n[1]) &&
+          guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1])) {
+        return out.set(2, n[0], s.literal(n[1]), n);
       }
       break;
     case op_imm:
       if (guard_offset_is_0_to_65535(s, n)) {
-        return s.outputs({s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n)}, {});
+        return out.set(2, s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n));
       }
       break;
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
 
-Node* match_SWMMACIndex8_i32(Selector& s, Node& n) {
+Outputs* match_SWMMACIndex8_i32(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_i32) {
     if (n.opcode == op_srl) {
       switch (n[1].value) {
       case 8:
         if (n[1].opcode == op_imm && n[1].type == vt_i32) {
-          return s.outputs({n[0], s.fixed(fixed_i32_1)}, {n});
+          return out.set(2, n[0], s.fixed(fixed_i32_1), n);
         }
         break;
       case 16:
         if (n[1].opcode == op_imm && n[1].type == vt_i32) {
-          return s.outputs({n[0], s.fixed(fixed_i32_2)}, {n});
+          return out.set(2, n[0], s.fixed(fixed_i32_2), n);
         }
         break;
       case 24:
         if (n[1].opcode == op_imm && n[1].type == vt_i32) {
-          return s.outputs({n[0], s.fixed(fixed_i32_3)}, {n});
+          return out.set(2, n[0], s.fixed(fixed_i32_3), n);
         }
         break;
       default:
         break;
       }
     }
-    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
 
-Node* match_ScratchOffset_i32(Selector& s, Node& n) {
+Outputs* match_ScratchOffset_i32(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[1]) &&
-          guard_nuw_known_zero_hasSignedScratchOffsets_value_5c89(s, n, n[0], n[1])) {
-        return s.outputs({n[0], s.literal(n[1])}, {n});
+      if (n[1].opcode == op_imm &&
+          guard_nuw_known_zero_hasSignedScratchOffsets_value_5c89(s, n, n[0], n[1]) &&
+          guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[1])) {
+        return out.set(2, n[0], s.literal(n[1]), n);
       }
-      if (n[0].opcode == op_imm && guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[0]) &&
-          guard_nuw_known_zero_hasSignedScratchOffsets_value_a206(s, n, n[0], n[1])) {
-        return s.outputs({n[1], s.literal(n[0])}, {n});
+      if (n[0].opcode == op_imm &&
+          guard_nuw_known_zero_hasSignedScratchOffsets_value_a206(s, n, n[0], n[1]) &&
+          guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[0])) {
+        return out.set(2, n[1], s.literal(n[0]), n);
       }
       break;
     case op_or:
       if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
           guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[1])) {
-        return s.outputs({n[0], s.literal(n[1])}, {n});
+        return out.set(2, n[0], s.literal(n[1]), n);
       }
       break;
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
 
-Node* match_ScratchSAddr_i32(Selector& s, Node& n) {
+Outputs* match_ScratchSAddr_i32(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[1]) &&
+      if (n[1].opcode == op_imm && !n[0].divergent &&
           guard_nuw_known_zero_hasSignedScratchOffsets_value_5c89(s, n, n[0], n[1]) &&
-          !n[0].divergent) {
-        return s.outputs({n[0], s.literal(n[1])}, {n});
+          guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[1])) {
+        return out.set(2, n[0], s.literal(n[1]), n);
       }
       if (n[0].opcode == op_imm && !n[1].divergent &&
-          guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[0]) &&
-          guard_nuw_known_zero_hasSignedScratchOffsets_value_a206(s, n, n[0], n[1])) {
-        return s.outputs({n[1], s.literal(n[0])}, {n});
+          guard_nuw_known_zero_hasSignedScratchOffsets_value_a206(s, n, n[0], n[1]) &&
+          guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[0])) {
+        return out.set(2, n[1], s.literal(n[0]), n);
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
-          !n[0].divergent && guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[1])) {
-        return s.outputs({n[0], s.literal(n[1])}, {n});
+      if (n[1].opcode == op_imm && !n[0].divergent &&
+          guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
+          guard_getGeneration_hasFlatInstOffsets_b8d0(s, n[1])) {
+        return out.set(2, n[0], s.literal(n[1]), n);
       }
       break;
     default:
       break;
     }
     if (!n.divergent) {
-      return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+      return out.set(2, n, s.fixed(fixed_i32_0));
     }
   }
   return nullptr;
 }
 
-Node* match_VOP3Mods_f16(Selector& s, Node& n) {
+Outputs* match_VOP3Mods_f16(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_f16) {
     switch (n.opcode) {
     case op_fneg:
       if (n[0].opcode == op_fabs) {
-        return s.outputs({n[0][0], s.fixed(fixed_i32_3)}, {n, n[0]});
+        return out.set(2, n[0][0], s.fixed(fixed_i32_3), n, n[0]);
       }
-      return s.outputs({n[0], s.fixed(fixed_i32_1)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_1), n);
     case op_fsub:
       if (n[0].opcode == op_fpimm) {
-        if (n[1].opcode == op_fabs && ((n[0].value & 0x3ffull) == 0ull) &&
-            (((n[0].value >> 15) & 1ull) != 0) && (((n[0].value >> 10) & 31ull) == 0ull)) {
-          return s.outputs({n[1][0], s.fixed(fixed_i32_3)}, {n, n[1]});
+        if (n[1].opcode == op_fabs && (((n[0].value >> 15) & 1ull) != 0) &&
+            ((n[0].value & 0x3ffull) == 0ull) && (((n[0].value >> 10) & 31ull) == 0ull)) {
+          return out.set(2, n[1][0], s.fixed(fixed_i32_3), n, n[1]);
         }
-        if (((n[0].value & 0x3ffull) == 0ull) && (((n[0].value >> 15) & 1ull) != 0) &&
+        if ((((n[0].value >> 15) & 1ull) != 0) && ((n[0].value & 0x3ffull) == 0ull) &&
             (((n[0].value >> 10) & 31ull) == 0ull)) {
-          return s.outputs({n[1], s.fixed(fixed_i32_1)}, {n});
+          return out.set(2, n[1], s.fixed(fixed_i32_1), n);
         }
       }
       break;
     case op_fabs:
-      return s.outputs({n[0], s.fixed(fixed_i32_2)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_2), n);
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
 
-Node* match_VOP3ModsNonCanonicalizing_f16(Selector& s, Node& n) {
+Outputs* match_VOP3ModsNonCanonicalizing_f16(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_f16) {
     switch (n.opcode) {
     case op_fneg:
       if (n[0].opcode == op_fabs) {
-        return s.outputs({n[0][0], s.fixed(fixed_i32_3)}, {n, n[0]});
+        return out.set(2, n[0][0], s.fixed(fixed_i32_3), n, n[0]);
       }
-      return s.outputs({n[0], s.fixed(fixed_i32_1)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_1), n);
     case op_fabs:
-      return s.outputs({n[0], s.fixed(fixed_i32_2)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_2), n);
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
 
-Node* match_VOP3PMods_v2f16(Selector& s, Node& n) {
+Outputs* match_VOP3PMods_v2f16(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_v2f16) {
     switch (n.opcode) {
     case op_fneg:
-      return s.outputs({n[0], s.fixed(fixed_i32_11)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_11), n);
     case op_build_vector:
       if (n.count == 2 && n[0].type == vt_f16 && n[1].type == vt_f16) {
         if (n[0].opcode == op_extractelt) {
@@ -4481,7 +6102,7 @@ Node* match_VOP3PMods_v2f16(Selector& s, Node& n) {
                 n[1].opcode == op_extractelt && n[1][0].type == vt_v2f16 &&
                 n[0][0].same(n[1][0]) && n[1][1].opcode == op_imm && n[1][1].type == vt_i32 &&
                 n[1][1].value == 0) {
-              return s.outputs({n[0][0], s.fixed(fixed_i32_0)}, {n, n[0], n[1]});
+              return out.set(2, n[0][0], s.fixed(fixed_i32_0), n, n[0], n[1]);
             }
             break;
           case 1:
@@ -4490,12 +6111,12 @@ Node* match_VOP3PMods_v2f16(Selector& s, Node& n) {
               switch (n[1][1].value) {
               case 0:
                 if (n[0][0].same(n[1][0]) && n[1][1].opcode == op_imm && n[1][1].type == vt_i32) {
-                  return s.outputs({n[0][0], s.fixed(fixed_i32_4)}, {n, n[0], n[1]});
+                  return out.set(2, n[0][0], s.fixed(fixed_i32_4), n, n[0], n[1]);
                 }
                 break;
               case 1:
                 if (n[0][0].same(n[1][0]) && n[1][1].opcode == op_imm && n[1][1].type == vt_i32) {
-                  return s.outputs({n[0][0], s.fixed(fixed_i32_12)}, {n, n[0], n[1]});
+                  return out.set(2, n[0][0], s.fixed(fixed_i32_12), n, n[0], n[1]);
                 }
                 break;
               default:
@@ -4508,14 +6129,14 @@ Node* match_VOP3PMods_v2f16(Selector& s, Node& n) {
           }
         }
         if (n[0].same(n[1])) {
-          return s.outputs({n[0], s.fixed(fixed_i32_0)}, {n});
+          return out.set(2, n[0], s.fixed(fixed_i32_0), n);
         }
       }
       break;
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_8)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_8));
   }
   return nullptr;
 }
@@ -4526,9 +6147,9 @@ Node* match_VOP3PMods_v2f16(Selector& s, Node& n) {
 constexpr Rule rule_F32Clamp{number_F32Clamp, inst_V_MAX_F32_e64, do_emit_6_operands_dcaf};
 
 Node* match_AMDGPUclamp(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  if (n.type == vt_f32 && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-    return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32Clamp, n0_VOP3Mods);
+  Outputs n0_VOP3Mods;
+  if (n.type == vt_f32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+    return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32Clamp, n0_VOP3Mods);
   }
   return nullptr;
 }
@@ -4539,13 +6160,13 @@ Node* match_AMDGPUclamp(Selector& s, Node& n) {
 constexpr Rule rule_F32Min3{number_F32Min3, inst_V_MIN3_F32_e64, do_emit_8_operands_c94e};
 
 Node* match_AMDGPUfmin3(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n2_VOP3Mods = nullptr;
-  if (n.type == vt_f32 && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr &&
-      (n2_VOP3Mods = match_VOP3Mods_f32(s, n[2])) != nullptr) {
-    return choose_6_inputs_VOP3Mods_6146(s, n, rule_F32Min3, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n2_VOP3Mods;
+  if (n.type == vt_f32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+      match_VOP3Mods_f32(s, n[1], n1_VOP3Mods) &&
+      match_VOP3Mods_f32(s, n[2], n2_VOP3Mods)) {
+    return choose_6_inputs_VOP3Mods_1bc0(s, n, rule_F32Min3, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
   }
   return nullptr;
 }
@@ -4611,12 +6232,12 @@ constexpr Rule rule_Global_az_extloadi8_hi_v2f16{number_Global_az_extloadi8_hi_v
 constexpr Rule rule_Flat_az_extloadi8_hi_v2f16{number_Flat_az_extloadi8_hi_v2f16, inst_FLAT_LOAD_UBYTE_D16_HI, do_emit_4_operands_0da9};
 
 Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_ScratchSAddr = nullptr;
-  Node* n0_ScratchOffset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_ScratchSAddr;
+  Outputs n0_ScratchOffset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_v2i16:
     switch (n[0].type) {
@@ -4624,19 +6245,19 @@ Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_6b29(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_9933(s, n, rule_Local_az_extloadi8_hi_v2i16, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_a2a5(s, n, rule_Local_az_extloadi8_hi_v2i16, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d32e(s, n, rule_ScratchScalarBase_az_extloadi8_hi_v2i16, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_9dd9(s, n, rule_ScratchScalarBase_az_extloadi8_hi_v2i16, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_bbb6(s, n, rule_Scratch_az_extloadi8_hi_v2i16, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_aba1(s, n, rule_Scratch_az_extloadi8_hi_v2i16, n0_ScratchOffset);
           }
         }
         break;
@@ -4647,16 +6268,16 @@ Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_b56e(s, n, rule_GlobalScalarBase_az_extloadi8_hi_v2i16, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_9948(s, n, rule_GlobalScalarBase_az_extloadi8_hi_v2i16, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_3e21(s, n, rule_Global_az_extloadi8_hi_v2i16, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_eda1(s, n, rule_Global_az_extloadi8_hi_v2i16, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_3_inputs_FlatOffset_7c82(s, n, rule_Flat_az_extloadi8_hi_v2i16, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_e152(s, n, rule_Flat_az_extloadi8_hi_v2i16, n0_FlatOffset);
         }
       }
       break;
@@ -4670,19 +6291,19 @@ Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_6b29(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_9933(s, n, rule_Local_az_extloadi8_hi_v2f16, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_a2a5(s, n, rule_Local_az_extloadi8_hi_v2f16, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d32e(s, n, rule_ScratchScalarBase_az_extloadi8_hi_v2f16, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_9dd9(s, n, rule_ScratchScalarBase_az_extloadi8_hi_v2f16, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_bbb6(s, n, rule_Scratch_az_extloadi8_hi_v2f16, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_aba1(s, n, rule_Scratch_az_extloadi8_hi_v2f16, n0_ScratchOffset);
           }
         }
         break;
@@ -4693,16 +6314,16 @@ Node* match_SIload_d16_hi_u8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_b56e(s, n, rule_GlobalScalarBase_az_extloadi8_hi_v2f16, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_9948(s, n, rule_GlobalScalarBase_az_extloadi8_hi_v2f16, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_3e21(s, n, rule_Global_az_extloadi8_hi_v2f16, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_eda1(s, n, rule_Global_az_extloadi8_hi_v2f16, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_3_inputs_FlatOffset_7c82(s, n, rule_Flat_az_extloadi8_hi_v2f16, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_e152(s, n, rule_Flat_az_extloadi8_hi_v2f16, n0_FlatOffset);
         }
       }
       break;
@@ -4777,12 +6398,12 @@ constexpr Rule rule_Global_az_extloadi8_lo_v2f16{number_Global_az_extloadi8_lo_v
 constexpr Rule rule_Flat_az_extloadi8_lo_v2f16{number_Flat_az_extloadi8_lo_v2f16, inst_FLAT_LOAD_UBYTE_D16, do_emit_4_operands_0da9};
 
 Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_ScratchSAddr = nullptr;
-  Node* n0_ScratchOffset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_ScratchSAddr;
+  Outputs n0_ScratchOffset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_v2i16:
     switch (n[0].type) {
@@ -4790,19 +6411,19 @@ Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_6b29(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_9933(s, n, rule_Local_az_extloadi8_lo_v2i16, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_a2a5(s, n, rule_Local_az_extloadi8_lo_v2i16, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d32e(s, n, rule_ScratchScalarBase_az_extloadi8_lo_v2i16, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_9dd9(s, n, rule_ScratchScalarBase_az_extloadi8_lo_v2i16, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_bbb6(s, n, rule_Scratch_az_extloadi8_lo_v2i16, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_aba1(s, n, rule_Scratch_az_extloadi8_lo_v2i16, n0_ScratchOffset);
           }
         }
         break;
@@ -4813,16 +6434,16 @@ Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_b56e(s, n, rule_GlobalScalarBase_az_extloadi8_lo_v2i16, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_9948(s, n, rule_GlobalScalarBase_az_extloadi8_lo_v2i16, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_3e21(s, n, rule_Global_az_extloadi8_lo_v2i16, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_eda1(s, n, rule_Global_az_extloadi8_lo_v2i16, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_3_inputs_FlatOffset_7c82(s, n, rule_Flat_az_extloadi8_lo_v2i16, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_e152(s, n, rule_Flat_az_extloadi8_lo_v2i16, n0_FlatOffset);
         }
       }
       break;
@@ -4836,19 +6457,19 @@ Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_6b29(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_9933(s, n, rule_Local_az_extloadi8_lo_v2f16, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_a2a5(s, n, rule_Local_az_extloadi8_lo_v2f16, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d32e(s, n, rule_ScratchScalarBase_az_extloadi8_lo_v2f16, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_9dd9(s, n, rule_ScratchScalarBase_az_extloadi8_lo_v2f16, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_bbb6(s, n, rule_Scratch_az_extloadi8_lo_v2f16, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_aba1(s, n, rule_Scratch_az_extloadi8_lo_v2f16, n0_ScratchOffset);
           }
         }
         break;
@@ -4859,16 +6480,16 @@ Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_b56e(s, n, rule_GlobalScalarBase_az_extloadi8_lo_v2f16, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_9948(s, n, rule_GlobalScalarBase_az_extloadi8_lo_v2f16, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_3e21(s, n, rule_Global_az_extloadi8_lo_v2f16, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_eda1(s, n, rule_Global_az_extloadi8_lo_v2f16, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_3_inputs_FlatOffset_7c82(s, n, rule_Flat_az_extloadi8_lo_v2f16, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_e152(s, n, rule_Flat_az_extloadi8_lo_v2f16, n0_FlatOffset);
         }
       }
       break;
@@ -5037,10 +6658,10 @@ constexpr Rule rule_Flat_atomic_cmp_swap_noret_i32{number_Flat_atomic_cmp_swap_n
 constexpr Rule rule_Flat_atomic_cmp_swap_i32{number_Flat_atomic_cmp_swap_i32, inst_FLAT_ATOMIC_CMPSWAP_RTN, do_emit_REG_SEQUENCE_0f15};
 
 Node* match_atomic_cmp_swap_i32_e10b(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n[0].type) {
   case vt_i32:
     switch (n.address_space()) {
@@ -5048,25 +6669,25 @@ Node* match_atomic_cmp_swap_i32_e10b(Selector& s, Node& n) {
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (n.no_use()) {
           if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_4_inputs_DS1Addr1Offset_9da9(s, n, rule_Local_atomic_cmp_swap_noret_i32, n0_DS1Addr1Offset);
+            return choose_4_inputs_DS1Addr1Offset_8735(s, n, rule_Local_atomic_cmp_swap_noret_i32, n0_DS1Addr1Offset);
           }
           if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_4_inputs_DS1Addr1Offset_f2a3(s, n, rule_LocalGfx11_atomic_cmp_swap_noret_i32, n0_DS1Addr1Offset);
+            return choose_4_inputs_DS1Addr1Offset_488b(s, n, rule_LocalGfx11_atomic_cmp_swap_noret_i32, n0_DS1Addr1Offset);
           }
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_4_inputs_DS1Addr1Offset_9da9(s, n, rule_Local_atomic_cmp_swap_i32, n0_DS1Addr1Offset);
+          return choose_4_inputs_DS1Addr1Offset_8735(s, n, rule_Local_atomic_cmp_swap_i32, n0_DS1Addr1Offset);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_4_inputs_DS1Addr1Offset_f2a3(s, n, rule_LocalGfx11_atomic_cmp_swap_i32, n0_DS1Addr1Offset);
+          return choose_4_inputs_DS1Addr1Offset_488b(s, n, rule_LocalGfx11_atomic_cmp_swap_i32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -5075,25 +6696,25 @@ Node* match_atomic_cmp_swap_i32_e10b(Selector& s, Node& n) {
           !(n.alignment() < 4ull)) {
         if (n.no_use()) {
           if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_4_inputs_DS1Addr1Offset_9da9(s, n, rule_Region_atomic_cmp_swap_noret_i32, n0_DS1Addr1Offset);
+            return choose_4_inputs_DS1Addr1Offset_8735(s, n, rule_Region_atomic_cmp_swap_noret_i32, n0_DS1Addr1Offset);
           }
           if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_4_inputs_DS1Addr1Offset_f2a3(s, n, rule_RegionGfx11_atomic_cmp_swap_noret_i32, n0_DS1Addr1Offset);
+            return choose_4_inputs_DS1Addr1Offset_488b(s, n, rule_RegionGfx11_atomic_cmp_swap_noret_i32, n0_DS1Addr1Offset);
           }
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_4_inputs_DS1Addr1Offset_9da9(s, n, rule_Region_atomic_cmp_swap_i32, n0_DS1Addr1Offset);
+          return choose_4_inputs_DS1Addr1Offset_8735(s, n, rule_Region_atomic_cmp_swap_i32, n0_DS1Addr1Offset);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_4_inputs_DS1Addr1Offset_f2a3(s, n, rule_RegionGfx11_atomic_cmp_swap_i32, n0_DS1Addr1Offset);
+          return choose_4_inputs_DS1Addr1Offset_488b(s, n, rule_RegionGfx11_atomic_cmp_swap_i32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -5104,33 +6725,33 @@ Node* match_atomic_cmp_swap_i32_e10b(Selector& s, Node& n) {
   case vt_i64:
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_GlobalSAddr_b49a(s, n, rule_GlobalScalarBase_atomic_cmp_swap_noret_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_GlobalSAddr_992b(s, n, rule_GlobalScalarBase_atomic_cmp_swap_noret_i32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_GlobalSAddr_b49a(s, n, rule_GlobalScalarBase_atomic_cmp_swap_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_GlobalSAddr_992b(s, n, rule_GlobalScalarBase_atomic_cmp_swap_i32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_4_inputs_GlobalOffset_8f7f(s, n, rule_Global_atomic_cmp_swap_noret_i32, n0_GlobalOffset);
+          return choose_4_inputs_GlobalOffset_d112(s, n, rule_Global_atomic_cmp_swap_noret_i32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_4_inputs_GlobalOffset_8f7f(s, n, rule_Global_atomic_cmp_swap_i32, n0_GlobalOffset);
+          return choose_4_inputs_GlobalOffset_d112(s, n, rule_Global_atomic_cmp_swap_i32, n0_GlobalOffset);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_4_inputs_FlatOffset_1329(s, n, rule_Flat_atomic_cmp_swap_noret_i32, n0_FlatOffset);
+          return choose_4_inputs_FlatOffset_78a1(s, n, rule_Flat_atomic_cmp_swap_noret_i32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_4_inputs_FlatOffset_1329(s, n, rule_Flat_atomic_cmp_swap_i32, n0_FlatOffset);
+          return choose_4_inputs_FlatOffset_78a1(s, n, rule_Flat_atomic_cmp_swap_i32, n0_FlatOffset);
         }
       }
     }
@@ -5192,13 +6813,13 @@ constexpr Rule rule_Flat_atomic_cmp_swap_noret_i64{number_Flat_atomic_cmp_swap_n
 constexpr Rule rule_Flat_atomic_cmp_swap_i64{number_Flat_atomic_cmp_swap_i64, inst_FLAT_ATOMIC_CMPSWAP_X2_RTN, do_emit_REG_SEQUENCE_d608};
 
 Node* match_atomic_cmp_swap(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_atomic_cmp_swap_i32_e10b(s, n)) return found;
+    if (auto* found = match_atomic_cmp_swap_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
@@ -5206,58 +6827,58 @@ Node* match_atomic_cmp_swap(Selector& s, Node& n) {
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.no_use()) {
           if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_4_inputs_DS1Addr1Offset_9da9(s, n, rule_Local_atomic_cmp_swap_noret_i64, n0_DS1Addr1Offset);
+            return choose_4_inputs_DS1Addr1Offset_8735(s, n, rule_Local_atomic_cmp_swap_noret_i64, n0_DS1Addr1Offset);
           }
           if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_4_inputs_DS1Addr1Offset_f2a3(s, n, rule_LocalGfx11_atomic_cmp_swap_noret_i64, n0_DS1Addr1Offset);
+            return choose_4_inputs_DS1Addr1Offset_488b(s, n, rule_LocalGfx11_atomic_cmp_swap_noret_i64, n0_DS1Addr1Offset);
           }
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_4_inputs_DS1Addr1Offset_9da9(s, n, rule_Local_atomic_cmp_swap_i64, n0_DS1Addr1Offset);
+          return choose_4_inputs_DS1Addr1Offset_8735(s, n, rule_Local_atomic_cmp_swap_i64, n0_DS1Addr1Offset);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_4_inputs_DS1Addr1Offset_f2a3(s, n, rule_LocalGfx11_atomic_cmp_swap_i64, n0_DS1Addr1Offset);
+          return choose_4_inputs_DS1Addr1Offset_488b(s, n, rule_LocalGfx11_atomic_cmp_swap_i64, n0_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_5_inputs_GlobalSAddr_b49a(s, n, rule_GlobalScalarBase_atomic_cmp_swap_noret_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_5_inputs_GlobalSAddr_992b(s, n, rule_GlobalScalarBase_atomic_cmp_swap_noret_i64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_5_inputs_GlobalSAddr_b49a(s, n, rule_GlobalScalarBase_atomic_cmp_swap_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_5_inputs_GlobalSAddr_992b(s, n, rule_GlobalScalarBase_atomic_cmp_swap_i64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_4_inputs_GlobalOffset_8f7f(s, n, rule_Global_atomic_cmp_swap_noret_i64, n0_GlobalOffset);
+            return choose_4_inputs_GlobalOffset_d112(s, n, rule_Global_atomic_cmp_swap_noret_i64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_4_inputs_GlobalOffset_8f7f(s, n, rule_Global_atomic_cmp_swap_i64, n0_GlobalOffset);
+            return choose_4_inputs_GlobalOffset_d112(s, n, rule_Global_atomic_cmp_swap_i64, n0_GlobalOffset);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_4_inputs_FlatOffset_1329(s, n, rule_Flat_atomic_cmp_swap_noret_i64, n0_FlatOffset);
+            return choose_4_inputs_FlatOffset_78a1(s, n, rule_Flat_atomic_cmp_swap_noret_i64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_4_inputs_FlatOffset_1329(s, n, rule_Flat_atomic_cmp_swap_i64, n0_FlatOffset);
+            return choose_4_inputs_FlatOffset_78a1(s, n, rule_Flat_atomic_cmp_swap_i64, n0_FlatOffset);
           }
         }
       }
@@ -5353,83 +6974,83 @@ constexpr Rule rule_Global_atomic_load_sext_8_i16{number_Global_atomic_load_sext
 constexpr Rule rule_Flat_atomic_load_sext_8_i16{number_Flat_atomic_load_sext_8_i16, inst_FLAT_LOAD_SBYTE, do_emit_3_operands_cd34};
 
 Node* match_atomic_load_i16_i64_a3b8(Selector& s, Node& n) {
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.extension()) {
   case 0:
     if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull)) {
       if (guard_load_global(s, n)) {
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseAtomicLoad_i16, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseAtomicLoad_i16, n0_GlobalSAddr);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalAtomicLoad_i16, n0_GlobalOffset);
+          return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalAtomicLoad_i16, n0_GlobalOffset);
         }
       }
-      if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+      if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatAtomicLoad_i16, n0_FlatOffset);
+        return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatAtomicLoad_i16, n0_FlatOffset);
       }
     }
     break;
   case 1:
     if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull)) {
       if (guard_load_global(s, n)) {
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_atomic_load_aext_8_i16, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_atomic_load_aext_8_i16, n0_GlobalSAddr);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_atomic_load_aext_8_i16, n0_GlobalOffset);
+          return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_atomic_load_aext_8_i16, n0_GlobalOffset);
         }
       }
-      if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+      if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_atomic_load_aext_8_i16, n0_FlatOffset);
+        return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_atomic_load_aext_8_i16, n0_FlatOffset);
       }
     }
     break;
   case 3:
     if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull)) {
       if (guard_load_global(s, n)) {
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_atomic_load_zext_8_i16, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_atomic_load_zext_8_i16, n0_GlobalSAddr);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_atomic_load_zext_8_i16, n0_GlobalOffset);
+          return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_atomic_load_zext_8_i16, n0_GlobalOffset);
         }
       }
-      if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+      if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_atomic_load_zext_8_i16, n0_FlatOffset);
+        return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_atomic_load_zext_8_i16, n0_FlatOffset);
       }
     }
     break;
   case 2:
     if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull)) {
       if (guard_load_global(s, n)) {
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_atomic_load_sext_8_i16, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_atomic_load_sext_8_i16, n0_GlobalSAddr);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_atomic_load_sext_8_i16, n0_GlobalOffset);
+          return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_atomic_load_sext_8_i16, n0_GlobalOffset);
         }
       }
-      if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+      if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_atomic_load_sext_8_i16, n0_FlatOffset);
+        return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_atomic_load_sext_8_i16, n0_FlatOffset);
       }
     }
     break;
@@ -5580,140 +7201,140 @@ constexpr Rule rule_Flat_atomic_load_sext_8_i32{number_Flat_atomic_load_sext_8_i
 constexpr Rule rule_Flat_atomic_load_sext_16_i32{number_Flat_atomic_load_sext_16_i32, inst_FLAT_LOAD_SSHORT, do_emit_3_operands_cd34};
 
 Node* match_atomic_load_i32_i64_1bba(Selector& s, Node& n) {
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.extension()) {
   case 0:
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseAtomicLoad_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseAtomicLoad_i32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalAtomicLoad_i32, n0_GlobalOffset);
+          return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalAtomicLoad_i32, n0_GlobalOffset);
         }
       }
-      if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+      if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatAtomicLoad_i32, n0_FlatOffset);
+        return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatAtomicLoad_i32, n0_FlatOffset);
       }
     }
     break;
   case 1:
     if (guard_load_global(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-          (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_atomic_load_aext_8_i32, n0_GlobalSAddr);
+          (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_atomic_load_aext_8_i32, n0_GlobalSAddr);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-          (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_atomic_load_aext_16_i32, n0_GlobalSAddr);
+          (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_atomic_load_aext_16_i32, n0_GlobalSAddr);
       }
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_atomic_load_aext_8_i32, n0_GlobalOffset);
+        return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_atomic_load_aext_8_i32, n0_GlobalOffset);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_atomic_load_aext_16_i32, n0_GlobalOffset);
+        return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_atomic_load_aext_16_i32, n0_GlobalOffset);
       }
     }
     if (guard_load_flat(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_atomic_load_aext_8_i32, n0_FlatOffset);
+        return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_atomic_load_aext_8_i32, n0_FlatOffset);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_atomic_load_aext_16_i32, n0_FlatOffset);
+        return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_atomic_load_aext_16_i32, n0_FlatOffset);
       }
     }
     break;
   case 3:
     if (guard_load_global(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-          (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_atomic_load_zext_8_i32, n0_GlobalSAddr);
+          (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_atomic_load_zext_8_i32, n0_GlobalSAddr);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-          (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_atomic_load_zext_16_i32, n0_GlobalSAddr);
+          (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_atomic_load_zext_16_i32, n0_GlobalSAddr);
       }
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_atomic_load_zext_8_i32, n0_GlobalOffset);
+        return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_atomic_load_zext_8_i32, n0_GlobalOffset);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_atomic_load_zext_16_i32, n0_GlobalOffset);
+        return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_atomic_load_zext_16_i32, n0_GlobalOffset);
       }
     }
     if (guard_load_flat(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_atomic_load_zext_8_i32, n0_FlatOffset);
+        return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_atomic_load_zext_8_i32, n0_FlatOffset);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_atomic_load_zext_16_i32, n0_FlatOffset);
+        return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_atomic_load_zext_16_i32, n0_FlatOffset);
       }
     }
     break;
   case 2:
     if (guard_load_global(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-          (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_atomic_load_sext_8_i32, n0_GlobalSAddr);
+          (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_atomic_load_sext_8_i32, n0_GlobalSAddr);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-          (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_atomic_load_sext_16_i32, n0_GlobalSAddr);
+          (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_atomic_load_sext_16_i32, n0_GlobalSAddr);
       }
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_atomic_load_sext_8_i32, n0_GlobalOffset);
+        return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_atomic_load_sext_8_i32, n0_GlobalOffset);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_atomic_load_sext_16_i32, n0_GlobalOffset);
+        return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_atomic_load_sext_16_i32, n0_GlobalOffset);
       }
     }
     if (guard_load_flat(s, n)) {
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_atomic_load_sext_8_i32, n0_FlatOffset);
+        return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_atomic_load_sext_8_i32, n0_FlatOffset);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_atomic_load_sext_16_i32, n0_FlatOffset);
+        return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_atomic_load_sext_16_i32, n0_FlatOffset);
       }
     }
     break;
@@ -5744,10 +7365,10 @@ constexpr Rule rule_GlobalAtomicLoad_i64{number_GlobalAtomicLoad_i64, inst_GLOBA
 constexpr Rule rule_FlatAtomicLoad_i64{number_FlatAtomicLoad_i64, inst_FLAT_LOAD_DWORDX2, do_emit_3_operands_cd34};
 
 Node* match_atomic_load(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_i16:
     switch (n[0].type) {
@@ -5755,30 +7376,30 @@ Node* match_atomic_load(Selector& s, Node& n) {
       switch (n.extension()) {
       case 0:
         if (n.has_memory_type(vt_i16) && n.address_space() == 3 && !(n.alignment() < 2ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalAtomicLoad_i16, n0_DS1Addr1Offset);
+          return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalAtomicLoad_i16, n0_DS1Addr1Offset);
         }
         break;
       case 1:
         if (n.has_memory_type(vt_i8) && n.address_space() == 3 && !(n.alignment() < 1ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_atomic_load_aext_8_i16, n0_DS1Addr1Offset);
+          return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_atomic_load_aext_8_i16, n0_DS1Addr1Offset);
         }
         break;
       case 3:
         if (n.has_memory_type(vt_i8) && n.address_space() == 3 && !(n.alignment() < 1ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_atomic_load_zext_8_i16, n0_DS1Addr1Offset);
+          return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_atomic_load_zext_8_i16, n0_DS1Addr1Offset);
         }
         break;
       case 2:
         if (n.has_memory_type(vt_i8) && n.address_space() == 3 && !(n.alignment() < 1ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_atomic_load_sext_8_i16, n0_DS1Addr1Offset);
+          return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_atomic_load_sext_8_i16, n0_DS1Addr1Offset);
         }
         break;
       default:
@@ -5786,7 +7407,7 @@ Node* match_atomic_load(Selector& s, Node& n) {
       }
       break;
     case vt_i64:
-      if (Node* found = match_atomic_load_i16_i64_a3b8(s, n)) return found;
+      if (auto* found = match_atomic_load_i16_i64_a3b8(s, n)) return found;
       break;
     default:
       break;
@@ -5798,50 +7419,50 @@ Node* match_atomic_load(Selector& s, Node& n) {
       switch (n.extension()) {
       case 0:
         if (n.has_memory_type(vt_i32) && n.address_space() == 3 && !(n.alignment() < 4ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalAtomicLoad_i32, n0_DS1Addr1Offset);
+          return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalAtomicLoad_i32, n0_DS1Addr1Offset);
         }
         break;
       case 1:
         if (n.address_space() == 3) {
           if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_atomic_load_aext_8_i32, n0_DS1Addr1Offset);
+            return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_atomic_load_aext_8_i32, n0_DS1Addr1Offset);
           }
           if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_atomic_load_aext_16_i32, n0_DS1Addr1Offset);
+            return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_atomic_load_aext_16_i32, n0_DS1Addr1Offset);
           }
         }
         break;
       case 3:
         if (n.address_space() == 3) {
           if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_atomic_load_zext_8_i32, n0_DS1Addr1Offset);
+            return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_atomic_load_zext_8_i32, n0_DS1Addr1Offset);
           }
           if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_atomic_load_zext_16_i32, n0_DS1Addr1Offset);
+            return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_atomic_load_zext_16_i32, n0_DS1Addr1Offset);
           }
         }
         break;
       case 2:
         if (n.address_space() == 3) {
           if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_atomic_load_sext_8_i32, n0_DS1Addr1Offset);
+            return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_atomic_load_sext_8_i32, n0_DS1Addr1Offset);
           }
           if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+              match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_atomic_load_sext_16_i32, n0_DS1Addr1Offset);
+            return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_atomic_load_sext_16_i32, n0_DS1Addr1Offset);
           }
         }
         break;
@@ -5850,7 +7471,7 @@ Node* match_atomic_load(Selector& s, Node& n) {
       }
       break;
     case vt_i64:
-      if (Node* found = match_atomic_load_i32_i64_1bba(s, n)) return found;
+      if (auto* found = match_atomic_load_i32_i64_1bba(s, n)) return found;
       break;
     default:
       break;
@@ -5860,28 +7481,27 @@ Node* match_atomic_load(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i32:
       if (n.extension() == 0 && n.has_memory_type(vt_i64) && n.address_space() == 3 &&
-          !(n.alignment() < 8ull) &&
-          (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          !(n.alignment() < 8ull) && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalAtomicLoad_i64, n0_DS1Addr1Offset);
+        return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalAtomicLoad_i64, n0_DS1Addr1Offset);
       }
       break;
     case vt_i64:
       if (n.extension() == 0 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseAtomicLoad_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseAtomicLoad_i64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalAtomicLoad_i64, n0_GlobalOffset);
+            return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalAtomicLoad_i64, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatAtomicLoad_i64, n0_FlatOffset);
+          return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatAtomicLoad_i64, n0_FlatOffset);
         }
       }
       break;
@@ -5946,35 +7566,35 @@ constexpr Rule rule_Flat_atomic_load_add_noret_i32{number_Flat_atomic_load_add_n
 constexpr Rule rule_Flat_atomic_load_add_i32{number_Flat_atomic_load_add_i32, inst_FLAT_ATOMIC_ADD_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_add_i32_e10b(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n[0].type) {
   case vt_i32:
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_add_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_add_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_add_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_add_i32, n0_DS1Addr1Offset);
         }
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
           !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_add_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_add_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_add_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_add_i32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -5985,33 +7605,33 @@ Node* match_atomic_load_add_i32_e10b(Selector& s, Node& n) {
   case vt_i64:
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_add_noret_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_add_noret_i32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_add_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_add_i32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_add_noret_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_add_noret_i32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_add_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_add_i32, n0_GlobalOffset);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_add_noret_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_add_noret_i32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_add_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_add_i32, n0_FlatOffset);
         }
       }
     }
@@ -6063,58 +7683,58 @@ constexpr Rule rule_Flat_atomic_load_add_noret_i64{number_Flat_atomic_load_add_n
 constexpr Rule rule_Flat_atomic_load_add_i64{number_Flat_atomic_load_add_i64, inst_FLAT_ATOMIC_ADD_X2_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_add(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_atomic_load_add_i32_e10b(s, n)) return found;
+    if (auto* found = match_atomic_load_add_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_add_noret_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_add_noret_i64, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_add_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_add_i64, n0_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_add_noret_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_add_noret_i64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_add_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_add_i64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_add_noret_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_add_noret_i64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_add_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_add_i64, n0_GlobalOffset);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_add_noret_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_add_noret_i64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_add_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_add_i64, n0_FlatOffset);
           }
         }
       }
@@ -6180,35 +7800,35 @@ constexpr Rule rule_Flat_atomic_load_fmax_noret_f32{number_Flat_atomic_load_fmax
 constexpr Rule rule_Flat_atomic_load_fmax_f32{number_Flat_atomic_load_fmax_f32, inst_FLAT_ATOMIC_FMAX_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_fmax_f32_53de(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n[0].type) {
   case vt_i32:
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_fmax_noret_f32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_fmax_noret_f32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_fmax_f32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_fmax_f32, n0_DS1Addr1Offset);
         }
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_f32) &&
           !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_fmax_noret_f32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_fmax_noret_f32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_fmax_f32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_fmax_f32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -6219,33 +7839,33 @@ Node* match_atomic_load_fmax_f32_53de(Selector& s, Node& n) {
   case vt_i64:
     if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
       if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) && guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_fmax_noret_f32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_fmax_noret_f32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_fmax_f32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_fmax_f32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_fmax_noret_f32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_fmax_noret_f32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_fmax_f32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_fmax_f32, n0_GlobalOffset);
         }
       }
       if (!(s.answer(ask_hasAtomicFMinFMaxF32FlatInsts) == 0ull) && guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_fmax_noret_f32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_fmax_noret_f32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_fmax_f32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_fmax_f32, n0_FlatOffset);
         }
       }
     }
@@ -6297,58 +7917,58 @@ constexpr Rule rule_Flat_atomic_load_fmax_noret_f64{number_Flat_atomic_load_fmax
 constexpr Rule rule_Flat_atomic_load_fmax_f64{number_Flat_atomic_load_fmax_f64, inst_FLAT_ATOMIC_MAX_F64_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_fmax(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_f32:
-    if (Node* found = match_atomic_load_fmax_f32_53de(s, n)) return found;
+    if (auto* found = match_atomic_load_fmax_f32_53de(s, n)) return found;
     break;
   case vt_f64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_fmax_noret_f64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_fmax_noret_f64, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_fmax_f64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_fmax_f64, n0_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
         if (!(s.answer(ask_hasAtomicFMinFMaxF64GlobalInsts) == 0ull) && guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_fmax_noret_f64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_fmax_noret_f64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_fmax_f64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_fmax_f64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_fmax_noret_f64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_fmax_noret_f64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_fmax_f64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_fmax_f64, n0_GlobalOffset);
           }
         }
         if (!(s.answer(ask_hasAtomicFMinFMaxF64FlatInsts) == 0ull) && guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_fmax_noret_f64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_fmax_noret_f64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_fmax_f64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_fmax_f64, n0_FlatOffset);
           }
         }
       }
@@ -6414,35 +8034,35 @@ constexpr Rule rule_Flat_atomic_load_uinc_wrap_noret_i32{number_Flat_atomic_load
 constexpr Rule rule_Flat_atomic_load_uinc_wrap_i32{number_Flat_atomic_load_uinc_wrap_i32, inst_FLAT_ATOMIC_INC_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_uinc_wrap_i32_e10b(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n[0].type) {
   case vt_i32:
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_uinc_wrap_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_uinc_wrap_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_uinc_wrap_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_uinc_wrap_i32, n0_DS1Addr1Offset);
         }
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
           !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_uinc_wrap_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_uinc_wrap_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_uinc_wrap_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_uinc_wrap_i32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -6453,33 +8073,33 @@ Node* match_atomic_load_uinc_wrap_i32_e10b(Selector& s, Node& n) {
   case vt_i64:
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_noret_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_noret_i32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_i32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_uinc_wrap_noret_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_uinc_wrap_noret_i32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_uinc_wrap_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_uinc_wrap_i32, n0_GlobalOffset);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_uinc_wrap_noret_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_uinc_wrap_noret_i32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_uinc_wrap_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_uinc_wrap_i32, n0_FlatOffset);
         }
       }
     }
@@ -6531,58 +8151,58 @@ constexpr Rule rule_Flat_atomic_load_uinc_wrap_noret_i64{number_Flat_atomic_load
 constexpr Rule rule_Flat_atomic_load_uinc_wrap_i64{number_Flat_atomic_load_uinc_wrap_i64, inst_FLAT_ATOMIC_INC_X2_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_uinc_wrap(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_atomic_load_uinc_wrap_i32_e10b(s, n)) return found;
+    if (auto* found = match_atomic_load_uinc_wrap_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_uinc_wrap_noret_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_uinc_wrap_noret_i64, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_uinc_wrap_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_uinc_wrap_i64, n0_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_noret_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_noret_i64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_uinc_wrap_i64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_uinc_wrap_noret_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_uinc_wrap_noret_i64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_uinc_wrap_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_uinc_wrap_i64, n0_GlobalOffset);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_uinc_wrap_noret_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_uinc_wrap_noret_i64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_uinc_wrap_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_uinc_wrap_i64, n0_FlatOffset);
           }
         }
       }
@@ -6648,35 +8268,35 @@ constexpr Rule rule_Flat_atomic_load_umin_noret_i32{number_Flat_atomic_load_umin
 constexpr Rule rule_Flat_atomic_load_umin_i32{number_Flat_atomic_load_umin_i32, inst_FLAT_ATOMIC_UMIN_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_umin_i32_e10b(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n[0].type) {
   case vt_i32:
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_umin_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_umin_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_umin_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_umin_i32, n0_DS1Addr1Offset);
         }
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
           !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_umin_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_umin_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_umin_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_umin_i32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -6687,33 +8307,33 @@ Node* match_atomic_load_umin_i32_e10b(Selector& s, Node& n) {
   case vt_i64:
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_umin_noret_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_umin_noret_i32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_umin_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_umin_i32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_umin_noret_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_umin_noret_i32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_umin_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_umin_i32, n0_GlobalOffset);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_umin_noret_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_umin_noret_i32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_umin_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_umin_i32, n0_FlatOffset);
         }
       }
     }
@@ -6765,58 +8385,58 @@ constexpr Rule rule_Flat_atomic_load_umin_noret_i64{number_Flat_atomic_load_umin
 constexpr Rule rule_Flat_atomic_load_umin_i64{number_Flat_atomic_load_umin_i64, inst_FLAT_ATOMIC_UMIN_X2_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_umin(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_atomic_load_umin_i32_e10b(s, n)) return found;
+    if (auto* found = match_atomic_load_umin_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_umin_noret_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_umin_noret_i64, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_umin_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_umin_i64, n0_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_umin_noret_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_umin_noret_i64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_umin_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_umin_i64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_umin_noret_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_umin_noret_i64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_umin_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_umin_i64, n0_GlobalOffset);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_umin_noret_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_umin_noret_i64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_umin_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_umin_i64, n0_FlatOffset);
           }
         }
       }
@@ -6932,59 +8552,59 @@ constexpr Rule rule_FlatAtomicStore16_i32{number_FlatAtomicStore16_i32, inst_FLA
 constexpr Rule rule_FlatAtomicStore32_i32{number_FlatAtomicStore32_i32, inst_FLAT_STORE_DWORD, do_emit_4_operands_4a4c};
 
 Node* match_atomic_store_i32_i64_bfe5(Selector& s, Node& n) {
-  Node* n1_GlobalSAddr = nullptr;
-  Node* n1_GlobalOffset = nullptr;
-  Node* n1_FlatOffset = nullptr;
+  Outputs n1_GlobalSAddr;
+  Outputs n1_GlobalOffset;
+  Outputs n1_FlatOffset;
   if (n.address_space() == 1) {
     if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-        (n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+        match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
         ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-        (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseAtomicStore8_i32, n1_GlobalSAddr);
+        (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseAtomicStore8_i32, n1_GlobalSAddr);
     }
     if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-        (n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+        match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
         ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-        (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseAtomicStore16_i32, n1_GlobalSAddr);
+        (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseAtomicStore16_i32, n1_GlobalSAddr);
     }
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
-        (n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+        match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
         ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-        (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseAtomicStore32_i32, n1_GlobalSAddr);
+        (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseAtomicStore32_i32, n1_GlobalSAddr);
     }
     if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-        (n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr &&
+        match_GlobalOffset_i64(s, n[1], n1_GlobalOffset) &&
         ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-      return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalAtomicStore8_i32, n1_GlobalOffset);
+      return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalAtomicStore8_i32, n1_GlobalOffset);
     }
     if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-        (n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr &&
+        match_GlobalOffset_i64(s, n[1], n1_GlobalOffset) &&
         ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-      return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalAtomicStore16_i32, n1_GlobalOffset);
+      return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalAtomicStore16_i32, n1_GlobalOffset);
     }
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
-        (n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr &&
+        match_GlobalOffset_i64(s, n[1], n1_GlobalOffset) &&
         ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-      return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalAtomicStore32_i32, n1_GlobalOffset);
+      return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalAtomicStore32_i32, n1_GlobalOffset);
     }
   }
   if (guard_store_flat(s, n)) {
     if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-        (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
         ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-      return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatAtomicStore8_i32, n1_FlatOffset);
+      return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatAtomicStore8_i32, n1_FlatOffset);
     }
     if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-        (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
         ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-      return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatAtomicStore16_i32, n1_FlatOffset);
+      return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatAtomicStore16_i32, n1_FlatOffset);
     }
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
-        (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
         ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-      return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatAtomicStore32_i32, n1_FlatOffset);
+      return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatAtomicStore32_i32, n1_FlatOffset);
     }
   }
   return nullptr;
@@ -7011,62 +8631,62 @@ constexpr Rule rule_GlobalAtomicStore64_i64{number_GlobalAtomicStore64_i64, inst
 constexpr Rule rule_FlatAtomicStore64_i64{number_FlatAtomicStore64_i64, inst_FLAT_STORE_DWORDX2, do_emit_4_operands_4a4c};
 
 Node* match_atomic_store(Selector& s, Node& n) {
-  Node* n1_DS1Addr1Offset = nullptr;
-  Node* n1_GlobalSAddr = nullptr;
-  Node* n1_GlobalOffset = nullptr;
-  Node* n1_FlatOffset = nullptr;
+  Outputs n1_DS1Addr1Offset;
+  Outputs n1_GlobalSAddr;
+  Outputs n1_GlobalOffset;
+  Outputs n1_FlatOffset;
   switch (n[0].type) {
   case vt_i16:
     switch (n[1].type) {
     case vt_i32:
       if (n.address_space() == 3) {
         if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-            (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalAtomicStore8_i16, n1_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalAtomicStore8_i16, n1_DS1Addr1Offset);
         }
         if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-            (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalAtomicStore16_i16, n1_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalAtomicStore16_i16, n1_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
       if (n.address_space() == 1) {
         if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-            (n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+            match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseAtomicStore8_i16, n1_GlobalSAddr);
+            (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseAtomicStore8_i16, n1_GlobalSAddr);
         }
         if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-            (n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+            match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseAtomicStore16_i16, n1_GlobalSAddr);
+            (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseAtomicStore16_i16, n1_GlobalSAddr);
         }
         if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-            (n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr &&
+            match_GlobalOffset_i64(s, n[1], n1_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalAtomicStore8_i16, n1_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalAtomicStore8_i16, n1_GlobalOffset);
         }
         if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-            (n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr &&
+            match_GlobalOffset_i64(s, n[1], n1_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalAtomicStore16_i16, n1_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalAtomicStore16_i16, n1_GlobalOffset);
         }
       }
       if (guard_store_flat(s, n)) {
         if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+            match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatAtomicStore8_i16, n1_FlatOffset);
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatAtomicStore8_i16, n1_FlatOffset);
         }
         if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+            match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatAtomicStore16_i16, n1_FlatOffset);
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatAtomicStore16_i16, n1_FlatOffset);
         }
       }
       break;
@@ -7079,24 +8699,24 @@ Node* match_atomic_store(Selector& s, Node& n) {
     case vt_i32:
       if (n.address_space() == 3) {
         if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-            (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalAtomicStore8_i32, n1_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalAtomicStore8_i32, n1_DS1Addr1Offset);
         }
         if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-            (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalAtomicStore16_i32, n1_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalAtomicStore16_i32, n1_DS1Addr1Offset);
         }
         if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
-            (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalAtomicStore32_i32, n1_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalAtomicStore32_i32, n1_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
-      if (Node* found = match_atomic_store_i32_i64_bfe5(s, n)) return found;
+      if (auto* found = match_atomic_store_i32_i64_bfe5(s, n)) return found;
       break;
     default:
       break;
@@ -7106,28 +8726,27 @@ Node* match_atomic_store(Selector& s, Node& n) {
     switch (n[1].type) {
     case vt_i32:
       if (n.has_memory_type(vt_i64) && n.address_space() == 3 && !(n.alignment() < 8ull) &&
-          (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalAtomicStore64_i64, n1_DS1Addr1Offset);
+        return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalAtomicStore64_i64, n1_DS1Addr1Offset);
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (n.address_space() == 1) {
-          if ((n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseAtomicStore64_i64, n1_GlobalSAddr);
+              (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseAtomicStore64_i64, n1_GlobalSAddr);
           }
-          if ((n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[1], n1_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalAtomicStore64_i64, n1_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalAtomicStore64_i64, n1_GlobalOffset);
           }
         }
-        if (guard_store_flat(s, n) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        if (guard_store_flat(s, n) && match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatAtomicStore64_i64, n1_FlatOffset);
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatAtomicStore64_i64, n1_FlatOffset);
         }
       }
       break;
@@ -7217,10 +8836,10 @@ constexpr Rule rule_Flat_atomic_swap_noret_i64{number_Flat_atomic_swap_noret_i64
 constexpr Rule rule_Flat_atomic_swap_i64{number_Flat_atomic_swap_i64, inst_FLAT_ATOMIC_SWAP_X2_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_swap(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_i32:
     switch (n[0].type) {
@@ -7228,17 +8847,16 @@ Node* match_atomic_swap(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_swap_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_swap_i32, n0_DS1Addr1Offset);
         }
         break;
       case 2:
         if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
-            !(n.alignment() < 4ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            !(n.alignment() < 4ull) && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_swap_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_swap_i32, n0_DS1Addr1Offset);
         }
         break;
       default:
@@ -7248,33 +8866,33 @@ Node* match_atomic_swap(Selector& s, Node& n) {
     case vt_i64:
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_swap_noret_i32, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_swap_noret_i32, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_swap_i32, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_swap_i32, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_swap_noret_i32, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_swap_noret_i32, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_swap_i32, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_swap_i32, n0_GlobalOffset);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_swap_noret_i32, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_swap_noret_i32, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_swap_i32, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_swap_i32, n0_FlatOffset);
           }
         }
       }
@@ -7287,41 +8905,41 @@ Node* match_atomic_swap(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i32:
       if (n.has_memory_type(vt_i64) && n.address_space() == 3 && !(n.alignment() < 8ull) &&
-          (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
           ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-        return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_swap_i64, n0_DS1Addr1Offset);
+        return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_swap_i64, n0_DS1Addr1Offset);
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_swap_noret_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_swap_noret_i64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_swap_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_swap_i64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_swap_noret_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_swap_noret_i64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_swap_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_swap_i64, n0_GlobalOffset);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_swap_noret_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_swap_noret_i64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_swap_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_swap_i64, n0_FlatOffset);
           }
         }
       }
@@ -7402,7 +9020,7 @@ Node* match_imm(Selector& s, Node& n) {
       return choose_1_inputs_461e(s, n, rule_ConstantInlineI64);
     }
     if (guard_AsWord(s, n) && guard_ConstantF64High(s, n)) {
-      return s.choose(n, rule_ConstantI64, {s.immediate(n.value & 0xffffffffull, 32), s.immediate((n.value >> 32ull) & 0xffffffffull, 32)});
+      return choose_2_inputs_b73a(s, n, rule_ConstantI64);
     }
     break;
   case vt_i16:
@@ -7489,40 +9107,38 @@ constexpr Rule rule_ContractPairSum{number_ContractPairSum, inst_V_PK_FMA_F16, d
 constexpr Rule rule_Pair_fadd{number_Pair_fadd, inst_V_PK_ADD_F16, do_emit_9_operands_9e17};
 
 Node* match_fadd(Selector& s, Node& n) {
-  Node* n0_0_VOP3Mods = nullptr;
-  Node* n0_1_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_0_VOP3Mods = nullptr;
-  Node* n1_1_VOP3Mods = nullptr;
-  Node* n0_0_VOP3PMods = nullptr;
-  Node* n0_1_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_0_VOP3PMods = nullptr;
-  Node* n1_1_VOP3PMods = nullptr;
+  Outputs n0_0_VOP3Mods;
+  Outputs n0_1_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n0_VOP3Mods;
+  Outputs n1_0_VOP3Mods;
+  Outputs n1_1_VOP3Mods;
+  Outputs n0_0_VOP3PMods;
+  Outputs n0_1_VOP3PMods;
+  Outputs n1_VOP3PMods;
+  Outputs n0_VOP3PMods;
+  Outputs n1_0_VOP3PMods;
+  Outputs n1_1_VOP3PMods;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_F32AddUniform);
     }
     if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
-        n[0].has_flag(flag_contract) &&
-        (n0_0_VOP3Mods = match_VOP3Mods_f32(s, n[0][0])) != nullptr &&
-        (n0_1_VOP3Mods = match_VOP3Mods_f32(s, n[0][1])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_6_inputs_VOP3Mods_0a46(s, n, rule_ContractF32Sum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+        n[0].has_flag(flag_contract) && match_VOP3Mods_f32(s, n[0][0], n0_0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[0][1], n0_1_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_6_inputs_VOP3Mods_09de(s, n, rule_ContractF32Sum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
     }
     if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
-        n[1].has_flag(flag_contract) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_0_VOP3Mods = match_VOP3Mods_f32(s, n[1][0])) != nullptr &&
-        (n1_1_VOP3Mods = match_VOP3Mods_f32(s, n[1][1])) != nullptr) {
-      return choose_6_inputs_VOP3Mods_2998(s, n, rule_ContractF32Sum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+        n[1].has_flag(flag_contract) && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1][0], n1_0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1][1], n1_1_VOP3Mods)) {
+      return choose_6_inputs_VOP3Mods_772d(s, n, rule_ContractF32Sum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32Add, n0_VOP3Mods, n1_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32Add, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -7532,88 +9148,85 @@ Node* match_fadd(Selector& s, Node& n) {
     if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
         n[0].has_flag(flag_contract)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
-          (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_ContractGfx9HalfSum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0][0], n0_0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[0][1], n0_1_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_6_inputs_VOP3Mods_09de(s, n, rule_ContractGfx9HalfSum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
-          (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_ContractGfx11HalfSum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0][0], n0_0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[0][1], n0_1_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_6_inputs_VOP3Mods_09de(s, n, rule_ContractGfx11HalfSum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
         n[1].has_flag(flag_contract)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
-          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_2998(s, n, rule_ContractGfx9HalfSum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1][0], n1_0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1][1], n1_1_VOP3Mods)) {
+        return choose_6_inputs_VOP3Mods_772d(s, n, rule_ContractGfx9HalfSum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
-          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_2998(s, n, rule_ContractGfx11HalfSum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1][0], n1_0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1][1], n1_1_VOP3Mods)) {
+        return choose_6_inputs_VOP3Mods_772d(s, n, rule_ContractGfx11HalfSum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
       }
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx9Half_fadd, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx9Half_fadd, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx11Half_fadd, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx11Half_fadd, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
     if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
-        n[0].has_flag(flag_contract) &&
-        (n0_0_VOP3Mods = match_VOP3Mods_f64(s, n[0][0])) != nullptr &&
-        (n0_1_VOP3Mods = match_VOP3Mods_f64(s, n[0][1])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_6_inputs_VOP3Mods_0a46(s, n, rule_ContractF64Sum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+        n[0].has_flag(flag_contract) && match_VOP3Mods_f64(s, n[0][0], n0_0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[0][1], n0_1_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_6_inputs_VOP3Mods_09de(s, n, rule_ContractF64Sum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
     }
     if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
-        n[1].has_flag(flag_contract) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_0_VOP3Mods = match_VOP3Mods_f64(s, n[1][0])) != nullptr &&
-        (n1_1_VOP3Mods = match_VOP3Mods_f64(s, n[1][1])) != nullptr) {
-      return choose_6_inputs_VOP3Mods_2998(s, n, rule_ContractF64Sum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+        n[1].has_flag(flag_contract) && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1][0], n1_0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1][1], n1_1_VOP3Mods)) {
+      return choose_6_inputs_VOP3Mods_772d(s, n, rule_ContractF64Sum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64Add, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64Add, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx12F64Add, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx12F64Add, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_v2f16:
     if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
         n[0].has_flag(flag_contract) &&
-        (n0_0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0][0])) != nullptr &&
-        (n0_1_VOP3PMods = match_VOP3PMods_v2f16(s, n[0][1])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
-      return s.choose(n, rule_ContractPairSum, {(*n0_0_VOP3PMods)[1], (*n0_0_VOP3PMods)[0], (*n0_1_VOP3PMods)[1], (*n0_1_VOP3PMods)[0], (*n1_VOP3PMods)[1], (*n1_VOP3PMods)[0]}, {n[0], (*n0_0_VOP3PMods), (*n0_1_VOP3PMods), (*n1_VOP3PMods)});
+        match_VOP3PMods_v2f16(s, n[0][0], n0_0_VOP3PMods) &&
+        match_VOP3PMods_v2f16(s, n[0][1], n0_1_VOP3PMods) &&
+        match_VOP3PMods_v2f16(s, n[1], n1_VOP3PMods)) {
+      return s.choose(n, rule_ContractPairSum, {n0_0_VOP3PMods[1], n0_0_VOP3PMods[0], n0_1_VOP3PMods[1], n0_1_VOP3PMods[0], n1_VOP3PMods[1], n1_VOP3PMods[0]}, {n[0], n0_0_VOP3PMods, n0_1_VOP3PMods, n1_VOP3PMods});
     }
     if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
-        n[1].has_flag(flag_contract) &&
-        (n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
-        (n1_0_VOP3PMods = match_VOP3PMods_v2f16(s, n[1][0])) != nullptr &&
-        (n1_1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1][1])) != nullptr) {
-      return s.choose(n, rule_ContractPairSum, {(*n1_0_VOP3PMods)[1], (*n1_0_VOP3PMods)[0], (*n1_1_VOP3PMods)[1], (*n1_1_VOP3PMods)[0], (*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0]}, {(*n0_VOP3PMods), n[1], (*n1_0_VOP3PMods), (*n1_1_VOP3PMods)});
+        n[1].has_flag(flag_contract) && match_VOP3PMods_v2f16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2f16(s, n[1][0], n1_0_VOP3PMods) &&
+        match_VOP3PMods_v2f16(s, n[1][1], n1_1_VOP3PMods)) {
+      return s.choose(n, rule_ContractPairSum, {n1_0_VOP3PMods[1], n1_0_VOP3PMods[0], n1_1_VOP3PMods[1], n1_1_VOP3PMods[0], n0_VOP3PMods[1], n0_VOP3PMods[0]}, {n0_VOP3PMods, n[1], n1_0_VOP3PMods, n1_1_VOP3PMods});
     }
-    if ((n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fadd, n0_VOP3PMods, n1_VOP3PMods);
+    if (match_VOP3PMods_v2f16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2f16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_Pair_fadd, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -7686,38 +9299,38 @@ constexpr Rule rule_Gfx9Half_fldexp{number_Gfx9Half_fldexp, inst_V_LDEXP_F16_e64
 constexpr Rule rule_Gfx11Half_fldexp{number_Gfx11Half_fldexp, inst_V_LDEXP_F16_fake16_e64, do_emit_S_MOV_B32_V_MED3_I32_e64_a870};
 
 Node* match_fldexp(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f32:
-    if (n[1].type == vt_i32 && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_F32Scale, n0_VOP3Mods);
+    if (n[1].type == vt_i32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_3_inputs_VOP3Mods_6e69(s, n, rule_F32Scale, n0_VOP3Mods);
     }
     break;
   case vt_f64:
-    if (n[1].type == vt_i32 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_F64Scale, n0_VOP3Mods);
+    if (n[1].type == vt_i32 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+      return choose_3_inputs_VOP3Mods_6e69(s, n, rule_F64Scale, n0_VOP3Mods);
     }
     break;
   case vt_f16:
     switch (n[1].type) {
     case vt_i16:
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Gfx9Half_fldexp16, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_3_inputs_VOP3Mods_6e69(s, n, rule_Gfx9Half_fldexp16, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Gfx11Half_fldexp16, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_3_inputs_VOP3Mods_6e69(s, n, rule_Gfx11Half_fldexp16, n0_VOP3Mods);
       }
       break;
     case vt_i32:
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Gfx9Half_fldexp, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_3_inputs_VOP3Mods_6e69(s, n, rule_Gfx9Half_fldexp, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Gfx11Half_fldexp, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_3_inputs_VOP3Mods_6e69(s, n, rule_Gfx11Half_fldexp, n0_VOP3Mods);
       }
       break;
     default:
@@ -7796,28 +9409,28 @@ constexpr Rule rule_Gfx12F64Max{number_Gfx12F64Max, inst_V_MAX_NUM_F64_e64, do_e
 constexpr Rule rule_Pair_fmaxnum{number_Pair_fmaxnum, inst_V_PK_MAX_F16, do_emit_9_operands_9e17};
 
 Node* match_fmaxnum(Selector& s, Node& n) {
-  Node* n0_0_VOP3Mods = nullptr;
-  Node* n0_1_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_0_VOP3Mods = nullptr;
-  Node* n1_1_VOP3Mods = nullptr;
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_0_VOP3Mods;
+  Outputs n0_1_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n0_VOP3Mods;
+  Outputs n1_0_VOP3Mods;
+  Outputs n1_1_VOP3Mods;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_f32:
     if (n.divergent) {
       if (n[0].opcode == op_fmaxnum && n[0].one_use() &&
-          (n0_0_VOP3Mods = match_VOP3Mods_f32(s, n[0][0])) != nullptr &&
-          (n0_1_VOP3Mods = match_VOP3Mods_f32(s, n[0][1])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_F32MaxOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f32(s, n[0][0], n0_0_VOP3Mods) &&
+          match_VOP3Mods_f32(s, n[0][1], n0_1_VOP3Mods) &&
+          match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+        return choose_6_inputs_VOP3Mods_09de(s, n, rule_F32MaxOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
       }
       if (n[1].opcode == op_fmaxnum && n[1].one_use() &&
-          (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-          (n1_0_VOP3Mods = match_VOP3Mods_f32(s, n[1][0])) != nullptr &&
-          (n1_1_VOP3Mods = match_VOP3Mods_f32(s, n[1][1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_2998(s, n, rule_F32MaxOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+          match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f32(s, n[1][0], n1_0_VOP3Mods) &&
+          match_VOP3Mods_f32(s, n[1][1], n1_1_VOP3Mods)) {
+        return choose_6_inputs_VOP3Mods_772d(s, n, rule_F32MaxOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
       }
     } else {
       if (!(s.answer(ask_hasSALUFloatInsts) == 0ull)) {
@@ -7826,43 +9439,43 @@ Node* match_fmaxnum(Selector& s, Node& n) {
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32MaxLike, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32MaxLike, n0_VOP3Mods, n1_VOP3Mods);
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32Max, n0_VOP3Mods, n1_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32Max, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f16:
     if (n.divergent) {
       if (n[0].opcode == op_fmaxnum && n[0].one_use()) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
-            (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_6_inputs_VOP3Mods_0a46(s, n, rule_Gfx9HalfMaxOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0][0], n0_0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[0][1], n0_1_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_6_inputs_VOP3Mods_09de(s, n, rule_Gfx9HalfMaxOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
-            (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_6_inputs_VOP3Mods_0a46(s, n, rule_Gfx11HalfMaxOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0][0], n0_0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[0][1], n0_1_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_6_inputs_VOP3Mods_09de(s, n, rule_Gfx11HalfMaxOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
         }
       }
       if (n[1].opcode == op_fmaxnum && n[1].one_use()) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
-            (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-          return choose_6_inputs_VOP3Mods_2998(s, n, rule_Gfx9HalfMaxOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1][0], n1_0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1][1], n1_1_VOP3Mods)) {
+          return choose_6_inputs_VOP3Mods_772d(s, n, rule_Gfx9HalfMaxOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
-            (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-          return choose_6_inputs_VOP3Mods_2998(s, n, rule_Gfx11HalfMaxOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1][0], n1_0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1][1], n1_1_VOP3Mods)) {
+          return choose_6_inputs_VOP3Mods_772d(s, n, rule_Gfx11HalfMaxOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
         }
       }
     } else {
@@ -7871,38 +9484,38 @@ Node* match_fmaxnum(Selector& s, Node& n) {
       }
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx9Half_fmaxnum, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx9Half_fmaxnum, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx11Half_fmaxnum, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx11Half_fmaxnum, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
       if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-          (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64MaxLike, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64MaxLike, n0_VOP3Mods, n1_VOP3Mods);
       }
-      if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64Max, n0_VOP3Mods, n1_VOP3Mods);
+      if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64Max, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx12F64Max, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx12F64Max, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_v2f16:
-    if ((n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fmaxnum, n0_VOP3PMods, n1_VOP3PMods);
+    if (match_VOP3PMods_v2f16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2f16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_Pair_fmaxnum, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -7912,25 +9525,25 @@ Node* match_fmaxnum(Selector& s, Node& n) {
 }
 
 Node* match_fmaxnum_ieee(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   switch (n.type) {
   case vt_f32:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr &&
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods) &&
         (precondition_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling(s, n[0], n[1]) || s.unmet(n, refusal_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling))) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32MaxLike, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32MaxLike, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr &&
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods) &&
         (precondition_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling(s, n[0], n[1]) || s.unmet(n, refusal_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling))) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64MaxLike, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64MaxLike, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   default:
@@ -8015,29 +9628,29 @@ constexpr Rule rule_Pair_fminimum{number_Pair_fminimum, inst_V_PK_MINIMUM_F16, d
 constexpr Rule rule_Pair_fminPropagating{number_Pair_fminPropagating, inst_V_OR_B32_e64, do_emit_V_PK_MIN_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_32b5};
 
 Node* match_fminimum(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_fminimumUniform_f32);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) && n.has_flag(flag_nnan) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f32PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_f32PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32Minimum, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32Minimum, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f32Propagating, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_f32Propagating, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -8046,54 +9659,54 @@ Node* match_fminimum(Selector& s, Node& n) {
     }
     if (n.has_flag(flag_nnan)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx9HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_Gfx9HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx11HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_Gfx11HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fminimum, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Fake16_fminimum, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx9HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_Gfx9HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx11HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_Gfx11HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) && n.has_flag(flag_nnan) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f64PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_f64PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64Minimum, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64Minimum, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f64Propagating, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_f64Propagating, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_v2f16:
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fminimum, n0_VOP3PMods, n1_VOP3PMods);
+        match_VOP3PMods_v2f16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2f16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_Pair_fminimum, n0_VOP3PMods, n1_VOP3PMods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
       return choose_2_inputs_85f8(s, n, rule_Pair_fminPropagating);
@@ -8176,14 +9789,14 @@ constexpr Rule rule_Gfx11Half_froundeven{number_Gfx11Half_froundeven, inst_V_RND
 constexpr Rule rule_F64RoundEven{number_F64RoundEven, inst_V_RNDNE_F64_e64, do_emit_4_operands_71c6};
 
 Node* match_froundeven(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_1_inputs_37d0(s, n, rule_F32RoundEvenUniform);
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32RoundEven, n0_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32RoundEven, n0_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -8191,17 +9804,17 @@ Node* match_froundeven(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_froundevenUniform_f16);
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_froundeven, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx9Half_froundeven, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_froundeven, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx11Half_froundeven, n0_VOP3Mods);
     }
     break;
   case vt_f64:
-    if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64RoundEven, n0_VOP3Mods);
+    if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64RoundEven, n0_VOP3Mods);
     }
     break;
   default:
@@ -8457,15 +10070,15 @@ constexpr Rule rule_OrderedEQUniform{number_OrderedEQUniform, inst_S_CMP_EQ_F32,
 constexpr Rule rule_OrderedEQ_f32{number_OrderedEQ_f32, inst_V_CMP_EQ_F32_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOEQ_f32_68f7(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   if (n.type == vt_i1) {
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_OrderedEQUniform);
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedEQ_f32, n0_VOP3Mods, n1_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedEQ_f32, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -8487,21 +10100,21 @@ constexpr Rule rule_OrderedEQ_f16_Gfx9Half{number_OrderedEQ_f16_Gfx9Half, inst_V
 constexpr Rule rule_OrderedEQ_f16_Gfx11Half{number_OrderedEQ_f16_Gfx11Half, inst_V_CMP_EQ_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOEQ_f16_acc0(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   if (n.type == vt_i1) {
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_OrderedEQUniform_f16);
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedEQ_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedEQ_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedEQ_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedEQ_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -8513,11 +10126,11 @@ Node* match_setcc_SETOEQ_f16_acc0(Selector& s, Node& n) {
 constexpr Rule rule_OrderedEQ_f64{number_OrderedEQ_f64, inst_V_CMP_EQ_F64_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOEQ_f64_b85b(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  if (n.type == vt_i1 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedEQ_f64, n0_VOP3Mods, n1_VOP3Mods);
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+      match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+    return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedEQ_f64, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -8593,15 +10206,15 @@ constexpr Rule rule_OrderedNEUniform{number_OrderedNEUniform, inst_S_CMP_LG_F32,
 constexpr Rule rule_OrderedNE_f32{number_OrderedNE_f32, inst_V_CMP_LG_F32_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETONE_f32_ac71(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   if (n.type == vt_i1) {
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_OrderedNEUniform);
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedNE_f32, n0_VOP3Mods, n1_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedNE_f32, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -8623,21 +10236,21 @@ constexpr Rule rule_OrderedNE_f16_Gfx9Half{number_OrderedNE_f16_Gfx9Half, inst_V
 constexpr Rule rule_OrderedNE_f16_Gfx11Half{number_OrderedNE_f16_Gfx11Half, inst_V_CMP_LG_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETONE_f16_6846(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   if (n.type == vt_i1) {
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_OrderedNEUniform_f16);
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedNE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedNE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedNE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedNE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -8649,11 +10262,11 @@ Node* match_setcc_SETONE_f16_6846(Selector& s, Node& n) {
 constexpr Rule rule_OrderedNE_f64{number_OrderedNE_f64, inst_V_CMP_LG_F64_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETONE_f64_7cdd(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  if (n.type == vt_i1 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedNE_f64, n0_VOP3Mods, n1_VOP3Mods);
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+      match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+    return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedNE_f64, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -8729,15 +10342,15 @@ constexpr Rule rule_OrderedLTUniform{number_OrderedLTUniform, inst_S_CMP_LT_F32,
 constexpr Rule rule_OrderedLT_f32{number_OrderedLT_f32, inst_V_CMP_LT_F32_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOLT_f32_9036(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   if (n.type == vt_i1) {
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_OrderedLTUniform);
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLT_f32, n0_VOP3Mods, n1_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLT_f32, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -8759,21 +10372,21 @@ constexpr Rule rule_OrderedLT_f16_Gfx9Half{number_OrderedLT_f16_Gfx9Half, inst_V
 constexpr Rule rule_OrderedLT_f16_Gfx11Half{number_OrderedLT_f16_Gfx11Half, inst_V_CMP_LT_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOLT_f16_5401(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   if (n.type == vt_i1) {
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_OrderedLTUniform_f16);
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -8785,11 +10398,11 @@ Node* match_setcc_SETOLT_f16_5401(Selector& s, Node& n) {
 constexpr Rule rule_OrderedLT_f64{number_OrderedLT_f64, inst_V_CMP_LT_F64_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOLT_f64_409a(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  if (n.type == vt_i1 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLT_f64, n0_VOP3Mods, n1_VOP3Mods);
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+      match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+    return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLT_f64, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -8885,15 +10498,15 @@ constexpr Rule rule_OrderedLEUniform{number_OrderedLEUniform, inst_S_CMP_LE_F32,
 constexpr Rule rule_OrderedLE_f32{number_OrderedLE_f32, inst_V_CMP_LE_F32_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOLE_f32_8a2c(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   if (n.type == vt_i1) {
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_OrderedLEUniform);
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLE_f32, n0_VOP3Mods, n1_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLE_f32, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -8915,21 +10528,21 @@ constexpr Rule rule_OrderedLE_f16_Gfx9Half{number_OrderedLE_f16_Gfx9Half, inst_V
 constexpr Rule rule_OrderedLE_f16_Gfx11Half{number_OrderedLE_f16_Gfx11Half, inst_V_CMP_LE_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOLE_f16_4e1b(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   if (n.type == vt_i1) {
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_OrderedLEUniform_f16);
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -8941,11 +10554,11 @@ Node* match_setcc_SETOLE_f16_4e1b(Selector& s, Node& n) {
 constexpr Rule rule_OrderedLE_f64{number_OrderedLE_f64, inst_V_CMP_LE_F64_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOLE_f64_5a80(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  if (n.type == vt_i1 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedLE_f64, n0_VOP3Mods, n1_VOP3Mods);
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+      match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+    return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLE_f64, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -9041,15 +10654,15 @@ constexpr Rule rule_OrderedGTUniform{number_OrderedGTUniform, inst_S_CMP_GT_F32,
 constexpr Rule rule_OrderedGT_f32{number_OrderedGT_f32, inst_V_CMP_GT_F32_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOGT_f32_b5d2(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   if (n.type == vt_i1) {
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_OrderedGTUniform);
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGT_f32, n0_VOP3Mods, n1_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGT_f32, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -9071,21 +10684,21 @@ constexpr Rule rule_OrderedGT_f16_Gfx9Half{number_OrderedGT_f16_Gfx9Half, inst_V
 constexpr Rule rule_OrderedGT_f16_Gfx11Half{number_OrderedGT_f16_Gfx11Half, inst_V_CMP_GT_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOGT_f16_71e5(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   if (n.type == vt_i1) {
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_OrderedGTUniform_f16);
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -9097,11 +10710,11 @@ Node* match_setcc_SETOGT_f16_71e5(Selector& s, Node& n) {
 constexpr Rule rule_OrderedGT_f64{number_OrderedGT_f64, inst_V_CMP_GT_F64_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOGT_f64_657e(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  if (n.type == vt_i1 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGT_f64, n0_VOP3Mods, n1_VOP3Mods);
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+      match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+    return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGT_f64, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -9197,15 +10810,15 @@ constexpr Rule rule_OrderedGEUniform{number_OrderedGEUniform, inst_S_CMP_GE_F32,
 constexpr Rule rule_OrderedGE_f32{number_OrderedGE_f32, inst_V_CMP_GE_F32_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOGE_f32_afc8(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   if (n.type == vt_i1) {
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_OrderedGEUniform);
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGE_f32, n0_VOP3Mods, n1_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGE_f32, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -9227,21 +10840,21 @@ constexpr Rule rule_OrderedGE_f16_Gfx9Half{number_OrderedGE_f16_Gfx9Half, inst_V
 constexpr Rule rule_OrderedGE_f16_Gfx11Half{number_OrderedGE_f16_Gfx11Half, inst_V_CMP_GE_F16_fake16_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOGE_f16_6bff(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   if (n.type == vt_i1) {
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_OrderedGEUniform_f16);
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -9253,11 +10866,11 @@ Node* match_setcc_SETOGE_f16_6bff(Selector& s, Node& n) {
 constexpr Rule rule_OrderedGE_f64{number_OrderedGE_f64, inst_V_CMP_GE_F64_e64, do_emit_5_operands_cbcc};
 
 Node* match_setcc_SETOGE_f64_7f64(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  if (n.type == vt_i1 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-      (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-    return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_OrderedGE_f64, n0_VOP3Mods, n1_VOP3Mods);
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+      match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+    return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGE_f64, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -9343,8 +10956,8 @@ constexpr Rule rule_UnsignedGE_i16_Gfx9Half{number_UnsignedGE_i16_Gfx9Half, inst
 constexpr Rule rule_UnsignedGE_i16_Gfx11Half{number_UnsignedGE_i16_Gfx11Half, inst_V_CMP_GE_U16_fake16_e64, do_emit_2_operands_1432};
 
 Node* match_setcc(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   switch (n[2].symbol) {
   case sym_SETO:
     switch (n[0].type) {
@@ -9353,9 +10966,9 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
           return choose_2_inputs_85f8(s, n, rule_OrderedUniform);
         }
-        if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Ordered_f32, n0_VOP3Mods, n1_VOP3Mods);
+        if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_Ordered_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -9365,21 +10978,21 @@ Node* match_setcc(Selector& s, Node& n) {
           return choose_2_inputs_85f8(s, n, rule_OrderedUniform_f16);
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Ordered_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_Ordered_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Ordered_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_Ordered_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
-      if (n.type == vt_i1 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Ordered_f64, n0_VOP3Mods, n1_VOP3Mods);
+      if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_Ordered_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     default:
@@ -9393,9 +11006,9 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
           return choose_2_inputs_85f8(s, n, rule_UnorderedUniform);
         }
-        if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Unordered_f32, n0_VOP3Mods, n1_VOP3Mods);
+        if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_Unordered_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -9405,21 +11018,21 @@ Node* match_setcc(Selector& s, Node& n) {
           return choose_2_inputs_85f8(s, n, rule_UnorderedUniform_f16);
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Unordered_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_Unordered_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Unordered_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_Unordered_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
-      if (n.type == vt_i1 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Unordered_f64, n0_VOP3Mods, n1_VOP3Mods);
+      if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_Unordered_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     default:
@@ -9429,13 +11042,13 @@ Node* match_setcc(Selector& s, Node& n) {
   case sym_SETOEQ:
     switch (n[0].type) {
     case vt_f32:
-      if (Node* found = match_setcc_SETOEQ_f32_68f7(s, n)) return found;
+      if (auto* found = match_setcc_SETOEQ_f32_68f7(s, n)) return found;
       break;
     case vt_f16:
-      if (Node* found = match_setcc_SETOEQ_f16_acc0(s, n)) return found;
+      if (auto* found = match_setcc_SETOEQ_f16_acc0(s, n)) return found;
       break;
     case vt_f64:
-      if (Node* found = match_setcc_SETOEQ_f64_b85b(s, n)) return found;
+      if (auto* found = match_setcc_SETOEQ_f64_b85b(s, n)) return found;
       break;
     default:
       break;
@@ -9444,13 +11057,13 @@ Node* match_setcc(Selector& s, Node& n) {
   case sym_SETEQ:
     switch (n[0].type) {
     case vt_f32:
-      if (Node* found = match_setcc_SETOEQ_f32_68f7(s, n)) return found;
+      if (auto* found = match_setcc_SETOEQ_f32_68f7(s, n)) return found;
       break;
     case vt_f16:
-      if (Node* found = match_setcc_SETOEQ_f16_acc0(s, n)) return found;
+      if (auto* found = match_setcc_SETOEQ_f16_acc0(s, n)) return found;
       break;
     case vt_f64:
-      if (Node* found = match_setcc_SETOEQ_f64_b85b(s, n)) return found;
+      if (auto* found = match_setcc_SETOEQ_f64_b85b(s, n)) return found;
       break;
     case vt_i32:
       if (n.type == vt_i1) {
@@ -9489,9 +11102,9 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
           return choose_2_inputs_85f8(s, n, rule_UnorderedEQUniform);
         }
-        if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedEQ_f32, n0_VOP3Mods, n1_VOP3Mods);
+        if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedEQ_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -9501,21 +11114,21 @@ Node* match_setcc(Selector& s, Node& n) {
           return choose_2_inputs_85f8(s, n, rule_UnorderedEQUniform_f16);
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedEQ_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedEQ_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedEQ_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedEQ_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
-      if (n.type == vt_i1 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedEQ_f64, n0_VOP3Mods, n1_VOP3Mods);
+      if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedEQ_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     default:
@@ -9525,13 +11138,13 @@ Node* match_setcc(Selector& s, Node& n) {
   case sym_SETONE:
     switch (n[0].type) {
     case vt_f32:
-      if (Node* found = match_setcc_SETONE_f32_ac71(s, n)) return found;
+      if (auto* found = match_setcc_SETONE_f32_ac71(s, n)) return found;
       break;
     case vt_f16:
-      if (Node* found = match_setcc_SETONE_f16_6846(s, n)) return found;
+      if (auto* found = match_setcc_SETONE_f16_6846(s, n)) return found;
       break;
     case vt_f64:
-      if (Node* found = match_setcc_SETONE_f64_7cdd(s, n)) return found;
+      if (auto* found = match_setcc_SETONE_f64_7cdd(s, n)) return found;
       break;
     default:
       break;
@@ -9540,13 +11153,13 @@ Node* match_setcc(Selector& s, Node& n) {
   case sym_SETNE:
     switch (n[0].type) {
     case vt_f32:
-      if (Node* found = match_setcc_SETONE_f32_ac71(s, n)) return found;
+      if (auto* found = match_setcc_SETONE_f32_ac71(s, n)) return found;
       break;
     case vt_f16:
-      if (Node* found = match_setcc_SETONE_f16_6846(s, n)) return found;
+      if (auto* found = match_setcc_SETONE_f16_6846(s, n)) return found;
       break;
     case vt_f64:
-      if (Node* found = match_setcc_SETONE_f64_7cdd(s, n)) return found;
+      if (auto* found = match_setcc_SETONE_f64_7cdd(s, n)) return found;
       break;
     case vt_i32:
       if (n.type == vt_i1) {
@@ -9585,9 +11198,9 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
           return choose_2_inputs_85f8(s, n, rule_UnorderedNEUniform);
         }
-        if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedNE_f32, n0_VOP3Mods, n1_VOP3Mods);
+        if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedNE_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -9597,21 +11210,21 @@ Node* match_setcc(Selector& s, Node& n) {
           return choose_2_inputs_85f8(s, n, rule_UnorderedNEUniform_f16);
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedNE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedNE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedNE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedNE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
-      if (n.type == vt_i1 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedNE_f64, n0_VOP3Mods, n1_VOP3Mods);
+      if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedNE_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     default:
@@ -9621,13 +11234,13 @@ Node* match_setcc(Selector& s, Node& n) {
   case sym_SETOLT:
     switch (n[0].type) {
     case vt_f32:
-      if (Node* found = match_setcc_SETOLT_f32_9036(s, n)) return found;
+      if (auto* found = match_setcc_SETOLT_f32_9036(s, n)) return found;
       break;
     case vt_f16:
-      if (Node* found = match_setcc_SETOLT_f16_5401(s, n)) return found;
+      if (auto* found = match_setcc_SETOLT_f16_5401(s, n)) return found;
       break;
     case vt_f64:
-      if (Node* found = match_setcc_SETOLT_f64_409a(s, n)) return found;
+      if (auto* found = match_setcc_SETOLT_f64_409a(s, n)) return found;
       break;
     default:
       break;
@@ -9636,13 +11249,13 @@ Node* match_setcc(Selector& s, Node& n) {
   case sym_SETLT:
     switch (n[0].type) {
     case vt_f32:
-      if (Node* found = match_setcc_SETOLT_f32_9036(s, n)) return found;
+      if (auto* found = match_setcc_SETOLT_f32_9036(s, n)) return found;
       break;
     case vt_f16:
-      if (Node* found = match_setcc_SETOLT_f16_5401(s, n)) return found;
+      if (auto* found = match_setcc_SETOLT_f16_5401(s, n)) return found;
       break;
     case vt_f64:
-      if (Node* found = match_setcc_SETOLT_f64_409a(s, n)) return found;
+      if (auto* found = match_setcc_SETOLT_f64_409a(s, n)) return found;
       break;
     case vt_i32:
       if (n.type == vt_i1) {
@@ -9678,9 +11291,9 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
           return choose_2_inputs_85f8(s, n, rule_UnorderedLTUniform);
         }
-        if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLT_f32, n0_VOP3Mods, n1_VOP3Mods);
+        if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLT_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -9690,21 +11303,21 @@ Node* match_setcc(Selector& s, Node& n) {
           return choose_2_inputs_85f8(s, n, rule_UnorderedLTUniform_f16);
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
-      if (n.type == vt_i1 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLT_f64, n0_VOP3Mods, n1_VOP3Mods);
+      if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLT_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     case vt_i32:
@@ -9737,13 +11350,13 @@ Node* match_setcc(Selector& s, Node& n) {
   case sym_SETOLE:
     switch (n[0].type) {
     case vt_f32:
-      if (Node* found = match_setcc_SETOLE_f32_8a2c(s, n)) return found;
+      if (auto* found = match_setcc_SETOLE_f32_8a2c(s, n)) return found;
       break;
     case vt_f16:
-      if (Node* found = match_setcc_SETOLE_f16_4e1b(s, n)) return found;
+      if (auto* found = match_setcc_SETOLE_f16_4e1b(s, n)) return found;
       break;
     case vt_f64:
-      if (Node* found = match_setcc_SETOLE_f64_5a80(s, n)) return found;
+      if (auto* found = match_setcc_SETOLE_f64_5a80(s, n)) return found;
       break;
     default:
       break;
@@ -9752,13 +11365,13 @@ Node* match_setcc(Selector& s, Node& n) {
   case sym_SETLE:
     switch (n[0].type) {
     case vt_f32:
-      if (Node* found = match_setcc_SETOLE_f32_8a2c(s, n)) return found;
+      if (auto* found = match_setcc_SETOLE_f32_8a2c(s, n)) return found;
       break;
     case vt_f16:
-      if (Node* found = match_setcc_SETOLE_f16_4e1b(s, n)) return found;
+      if (auto* found = match_setcc_SETOLE_f16_4e1b(s, n)) return found;
       break;
     case vt_f64:
-      if (Node* found = match_setcc_SETOLE_f64_5a80(s, n)) return found;
+      if (auto* found = match_setcc_SETOLE_f64_5a80(s, n)) return found;
       break;
     case vt_i32:
       if (n.type == vt_i1) {
@@ -9794,9 +11407,9 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
           return choose_2_inputs_85f8(s, n, rule_UnorderedLEUniform);
         }
-        if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLE_f32, n0_VOP3Mods, n1_VOP3Mods);
+        if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLE_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -9806,21 +11419,21 @@ Node* match_setcc(Selector& s, Node& n) {
           return choose_2_inputs_85f8(s, n, rule_UnorderedLEUniform_f16);
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
-      if (n.type == vt_i1 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedLE_f64, n0_VOP3Mods, n1_VOP3Mods);
+      if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLE_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     case vt_i32:
@@ -9853,13 +11466,13 @@ Node* match_setcc(Selector& s, Node& n) {
   case sym_SETOGT:
     switch (n[0].type) {
     case vt_f32:
-      if (Node* found = match_setcc_SETOGT_f32_b5d2(s, n)) return found;
+      if (auto* found = match_setcc_SETOGT_f32_b5d2(s, n)) return found;
       break;
     case vt_f16:
-      if (Node* found = match_setcc_SETOGT_f16_71e5(s, n)) return found;
+      if (auto* found = match_setcc_SETOGT_f16_71e5(s, n)) return found;
       break;
     case vt_f64:
-      if (Node* found = match_setcc_SETOGT_f64_657e(s, n)) return found;
+      if (auto* found = match_setcc_SETOGT_f64_657e(s, n)) return found;
       break;
     default:
       break;
@@ -9868,13 +11481,13 @@ Node* match_setcc(Selector& s, Node& n) {
   case sym_SETGT:
     switch (n[0].type) {
     case vt_f32:
-      if (Node* found = match_setcc_SETOGT_f32_b5d2(s, n)) return found;
+      if (auto* found = match_setcc_SETOGT_f32_b5d2(s, n)) return found;
       break;
     case vt_f16:
-      if (Node* found = match_setcc_SETOGT_f16_71e5(s, n)) return found;
+      if (auto* found = match_setcc_SETOGT_f16_71e5(s, n)) return found;
       break;
     case vt_f64:
-      if (Node* found = match_setcc_SETOGT_f64_657e(s, n)) return found;
+      if (auto* found = match_setcc_SETOGT_f64_657e(s, n)) return found;
       break;
     case vt_i32:
       if (n.type == vt_i1) {
@@ -9910,9 +11523,9 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
           return choose_2_inputs_85f8(s, n, rule_UnorderedGTUniform);
         }
-        if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGT_f32, n0_VOP3Mods, n1_VOP3Mods);
+        if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGT_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -9922,21 +11535,21 @@ Node* match_setcc(Selector& s, Node& n) {
           return choose_2_inputs_85f8(s, n, rule_UnorderedGTUniform_f16);
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
-      if (n.type == vt_i1 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGT_f64, n0_VOP3Mods, n1_VOP3Mods);
+      if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGT_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     case vt_i32:
@@ -9969,13 +11582,13 @@ Node* match_setcc(Selector& s, Node& n) {
   case sym_SETOGE:
     switch (n[0].type) {
     case vt_f32:
-      if (Node* found = match_setcc_SETOGE_f32_afc8(s, n)) return found;
+      if (auto* found = match_setcc_SETOGE_f32_afc8(s, n)) return found;
       break;
     case vt_f16:
-      if (Node* found = match_setcc_SETOGE_f16_6bff(s, n)) return found;
+      if (auto* found = match_setcc_SETOGE_f16_6bff(s, n)) return found;
       break;
     case vt_f64:
-      if (Node* found = match_setcc_SETOGE_f64_7f64(s, n)) return found;
+      if (auto* found = match_setcc_SETOGE_f64_7f64(s, n)) return found;
       break;
     default:
       break;
@@ -9984,13 +11597,13 @@ Node* match_setcc(Selector& s, Node& n) {
   case sym_SETGE:
     switch (n[0].type) {
     case vt_f32:
-      if (Node* found = match_setcc_SETOGE_f32_afc8(s, n)) return found;
+      if (auto* found = match_setcc_SETOGE_f32_afc8(s, n)) return found;
       break;
     case vt_f16:
-      if (Node* found = match_setcc_SETOGE_f16_6bff(s, n)) return found;
+      if (auto* found = match_setcc_SETOGE_f16_6bff(s, n)) return found;
       break;
     case vt_f64:
-      if (Node* found = match_setcc_SETOGE_f64_7f64(s, n)) return found;
+      if (auto* found = match_setcc_SETOGE_f64_7f64(s, n)) return found;
       break;
     case vt_i32:
       if (n.type == vt_i1) {
@@ -10026,9 +11639,9 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
           return choose_2_inputs_85f8(s, n, rule_UnorderedGEUniform);
         }
-        if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGE_f32, n0_VOP3Mods, n1_VOP3Mods);
+        if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGE_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -10038,21 +11651,21 @@ Node* match_setcc(Selector& s, Node& n) {
           return choose_2_inputs_85f8(s, n, rule_UnorderedGEUniform_f16);
         }
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-            (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-            (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-          return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+            match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+            match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
-      if (n.type == vt_i1 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_UnorderedGE_f64, n0_VOP3Mods, n1_VOP3Mods);
+      if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGE_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     case vt_i32:
@@ -10800,7 +12413,7 @@ DEEP Node* match_xor_and_and_and_6ffa(Selector& s, Node& n) {
       return s.choose(n, rule_Sha256MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_082f(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_082f(s, n)) return found;
     }
   }
   if (n[0][0].same(n[1][0][0])) {
@@ -10808,7 +12421,7 @@ DEEP Node* match_xor_and_and_and_6ffa(Selector& s, Node& n) {
       return s.choose(n, rule_Sha256MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_0386(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_0386(s, n)) return found;
     }
   }
   if (n[0][1].same(n[1][0][1])) {
@@ -10816,7 +12429,7 @@ DEEP Node* match_xor_and_and_and_6ffa(Selector& s, Node& n) {
       return s.choose(n, rule_Sha256MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_082f(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_082f(s, n)) return found;
     }
   }
   if (n[0][1].same(n[1][0][0])) {
@@ -10824,7 +12437,7 @@ DEEP Node* match_xor_and_and_and_6ffa(Selector& s, Node& n) {
       return s.choose(n, rule_Sha256MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_0386(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_0386(s, n)) return found;
     }
   }
   if (n[0][1].same(n[1][0][1])) {
@@ -10832,7 +12445,7 @@ DEEP Node* match_xor_and_and_and_6ffa(Selector& s, Node& n) {
       return s.choose(n, rule_Sha256MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_a4a2(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_a4a2(s, n)) return found;
     }
   }
   if (n[0][1].same(n[1][0][0])) {
@@ -10840,7 +12453,7 @@ DEEP Node* match_xor_and_and_and_6ffa(Selector& s, Node& n) {
       return s.choose(n, rule_Sha256MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_af0b(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_af0b(s, n)) return found;
     }
   }
   if (n[0][0].same(n[1][0][1])) {
@@ -10848,7 +12461,7 @@ DEEP Node* match_xor_and_and_and_6ffa(Selector& s, Node& n) {
       return s.choose(n, rule_Sha256MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_a4a2(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_a4a2(s, n)) return found;
     }
   }
   if (n[0][0].same(n[1][0][0])) {
@@ -10856,7 +12469,7 @@ DEEP Node* match_xor_and_and_and_6ffa(Selector& s, Node& n) {
       return s.choose(n, rule_Sha256MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_af0b(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_af0b(s, n)) return found;
     }
   }
   return nullptr;
@@ -10917,11 +12530,11 @@ Node* match_xor_i32_e10b(Selector& s, Node& n) {
   case op_and:
     switch (n[0].opcode) {
     case op_and:
-      if (Node* found = match_xor_i32_and_and_5b19(s, n)) return found;
+      if (auto* found = match_xor_i32_and_and_5b19(s, n)) return found;
       break;
     case op_xor:
       if (n[0][0].opcode == op_and && n[0][1].opcode == op_and) {
-        if (Node* found = match_xor_xor_and_and_3a7e(s, n)) return found;
+        if (auto* found = match_xor_xor_and_and_3a7e(s, n)) return found;
       }
       break;
     default:
@@ -10946,7 +12559,7 @@ Node* match_xor_i32_e10b(Selector& s, Node& n) {
     break;
   case op_xor:
     if (n[0].opcode == op_and && n[1][0].opcode == op_and && n[1][1].opcode == op_and) {
-      if (Node* found = match_xor_and_and_and_6ffa(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_6ffa(s, n)) return found;
     }
     break;
   case op_imm:
@@ -11020,8 +12633,8 @@ Node* match_xor_i32_e10b(Selector& s, Node& n) {
   case op_imm:
     if (s.answer(ask_getGeneration) == 8 && n.divergent &&
         !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
-        !guard_NeedsLiteral_value_471b(s, n[1]) &&
-        guard_NeedsLiteral_value_64_5946(s, n[1])) {
+        guard_NeedsLiteral_value_64_5946(s, n[1]) &&
+        !guard_NeedsLiteral_value_471b(s, n[1])) {
       return choose_2_inputs_ee55(s, n, rule_Literal_xor);
     }
     break;
@@ -11250,7 +12863,7 @@ DEEP Node* match_xor_and_and_and_5ead(Selector& s, Node& n) {
       return s.choose(n, rule_Sha512MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_ac39(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_ac39(s, n)) return found;
     }
   }
   if (n[0][0].same(n[1][0][0])) {
@@ -11258,7 +12871,7 @@ DEEP Node* match_xor_and_and_and_5ead(Selector& s, Node& n) {
       return s.choose(n, rule_Sha512MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_a790(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_a790(s, n)) return found;
     }
   }
   if (n[0][1].same(n[1][0][1])) {
@@ -11266,7 +12879,7 @@ DEEP Node* match_xor_and_and_and_5ead(Selector& s, Node& n) {
       return s.choose(n, rule_Sha512MaStandard, {n[1][0][0], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_ac39(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_ac39(s, n)) return found;
     }
   }
   if (n[0][1].same(n[1][0][0])) {
@@ -11274,7 +12887,7 @@ DEEP Node* match_xor_and_and_and_5ead(Selector& s, Node& n) {
       return s.choose(n, rule_Sha512MaStandard, {n[1][0][1], n[0][0], n[0][1]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_a790(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_a790(s, n)) return found;
     }
   }
   if (n[0][1].same(n[1][0][1])) {
@@ -11282,7 +12895,7 @@ DEEP Node* match_xor_and_and_and_5ead(Selector& s, Node& n) {
       return s.choose(n, rule_Sha512MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_00b4(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_00b4(s, n)) return found;
     }
   }
   if (n[0][1].same(n[1][0][0])) {
@@ -11290,7 +12903,7 @@ DEEP Node* match_xor_and_and_and_5ead(Selector& s, Node& n) {
       return s.choose(n, rule_Sha512MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][0].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_0b1d(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_0b1d(s, n)) return found;
     }
   }
   if (n[0][0].same(n[1][0][1])) {
@@ -11298,7 +12911,7 @@ DEEP Node* match_xor_and_and_and_5ead(Selector& s, Node& n) {
       return s.choose(n, rule_Sha512MaStandard, {n[1][0][0], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_00b4(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_00b4(s, n)) return found;
     }
   }
   if (n[0][0].same(n[1][0][0])) {
@@ -11306,7 +12919,7 @@ DEEP Node* match_xor_and_and_and_5ead(Selector& s, Node& n) {
       return s.choose(n, rule_Sha512MaStandard, {n[1][0][1], n[0][1], n[0][0]}, {n[0], n[1], n[1][0], n[1][1]});
     }
     if (n[0][1].same(n[1][1][0])) {
-      if (Node* found = match_xor_and_and_and_0b1d(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_0b1d(s, n)) return found;
     }
   }
   return nullptr;
@@ -11352,11 +12965,11 @@ Node* match_xor_i64_31a7(Selector& s, Node& n) {
   case op_and:
     switch (n[0].opcode) {
     case op_and:
-      if (Node* found = match_xor_i64_and_and_d1fd(s, n)) return found;
+      if (auto* found = match_xor_i64_and_and_d1fd(s, n)) return found;
       break;
     case op_xor:
       if (n[0][0].opcode == op_and && n[0][1].opcode == op_and) {
-        if (Node* found = match_xor_xor_and_and_0b29(s, n)) return found;
+        if (auto* found = match_xor_xor_and_and_0b29(s, n)) return found;
       }
       break;
     default:
@@ -11381,7 +12994,7 @@ Node* match_xor_i64_31a7(Selector& s, Node& n) {
     break;
   case op_xor:
     if (n[0].opcode == op_and && n[1][0].opcode == op_and && n[1][1].opcode == op_and) {
-      if (Node* found = match_xor_and_and_and_5ead(s, n)) return found;
+      if (auto* found = match_xor_and_and_and_5ead(s, n)) return found;
     }
     break;
   case op_imm:
@@ -11495,10 +13108,10 @@ constexpr Rule rule_XorUniform_v2i32{number_XorUniform_v2i32, inst_S_XOR_B64, do
 Node* match_xor(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_xor_i32_e10b(s, n)) return found;
+    if (auto* found = match_xor_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
-    if (Node* found = match_xor_i64_31a7(s, n)) return found;
+    if (auto* found = match_xor_i64_31a7(s, n)) return found;
     break;
   case vt_i16:
     if (n[1].opcode == op_and) {
@@ -11613,9 +13226,9 @@ Node* match_xor(Selector& s, Node& n) {
 constexpr Rule rule_PermuteForward{number_PermuteForward, inst_DS_PERMUTE_B32, do_emit_3_operands_1d10};
 
 Node* match_int_amdgcn_ds_permute(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-    return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_PermuteForward, n0_DS1Addr1Offset);
+  Outputs n0_DS1Addr1Offset;
+  if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset)) {
+    return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_PermuteForward, n0_DS1Addr1Offset);
   }
   return nullptr;
 }
@@ -12720,36 +14333,36 @@ constexpr Rule rule_BufferRaw_fadd_f32{number_BufferRaw_fadd_f32, inst_BUFFER_AT
 constexpr Rule rule_Gfx12BufferRaw_fadd_f32{number_Gfx12BufferRaw_fadd_f32, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_fadd_f32_f32_imm_102c(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull) &&
       !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_fadd_noret_f32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_fadd_noret_f32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_fadd_noret_f32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_fadd_noret_f32, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_fadd_f32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_fadd_f32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_fadd_f32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_fadd_f32, n3_BUFSOffset);
       }
     }
   }
@@ -12757,34 +14370,34 @@ Node* match_int_amdgcn_raw_buffer_atomic_fadd_f32_f32_imm_102c(Selector& s, Node
       !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_fadd_noret_f32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_fadd_noret_f32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_fadd_noret_f32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_fadd_noret_f32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_fadd_f32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_fadd_f32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_fadd_f32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_fadd_f32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -12793,7 +14406,7 @@ Node* match_int_amdgcn_raw_buffer_atomic_fadd_f32_f32_imm_102c(Selector& s, Node
 
 Node* match_int_amdgcn_raw_buffer_atomic_fadd(Selector& s, Node& n) {
   if (n.type == vt_f32 && n[0].type == vt_f32 && n[4].opcode == op_imm) {
-    if (Node* found = match_int_amdgcn_raw_buffer_atomic_fadd_f32_f32_imm_102c(s, n)) return found;
+    if (auto* found = match_int_amdgcn_raw_buffer_atomic_fadd_f32_f32_imm_102c(s, n)) return found;
   }
   return nullptr;
 }
@@ -12839,69 +14452,69 @@ constexpr Rule rule_BufferRaw_sub_i32{number_BufferRaw_sub_i32, inst_BUFFER_ATOM
 constexpr Rule rule_Gfx12BufferRaw_sub_i32{number_Gfx12BufferRaw_sub_i32, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_sub_i32_i32_imm_67f6(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_sub_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_sub_noret_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_sub_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_sub_noret_i32, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_sub_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_sub_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_sub_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_sub_i32, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_sub_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_sub_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_sub_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_sub_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_sub_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_sub_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_sub_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_sub_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -12949,69 +14562,69 @@ constexpr Rule rule_BufferRaw_sub_i64{number_BufferRaw_sub_i64, inst_BUFFER_ATOM
 constexpr Rule rule_Gfx12BufferRaw_sub_i64{number_Gfx12BufferRaw_sub_i64, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_sub_i64_i64_imm_4fcc(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_sub_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_sub_noret_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_sub_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_sub_noret_i64, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_sub_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_sub_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_sub_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_sub_i64, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_sub_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_sub_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_sub_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_sub_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_sub_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_sub_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_sub_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_sub_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -13022,12 +14635,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_sub(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_sub_i32_i32_imm_67f6(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_sub_i32_i32_imm_67f6(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_sub_i64_i64_imm_4fcc(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_sub_i64_i64_imm_4fcc(s, n)) return found;
     }
     break;
   default:
@@ -13357,41 +14970,41 @@ constexpr Rule rule_BufferRawLoad_v2f64{number_BufferRawLoad_v2f64, inst_BUFFER_
 constexpr Rule rule_Gfx12BufferRawLoad_v2f64{number_Gfx12BufferRawLoad_v2f64, inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
-  Node* n2_BUFSOffset = nullptr;
-  Node* n1_BufferOffset = nullptr;
+  Outputs n2_BUFSOffset;
+  Outputs n1_BufferOffset;
   switch (n.type) {
   case vt_i16:
     if (n[3].opcode == op_imm) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_i16, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_i16, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_i16, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_i16, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_i16, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_i16, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_i16, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_i16, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13401,33 +15014,33 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_i32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_i32, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_i32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_i32, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_i32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_i32, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_i32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_i32, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13437,33 +15050,33 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_i64, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_i64, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_i64, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_i64, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_i64, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_i64, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_i64, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_i64, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13473,33 +15086,33 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_f16, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_f16, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_f16, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_f16, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_f16, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_f16, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_f16, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_f16, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13509,33 +15122,33 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_f32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_f32, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_f32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_f32, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_f32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_f32, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_f32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_f32, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13545,33 +15158,33 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_f64, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_f64, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_f64, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_f64, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_f64, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_f64, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_f64, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_f64, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13581,33 +15194,33 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_v2i16, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_v2i16, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_v2i16, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_v2i16, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_v2i16, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_v2i16, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_v2i16, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_v2i16, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13617,33 +15230,33 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_v2i32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_v2i32, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_v2i32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_v2i32, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_v2i32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_v2i32, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_v2i32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_v2i32, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13653,33 +15266,33 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_v3i32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_v3i32, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_v3i32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_v3i32, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_v3i32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_v3i32, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_v3i32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_v3i32, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13689,33 +15302,33 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_v4i32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_v4i32, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_v4i32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_v4i32, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_v4i32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_v4i32, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_v4i32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_v4i32, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13725,33 +15338,33 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_v2i64, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_v2i64, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_v2i64, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_v2i64, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_v2i64, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_v2i64, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_v2i64, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_v2i64, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13761,33 +15374,33 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_v2f16, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_v2f16, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_v2f16, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_v2f16, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_v2f16, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_v2f16, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_v2f16, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_v2f16, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13797,33 +15410,33 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_v2f32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_v2f32, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_v2f32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_v2f32, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_v2f32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_v2f32, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_v2f32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_v2f32, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13833,33 +15446,33 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_v3f32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_v3f32, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_v3f32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_v3f32, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_v3f32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_v3f32, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_v3f32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_v3f32, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13869,33 +15482,33 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_v4f32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_v4f32, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_v4f32, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_v4f32, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_v4f32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_v4f32, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_v4f32, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_v4f32, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13905,33 +15518,33 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
       if (n[1].opcode == op_imm && !slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_BufferRawConstantLoad_v2f64, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_BufferRawConstantLoad_v2f64, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[1]) &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_5_inputs_BUFSOffset_b86f(s, n, rule_Gfx12BufferRawConstantLoad_v2f64, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_5_inputs_BUFSOffset_b2f5(s, n, rule_Gfx12BufferRawConstantLoad_v2f64, n2_BUFSOffset);
         }
       }
       if (!slt(sext((n[3].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[3])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_BufferRawLoad_v2f64, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_BufferRawLoad_v2f64, n1_BufferOffset, n2_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n1_BufferOffset = match_BufferOffset_i32(s, n[1])) != nullptr &&
-            (n2_BUFSOffset = match_BUFSOffset_i32(s, n[2])) != nullptr &&
+            match_BufferOffset_i32(s, n[1], n1_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[2], n2_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n2_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BufferOffset_BUFSOffset_87bd(s, n, rule_Gfx12BufferRawLoad_v2f64, n1_BufferOffset, n2_BUFSOffset);
+            (!n2_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BufferOffset_BUFSOffset_766e(s, n, rule_Gfx12BufferRawLoad_v2f64, n1_BufferOffset, n2_BUFSOffset);
         }
       }
     }
@@ -13983,36 +15596,36 @@ constexpr Rule rule_BufferStruct_fadd_f32{number_BufferStruct_fadd_f32, inst_BUF
 constexpr Rule rule_Gfx12BufferStruct_fadd_f32{number_Gfx12BufferStruct_fadd_f32, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_fadd_f32_f32_imm_8022(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull) &&
       !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_fadd_noret_f32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_fadd_noret_f32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_fadd_noret_f32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_fadd_noret_f32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_fadd_f32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_fadd_f32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_fadd_f32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_fadd_f32, n4_BUFSOffset);
       }
     }
   }
@@ -14020,34 +15633,34 @@ Node* match_int_amdgcn_struct_buffer_atomic_fadd_f32_f32_imm_8022(Selector& s, N
       !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_fadd_noret_f32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_fadd_noret_f32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_fadd_noret_f32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_fadd_noret_f32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_fadd_f32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_fadd_f32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_fadd_f32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_fadd_f32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -14056,7 +15669,7 @@ Node* match_int_amdgcn_struct_buffer_atomic_fadd_f32_f32_imm_8022(Selector& s, N
 
 Node* match_int_amdgcn_struct_buffer_atomic_fadd(Selector& s, Node& n) {
   if (n.type == vt_f32 && n[0].type == vt_f32 && n[5].opcode == op_imm) {
-    if (Node* found = match_int_amdgcn_struct_buffer_atomic_fadd_f32_f32_imm_8022(s, n)) return found;
+    if (auto* found = match_int_amdgcn_struct_buffer_atomic_fadd_f32_f32_imm_8022(s, n)) return found;
   }
   return nullptr;
 }
@@ -14102,69 +15715,69 @@ constexpr Rule rule_BufferStruct_or_i32{number_BufferStruct_or_i32, inst_BUFFER_
 constexpr Rule rule_Gfx12BufferStruct_or_i32{number_Gfx12BufferStruct_or_i32, inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_or_i32_i32_imm_f7f8(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_or_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_or_noret_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_or_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_or_noret_i32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_or_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_or_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_or_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_or_i32, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_or_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_or_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_or_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_or_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_or_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_or_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_or_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_or_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -14212,69 +15825,69 @@ constexpr Rule rule_BufferStruct_or_i64{number_BufferStruct_or_i64, inst_BUFFER_
 constexpr Rule rule_Gfx12BufferStruct_or_i64{number_Gfx12BufferStruct_or_i64, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_or_i64_i64_imm_dfc2(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_or_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_or_noret_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_or_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_or_noret_i64, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_or_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_or_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_or_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_or_i64, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_or_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_or_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_or_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_or_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_or_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_or_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_or_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_or_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -14285,12 +15898,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_or(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_or_i32_i32_imm_f7f8(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_or_i32_i32_imm_f7f8(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_or_i64_i64_imm_dfc2(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_or_i64_i64_imm_dfc2(s, n)) return found;
     }
     break;
   default:
@@ -14340,69 +15953,69 @@ constexpr Rule rule_BufferStruct_sub_i32{number_BufferStruct_sub_i32, inst_BUFFE
 constexpr Rule rule_Gfx12BufferStruct_sub_i32{number_Gfx12BufferStruct_sub_i32, inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_sub_i32_i32_imm_f7f8(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_sub_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_sub_noret_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_sub_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_sub_noret_i32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_sub_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_sub_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_sub_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_sub_i32, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_sub_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_sub_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_sub_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_sub_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_sub_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_sub_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_sub_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_sub_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -14450,69 +16063,69 @@ constexpr Rule rule_BufferStruct_sub_i64{number_BufferStruct_sub_i64, inst_BUFFE
 constexpr Rule rule_Gfx12BufferStruct_sub_i64{number_Gfx12BufferStruct_sub_i64, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_sub_i64_i64_imm_dfc2(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_sub_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_sub_noret_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_sub_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_sub_noret_i64, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_sub_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_sub_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_sub_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_sub_i64, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_sub_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_sub_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_sub_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_sub_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_sub_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_sub_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_sub_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_sub_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -14523,12 +16136,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_sub(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_sub_i32_i32_imm_f7f8(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_sub_i32_i32_imm_f7f8(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_sub_i64_i64_imm_dfc2(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_sub_i64_i64_imm_dfc2(s, n)) return found;
     }
     break;
   default:
@@ -14548,23 +16161,23 @@ constexpr Rule rule_Sparse_F32_16X16X32_F16_v8f32{number_Sparse_F32_16X16X32_F16
 constexpr Rule rule_Sparse_F32_16X16X32_F16_v4f32{number_Sparse_F32_16X16X32_F16_v4f32, inst_V_SWMMAC_F32_16X16X32_F16_w64_twoaddr, do_emit_9_operands_1e9c};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_f16(Selector& s, Node& n) {
-  Node* n3_SWMMACIndex16 = nullptr;
-  Node* n3_SWMMACIndex8 = nullptr;
+  Outputs n3_SWMMACIndex16;
+  Outputs n3_SWMMACIndex8;
   switch (n.type) {
   case vt_v8f32:
     if (n[0].type == vt_v8f16 && n[1].type == vt_v16f16 && n[2].type == vt_v8f32 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave32) == 0ull) &&
-        (n3_SWMMACIndex16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex16_9139(s, n, rule_Sparse_F32_16X16X32_F16_v8f32, n3_SWMMACIndex16);
+        match_SWMMACIndex16_i32(s, n[3], n3_SWMMACIndex16)) {
+      return choose_5_inputs_SWMMACIndex16_080b(s, n, rule_Sparse_F32_16X16X32_F16_v8f32, n3_SWMMACIndex16);
     }
     break;
   case vt_v4f32:
     if (n[0].type == vt_v4f16 && n[1].type == vt_v8f16 && n[2].type == vt_v4f32 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave64) == 0ull) &&
-        (n3_SWMMACIndex8 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex8_93b4(s, n, rule_Sparse_F32_16X16X32_F16_v4f32, n3_SWMMACIndex8);
+        match_SWMMACIndex8_i32(s, n[3], n3_SWMMACIndex8)) {
+      return choose_5_inputs_SWMMACIndex8_4679(s, n, rule_Sparse_F32_16X16X32_F16_v4f32, n3_SWMMACIndex8);
     }
     break;
   default:
@@ -14584,23 +16197,23 @@ constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v8f32{number_Sparse_F32_16X16X32
 constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v4f32{number_Sparse_F32_16X16X32_FP8_BF8_v4f32, inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr, do_emit_5_operands_cdff};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8(Selector& s, Node& n) {
-  Node* n3_SWMMACIndex16 = nullptr;
-  Node* n3_SWMMACIndex8 = nullptr;
+  Outputs n3_SWMMACIndex16;
+  Outputs n3_SWMMACIndex8;
   switch (n.type) {
   case vt_v8f32:
     if (n[0].type == vt_v2i32 && n[1].type == vt_v4i32 && n[2].type == vt_v8f32 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave32) == 0ull) &&
-        (n3_SWMMACIndex16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex16_9139(s, n, rule_Sparse_F32_16X16X32_FP8_BF8_v8f32, n3_SWMMACIndex16);
+        match_SWMMACIndex16_i32(s, n[3], n3_SWMMACIndex16)) {
+      return choose_5_inputs_SWMMACIndex16_080b(s, n, rule_Sparse_F32_16X16X32_FP8_BF8_v8f32, n3_SWMMACIndex16);
     }
     break;
   case vt_v4f32:
     if (n[0].type == vt_i32 && n[1].type == vt_v2i32 && n[2].type == vt_v4f32 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave64) == 0ull) &&
-        (n3_SWMMACIndex8 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex8_93b4(s, n, rule_Sparse_F32_16X16X32_FP8_BF8_v4f32, n3_SWMMACIndex8);
+        match_SWMMACIndex8_i32(s, n[3], n3_SWMMACIndex8)) {
+      return choose_5_inputs_SWMMACIndex8_4679(s, n, rule_Sparse_F32_16X16X32_FP8_BF8_v4f32, n3_SWMMACIndex8);
     }
     break;
   default:
@@ -14628,27 +16241,22 @@ Known known_and(const Known::Inputs& in) {
 Known known_mul(const Known::Inputs& in) {
   const auto t0 = in.a.zero ^ 0xffffffffffffffffull;
   const auto t1 = in.b.zero ^ 0xffffffffffffffffull;
-  const auto t2 = shl(1ull, (trailing_zeros(t0, 64) + trailing_zeros(t1, 64))) + 0xffffffffffffffffull;
-  const auto t3 = shl(1ull, ((64ull - leading_zeros(t0, 64)) + (64ull - leading_zeros(t1, 64))));
-  const auto t4 = (shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t5 = (t2 | ((t3 + 0xffffffffffffffffull) ^ 0xffffffffffffffffull)) | t4;
-  const auto t6 = leading_zeros((shl(t5, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
-  return {
-      t5,
-      0ull,
-      (1ull < t6) ? t6 : 1ull,
-  };
-}
-
-Known known_udiv(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, (64ull - leading_zeros((in.a.zero ^ 0xffffffffffffffffull), 64)));
-  const auto t1 = (shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t2 = ((t0 + 0xffffffffffffffffull) ^ 0xffffffffffffffffull) | t1;
+  const auto t2 = ((shl(1ull, (trailing_zeros(t0, 64) + trailing_zeros(t1, 64))) + 0xffffffffffffffffull) | ((shl(1ull, ((64ull - leading_zeros(t0, 64)) + (64ull - leading_zeros(t1, 64)))) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull)) | ((shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull);
   const auto t3 = leading_zeros((shl(t2, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
   return {
       t2,
       0ull,
       (1ull < t3) ? t3 : 1ull,
+  };
+}
+
+Known known_udiv(const Known::Inputs& in) {
+  const auto t0 = ((shl(1ull, (64ull - leading_zeros((in.a.zero ^ 0xffffffffffffffffull), 64))) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull) | ((shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull);
+  const auto t1 = leading_zeros((shl(t0, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
+  return {
+      t0,
+      0ull,
+      (1ull < t1) ? t1 : 1ull,
   };
 }
 
@@ -14734,14 +16342,12 @@ Known known_smax(const Known::Inputs& in) {
 }
 
 Known known_cttz(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, (64ull - leading_zeros(in.narrow, 64))) + 0xffffffffffffffffull;
-  const auto t1 = (shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t2 = (t0 ^ 0xffffffffffffffffull) | t1;
-  const auto t3 = leading_zeros((shl(t2, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
+  const auto t0 = ((shl(1ull, (64ull - leading_zeros(in.narrow, 64))) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull) | ((shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull);
+  const auto t1 = leading_zeros((shl(t0, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
   return {
-      t2,
+      t0,
       0ull,
-      (1ull < t3) ? t3 : 1ull,
+      (1ull < t1) ? t1 : 1ull,
   };
 }
 

@@ -9,8 +9,8 @@
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #endif
 
-// A SHARED function has many callers, and inlining it would only add code.
-#define SHARED [[gnu::noinline]]
+// A SHARED function has many callers, and inlining it would only add code. Its own calls are inlined.
+#define SHARED [[gnu::noinline, gnu::flatten]]
 // A DEEP function tests nodes far below a pattern's root. It rarely runs, so it is optimized for size.
 #define DEEP [[gnu::cold]]
 
@@ -18,15 +18,20 @@ namespace patsel {
 
 SHARED Node* choose_0_inputs_6161(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_0_inputs_b161(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_1_inputs_12e3(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_1_inputs_1914(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_1_inputs_37d0(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_1_inputs_c3ec(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_1bec(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_307f(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_7388(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_7dcb(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_85f8(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_2_inputs_VOP3Mods_1c24(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods);
+SHARED Node* choose_2_inputs_VOP3Mods_3499(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods);
 SHARED Node* choose_2_inputs_a12a(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_a48a(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_b73a(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_ecf6(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_ee55(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_049d(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_0953(Selector& s, Node& n, Rule rule);
@@ -39,194 +44,212 @@ SHARED Node* choose_3_inputs_57d9(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_63d2(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8374(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8400(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_3_inputs_DS1Addr1Offset_2c6b(Selector& s, Node& n, Rule rule, Node* n0_DS1Addr1Offset);
-SHARED Node* choose_3_inputs_DS1Addr1Offset_9933(Selector& s, Node& n, Rule rule, Node* n0_DS1Addr1Offset);
-SHARED Node* choose_3_inputs_DS1Addr1Offset_a3db(Selector& s, Node& n, Rule rule, Node* n1_DS1Addr1Offset);
-SHARED Node* choose_3_inputs_FlatOffset_04fd(Selector& s, Node& n, Rule rule, Node* n0_FlatOffset);
-SHARED Node* choose_3_inputs_FlatOffset_7c82(Selector& s, Node& n, Rule rule, Node* n0_FlatOffset);
-SHARED Node* choose_3_inputs_FlatOffset_a849(Selector& s, Node& n, Rule rule, Node* n1_FlatOffset);
-SHARED Node* choose_3_inputs_GlobalOffset_17ff(Selector& s, Node& n, Rule rule, Node* n1_GlobalOffset);
-SHARED Node* choose_3_inputs_GlobalOffset_1d80(Selector& s, Node& n, Rule rule, Node* n0_GlobalOffset);
-SHARED Node* choose_3_inputs_GlobalOffset_3e21(Selector& s, Node& n, Rule rule, Node* n0_GlobalOffset);
-SHARED Node* choose_3_inputs_ScratchOffset_5b9c(Selector& s, Node& n, Rule rule, Node* n1_ScratchOffset);
-SHARED Node* choose_3_inputs_ScratchOffset_bbb6(Selector& s, Node& n, Rule rule, Node* n0_ScratchOffset);
-SHARED Node* choose_3_inputs_ScratchSAddr_d205(Selector& s, Node& n, Rule rule, Node* n1_ScratchSAddr);
-SHARED Node* choose_3_inputs_ScratchSAddr_d32e(Selector& s, Node& n, Rule rule, Node* n0_ScratchSAddr);
+SHARED Node* choose_3_inputs_990a(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_9f6c(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_DS1Addr1Offset_9af7(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset);
+SHARED Node* choose_3_inputs_DS1Addr1Offset_a2a5(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset);
+SHARED Node* choose_3_inputs_DS1Addr1Offset_c132(Selector& s, Node& n, Rule rule, const Outputs& n1_DS1Addr1Offset);
+SHARED Node* choose_3_inputs_DS1Addr1Offset_de60(Selector& s, Node& n, Rule rule, const Outputs& n1_DS1Addr1Offset);
+SHARED Node* choose_3_inputs_FlatOffset_60ff(Selector& s, Node& n, Rule rule, const Outputs& n1_FlatOffset);
+SHARED Node* choose_3_inputs_FlatOffset_a3e2(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset);
+SHARED Node* choose_3_inputs_FlatOffset_e152(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset);
+SHARED Node* choose_3_inputs_FlatOffset_f874(Selector& s, Node& n, Rule rule, const Outputs& n1_FlatOffset);
+SHARED Node* choose_3_inputs_GlobalOffset_52a2(Selector& s, Node& n, Rule rule, const Outputs& n1_GlobalOffset);
+SHARED Node* choose_3_inputs_GlobalOffset_5f55(Selector& s, Node& n, Rule rule, const Outputs& n1_GlobalOffset);
+SHARED Node* choose_3_inputs_GlobalOffset_eda1(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset);
+SHARED Node* choose_3_inputs_GlobalOffset_f53b(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset);
+SHARED Node* choose_3_inputs_ScratchOffset_5fc7(Selector& s, Node& n, Rule rule, const Outputs& n1_ScratchOffset);
+SHARED Node* choose_3_inputs_ScratchOffset_8464(Selector& s, Node& n, Rule rule, const Outputs& n1_ScratchOffset);
+SHARED Node* choose_3_inputs_ScratchOffset_aba1(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchOffset);
+SHARED Node* choose_3_inputs_ScratchSAddr_4eab(Selector& s, Node& n, Rule rule, const Outputs& n1_ScratchSAddr);
+SHARED Node* choose_3_inputs_ScratchSAddr_9dd9(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchSAddr);
+SHARED Node* choose_3_inputs_ScratchSAddr_f97d(Selector& s, Node& n, Rule rule, const Outputs& n1_ScratchSAddr);
 SHARED Node* choose_3_inputs_a075(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_a1c3(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_b4f6(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_c74d(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_db55(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_f40a(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_f824(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_f9e2(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_4_inputs_393f(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_4_inputs_7677(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_4_inputs_953b(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_4_inputs_DS128Bit8ByteAligned_861f(Selector& s, Node& n, Rule rule, Node* n1_DS128Bit8ByteAligned);
-SHARED Node* choose_4_inputs_DS64Bit4ByteAligned_4804(Selector& s, Node& n, Rule rule, Node* n1_DS64Bit4ByteAligned);
-SHARED Node* choose_4_inputs_GlobalSAddr_a5b2(Selector& s, Node& n, Rule rule, Node* n1_GlobalSAddr);
-SHARED Node* choose_4_inputs_GlobalSAddr_b56e(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr);
-SHARED Node* choose_4_inputs_GlobalSAddr_c77d(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr);
-SHARED Node* choose_4_inputs_VOP3Mods_cb5e(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_VOP3Mods);
-SHARED Node* choose_4_inputs_VOP3PMods_633a(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods);
-SHARED Node* choose_4_inputs_VOP3PMods_6665(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods);
+SHARED Node* choose_4_inputs_DS128Bit8ByteAligned_6a4a(Selector& s, Node& n, Rule rule, const Outputs& n1_DS128Bit8ByteAligned);
+SHARED Node* choose_4_inputs_DS64Bit4ByteAligned_08a4(Selector& s, Node& n, Rule rule, const Outputs& n1_DS64Bit4ByteAligned);
+SHARED Node* choose_4_inputs_GlobalSAddr_08a3(Selector& s, Node& n, Rule rule, const Outputs& n1_GlobalSAddr);
+SHARED Node* choose_4_inputs_GlobalSAddr_13b6(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr);
+SHARED Node* choose_4_inputs_GlobalSAddr_7f49(Selector& s, Node& n, Rule rule, const Outputs& n1_GlobalSAddr);
+SHARED Node* choose_4_inputs_GlobalSAddr_9948(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr);
+SHARED Node* choose_4_inputs_VOP3ModsNonCanonicalizing_43eb(Selector& s, Node& n, Rule rule, const Outputs& n2_VOP3ModsNonCanonicalizing);
+SHARED Node* choose_4_inputs_VOP3Mods_3843(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods);
+SHARED Node* choose_4_inputs_VOP3PMods_0d8d(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods);
+SHARED Node* choose_4_inputs_VOP3PMods_7d59(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods);
 SHARED Node* choose_5_inputs_9403(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_5_inputs_BUFSOffset_3798(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset);
-SHARED Node* choose_5_inputs_BUFSOffset_97d2(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset);
-SHARED Node* choose_5_inputs_SWMMACIndex16_9139(Selector& s, Node& n, Rule rule, Node* n3_SWMMACIndex16);
-SHARED Node* choose_5_inputs_SWMMACIndex8_93b4(Selector& s, Node& n, Rule rule, Node* n3_SWMMACIndex8);
+SHARED Node* choose_5_inputs_BUFSOffset_60af(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_5_inputs_BUFSOffset_eac0(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_5_inputs_SWMMACIndex16_080b(Selector& s, Node& n, Rule rule, const Outputs& n3_SWMMACIndex16);
+SHARED Node* choose_5_inputs_SWMMACIndex8_4679(Selector& s, Node& n, Rule rule, const Outputs& n3_SWMMACIndex8);
 SHARED Node* choose_5_inputs_db4b(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_6_inputs_70e0(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_6_inputs_BUFSOffset_31cd(Selector& s, Node& n, Rule rule, Node* n4_BUFSOffset);
-SHARED Node* choose_6_inputs_BUFSOffset_589a(Selector& s, Node& n, Rule rule, Node* n4_BUFSOffset);
-SHARED Node* choose_6_inputs_BUFSOffset_9187(Selector& s, Node& n, Rule rule, Node* n4_BUFSOffset);
-SHARED Node* choose_6_inputs_BUFSOffset_f8d0(Selector& s, Node& n, Rule rule, Node* n4_BUFSOffset);
-SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_79bb(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset);
-SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_9691(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset);
-SHARED Node* choose_6_inputs_VOP3Mods_6146(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_VOP3Mods, Node* n2_VOP3Mods);
+SHARED Node* choose_6_inputs_BUFSOffset_3373(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_6_inputs_BUFSOffset_5ac8(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_6_inputs_BUFSOffset_b91c(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_6_inputs_BUFSOffset_d0a7(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_7054(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_82f9(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_6_inputs_VOP3Mods_1bc0(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods, const Outputs& n2_VOP3Mods);
+SHARED Node* choose_6_inputs_VOP3PMadMixModsExt_VOP3PMadMixMods_1638(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMadMixModsExt, const Outputs& n1_VOP3PMadMixMods, const Outputs& n2_VOP3PMadMixMods);
+SHARED Node* choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_8364(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMadMixMods, const Outputs& n1_VOP3PMadMixModsExt, const Outputs& n2_VOP3PMadMixMods);
+SHARED Node* choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_ea3a(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMadMixMods, const Outputs& n1_VOP3PMadMixMods, const Outputs& n2_VOP3PMadMixModsExt);
 SHARED Node* choose_6_inputs_e194(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_7_inputs_28b3(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_7_inputs_BUFSOffset_25f9(Selector& s, Node& n, Rule rule, Node* n4_BUFSOffset);
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_2f54(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset);
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_6c1d(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset);
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_8337(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset);
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_c07e(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset);
-SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_9ef3(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset);
-SHARED Node* choose_8_inputs_SWMMACIndex16_3439(Selector& s, Node& n, Rule rule, Node* n5_SWMMACIndex16);
-void emit_10_operands_25a8(Emitter& e, Node* const* in, Inst last);
-void emit_10_operands_265b(Emitter& e, Node* const* in, Inst last);
-void emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last);
-void emit_11_operands_070b(Emitter& e, Node* const* in, Inst last);
-void emit_11_operands_1629(Emitter& e, Node* const* in, Inst last);
-void emit_11_operands_44f6(Emitter& e, Node* const* in, Inst last);
-void emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last);
-void emit_11_operands_fd12(Emitter& e, Node* const* in, Inst last);
-void emit_12_operands_8255(Emitter& e, Node* const* in, Inst last);
-void emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last);
-void emit_1_operands_26ed(Emitter& e, Node* const* in, Inst last);
-void emit_1_operands_2d0f(Emitter& e, Node* const* in, Inst last);
-void emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_1432(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_1b53(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_e809(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_1239(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_198d(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_1be9(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_3418(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_367c(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_36ae(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_3fac(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_44e6(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_4682(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_6973(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_6b17(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_8aeb(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_90b8(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_957c(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_a77e(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_a7e8(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_a8f9(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_c98a(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_d5e4(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_d780(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_f871(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_fa15(Emitter& e, Node* const* in, Inst last);
-void emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last);
-void emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last);
-void emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last);
-void emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last);
-void emit_4_operands_ea41(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_133a(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_1524(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_159f(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_8c18(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_bf09(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_d015(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_ec64(Emitter& e, Node* const* in, Inst last);
-void emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last);
-void emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last);
-void emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last);
-void emit_8_operands_43a5(Emitter& e, Node* const* in, Inst last);
-void emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_21c1(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_47f9(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_4ae9(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_647a(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_6c91(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_ecc3(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_f449(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_5c22(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_3915(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_OR_B32_e64_9036(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_c8f8(Emitter& e, Node* const* in, Inst last);
-void emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_7d7e(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_02f2(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_0898(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_1a9e(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_4fa8(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_5738(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_5a14(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_60d8(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_6c3b(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_6dc5(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_75ac(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_8a95(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_fc3c(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_1b0c(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_7027(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN_2388(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_e864(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_f254(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN_29a6(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN_ccc8(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_b82c(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_a198(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_a3ab(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_aeb6(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_b706(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_c76b(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_f289(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_f728(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_f8b4(Emitter& e, Node* const* in, Inst last);
-void emit_S_AND_B32_S_ANDN2_B32_d87d(Emitter& e, Node* const* in, Inst last);
-void emit_S_AND_B64_S_ANDN2_B64_cd73(Emitter& e, Node* const* in, Inst last);
-void emit_S_FLBIT_I32_B64_S_MOV_B32_8a15(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_4364(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_6027(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_7518(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_88a7(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_8a61(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_b54c(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_cfd4(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_fd69(Emitter& e, Node* const* in, Inst last);
-void emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806(Emitter& e, Node* const* in, Inst last);
-void emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8(Emitter& e, Node* const* in, Inst last);
-void emit_V_MUL_F16_e64_0379(Emitter& e, Node* const* in, Inst last);
-void emit_V_MUL_F16_fake16_e64_0614(Emitter& e, Node* const* in, Inst last);
-void emit_V_MUL_F32_e64_6cfa(Emitter& e, Node* const* in, Inst last);
-void emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc(Emitter& e, Node* const* in, Inst last);
-void emit_V_SUB_U32_e64_73bd(Emitter& e, Node* const* in, Inst last);
-void emit_V_XOR_B32_e64_1733(Emitter& e, Node* const* in, Inst last);
+SHARED Node* choose_7_inputs_BUFSOffset_dab9(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_2758(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_6b06(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_99ab(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_d5f5(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_7_inputs_accf(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_955d(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_8_inputs_SWMMACIndex16_7db3(Selector& s, Node& n, Rule rule, const Outputs& n5_SWMMACIndex16);
+SHARED Node* choose_8_inputs_SWMMACIndex8_ba6b(Selector& s, Node& n, Rule rule, const Outputs& n5_SWMMACIndex8);
+Operand emit_10_operands_25a8(Emitter& e, Node* const* in, Inst last);
+Operand emit_10_operands_265b(Emitter& e, Node* const* in, Inst last);
+Operand emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last);
+Operand emit_11_operands_070b(Emitter& e, Node* const* in, Inst last);
+Operand emit_11_operands_1629(Emitter& e, Node* const* in, Inst last);
+Operand emit_11_operands_44f6(Emitter& e, Node* const* in, Inst last);
+Operand emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last);
+Operand emit_11_operands_fd12(Emitter& e, Node* const* in, Inst last);
+Operand emit_12_operands_8255(Emitter& e, Node* const* in, Inst last);
+Operand emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last);
+Operand emit_1_operands_26ed(Emitter& e, Node* const* in, Inst last);
+Operand emit_1_operands_2d0f(Emitter& e, Node* const* in, Inst last);
+Operand emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_1432(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_1b53(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_e809(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_1239(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_198d(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_1be9(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_3418(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_367c(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_36ae(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_3fac(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_44e6(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_4682(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_6973(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_6b17(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_8aeb(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_90b8(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_957c(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_a77e(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_a7e8(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_a8f9(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_c98a(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_d5e4(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_d780(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_f871(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_fa15(Emitter& e, Node* const* in, Inst last);
+Operand emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last);
+Operand emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last);
+Operand emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last);
+Operand emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last);
+Operand emit_4_operands_ea41(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_133a(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_1524(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_159f(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_8c18(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_bf09(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_d015(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_ec64(Emitter& e, Node* const* in, Inst last);
+Operand emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last);
+Operand emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last);
+Operand emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last);
+Operand emit_8_operands_43a5(Emitter& e, Node* const* in, Inst last);
+Operand emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_21c1(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_47f9(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_4ae9(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_647a(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_6c91(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_ecc3(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_f449(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_5c22(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_3915(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_OR_B32_e64_9036(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_c8f8(Emitter& e, Node* const* in, Inst last);
+Operand emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_7d7e(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_02f2(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_0898(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_1a9e(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_4fa8(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_5738(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_5a14(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_60d8(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_6c3b(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_6dc5(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_75ac(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_8a95(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_fc3c(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_1b0c(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_7027(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN_2388(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_e864(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_f254(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN_29a6(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN_ccc8(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_b82c(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_a198(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_a3ab(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_aeb6(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_b706(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_c76b(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_f289(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_f728(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_f8b4(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_AND_B32_S_ANDN2_B32_d87d(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_AND_B64_S_ANDN2_B64_cd73(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_FLBIT_I32_B64_S_MOV_B32_8a15(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_4364(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_6027(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_7518(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_88a7(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_8a61(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_b54c(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_cfd4(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_fd69(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MUL_F16_e64_0379(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MUL_F16_fake16_e64_0614(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MUL_F32_e64_6cfa(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_SUB_U32_e64_73bd(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_XOR_B32_e64_1733(Emitter& e, Node* const* in, Inst last);
 bool guard_AsWord(const Selector& s, const Node& p0);
 bool guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(const Selector& s, const Node& p0);
 bool guard_BufferOffset12(const Selector& s, const Node& p0);
@@ -235,7 +258,6 @@ bool guard_ConstantF64High(const Selector& s, const Node& p0);
 bool guard_InlineF64(const Selector& s, const Node& p0);
 bool guard_NeedsLiteral_value_471b(const Selector& s, const Node& p0);
 bool guard_NeedsLiteral_value_64_5946(const Selector& s, const Node& p0);
-bool guard_NoFP16Denormals(const Selector& s);
 bool guard_SignedElements(const Selector& s, const Node& p0);
 bool guard_disjoint_known_zero_value_158e(const Selector& s, const Node& p0, const Node& p1, const Node& p2);
 bool guard_dmask_has_1_of_4_bits_value_4_08dc(const Selector& s, const Node& p0);
@@ -257,68 +279,68 @@ u64 immediate_getGeneration_value_11_23_31_36e9(const Selector& s, const Node& p
 u64 immediate_getGeneration_value_11_23_31_b076(const Selector& s, const Node& p0);
 u64 immediate_getGeneration_value_8_11_64_f2bc(const Selector& s, const Node& p0);
 u64 immediate_value_8_2e1d(const Selector& s, const Node& p0);
-Node* match_BufferOffset_i32(Selector& s, Node& n);
-Node* match_DS128Bit8ByteAligned_i32(Selector& s, Node& n);
-Node* match_DS1Addr1Offset_i32(Selector& s, Node& n);
-Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n);
-Node* match_FlatOffset_i64(Selector& s, Node& n);
-Node* match_SWMMACIndex16_i32(Selector& s, Node& n);
-Node* match_SWMMACIndex8_i32(Selector& s, Node& n);
-Node* match_ScratchOffset_i32(Selector& s, Node& n);
-Node* match_ScratchSAddr_i32(Selector& s, Node& n);
-Node* match_VOP3ModsNonCanonicalizing_f32(Selector& s, Node& n);
-Node* match_VOP3Mods_f16(Selector& s, Node& n);
-Node* match_VOP3Mods_f32(Selector& s, Node& n);
-Node* match_VOP3Mods_f64(Selector& s, Node& n);
-Node* match_VOP3PMadMixModsExt_f32(Selector& s, Node& n);
+Outputs* match_BufferOffset_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_DS128Bit8ByteAligned_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_DS1Addr1Offset_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_FlatOffset_i64(Selector& s, Node& n, Outputs& out);
+Outputs* match_SWMMACIndex16_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_SWMMACIndex8_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_ScratchOffset_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_ScratchSAddr_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3ModsNonCanonicalizing_f32(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3Mods_f16(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3Mods_f32(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3Mods_f64(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3PMadMixModsExt_f32(Selector& s, Node& n, Outputs& out);
 bool precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(const Selector& s, const Node& p0);
 bool precondition_LDS_accesses_are_aligned_unless_unaligned_access_6b29(const Selector& s, const Node& p0);
 bool precondition_with_the_LDS_misalignment_bug_an_access_that_may(const Selector& s, const Node& p0);
 
-Node* match_BUFSOffset_i32(Selector& s, Node& n) {
+Outputs* match_BUFSOffset_i32(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_i32) {
     if (n.opcode == op_imm && n.value == 0 && !slt(s.answer(ask_getGeneration), 11ull, 32)) {
-      return s.outputs({s.named(sym_SGPR_NULL)}, {});
+      return out.set(1, s.named(sym_SGPR_NULL));
     }
-    return s.outputs({n}, {});
+    return out.set(1, n);
   }
   return nullptr;
 }
 
-Node* match_GlobalOffset_i64(Selector& s, Node& n) {
+Outputs* match_GlobalOffset_i64(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_i64) {
     switch (n.opcode) {
     case op_add:
       if (n[1].opcode == op_imm &&
           guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
-        return s.outputs({n[0], s.literal(n[1])}, {n});
+        return out.set(2, n[0], s.literal(n[1]), n);
       }
       if (n[0].opcode == op_imm &&
           guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[0])) {
-        return s.outputs({n[1], s.literal(n[0])}, {n});
+        return out.set(2, n[1], s.literal(n[0]), n);
       }
       break;
     case op_ptradd:
       if (n[1].opcode == op_imm && n[1].type == vt_i64 &&
           guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
-        return s.outputs({n[0], s.literal(n[1])}, {n});
+        return out.set(2, n[0], s.literal(n[1]), n);
       }
       break;
     case op_or:
       if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
           guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
-        return s.outputs({n[0], s.literal(n[1])}, {n});
+        return out.set(2, n[0], s.literal(n[1]), n);
       }
       break;
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
 
-Node* match_GlobalSAddr_i64_i64_add_8c29(Selector& s, Node& n) {
+Outputs* match_GlobalSAddr_i64_i64_add_8c29(Selector& s, Node& n, Outputs& out) {
   switch (n[1].opcode) {
   case op_imm:
     switch (n[0].opcode) {
@@ -326,19 +348,19 @@ Node* match_GlobalSAddr_i64_i64_add_8c29(Selector& s, Node& n) {
       if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && !n[0][0].divergent &&
           guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0]) &&
           guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
-        return s.outputs({n[0][0], n[0][1][0], s.literal(n[1])}, {n, n[0], n[0][1]});
+        return out.set(3, n[0][0], n[0][1][0], s.literal(n[1]), n, n[0], n[0][1]);
       }
-      if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
-          guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][0][0]) && !n[0][1].divergent &&
+      if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && !n[0][1].divergent &&
+          guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][0][0]) &&
           guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
-        return s.outputs({n[0][1], n[0][0][0], s.literal(n[1])}, {n, n[0], n[0][0]});
+        return out.set(3, n[0][1], n[0][0][0], s.literal(n[1]), n, n[0], n[0][0]);
       }
       break;
     case op_ptradd:
       if (n[0][1].opcode == op_zext && n[0][1].type == vt_i64 && n[0][1][0].type == vt_i32 &&
           !n[0][0].divergent && guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0]) &&
           guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
-        return s.outputs({n[0][0], n[0][1][0], s.literal(n[1])}, {n, n[0], n[0][1]});
+        return out.set(3, n[0][0], n[0][1][0], s.literal(n[1]), n, n[0], n[0][1]);
       }
       break;
     default:
@@ -350,12 +372,12 @@ Node* match_GlobalSAddr_i64_i64_add_8c29(Selector& s, Node& n) {
       if (n[1][1].opcode == op_zext && n[1][1][0].type == vt_i32 && !n[1][0].divergent &&
           guard_known_zero_hasGFX1250Insts_5ecf(s, n[1][1][0]) &&
           guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[0])) {
-        return s.outputs({n[1][0], n[1][1][0], s.literal(n[0])}, {n, n[1], n[1][1]});
+        return out.set(3, n[1][0], n[1][1][0], s.literal(n[0]), n, n[1], n[1][1]);
       }
-      if (n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 &&
-          guard_known_zero_hasGFX1250Insts_5ecf(s, n[1][0][0]) && !n[1][1].divergent &&
+      if (n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 && !n[1][1].divergent &&
+          guard_known_zero_hasGFX1250Insts_5ecf(s, n[1][0][0]) &&
           guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[0])) {
-        return s.outputs({n[1][1], n[1][0][0], s.literal(n[0])}, {n, n[1], n[1][0]});
+        return out.set(3, n[1][1], n[1][0][0], s.literal(n[0]), n, n[1], n[1][0]);
       }
     }
     break;
@@ -364,38 +386,37 @@ Node* match_GlobalSAddr_i64_i64_add_8c29(Selector& s, Node& n) {
         n[1][1][0].type == vt_i32 && !n[1][0].divergent &&
         guard_known_zero_hasGFX1250Insts_5ecf(s, n[1][1][0]) &&
         guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[0])) {
-      return s.outputs({n[1][0], n[1][1][0], s.literal(n[0])}, {n, n[1], n[1][1]});
+      return out.set(3, n[1][0], n[1][1][0], s.literal(n[0]), n, n[1], n[1][1]);
     }
     break;
   case op_zext:
-    if (n[1][0].type == vt_i32 && guard_known_zero_hasGFX1250Insts_5ecf(s, n[1][0]) &&
-        !n[0].divergent) {
-      return s.outputs({n[0], n[1][0], s.fixed(fixed_i32_0)}, {n, n[1]});
+    if (n[1][0].type == vt_i32 && !n[0].divergent &&
+        guard_known_zero_hasGFX1250Insts_5ecf(s, n[1][0])) {
+      return out.set(3, n[0], n[1][0], s.fixed(fixed_i32_0), n, n[1]);
     }
     break;
   default:
     break;
   }
-  if (n[0].opcode == op_zext && n[0][0].type == vt_i32 &&
-      guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][0]) && !n[1].divergent) {
-    return s.outputs({n[1], n[0][0], s.fixed(fixed_i32_0)}, {n, n[0]});
+  if (n[0].opcode == op_zext && n[0][0].type == vt_i32 && !n[1].divergent &&
+      guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][0])) {
+    return out.set(3, n[1], n[0][0], s.fixed(fixed_i32_0), n, n[0]);
   }
-  if (n[1].opcode == op_imm &&
-      guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1]) &&
-      !n[0].divergent) {
-    return s.outputs({n[0], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[1])}, {n});
+  if (n[1].opcode == op_imm && !n[0].divergent &&
+      guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
+    return out.set(3, n[0], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[1]), n);
   }
   if (n[0].opcode == op_imm && !n[1].divergent &&
       guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[0])) {
-    return s.outputs({n[1], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[0])}, {n});
+    return out.set(3, n[1], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[0]), n);
   }
   return nullptr;
 }
 
-Node* match_GlobalSAddr_i64_i64_31a7(Selector& s, Node& n) {
+Outputs* match_GlobalSAddr_i64_i64_31a7(Selector& s, Node& n, Outputs& out) {
   switch (n.opcode) {
   case op_add:
-    if (Node* found = match_GlobalSAddr_i64_i64_add_8c29(s, n)) return found;
+    if (auto* found = match_GlobalSAddr_i64_i64_add_8c29(s, n, out)) return found;
     break;
   case op_ptradd:
     switch (n[1].opcode) {
@@ -406,33 +427,33 @@ Node* match_GlobalSAddr_i64_i64_31a7(Selector& s, Node& n) {
           if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && !n[0][0].divergent &&
               guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0]) &&
               guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
-            return s.outputs({n[0][0], n[0][1][0], s.literal(n[1])}, {n, n[0], n[0][1]});
+            return out.set(3, n[0][0], n[0][1][0], s.literal(n[1]), n, n[0], n[0][1]);
           }
-          if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
-              guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][0][0]) && !n[0][1].divergent &&
+          if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && !n[0][1].divergent &&
+              guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][0][0]) &&
               guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
-            return s.outputs({n[0][1], n[0][0][0], s.literal(n[1])}, {n, n[0], n[0][0]});
+            return out.set(3, n[0][1], n[0][0][0], s.literal(n[1]), n, n[0], n[0][0]);
           }
           break;
         case op_ptradd:
           if (n[0][1].opcode == op_zext && n[0][1].type == vt_i64 && n[0][1][0].type == vt_i32 &&
               !n[0][0].divergent && guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0]) &&
               guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
-            return s.outputs({n[0][0], n[0][1][0], s.literal(n[1])}, {n, n[0], n[0][1]});
+            return out.set(3, n[0][0], n[0][1][0], s.literal(n[1]), n, n[0], n[0][1]);
           }
           break;
         default:
           break;
         }
-        if (guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1]) && !n[0].divergent) {
-          return s.outputs({n[0], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[1])}, {n});
+        if (!n[0].divergent && guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
+          return out.set(3, n[0], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[1]), n);
         }
       }
       break;
     case op_zext:
-      if (n[1].type == vt_i64 && n[1][0].type == vt_i32 &&
-          guard_known_zero_hasGFX1250Insts_5ecf(s, n[1][0]) && !n[0].divergent) {
-        return s.outputs({n[0], n[1][0], s.fixed(fixed_i32_0)}, {n, n[1]});
+      if (n[1].type == vt_i64 && n[1][0].type == vt_i32 && !n[0].divergent &&
+          guard_known_zero_hasGFX1250Insts_5ecf(s, n[1][0])) {
+        return out.set(3, n[0], n[1][0], s.fixed(fixed_i32_0), n, n[1]);
       }
       break;
     default:
@@ -443,33 +464,33 @@ Node* match_GlobalSAddr_i64_i64_31a7(Selector& s, Node& n) {
     if (n[1].opcode == op_imm) {
       switch (n[0].opcode) {
       case op_add:
-        if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 &&
-            guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1]) &&
-            guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) && !n[0][0].divergent &&
-            guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0])) {
-          return s.outputs({n[0][0], n[0][1][0], s.literal(n[1])}, {n, n[0], n[0][1]});
-        }
-        if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
-            guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][0][0]) && !n[0][1].divergent &&
+        if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 && !n[0][0].divergent &&
+            guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0]) &&
             guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
             guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
-          return s.outputs({n[0][1], n[0][0][0], s.literal(n[1])}, {n, n[0], n[0][0]});
+          return out.set(3, n[0][0], n[0][1][0], s.literal(n[1]), n, n[0], n[0][1]);
+        }
+        if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 && !n[0][1].divergent &&
+            guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][0][0]) &&
+            guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
+            guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
+          return out.set(3, n[0][1], n[0][0][0], s.literal(n[1]), n, n[0], n[0][0]);
         }
         break;
       case op_ptradd:
         if (n[0][1].opcode == op_zext && n[0][1].type == vt_i64 && n[0][1][0].type == vt_i32 &&
-            guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1]) &&
-            guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) && !n[0][0].divergent &&
-            guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0])) {
-          return s.outputs({n[0][0], n[0][1][0], s.literal(n[1])}, {n, n[0], n[0][1]});
+            !n[0][0].divergent && guard_known_zero_hasGFX1250Insts_5ecf(s, n[0][1][0]) &&
+            guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
+            guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
+          return out.set(3, n[0][0], n[0][1][0], s.literal(n[1]), n, n[0], n[0][1]);
         }
         break;
       default:
         break;
       }
-      if (guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1]) &&
-          guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) && !n[0].divergent) {
-        return s.outputs({n[0], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[1])}, {n});
+      if (!n[0].divergent && guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
+          guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
+        return out.set(3, n[0], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[1]), n);
       }
     }
     break;
@@ -477,36 +498,36 @@ Node* match_GlobalSAddr_i64_i64_31a7(Selector& s, Node& n) {
     break;
   }
   if (!n.divergent) {
-    return s.outputs({n, s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.fixed(fixed_i32_0)}, {});
+    return out.set(3, n, s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
 
-Node* match_GlobalSAddr_i64(Selector& s, Node& n) {
+Outputs* match_GlobalSAddr_i64(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_i64) {
-    if (Node* found = match_GlobalSAddr_i64_i64_31a7(s, n)) return found;
+    if (auto* found = match_GlobalSAddr_i64_i64_31a7(s, n, out)) return found;
   }
   return nullptr;
 }
 
-Node* match_SMRDSgpr_i64(Selector& s, Node& n) {
+Outputs* match_SMRDSgpr_i64(Selector& s, Node& n, Outputs& out) {
   switch (n.opcode) {
   case op_add:
     if (n.type == vt_i64) {
       if (n[1].opcode == op_zext && n[1][0].type == vt_i32 &&
           guard_known_zero_3_25de(s, n[0], n[1][0])) {
-        return s.outputs({n[0], n[1][0]}, {n, n[1]});
+        return out.set(2, n[0], n[1][0], n, n[1]);
       }
       if (n[0].opcode == op_zext && n[0][0].type == vt_i32 &&
           guard_known_zero_3_9991(s, n[0][0], n[1])) {
-        return s.outputs({n[1], n[0][0]}, {n, n[0]});
+        return out.set(2, n[1], n[0][0], n, n[0]);
       }
     }
     break;
   case op_ptradd:
     if (n.type == vt_i64 && n[1].opcode == op_zext && n[1].type == vt_i64 &&
         n[1][0].type == vt_i32 && guard_known_zero_3_25de(s, n[0], n[1][0])) {
-      return s.outputs({n[0], n[1][0]}, {n, n[1]});
+      return out.set(2, n[0], n[1][0], n, n[1]);
     }
     break;
   default:
@@ -515,7 +536,7 @@ Node* match_SMRDSgpr_i64(Selector& s, Node& n) {
   return nullptr;
 }
 
-Node* match_VOP3PMadMixMods_f32(Selector& s, Node& n) {
+Outputs* match_VOP3PMadMixMods_f32(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_f32) {
     switch (n.opcode) {
     case op_fneg:
@@ -525,37 +546,37 @@ Node* match_VOP3PMadMixMods_f32(Selector& s, Node& n) {
           if (n[0][0].opcode == op_extractelt && n[0][0][0].type == vt_v2f16 &&
               n[0][0][1].opcode == op_imm && n[0][0][1].type == vt_i32 &&
               n[0][0][1].value == 1) {
-            return s.outputs({n[0][0][0], s.fixed(fixed_i32_13)}, {n, n[0], n[0][0]});
+            return out.set(2, n[0][0][0], s.fixed(fixed_i32_13), n, n[0], n[0][0]);
           }
-          return s.outputs({n[0][0], s.fixed(fixed_i32_9)}, {n, n[0]});
+          return out.set(2, n[0][0], s.fixed(fixed_i32_9), n, n[0]);
         }
         break;
       case op_fabs:
-        return s.outputs({n[0][0], s.fixed(fixed_i32_3)}, {n, n[0]});
+        return out.set(2, n[0][0], s.fixed(fixed_i32_3), n, n[0]);
       default:
         break;
       }
-      return s.outputs({n[0], s.fixed(fixed_i32_1)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_1), n);
     case op_fpextend:
       if (n[0].type == vt_f16) {
         if (n[0].opcode == op_extractelt && n[0][0].type == vt_v2f16 &&
             n[0][1].opcode == op_imm && n[0][1].type == vt_i32 && n[0][1].value == 1) {
-          return s.outputs({n[0][0], s.fixed(fixed_i32_12)}, {n, n[0]});
+          return out.set(2, n[0][0], s.fixed(fixed_i32_12), n, n[0]);
         }
-        return s.outputs({n[0], s.fixed(fixed_i32_8)}, {n});
+        return out.set(2, n[0], s.fixed(fixed_i32_8), n);
       }
       break;
     case op_fabs:
-      return s.outputs({n[0], s.fixed(fixed_i32_2)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_2), n);
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
 
-Node* match_VOP3PMods_v2i16(Selector& s, Node& n) {
+Outputs* match_VOP3PMods_v2i16(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_v2i16) {
     if (n.opcode == op_build_vector && n.count == 2 && n[0].type == vt_i16 &&
         n[1].type == vt_i16) {
@@ -566,7 +587,7 @@ Node* match_VOP3PMods_v2i16(Selector& s, Node& n) {
               n[1].opcode == op_extractelt && n[1][0].type == vt_v2i16 &&
               n[0][0].same(n[1][0]) && n[1][1].opcode == op_imm && n[1][1].type == vt_i32 &&
               n[1][1].value == 0) {
-            return s.outputs({n[0][0], s.fixed(fixed_i32_0)}, {n, n[0], n[1]});
+            return out.set(2, n[0][0], s.fixed(fixed_i32_0), n, n[0], n[1]);
           }
           break;
         case 1:
@@ -575,12 +596,12 @@ Node* match_VOP3PMods_v2i16(Selector& s, Node& n) {
             switch (n[1][1].value) {
             case 0:
               if (n[0][0].same(n[1][0]) && n[1][1].opcode == op_imm && n[1][1].type == vt_i32) {
-                return s.outputs({n[0][0], s.fixed(fixed_i32_4)}, {n, n[0], n[1]});
+                return out.set(2, n[0][0], s.fixed(fixed_i32_4), n, n[0], n[1]);
               }
               break;
             case 1:
               if (n[0][0].same(n[1][0]) && n[1][1].opcode == op_imm && n[1][1].type == vt_i32) {
-                return s.outputs({n[0][0], s.fixed(fixed_i32_12)}, {n, n[0], n[1]});
+                return out.set(2, n[0][0], s.fixed(fixed_i32_12), n, n[0], n[1]);
               }
               break;
             default:
@@ -593,10 +614,10 @@ Node* match_VOP3PMods_v2i16(Selector& s, Node& n) {
         }
       }
       if (n[0].same(n[1])) {
-        return s.outputs({n[0], s.fixed(fixed_i32_0)}, {n});
+        return out.set(2, n[0], s.fixed(fixed_i32_0), n);
       }
     }
-    return s.outputs({n, s.fixed(fixed_i32_8)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_8));
   }
   return nullptr;
 }
@@ -607,9 +628,9 @@ Node* match_VOP3PMods_v2i16(Selector& s, Node& n) {
 constexpr Rule rule_HardwareExp{number_HardwareExp, inst_V_EXP_F32_e64, do_emit_4_operands_71c6};
 
 Node* match_AMDGPUexp(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  if (n.type == vt_f32 && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-    return choose_2_inputs_VOP3Mods_1c24(s, n, rule_HardwareExp, n0_VOP3Mods);
+  Outputs n0_VOP3Mods;
+  if (n.type == vt_f32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+    return choose_2_inputs_VOP3Mods_3499(s, n, rule_HardwareExp, n0_VOP3Mods);
   }
   return nullptr;
 }
@@ -620,11 +641,11 @@ Node* match_AMDGPUexp(Selector& s, Node& n) {
 constexpr Rule rule_F32MultiplyLegacy{number_F32MultiplyLegacy, inst_V_MUL_LEGACY_F32_e64, do_emit_6_operands_d53f};
 
 Node* match_AMDGPUfmul_legacy(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  if (n.type == vt_f32 && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32MultiplyLegacy, n0_VOP3Mods, n1_VOP3Mods);
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  if (n.type == vt_f32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+      match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+    return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32MultiplyLegacy, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -690,12 +711,12 @@ constexpr Rule rule_Global_sextloadi8_hi_v2f16{number_Global_sextloadi8_hi_v2f16
 constexpr Rule rule_Flat_sextloadi8_hi_v2f16{number_Flat_sextloadi8_hi_v2f16, inst_FLAT_LOAD_SBYTE_D16_HI, do_emit_4_operands_0da9};
 
 Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_ScratchSAddr = nullptr;
-  Node* n0_ScratchOffset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_ScratchSAddr;
+  Outputs n0_ScratchOffset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_v2i16:
     switch (n[0].type) {
@@ -703,19 +724,19 @@ Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_6b29(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_9933(s, n, rule_Local_sextloadi8_hi_v2i16, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_a2a5(s, n, rule_Local_sextloadi8_hi_v2i16, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d32e(s, n, rule_ScratchScalarBase_sextloadi8_hi_v2i16, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_9dd9(s, n, rule_ScratchScalarBase_sextloadi8_hi_v2i16, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_bbb6(s, n, rule_Scratch_sextloadi8_hi_v2i16, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_aba1(s, n, rule_Scratch_sextloadi8_hi_v2i16, n0_ScratchOffset);
           }
         }
         break;
@@ -726,16 +747,16 @@ Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_b56e(s, n, rule_GlobalScalarBase_sextloadi8_hi_v2i16, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_9948(s, n, rule_GlobalScalarBase_sextloadi8_hi_v2i16, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_3e21(s, n, rule_Global_sextloadi8_hi_v2i16, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_eda1(s, n, rule_Global_sextloadi8_hi_v2i16, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_3_inputs_FlatOffset_7c82(s, n, rule_Flat_sextloadi8_hi_v2i16, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_e152(s, n, rule_Flat_sextloadi8_hi_v2i16, n0_FlatOffset);
         }
       }
       break;
@@ -749,19 +770,19 @@ Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_6b29(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_9933(s, n, rule_Local_sextloadi8_hi_v2f16, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_a2a5(s, n, rule_Local_sextloadi8_hi_v2f16, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d32e(s, n, rule_ScratchScalarBase_sextloadi8_hi_v2f16, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_9dd9(s, n, rule_ScratchScalarBase_sextloadi8_hi_v2f16, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_bbb6(s, n, rule_Scratch_sextloadi8_hi_v2f16, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_aba1(s, n, rule_Scratch_sextloadi8_hi_v2f16, n0_ScratchOffset);
           }
         }
         break;
@@ -772,16 +793,16 @@ Node* match_SIload_d16_hi_i8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_b56e(s, n, rule_GlobalScalarBase_sextloadi8_hi_v2f16, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_9948(s, n, rule_GlobalScalarBase_sextloadi8_hi_v2f16, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_3e21(s, n, rule_Global_sextloadi8_hi_v2f16, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_eda1(s, n, rule_Global_sextloadi8_hi_v2f16, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_3_inputs_FlatOffset_7c82(s, n, rule_Flat_sextloadi8_hi_v2f16, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_e152(s, n, rule_Flat_sextloadi8_hi_v2f16, n0_FlatOffset);
         }
       }
       break;
@@ -856,12 +877,12 @@ constexpr Rule rule_Global_sextloadi8_lo_v2f16{number_Global_sextloadi8_lo_v2f16
 constexpr Rule rule_Flat_sextloadi8_lo_v2f16{number_Flat_sextloadi8_lo_v2f16, inst_FLAT_LOAD_SBYTE_D16, do_emit_4_operands_0da9};
 
 Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_ScratchSAddr = nullptr;
-  Node* n0_ScratchOffset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_ScratchSAddr;
+  Outputs n0_ScratchOffset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_v2i16:
     switch (n[0].type) {
@@ -869,19 +890,19 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_6b29(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_9933(s, n, rule_Local_sextloadi8_lo_v2i16, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_a2a5(s, n, rule_Local_sextloadi8_lo_v2i16, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d32e(s, n, rule_ScratchScalarBase_sextloadi8_lo_v2i16, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_9dd9(s, n, rule_ScratchScalarBase_sextloadi8_lo_v2i16, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_bbb6(s, n, rule_Scratch_sextloadi8_lo_v2i16, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_aba1(s, n, rule_Scratch_sextloadi8_lo_v2i16, n0_ScratchOffset);
           }
         }
         break;
@@ -892,16 +913,16 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_b56e(s, n, rule_GlobalScalarBase_sextloadi8_lo_v2i16, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_9948(s, n, rule_GlobalScalarBase_sextloadi8_lo_v2i16, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_3e21(s, n, rule_Global_sextloadi8_lo_v2i16, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_eda1(s, n, rule_Global_sextloadi8_lo_v2i16, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_3_inputs_FlatOffset_7c82(s, n, rule_Flat_sextloadi8_lo_v2i16, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_e152(s, n, rule_Flat_sextloadi8_lo_v2i16, n0_FlatOffset);
         }
       }
       break;
@@ -915,19 +936,19 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_6b29(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_9933(s, n, rule_Local_sextloadi8_lo_v2f16, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_a2a5(s, n, rule_Local_sextloadi8_lo_v2f16, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d32e(s, n, rule_ScratchScalarBase_sextloadi8_lo_v2f16, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_9dd9(s, n, rule_ScratchScalarBase_sextloadi8_lo_v2f16, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_bbb6(s, n, rule_Scratch_sextloadi8_lo_v2f16, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_aba1(s, n, rule_Scratch_sextloadi8_lo_v2f16, n0_ScratchOffset);
           }
         }
         break;
@@ -938,16 +959,16 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && n.has_memory_type(vt_i8)) {
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_b56e(s, n, rule_GlobalScalarBase_sextloadi8_lo_v2f16, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_9948(s, n, rule_GlobalScalarBase_sextloadi8_lo_v2f16, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_3e21(s, n, rule_Global_sextloadi8_lo_v2f16, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_eda1(s, n, rule_Global_sextloadi8_lo_v2f16, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_3_inputs_FlatOffset_7c82(s, n, rule_Flat_sextloadi8_lo_v2f16, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_e152(s, n, rule_Flat_sextloadi8_lo_v2f16, n0_FlatOffset);
         }
       }
       break;
@@ -991,9 +1012,9 @@ Node* match_AMDGPUmulhi_u24(Selector& s, Node& n) {
 constexpr Rule rule_HardwareReciprocalRoot{number_HardwareReciprocalRoot, inst_V_RSQ_F32_e64, do_emit_4_operands_71c6};
 
 Node* match_AMDGPUrsq(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  if (n.type == vt_f32 && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-    return choose_2_inputs_VOP3Mods_1c24(s, n, rule_HardwareReciprocalRoot, n0_VOP3Mods);
+  Outputs n0_VOP3Mods;
+  if (n.type == vt_f32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+    return choose_2_inputs_VOP3Mods_3499(s, n, rule_HardwareReciprocalRoot, n0_VOP3Mods);
   }
   return nullptr;
 }
@@ -1141,9 +1162,9 @@ Node* match_add_i32_e10b(Selector& s, Node& n) {
     }
     break;
   case op_mul:
-    if (!guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[0][0]) && n[0].divergent &&
-        !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[0][1]) &&
-        n[0].one_use()) {
+    if (n[0].divergent && n[0].one_use() &&
+        !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[0][0]) &&
+        !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[0][1])) {
       return choose_3_inputs_f824(s, n, rule_NarrowUnsignedMad);
     }
     break;
@@ -1152,9 +1173,9 @@ Node* match_add_i32_e10b(Selector& s, Node& n) {
   }
   switch (n[1].opcode) {
   case op_mul:
-    if (n[1].divergent && !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[1][0]) &&
-        !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[1][1]) &&
-        n[1].one_use()) {
+    if (n[1].divergent && n[1].one_use() &&
+        !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[1][0]) &&
+        !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[1][1])) {
       return choose_3_inputs_8400(s, n, rule_NarrowUnsignedMad);
     }
     break;
@@ -1175,8 +1196,8 @@ Node* match_add_i32_e10b(Selector& s, Node& n) {
     }
     break;
   case op_mul:
-    if ((8ull < s.sign_bits(n[0][0])) && n[0].divergent && (8ull < s.sign_bits(n[0][1])) &&
-        n[0].one_use()) {
+    if (n[0].divergent && n[0].one_use() && (8ull < s.sign_bits(n[0][0])) &&
+        (8ull < s.sign_bits(n[0][1]))) {
       return choose_3_inputs_f824(s, n, rule_NarrowSignedMad);
     }
     break;
@@ -1185,8 +1206,8 @@ Node* match_add_i32_e10b(Selector& s, Node& n) {
   }
   switch (n[1].opcode) {
   case op_mul:
-    if ((8ull < s.sign_bits(n[1][0])) && n[1].divergent && (8ull < s.sign_bits(n[1][1])) &&
-        n[1].one_use()) {
+    if (n[1].divergent && n[1].one_use() && (8ull < s.sign_bits(n[1][0])) &&
+        (8ull < s.sign_bits(n[1][1]))) {
       return choose_3_inputs_8400(s, n, rule_NarrowSignedMad);
     }
     break;
@@ -1267,8 +1288,8 @@ Node* match_add_i32_e10b(Selector& s, Node& n) {
   case op_imm:
     if (s.answer(ask_getGeneration) == 8 && n.divergent &&
         !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
-        !guard_NeedsLiteral_value_471b(s, n[1]) &&
-        guard_NeedsLiteral_value_64_5946(s, n[1])) {
+        guard_NeedsLiteral_value_64_5946(s, n[1]) &&
+        !guard_NeedsLiteral_value_471b(s, n[1])) {
       return choose_2_inputs_ee55(s, n, rule_Literal_add);
     }
     break;
@@ -1395,18 +1416,18 @@ constexpr Rule rule_Mad16Pair{number_Mad16Pair, inst_V_PK_MAD_U16, do_emit_11_op
 constexpr Rule rule_Add16Pair{number_Add16Pair, inst_V_PK_ADD_U16, do_emit_9_operands_9e17};
 
 Node* match_add(Selector& s, Node& n) {
-  Node* n0_0_VOP3PMods = nullptr;
-  Node* n0_1_VOP3PMods = nullptr;
-  Node* n1_0_VOP3PMods = nullptr;
-  Node* n1_1_VOP3PMods = nullptr;
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_0_VOP3PMods;
+  Outputs n0_1_VOP3PMods;
+  Outputs n1_0_VOP3PMods;
+  Outputs n1_1_VOP3PMods;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_add_i32_e10b(s, n)) return found;
+    if (auto* found = match_add_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
-    if (Node* found = match_add_i64_31a7(s, n)) return found;
+    if (auto* found = match_add_i64_31a7(s, n)) return found;
     break;
   case vt_i16:
     if (n[0].opcode == op_mul && n.divergent && n[0].one_use()) {
@@ -1426,18 +1447,18 @@ Node* match_add(Selector& s, Node& n) {
     break;
   case vt_v2i16:
     if (n[0].opcode == op_mul && n[0].one_use() &&
-        (n0_0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0][0])) != nullptr &&
-        (n0_1_VOP3PMods = match_VOP3PMods_v2i16(s, n[0][1])) != nullptr) {
-      return s.choose(n, rule_Mad16Pair, {(*n0_0_VOP3PMods)[1], (*n0_0_VOP3PMods)[0], (*n0_1_VOP3PMods)[1], (*n0_1_VOP3PMods)[0], n[1]}, {n[0], (*n0_0_VOP3PMods), (*n0_1_VOP3PMods)});
+        match_VOP3PMods_v2i16(s, n[0][0], n0_0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[0][1], n0_1_VOP3PMods)) {
+      return s.choose(n, rule_Mad16Pair, {n0_0_VOP3PMods[1], n0_0_VOP3PMods[0], n0_1_VOP3PMods[1], n0_1_VOP3PMods[0], n[1]}, {n[0], n0_0_VOP3PMods, n0_1_VOP3PMods});
     }
     if (n[1].opcode == op_mul && n[1].one_use() &&
-        (n1_0_VOP3PMods = match_VOP3PMods_v2i16(s, n[1][0])) != nullptr &&
-        (n1_1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1][1])) != nullptr) {
-      return s.choose(n, rule_Mad16Pair, {(*n1_0_VOP3PMods)[1], (*n1_0_VOP3PMods)[0], (*n1_1_VOP3PMods)[1], (*n1_1_VOP3PMods)[0], n[0]}, {n[1], (*n1_0_VOP3PMods), (*n1_1_VOP3PMods)});
+        match_VOP3PMods_v2i16(s, n[1][0], n1_0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[1][1], n1_1_VOP3PMods)) {
+      return s.choose(n, rule_Mad16Pair, {n1_0_VOP3PMods[1], n1_0_VOP3PMods[0], n1_1_VOP3PMods[1], n1_1_VOP3PMods[0], n[0]}, {n[1], n1_0_VOP3PMods, n1_1_VOP3PMods});
     }
-    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Add16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    if (match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_Add16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -1518,35 +1539,35 @@ constexpr Rule rule_Flat_atomic_load_fmin_noret_f32{number_Flat_atomic_load_fmin
 constexpr Rule rule_Flat_atomic_load_fmin_f32{number_Flat_atomic_load_fmin_f32, inst_FLAT_ATOMIC_FMIN_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_fmin_f32_53de(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n[0].type) {
   case vt_i32:
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_fmin_noret_f32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_fmin_noret_f32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_fmin_f32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_fmin_f32, n0_DS1Addr1Offset);
         }
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_f32) &&
           !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_fmin_noret_f32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_fmin_noret_f32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_fmin_f32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_fmin_f32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -1557,33 +1578,33 @@ Node* match_atomic_load_fmin_f32_53de(Selector& s, Node& n) {
   case vt_i64:
     if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
       if (!(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) && guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_fmin_noret_f32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_fmin_noret_f32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_fmin_f32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_fmin_f32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_fmin_noret_f32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_fmin_noret_f32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_fmin_f32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_fmin_f32, n0_GlobalOffset);
         }
       }
       if (!(s.answer(ask_hasAtomicFMinFMaxF32FlatInsts) == 0ull) && guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_fmin_noret_f32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_fmin_noret_f32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_fmin_f32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_fmin_f32, n0_FlatOffset);
         }
       }
     }
@@ -1635,58 +1656,58 @@ constexpr Rule rule_Flat_atomic_load_fmin_noret_f64{number_Flat_atomic_load_fmin
 constexpr Rule rule_Flat_atomic_load_fmin_f64{number_Flat_atomic_load_fmin_f64, inst_FLAT_ATOMIC_MIN_F64_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_fmin(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_f32:
-    if (Node* found = match_atomic_load_fmin_f32_53de(s, n)) return found;
+    if (auto* found = match_atomic_load_fmin_f32_53de(s, n)) return found;
     break;
   case vt_f64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_fmin_noret_f64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_fmin_noret_f64, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_fmin_f64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_fmin_f64, n0_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
         if (!(s.answer(ask_hasAtomicFMinFMaxF64GlobalInsts) == 0ull) && guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_fmin_noret_f64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_fmin_noret_f64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_fmin_f64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_fmin_f64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_fmin_noret_f64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_fmin_noret_f64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_fmin_f64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_fmin_f64, n0_GlobalOffset);
           }
         }
         if (!(s.answer(ask_hasAtomicFMinFMaxF64FlatInsts) == 0ull) && guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_fmin_noret_f64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_fmin_noret_f64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_fmin_f64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_fmin_f64, n0_FlatOffset);
           }
         }
       }
@@ -1752,35 +1773,35 @@ constexpr Rule rule_Flat_atomic_load_umax_noret_i32{number_Flat_atomic_load_umax
 constexpr Rule rule_Flat_atomic_load_umax_i32{number_Flat_atomic_load_umax_i32, inst_FLAT_ATOMIC_UMAX_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_umax_i32_e10b(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n[0].type) {
   case vt_i32:
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_umax_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_umax_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_umax_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_umax_i32, n0_DS1Addr1Offset);
         }
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
           !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_umax_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_umax_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_umax_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_umax_i32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -1791,33 +1812,33 @@ Node* match_atomic_load_umax_i32_e10b(Selector& s, Node& n) {
   case vt_i64:
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_umax_noret_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_umax_noret_i32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_umax_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_umax_i32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_umax_noret_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_umax_noret_i32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_umax_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_umax_i32, n0_GlobalOffset);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_umax_noret_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_umax_noret_i32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_umax_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_umax_i32, n0_FlatOffset);
         }
       }
     }
@@ -1869,58 +1890,58 @@ constexpr Rule rule_Flat_atomic_load_umax_noret_i64{number_Flat_atomic_load_umax
 constexpr Rule rule_Flat_atomic_load_umax_i64{number_Flat_atomic_load_umax_i64, inst_FLAT_ATOMIC_UMAX_X2_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_umax(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_atomic_load_umax_i32_e10b(s, n)) return found;
+    if (auto* found = match_atomic_load_umax_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_umax_noret_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_umax_noret_i64, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_umax_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_umax_i64, n0_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_umax_noret_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_umax_noret_i64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_umax_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_umax_i64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_umax_noret_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_umax_noret_i64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_umax_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_umax_i64, n0_GlobalOffset);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_umax_noret_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_umax_noret_i64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_umax_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_umax_i64, n0_FlatOffset);
           }
         }
       }
@@ -1986,35 +2007,35 @@ constexpr Rule rule_Flat_atomic_load_xor_noret_i32{number_Flat_atomic_load_xor_n
 constexpr Rule rule_Flat_atomic_load_xor_i32{number_Flat_atomic_load_xor_i32, inst_FLAT_ATOMIC_XOR_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_xor_i32_e10b(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n[0].type) {
   case vt_i32:
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_xor_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_xor_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_xor_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_xor_i32, n0_DS1Addr1Offset);
         }
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
           !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_xor_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_xor_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_xor_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_xor_i32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -2025,33 +2046,33 @@ Node* match_atomic_load_xor_i32_e10b(Selector& s, Node& n) {
   case vt_i64:
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_xor_noret_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_xor_noret_i32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_xor_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_xor_i32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_xor_noret_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_xor_noret_i32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_xor_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_xor_i32, n0_GlobalOffset);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_xor_noret_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_xor_noret_i32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_xor_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_xor_i32, n0_FlatOffset);
         }
       }
     }
@@ -2103,58 +2124,58 @@ constexpr Rule rule_Flat_atomic_load_xor_noret_i64{number_Flat_atomic_load_xor_n
 constexpr Rule rule_Flat_atomic_load_xor_i64{number_Flat_atomic_load_xor_i64, inst_FLAT_ATOMIC_XOR_X2_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_xor(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_atomic_load_xor_i32_e10b(s, n)) return found;
+    if (auto* found = match_atomic_load_xor_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_xor_noret_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_xor_noret_i64, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_xor_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_xor_i64, n0_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_xor_noret_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_xor_noret_i64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_xor_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_xor_i64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_xor_noret_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_xor_noret_i64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_xor_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_xor_i64, n0_GlobalOffset);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_xor_noret_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_xor_noret_i64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_xor_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_xor_i64, n0_FlatOffset);
           }
         }
       }
@@ -2230,17 +2251,17 @@ Node* match_fpimm(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f64:
     if (guard_InlineF64(s, n)) {
-      return s.choose(n, rule_ConstantInlineF64, {s.immediate(n.value, 64)});
+      return choose_1_inputs_1914(s, n, rule_ConstantInlineF64);
     }
     if (guard_AsWord(s, n) && guard_ConstantF64High(s, n)) {
-      return s.choose(n, rule_ConstantF64, {s.immediate(n.value & 0xffffffffull, 32), s.immediate((n.value >> 32ull) & 0xffffffffull, 32)});
+      return choose_2_inputs_b73a(s, n, rule_ConstantF64);
     }
     break;
   case vt_f16:
-    return s.choose(n, rule_ConstantF16, {s.immediate(n.value & 0xffffull, 32)});
+    return choose_1_inputs_12e3(s, n, rule_ConstantF16);
   case vt_f32:
     if (guard_AsWord(s, n)) {
-      return s.choose(n, rule_ConstantF32, {s.immediate(n.value & 0xffffffffull, 32)});
+      return choose_1_inputs_c3ec(s, n, rule_ConstantF32);
     }
     break;
   default:
@@ -2374,43 +2395,44 @@ constexpr Rule rule_MadMix_c{number_MadMix_c, inst_V_MAD_MIX_F32, do_emit_9_oper
 constexpr Rule rule_F32MultiplyAdd{number_F32MultiplyAdd, inst_V_MAD_F32_e64, do_emit_8_operands_c94e};
 
 Node* match_fmad(Selector& s, Node& n) {
-  Node* n2_VOP3PMadMixMods = nullptr;
-  Node* n0_VOP3PMadMixModsExt = nullptr;
-  Node* n1_VOP3PMadMixMods = nullptr;
-  Node* n0_VOP3PMadMixMods = nullptr;
-  Node* n1_VOP3PMadMixModsExt = nullptr;
-  Node* n2_VOP3PMadMixModsExt = nullptr;
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n2_VOP3Mods = nullptr;
+  Outputs n2_VOP3PMadMixMods;
+  Outputs n0_VOP3PMadMixModsExt;
+  Outputs n1_VOP3PMadMixMods;
+  Outputs n0_VOP3PMadMixMods;
+  Outputs n1_VOP3PMadMixModsExt;
+  Outputs n2_VOP3PMadMixModsExt;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n2_VOP3Mods;
   if (n.type == vt_f32 &&
       (s.answer(ask_DenormalMode_getPreserveSign) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals))) {
-    if (!(s.answer(ask_hasMadMixInsts) == 0ull) && guard_NoFP16Denormals(s)) {
-      if ((n2_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[2])) != nullptr) {
-        if ((n0_VOP3PMadMixModsExt = match_VOP3PMadMixModsExt_f32(s, n[0])) != nullptr &&
-            (n1_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[1])) != nullptr &&
+    if (!(s.answer(ask_hasMadMixInsts) == 0ull) &&
+        (s.answer(ask_DenormalMode_getPreserveSign) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP64FP16Denormals))) {
+      if (match_VOP3PMadMixMods_f32(s, n[2], n2_VOP3PMadMixMods)) {
+        if (match_VOP3PMadMixModsExt_f32(s, n[0], n0_VOP3PMadMixModsExt) &&
+            match_VOP3PMadMixMods_f32(s, n[1], n1_VOP3PMadMixMods) &&
             ((s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals) == 3ull) || s.unmet(n, refusal_fmad_reaches_selection_only_where_denormals_are))) {
-          return s.choose(n, rule_MadMix_a, {(*n0_VOP3PMadMixModsExt)[1], (*n0_VOP3PMadMixModsExt)[0], (*n1_VOP3PMadMixMods)[1], (*n1_VOP3PMadMixMods)[0], (*n2_VOP3PMadMixMods)[1], (*n2_VOP3PMadMixMods)[0]}, {(*n0_VOP3PMadMixModsExt), (*n1_VOP3PMadMixMods), (*n2_VOP3PMadMixMods)});
+          return choose_6_inputs_VOP3PMadMixModsExt_VOP3PMadMixMods_1638(s, n, rule_MadMix_a, n0_VOP3PMadMixModsExt, n1_VOP3PMadMixMods, n2_VOP3PMadMixMods);
         }
-        if ((n0_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0])) != nullptr &&
-            (n1_VOP3PMadMixModsExt = match_VOP3PMadMixModsExt_f32(s, n[1])) != nullptr &&
+        if (match_VOP3PMadMixMods_f32(s, n[0], n0_VOP3PMadMixMods) &&
+            match_VOP3PMadMixModsExt_f32(s, n[1], n1_VOP3PMadMixModsExt) &&
             ((s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals) == 3ull) || s.unmet(n, refusal_fmad_reaches_selection_only_where_denormals_are))) {
-          return s.choose(n, rule_MadMix_a, {(*n1_VOP3PMadMixModsExt)[1], (*n1_VOP3PMadMixModsExt)[0], (*n0_VOP3PMadMixMods)[1], (*n0_VOP3PMadMixMods)[0], (*n2_VOP3PMadMixMods)[1], (*n2_VOP3PMadMixMods)[0]}, {(*n0_VOP3PMadMixMods), (*n1_VOP3PMadMixModsExt), (*n2_VOP3PMadMixMods)});
+          return choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_8364(s, n, rule_MadMix_a, n0_VOP3PMadMixMods, n1_VOP3PMadMixModsExt, n2_VOP3PMadMixMods);
         }
       }
-      if ((n0_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0])) != nullptr &&
-          (n1_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[1])) != nullptr &&
-          (n2_VOP3PMadMixModsExt = match_VOP3PMadMixModsExt_f32(s, n[2])) != nullptr &&
+      if (match_VOP3PMadMixMods_f32(s, n[0], n0_VOP3PMadMixMods) &&
+          match_VOP3PMadMixMods_f32(s, n[1], n1_VOP3PMadMixMods) &&
+          match_VOP3PMadMixModsExt_f32(s, n[2], n2_VOP3PMadMixModsExt) &&
           ((s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals) == 3ull) || s.unmet(n, refusal_fmad_reaches_selection_only_where_denormals_are))) {
-        return s.choose(n, rule_MadMix_c, {(*n0_VOP3PMadMixMods)[1], (*n0_VOP3PMadMixMods)[0], (*n1_VOP3PMadMixMods)[1], (*n1_VOP3PMadMixMods)[0], (*n2_VOP3PMadMixModsExt)[1], (*n2_VOP3PMadMixModsExt)[0]}, {(*n0_VOP3PMadMixMods), (*n1_VOP3PMadMixMods), (*n2_VOP3PMadMixModsExt)});
+        return choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_ea3a(s, n, rule_MadMix_c, n0_VOP3PMadMixMods, n1_VOP3PMadMixMods, n2_VOP3PMadMixModsExt);
       }
     }
     if (!(s.answer(ask_hasMadMacF32Insts) == 0ull) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr &&
-        (n2_VOP3Mods = match_VOP3Mods_f32(s, n[2])) != nullptr &&
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[2], n2_VOP3Mods) &&
         ((s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals) == 3ull) || s.unmet(n, refusal_fmad_reaches_selection_only_where_denormals_are))) {
-      return choose_6_inputs_VOP3Mods_6146(s, n, rule_F32MultiplyAdd, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_1bc0(s, n, rule_F32MultiplyAdd, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
     }
   }
   return nullptr;
@@ -2437,29 +2459,29 @@ constexpr Rule rule_Saturating_sint_f16{number_Saturating_sint_f16, inst_V_CVT_I
 constexpr Rule rule_Saturating_sint_f16Fake16{number_Saturating_sint_f16Fake16, inst_V_CVT_I32_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_ba28};
 
 Node* match_fp_to_sint_sat(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n[0].type) {
   case vt_f32:
     if (n.type == vt_i32 && n[1].symbol == sym_i32 &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_sint_f32, n0_VOP3Mods);
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Saturating_sint_f32, n0_VOP3Mods);
     }
     break;
   case vt_f64:
     if (n.type == vt_i32 && n[1].symbol == sym_i32 &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_sint_f64, n0_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Saturating_sint_f64, n0_VOP3Mods);
     }
     break;
   case vt_f16:
     if (n.type == vt_i32 && n[1].symbol == sym_i32) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_sint_f16, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_Saturating_sint_f16, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_sint_f16Fake16, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_Saturating_sint_f16Fake16, n0_VOP3Mods);
       }
     }
     break;
@@ -2500,14 +2522,14 @@ constexpr Rule rule_Gfx11Half_frint{number_Gfx11Half_frint, inst_V_RNDNE_F16_fak
 constexpr Rule rule_F64RoundNearest{number_F64RoundNearest, inst_V_RNDNE_F64_e64, do_emit_4_operands_71c6};
 
 Node* match_frint(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_1_inputs_37d0(s, n, rule_F32RoundNearestUniform);
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32RoundNearest, n0_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32RoundNearest, n0_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -2515,17 +2537,17 @@ Node* match_frint(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_frintUniform_f16);
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_frint, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx9Half_frint, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_frint, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx11Half_frint, n0_VOP3Mods);
     }
     break;
   case vt_f64:
-    if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64RoundNearest, n0_VOP3Mods);
+    if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64RoundNearest, n0_VOP3Mods);
     }
     break;
   default:
@@ -2550,11 +2572,11 @@ constexpr Rule rule_SineGfx9Half{number_SineGfx9Half, inst_V_SIN_F16_e64, do_emi
 constexpr Rule rule_SineGfx11Half{number_SineGfx11Half, inst_V_SIN_F16_fake16_e64, do_emit_V_MUL_F16_fake16_e64_0614};
 
 Node* match_fsin(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f32:
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_SineF32, n0_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_SineF32, n0_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -2597,21 +2619,21 @@ constexpr Rule rule_Gfx11Half_fsqrt{number_Gfx11Half_fsqrt, inst_V_SQRT_F16_fake
 constexpr Rule rule_F64Root{number_F64Root, inst_REG_SEQUENCE, do_emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8};
 
 Node* match_fsqrt(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f32:
-    if (n.has_flag(flag_afn) && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_SquareRoot, n0_VOP3Mods);
+    if (n.has_flag(flag_afn) && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_SquareRoot, n0_VOP3Mods);
     }
     return choose_1_inputs_37d0(s, n, rule_F32Root);
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_fsqrt, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx9Half_fsqrt, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_fsqrt, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx11Half_fsqrt, n0_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -2653,14 +2675,14 @@ constexpr Rule rule_Gfx11Half_ftrunc{number_Gfx11Half_ftrunc, inst_V_TRUNC_F16_f
 constexpr Rule rule_F64Truncate{number_F64Truncate, inst_V_TRUNC_F64_e64, do_emit_4_operands_71c6};
 
 Node* match_ftrunc(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_1_inputs_37d0(s, n, rule_F32TruncateUniform);
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32Truncate, n0_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32Truncate, n0_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -2668,17 +2690,17 @@ Node* match_ftrunc(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_ftruncUniform_f16);
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_ftrunc, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx9Half_ftrunc, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_ftrunc, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx11Half_ftrunc, n0_VOP3Mods);
     }
     break;
   case vt_f64:
-    if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64Truncate, n0_VOP3Mods);
+    if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64Truncate, n0_VOP3Mods);
     }
     break;
   default:
@@ -3725,7 +3747,7 @@ Node* match_insertelt(Selector& s, Node& n) {
     }
     break;
   case vt_v16i32:
-    if (Node* found = match_insertelt_v16i32_38be(s, n)) return found;
+    if (auto* found = match_insertelt_v16i32_38be(s, n)) return found;
     break;
   case vt_v2i64:
     switch (n[2].type) {
@@ -3996,7 +4018,7 @@ Node* match_insertelt(Selector& s, Node& n) {
     }
     break;
   case vt_v16f32:
-    if (Node* found = match_insertelt_v16f32_8a6b(s, n)) return found;
+    if (auto* found = match_insertelt_v16f32_8a6b(s, n)) return found;
     break;
   case vt_v2f64:
     switch (n[2].type) {
@@ -4079,17 +4101,17 @@ Node* match_or_i32_and_and_5b19(Selector& s, Node& n) {
   }
   switch (n[1][1].opcode) {
   case op_imm:
-    if (n[0][1].opcode == op_imm && guard_opposite_masks(s, n[0][1], n[1][1]) &&
-        n.divergent && n[0].one_use() && n[1].one_use()) {
-      return s.choose(n, rule_BfiConstant, {s.literal(n[0][1]), n[0][0], n[1][0]}, {n[0], n[1]});
+    if (n[0][1].opcode == op_imm && n.divergent && n[0].one_use() && n[1].one_use() &&
+        guard_opposite_masks(s, n[0][1], n[1][1])) {
+      return choose_3_inputs_f40a(s, n, rule_BfiConstant);
     }
     break;
   case op_or:
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, rule_Sha256Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
+      return choose_3_inputs_c74d(s, n, rule_Sha256Ma);
     }
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, rule_Sha256Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
+      return choose_3_inputs_c74d(s, n, rule_Sha256Ma);
     }
     break;
   default:
@@ -4097,26 +4119,26 @@ Node* match_or_i32_and_and_5b19(Selector& s, Node& n) {
   }
   if (n[1][0].opcode == op_or) {
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, rule_Sha256Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
+      return choose_3_inputs_f9e2(s, n, rule_Sha256Ma);
     }
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, rule_Sha256Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
+      return choose_3_inputs_f9e2(s, n, rule_Sha256Ma);
     }
   }
   if (n[1][1].opcode == op_or) {
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, rule_Sha256Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
+      return choose_3_inputs_a1c3(s, n, rule_Sha256Ma);
     }
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, rule_Sha256Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
+      return choose_3_inputs_a1c3(s, n, rule_Sha256Ma);
     }
   }
   if (n[1][0].opcode == op_or) {
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, rule_Sha256Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
+      return choose_3_inputs_9f6c(s, n, rule_Sha256Ma);
     }
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, rule_Sha256Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
+      return choose_3_inputs_9f6c(s, n, rule_Sha256Ma);
     }
   }
   if (n[0][1].opcode == op_or) {
@@ -4188,7 +4210,7 @@ Node* match_or_i32_e10b(Selector& s, Node& n) {
   switch (n[1].opcode) {
   case op_and:
     if (n[0].opcode == op_and) {
-      if (Node* found = match_or_i32_and_and_5b19(s, n)) return found;
+      if (auto* found = match_or_i32_and_and_5b19(s, n)) return found;
     }
     break;
   case op_xor:
@@ -4253,8 +4275,8 @@ Node* match_or_i32_e10b(Selector& s, Node& n) {
   case op_imm:
     if (s.answer(ask_getGeneration) == 8 && n.divergent &&
         !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
-        !guard_NeedsLiteral_value_471b(s, n[1]) &&
-        guard_NeedsLiteral_value_64_5946(s, n[1])) {
+        guard_NeedsLiteral_value_64_5946(s, n[1]) &&
+        !guard_NeedsLiteral_value_471b(s, n[1])) {
       return choose_2_inputs_ee55(s, n, rule_Literal_or);
     }
     break;
@@ -4316,34 +4338,34 @@ Node* match_or_i64_and_and_d1fd(Selector& s, Node& n) {
   }
   if (n[1][1].opcode == op_or) {
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, rule_Sha512Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
+      return choose_3_inputs_c74d(s, n, rule_Sha512Ma);
     }
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, rule_Sha512Ma, {n[0][0], n[1][0], n[0][1]}, {n[0], n[1], n[1][1]});
+      return choose_3_inputs_c74d(s, n, rule_Sha512Ma);
     }
   }
   if (n[1][0].opcode == op_or) {
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, rule_Sha512Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
+      return choose_3_inputs_f9e2(s, n, rule_Sha512Ma);
     }
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, rule_Sha512Ma, {n[0][0], n[1][1], n[0][1]}, {n[0], n[1], n[1][0]});
+      return choose_3_inputs_f9e2(s, n, rule_Sha512Ma);
     }
   }
   if (n[1][1].opcode == op_or) {
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, rule_Sha512Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
+      return choose_3_inputs_a1c3(s, n, rule_Sha512Ma);
     }
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1]) && n.divergent) {
-      return s.choose(n, rule_Sha512Ma, {n[0][1], n[1][0], n[0][0]}, {n[0], n[1], n[1][1]});
+      return choose_3_inputs_a1c3(s, n, rule_Sha512Ma);
     }
   }
   if (n[1][0].opcode == op_or) {
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, rule_Sha512Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
+      return choose_3_inputs_9f6c(s, n, rule_Sha512Ma);
     }
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1]) && n.divergent) {
-      return s.choose(n, rule_Sha512Ma, {n[0][1], n[1][1], n[0][0]}, {n[0], n[1], n[1][0]});
+      return choose_3_inputs_9f6c(s, n, rule_Sha512Ma);
     }
   }
   if (n[0][1].opcode == op_or) {
@@ -4429,13 +4451,13 @@ constexpr Rule rule_OrUniform_v2i32{number_OrUniform_v2i32, inst_S_OR_B64, do_em
 Node* match_or(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_or_i32_e10b(s, n)) return found;
+    if (auto* found = match_or_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
     switch (n[1].opcode) {
     case op_and:
       if (n[0].opcode == op_and) {
-        if (Node* found = match_or_i64_and_and_d1fd(s, n)) return found;
+        if (auto* found = match_or_i64_and_and_d1fd(s, n)) return found;
       }
       break;
     case op_xor:
@@ -4644,7 +4666,7 @@ constexpr Rule rule_SelectUniform_v2f32{number_SelectUniform_v2f32, inst_S_CSELE
 constexpr Rule rule_Select_v2f32{number_Select_v2f32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8};
 
 Node* match_select(Selector& s, Node& n) {
-  Node* n2_VOP3ModsNonCanonicalizing = nullptr;
+  Outputs n2_VOP3ModsNonCanonicalizing;
   switch (n.type) {
   case vt_i16:
     if (n[0].type == vt_i1) {
@@ -4685,14 +4707,14 @@ Node* match_select(Selector& s, Node& n) {
       switch (n[1].opcode) {
       case op_fneg:
         if (n.divergent &&
-            (n2_VOP3ModsNonCanonicalizing = match_VOP3ModsNonCanonicalizing_f32(s, n[2])) != nullptr) {
-          return s.choose(n, rule_SelectThen_fneg, {(*n2_VOP3ModsNonCanonicalizing)[1], (*n2_VOP3ModsNonCanonicalizing)[0], n[1][0], n[0]}, {n[1], (*n2_VOP3ModsNonCanonicalizing)});
+            match_VOP3ModsNonCanonicalizing_f32(s, n[2], n2_VOP3ModsNonCanonicalizing)) {
+          return choose_4_inputs_VOP3ModsNonCanonicalizing_43eb(s, n, rule_SelectThen_fneg, n2_VOP3ModsNonCanonicalizing);
         }
         break;
       case op_fabs:
         if (n.divergent &&
-            (n2_VOP3ModsNonCanonicalizing = match_VOP3ModsNonCanonicalizing_f32(s, n[2])) != nullptr) {
-          return s.choose(n, rule_SelectThen_fabs, {(*n2_VOP3ModsNonCanonicalizing)[1], (*n2_VOP3ModsNonCanonicalizing)[0], n[1][0], n[0]}, {n[1], (*n2_VOP3ModsNonCanonicalizing)});
+            match_VOP3ModsNonCanonicalizing_f32(s, n[2], n2_VOP3ModsNonCanonicalizing)) {
+          return choose_4_inputs_VOP3ModsNonCanonicalizing_43eb(s, n, rule_SelectThen_fabs, n2_VOP3ModsNonCanonicalizing);
         }
         break;
       default:
@@ -4701,12 +4723,12 @@ Node* match_select(Selector& s, Node& n) {
       switch (n[2].opcode) {
       case op_fneg:
         if (n.divergent) {
-          return s.choose(n, rule_SelectElse_fneg, {n[2][0], n[1], n[0]}, {n[2]});
+          return choose_3_inputs_990a(s, n, rule_SelectElse_fneg);
         }
         break;
       case op_fabs:
         if (n.divergent) {
-          return s.choose(n, rule_SelectElse_fabs, {n[2][0], n[1], n[0]}, {n[2]});
+          return choose_3_inputs_990a(s, n, rule_SelectElse_fabs);
         }
         break;
       default:
@@ -4858,8 +4880,8 @@ constexpr Rule rule_Shl16By32{number_Shl16By32, inst_V_PK_LSHLREV_B16, do_emit_9
 constexpr Rule rule_Shl16Pair{number_Shl16Pair, inst_V_PK_LSHLREV_B16, do_emit_9_operands_9e17};
 
 Node* match_shl(Selector& s, Node& n) {
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_i32:
     if (n[1].type == vt_i32) {
@@ -4928,9 +4950,9 @@ Node* match_shl(Selector& s, Node& n) {
     }
     break;
   case vt_v2i16:
-    if (n[1].type == vt_v2i16 && (n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_633a(s, n, rule_Shl16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    if (n[1].type == vt_v2i16 && match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_7d59(s, n, rule_Shl16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -4955,17 +4977,17 @@ constexpr Rule rule_SSubSat{number_SSubSat, inst_V_SUB_I32_e64, do_emit_3_operan
 constexpr Rule rule_SSubSat16Pair{number_SSubSat16Pair, inst_V_PK_SUB_I16, do_emit_9_operands_4ae9};
 
 Node* match_ssubsat(Selector& s, Node& n) {
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_i16:
     return choose_2_inputs_85f8(s, n, rule_SSubSat16Single);
   case vt_i32:
     return choose_2_inputs_85f8(s, n, rule_SSubSat);
   case vt_v2i16:
-    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_SSubSat16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    if (match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_SSubSat16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -5055,45 +5077,40 @@ constexpr Rule rule_ScratchStoreByte_i32{number_ScratchStoreByte_i32, inst_SCRAT
 constexpr Rule rule_ScratchStoreShort{number_ScratchStoreShort, inst_SCRATCH_STORE_SHORT, do_emit_4_operands_4a4c};
 
 Node* match_st_i32_i32_6f49(Selector& s, Node& n) {
-  Node* n1_DS1Addr1Offset = nullptr;
-  Node* n1_ScratchSAddr = nullptr;
-  Node* n1_ScratchOffset = nullptr;
+  Outputs n1_DS1Addr1Offset;
+  Outputs n1_ScratchSAddr;
+  Outputs n1_ScratchOffset;
   if (n[0].opcode == op_srl && n[0][1].opcode == op_imm && n[0][1].type == vt_i32 &&
       n[0][1].value == 16) {
     switch (n.address_space()) {
     case 3:
       if (!(n.extension() == 0ull)) {
-        if (n.has_memory_type(vt_i8) &&
-            (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+        if (n.has_memory_type(vt_i8) && match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return s.choose(n, rule_LocalStoreHighByte, {(*n1_DS1Addr1Offset)[0], n[0][0], (*n1_DS1Addr1Offset)[1]}, {n[0], (*n1_DS1Addr1Offset)});
+          return choose_3_inputs_DS1Addr1Offset_c132(s, n, rule_LocalStoreHighByte, n1_DS1Addr1Offset);
         }
         if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-            (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return s.choose(n, rule_LocalStoreHighShort, {(*n1_DS1Addr1Offset)[0], n[0][0], (*n1_DS1Addr1Offset)[1]}, {n[0], (*n1_DS1Addr1Offset)});
+          return choose_3_inputs_DS1Addr1Offset_c132(s, n, rule_LocalStoreHighShort, n1_DS1Addr1Offset);
         }
       }
       break;
     case 5:
       if (!(n.extension() == 0ull)) {
-        if (n.has_memory_type(vt_i8) &&
-            (n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-            (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return s.choose(n, rule_ScratchScalarBaseStoreHighByte, {n[0][0], (*n1_ScratchSAddr)[0], (*n1_ScratchSAddr)[1]}, {n[0], (*n1_ScratchSAddr)});
+        if (n.has_memory_type(vt_i8) && match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+            (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_3_inputs_ScratchSAddr_f97d(s, n, rule_ScratchScalarBaseStoreHighByte, n1_ScratchSAddr);
         }
-        if (n.has_memory_type(vt_i16) &&
-            (n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-            (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return s.choose(n, rule_ScratchScalarBaseStoreHighShort, {n[0][0], (*n1_ScratchSAddr)[0], (*n1_ScratchSAddr)[1]}, {n[0], (*n1_ScratchSAddr)});
+        if (n.has_memory_type(vt_i16) && match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+            (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_3_inputs_ScratchSAddr_f97d(s, n, rule_ScratchScalarBaseStoreHighShort, n1_ScratchSAddr);
         }
-        if (n.has_memory_type(vt_i8) &&
-            (n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-          return s.choose(n, rule_ScratchStoreHighByte, {n[0][0], (*n1_ScratchOffset)[0], (*n1_ScratchOffset)[1]}, {n[0], (*n1_ScratchOffset)});
+        if (n.has_memory_type(vt_i8) && match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+          return choose_3_inputs_ScratchOffset_5fc7(s, n, rule_ScratchStoreHighByte, n1_ScratchOffset);
         }
-        if (n.has_memory_type(vt_i16) &&
-            (n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-          return s.choose(n, rule_ScratchStoreHighShort, {n[0][0], (*n1_ScratchOffset)[0], (*n1_ScratchOffset)[1]}, {n[0], (*n1_ScratchOffset)});
+        if (n.has_memory_type(vt_i16) && match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+          return choose_3_inputs_ScratchOffset_5fc7(s, n, rule_ScratchStoreHighShort, n1_ScratchOffset);
         }
       }
       break;
@@ -5104,60 +5121,53 @@ Node* match_st_i32_i32_6f49(Selector& s, Node& n) {
   switch (n.address_space()) {
   case 3:
     if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-        (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+        match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
         (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-      return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_i32, n1_DS1Addr1Offset);
+      return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_i32, n1_DS1Addr1Offset);
     }
     if (!(n.extension() == 0ull)) {
-      if (n.has_memory_type(vt_i8) &&
-          (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+      if (n.has_memory_type(vt_i8) && match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStoreByte_i32, n1_DS1Addr1Offset);
+        return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStoreByte_i32, n1_DS1Addr1Offset);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStoreShort, n1_DS1Addr1Offset);
+        return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStoreShort, n1_DS1Addr1Offset);
       }
     }
     break;
   case 2:
     if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 4ull) &&
-        (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+        match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
         (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-      return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_RegionStore_i32, n1_DS1Addr1Offset);
+      return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_RegionStore_i32, n1_DS1Addr1Offset);
     }
     break;
   case 5:
-    if (n.extension() == 0 &&
-        (n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-        (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_i32, n1_ScratchSAddr);
+    if (n.extension() == 0 && match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+        (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_i32, n1_ScratchSAddr);
     }
     if (!(n.extension() == 0ull)) {
-      if (n.has_memory_type(vt_i8) &&
-          (n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-          (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStoreByte_i32, n1_ScratchSAddr);
+      if (n.has_memory_type(vt_i8) && match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+          (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStoreByte_i32, n1_ScratchSAddr);
       }
-      if (n.has_memory_type(vt_i16) &&
-          (n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-          (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStoreShort, n1_ScratchSAddr);
+      if (n.has_memory_type(vt_i16) && match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+          (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStoreShort, n1_ScratchSAddr);
       }
     }
-    if (n.extension() == 0 &&
-        (n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-      return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_i32, n1_ScratchOffset);
+    if (n.extension() == 0 && match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+      return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_i32, n1_ScratchOffset);
     }
     if (!(n.extension() == 0ull)) {
-      if (n.has_memory_type(vt_i8) &&
-          (n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-        return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStoreByte_i32, n1_ScratchOffset);
+      if (n.has_memory_type(vt_i8) && match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+        return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStoreByte_i32, n1_ScratchOffset);
       }
-      if (n.has_memory_type(vt_i16) &&
-          (n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-        return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStoreShort, n1_ScratchOffset);
+      if (n.has_memory_type(vt_i16) && match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+        return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStoreShort, n1_ScratchOffset);
       }
     }
     break;
@@ -5243,86 +5253,73 @@ constexpr Rule rule_FlatStoreByte_i32{number_FlatStoreByte_i32, inst_FLAT_STORE_
 constexpr Rule rule_FlatStoreShort{number_FlatStoreShort, inst_FLAT_STORE_SHORT, do_emit_4_operands_4a4c};
 
 Node* match_st_i32_i64_bfe5(Selector& s, Node& n) {
-  Node* n1_GlobalSAddr = nullptr;
-  Node* n1_GlobalOffset = nullptr;
-  Node* n1_FlatOffset = nullptr;
+  Outputs n1_GlobalSAddr;
+  Outputs n1_GlobalOffset;
+  Outputs n1_FlatOffset;
   if (n[0].opcode == op_srl && n[0][1].opcode == op_imm && n[0][1].type == vt_i32 &&
       n[0][1].value == 16 && !(n.extension() == 0ull)) {
     if (n.address_space() == 1) {
-      if (n.has_memory_type(vt_i8) &&
-          (n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-          (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return s.choose(n, rule_GlobalScalarBaseStoreHighByte, {(*n1_GlobalSAddr)[1], n[0][0], (*n1_GlobalSAddr)[0], (*n1_GlobalSAddr)[2]}, {n[0], (*n1_GlobalSAddr)});
+      if (n.has_memory_type(vt_i8) && match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+          (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_4_inputs_GlobalSAddr_7f49(s, n, rule_GlobalScalarBaseStoreHighByte, n1_GlobalSAddr);
       }
-      if (n.has_memory_type(vt_i16) &&
-          (n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-          (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return s.choose(n, rule_GlobalScalarBaseStoreHighShort, {(*n1_GlobalSAddr)[1], n[0][0], (*n1_GlobalSAddr)[0], (*n1_GlobalSAddr)[2]}, {n[0], (*n1_GlobalSAddr)});
+      if (n.has_memory_type(vt_i16) && match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+          (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_4_inputs_GlobalSAddr_7f49(s, n, rule_GlobalScalarBaseStoreHighShort, n1_GlobalSAddr);
       }
-      if (n.has_memory_type(vt_i8) &&
-          (n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-        return s.choose(n, rule_GlobalStoreHighByte, {(*n1_GlobalOffset)[0], n[0][0], (*n1_GlobalOffset)[1]}, {n[0], (*n1_GlobalOffset)});
+      if (n.has_memory_type(vt_i8) && match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+        return choose_3_inputs_GlobalOffset_52a2(s, n, rule_GlobalStoreHighByte, n1_GlobalOffset);
       }
-      if (n.has_memory_type(vt_i16) &&
-          (n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-        return s.choose(n, rule_GlobalStoreHighShort, {(*n1_GlobalOffset)[0], n[0][0], (*n1_GlobalOffset)[1]}, {n[0], (*n1_GlobalOffset)});
+      if (n.has_memory_type(vt_i16) && match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+        return choose_3_inputs_GlobalOffset_52a2(s, n, rule_GlobalStoreHighShort, n1_GlobalOffset);
       }
     }
     if (guard_store_flat(s, n)) {
-      if (n.has_memory_type(vt_i8) &&
-          (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr) {
-        return s.choose(n, rule_FlatStoreHighByte, {(*n1_FlatOffset)[0], n[0][0], (*n1_FlatOffset)[1]}, {n[0], (*n1_FlatOffset)});
+      if (n.has_memory_type(vt_i8) && match_FlatOffset_i64(s, n[1], n1_FlatOffset)) {
+        return choose_3_inputs_FlatOffset_60ff(s, n, rule_FlatStoreHighByte, n1_FlatOffset);
       }
-      if (n.has_memory_type(vt_i16) &&
-          (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr) {
-        return s.choose(n, rule_FlatStoreHighShort, {(*n1_FlatOffset)[0], n[0][0], (*n1_FlatOffset)[1]}, {n[0], (*n1_FlatOffset)});
+      if (n.has_memory_type(vt_i16) && match_FlatOffset_i64(s, n[1], n1_FlatOffset)) {
+        return choose_3_inputs_FlatOffset_60ff(s, n, rule_FlatStoreHighShort, n1_FlatOffset);
       }
     }
   }
   if (n.address_space() == 1) {
-    if (n.extension() == 0 && (n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-        (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_i32, n1_GlobalSAddr);
+    if (n.extension() == 0 && match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+        (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_i32, n1_GlobalSAddr);
     }
     if (!(n.extension() == 0ull)) {
-      if (n.has_memory_type(vt_i8) &&
-          (n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-          (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStoreByte_i32, n1_GlobalSAddr);
+      if (n.has_memory_type(vt_i8) && match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+          (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStoreByte_i32, n1_GlobalSAddr);
       }
-      if (n.has_memory_type(vt_i16) &&
-          (n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-          (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStoreShort, n1_GlobalSAddr);
+      if (n.has_memory_type(vt_i16) && match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+          (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStoreShort, n1_GlobalSAddr);
       }
     }
-    if (n.extension() == 0 &&
-        (n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-      return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_i32, n1_GlobalOffset);
+    if (n.extension() == 0 && match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+      return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_i32, n1_GlobalOffset);
     }
     if (!(n.extension() == 0ull)) {
-      if (n.has_memory_type(vt_i8) &&
-          (n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-        return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStoreByte_i32, n1_GlobalOffset);
+      if (n.has_memory_type(vt_i8) && match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+        return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStoreByte_i32, n1_GlobalOffset);
       }
-      if (n.has_memory_type(vt_i16) &&
-          (n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-        return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStoreShort, n1_GlobalOffset);
+      if (n.has_memory_type(vt_i16) && match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+        return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStoreShort, n1_GlobalOffset);
       }
     }
   }
   if (guard_store_flat(s, n)) {
-    if (n.extension() == 0 && (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr) {
-      return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_i32, n1_FlatOffset);
+    if (n.extension() == 0 && match_FlatOffset_i64(s, n[1], n1_FlatOffset)) {
+      return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_i32, n1_FlatOffset);
     }
     if (!(n.extension() == 0ull)) {
-      if (n.has_memory_type(vt_i8) &&
-          (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr) {
-        return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStoreByte_i32, n1_FlatOffset);
+      if (n.has_memory_type(vt_i8) && match_FlatOffset_i64(s, n[1], n1_FlatOffset)) {
+        return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStoreByte_i32, n1_FlatOffset);
       }
-      if (n.has_memory_type(vt_i16) &&
-          (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr) {
-        return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStoreShort, n1_FlatOffset);
+      if (n.has_memory_type(vt_i16) && match_FlatOffset_i64(s, n[1], n1_FlatOffset)) {
+        return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStoreShort, n1_FlatOffset);
       }
     }
   }
@@ -5390,45 +5387,43 @@ constexpr Rule rule_FlatStore_i16{number_FlatStore_i16, inst_FLAT_STORE_SHORT, d
 constexpr Rule rule_FlatStoreByte_i16{number_FlatStoreByte_i16, inst_FLAT_STORE_BYTE, do_emit_4_operands_4a4c};
 
 Node* match_st_i16_2b61(Selector& s, Node& n) {
-  Node* n1_DS1Addr1Offset = nullptr;
-  Node* n1_ScratchSAddr = nullptr;
-  Node* n1_ScratchOffset = nullptr;
-  Node* n1_GlobalSAddr = nullptr;
-  Node* n1_GlobalOffset = nullptr;
-  Node* n1_FlatOffset = nullptr;
+  Outputs n1_DS1Addr1Offset;
+  Outputs n1_ScratchSAddr;
+  Outputs n1_ScratchOffset;
+  Outputs n1_GlobalSAddr;
+  Outputs n1_GlobalOffset;
+  Outputs n1_FlatOffset;
   switch (n[1].type) {
   case vt_i32:
     switch (n.address_space()) {
     case 3:
       if (n.extension() == 0 && !(n.alignment() < 2ull) &&
-          (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_i16, n1_DS1Addr1Offset);
+        return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_i16, n1_DS1Addr1Offset);
       }
-      if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
-          (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+      if (n.has_memory_type(vt_i8) && !(n.extension() == 0ull) &&
+          match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStoreByte_i16, n1_DS1Addr1Offset);
+        return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStoreByte_i16, n1_DS1Addr1Offset);
       }
       break;
     case 5:
-      if (n.extension() == 0 &&
-          (n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-          (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_i16, n1_ScratchSAddr);
+      if (n.extension() == 0 && match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+          (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_i16, n1_ScratchSAddr);
       }
-      if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
-          (n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-          (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStoreByte_i16, n1_ScratchSAddr);
+      if (n.has_memory_type(vt_i8) && !(n.extension() == 0ull) &&
+          match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+          (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStoreByte_i16, n1_ScratchSAddr);
       }
-      if (n.extension() == 0 &&
-          (n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-        return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_i16, n1_ScratchOffset);
+      if (n.extension() == 0 && match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+        return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_i16, n1_ScratchOffset);
       }
-      if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
-          (n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-        return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStoreByte_i16, n1_ScratchOffset);
+      if (n.has_memory_type(vt_i8) && !(n.extension() == 0ull) &&
+          match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+        return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStoreByte_i16, n1_ScratchOffset);
       }
       break;
     default:
@@ -5437,31 +5432,30 @@ Node* match_st_i16_2b61(Selector& s, Node& n) {
     break;
   case vt_i64:
     if (n.address_space() == 1) {
-      if (n.extension() == 0 && (n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-          (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_i16, n1_GlobalSAddr);
+      if (n.extension() == 0 && match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+          (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_i16, n1_GlobalSAddr);
       }
-      if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
-          (n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-          (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStoreByte_i16, n1_GlobalSAddr);
+      if (n.has_memory_type(vt_i8) && !(n.extension() == 0ull) &&
+          match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+          (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStoreByte_i16, n1_GlobalSAddr);
       }
-      if (n.extension() == 0 &&
-          (n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-        return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_i16, n1_GlobalOffset);
+      if (n.extension() == 0 && match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+        return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_i16, n1_GlobalOffset);
       }
-      if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
-          (n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-        return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStoreByte_i16, n1_GlobalOffset);
+      if (n.has_memory_type(vt_i8) && !(n.extension() == 0ull) &&
+          match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+        return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStoreByte_i16, n1_GlobalOffset);
       }
     }
     if (guard_store_flat(s, n)) {
-      if (n.extension() == 0 && (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr) {
-        return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_i16, n1_FlatOffset);
+      if (n.extension() == 0 && match_FlatOffset_i64(s, n[1], n1_FlatOffset)) {
+        return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_i16, n1_FlatOffset);
       }
-      if (!(n.extension() == 0ull) && n.has_memory_type(vt_i8) &&
-          (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr) {
-        return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStoreByte_i16, n1_FlatOffset);
+      if (n.has_memory_type(vt_i8) && !(n.extension() == 0ull) &&
+          match_FlatOffset_i64(s, n[1], n1_FlatOffset)) {
+        return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStoreByte_i16, n1_FlatOffset);
       }
     }
     break;
@@ -5942,29 +5936,29 @@ constexpr Rule rule_GlobalStore_v2f64{number_GlobalStore_v2f64, inst_GLOBAL_STOR
 constexpr Rule rule_FlatStore_v2f64{number_FlatStore_v2f64, inst_FLAT_STORE_DWORDX4, do_emit_4_operands_4a4c};
 
 Node* match_st(Selector& s, Node& n) {
-  Node* n1_DS1Addr1Offset = nullptr;
-  Node* n1_ScratchSAddr = nullptr;
-  Node* n1_ScratchOffset = nullptr;
-  Node* n1_GlobalSAddr = nullptr;
-  Node* n1_GlobalOffset = nullptr;
-  Node* n1_FlatOffset = nullptr;
-  Node* n1_DS64Bit4ByteAligned = nullptr;
-  Node* n1_DS128Bit8ByteAligned = nullptr;
+  Outputs n1_DS1Addr1Offset;
+  Outputs n1_ScratchSAddr;
+  Outputs n1_ScratchOffset;
+  Outputs n1_GlobalSAddr;
+  Outputs n1_GlobalOffset;
+  Outputs n1_FlatOffset;
+  Outputs n1_DS64Bit4ByteAligned;
+  Outputs n1_DS128Bit8ByteAligned;
   switch (n[0].type) {
   case vt_i32:
     switch (n[1].type) {
     case vt_i32:
-      if (Node* found = match_st_i32_i32_6f49(s, n)) return found;
+      if (auto* found = match_st_i32_i32_6f49(s, n)) return found;
       break;
     case vt_i64:
-      if (Node* found = match_st_i32_i64_bfe5(s, n)) return found;
+      if (auto* found = match_st_i32_i64_bfe5(s, n)) return found;
       break;
     default:
       break;
     }
     break;
   case vt_i16:
-    if (Node* found = match_st_i16_2b61(s, n)) return found;
+    if (auto* found = match_st_i16_2b61(s, n)) return found;
     break;
   case vt_f16:
     switch (n[1].type) {
@@ -5972,19 +5966,19 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 2ull) &&
-            (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_f16, n1_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_f16, n1_DS1Addr1Offset);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-              (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_f16, n1_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+              (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_f16, n1_ScratchSAddr);
           }
-          if ((n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_f16, n1_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_f16, n1_ScratchOffset);
           }
         }
         break;
@@ -5995,17 +5989,16 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-              (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_f16, n1_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+              (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_f16, n1_GlobalSAddr);
           }
-          if ((n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_f16, n1_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_f16, n1_GlobalOffset);
           }
         }
-        if (guard_store_flat(s, n) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_f16, n1_FlatOffset);
+        if (guard_store_flat(s, n) && match_FlatOffset_i64(s, n[1], n1_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_f16, n1_FlatOffset);
         }
       }
       break;
@@ -6019,26 +6012,26 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_f32, n1_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_f32, n1_DS1Addr1Offset);
         }
         break;
       case 2:
         if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_RegionStore_f32, n1_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_RegionStore_f32, n1_DS1Addr1Offset);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-              (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_f32, n1_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+              (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_f32, n1_ScratchSAddr);
           }
-          if ((n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_f32, n1_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_f32, n1_ScratchOffset);
           }
         }
         break;
@@ -6049,17 +6042,16 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-              (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_f32, n1_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+              (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_f32, n1_GlobalSAddr);
           }
-          if ((n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_f32, n1_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_f32, n1_GlobalOffset);
           }
         }
-        if (guard_store_flat(s, n) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_f32, n1_FlatOffset);
+        if (guard_store_flat(s, n) && match_FlatOffset_i64(s, n[1], n1_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_f32, n1_FlatOffset);
         }
       }
       break;
@@ -6073,19 +6065,19 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_v2i16, n1_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_v2i16, n1_DS1Addr1Offset);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-              (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_v2i16, n1_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+              (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_v2i16, n1_ScratchSAddr);
           }
-          if ((n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_v2i16, n1_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_v2i16, n1_ScratchOffset);
           }
         }
         break;
@@ -6096,17 +6088,16 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-              (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_v2i16, n1_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+              (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_v2i16, n1_GlobalSAddr);
           }
-          if ((n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_v2i16, n1_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_v2i16, n1_GlobalOffset);
           }
         }
-        if (guard_store_flat(s, n) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_v2i16, n1_FlatOffset);
+        if (guard_store_flat(s, n) && match_FlatOffset_i64(s, n[1], n1_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_v2i16, n1_FlatOffset);
         }
       }
       break;
@@ -6120,19 +6111,19 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_v2f16, n1_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_v2f16, n1_DS1Addr1Offset);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-              (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_v2f16, n1_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+              (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_v2f16, n1_ScratchSAddr);
           }
-          if ((n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_v2f16, n1_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_v2f16, n1_ScratchOffset);
           }
         }
         break;
@@ -6143,17 +6134,16 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-              (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_v2f16, n1_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+              (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_v2f16, n1_GlobalSAddr);
           }
-          if ((n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_v2f16, n1_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_v2f16, n1_GlobalOffset);
           }
         }
-        if (guard_store_flat(s, n) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_v2f16, n1_FlatOffset);
+        if (guard_store_flat(s, n) && match_FlatOffset_i64(s, n[1], n1_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_v2f16, n1_FlatOffset);
         }
       }
       break;
@@ -6167,35 +6157,34 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) &&
-              (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          if (!(n.alignment() < 8ull) && match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_i64, n1_DS1Addr1Offset);
+            return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_i64, n1_DS1Addr1Offset);
           }
           if (!(n.alignment() < 4ull) &&
-              (n1_DS64Bit4ByteAligned = match_DS64Bit4ByteAligned_i32(s, n[1])) != nullptr &&
+              match_DS64Bit4ByteAligned_i32(s, n[1], n1_DS64Bit4ByteAligned) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-            return choose_4_inputs_DS64Bit4ByteAligned_4804(s, n, rule_LocalStoreHalves_i64, n1_DS64Bit4ByteAligned);
+            return choose_4_inputs_DS64Bit4ByteAligned_08a4(s, n, rule_LocalStoreHalves_i64, n1_DS64Bit4ByteAligned);
           }
         }
         break;
       case 2:
         if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 8ull) &&
-            (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_RegionStore_i64, n1_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_RegionStore_i64, n1_DS1Addr1Offset);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-              (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_i64, n1_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+              (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_i64, n1_ScratchSAddr);
           }
-          if ((n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_i64, n1_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_i64, n1_ScratchOffset);
           }
         }
         break;
@@ -6206,18 +6195,17 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-              (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_i64, n1_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+              (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_i64, n1_GlobalSAddr);
           }
-          if ((n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_i64, n1_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_i64, n1_GlobalOffset);
           }
         }
-        if (guard_store_flat(s, n) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        if (guard_store_flat(s, n) && match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_i64, n1_FlatOffset);
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_i64, n1_FlatOffset);
         }
       }
       break;
@@ -6231,27 +6219,26 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) &&
-              (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          if (!(n.alignment() < 8ull) && match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_f64, n1_DS1Addr1Offset);
+            return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_f64, n1_DS1Addr1Offset);
           }
           if (!(n.alignment() < 4ull) &&
-              (n1_DS64Bit4ByteAligned = match_DS64Bit4ByteAligned_i32(s, n[1])) != nullptr &&
+              match_DS64Bit4ByteAligned_i32(s, n[1], n1_DS64Bit4ByteAligned) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-            return choose_4_inputs_DS64Bit4ByteAligned_4804(s, n, rule_LocalStoreHalves_f64, n1_DS64Bit4ByteAligned);
+            return choose_4_inputs_DS64Bit4ByteAligned_08a4(s, n, rule_LocalStoreHalves_f64, n1_DS64Bit4ByteAligned);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-              (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_f64, n1_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+              (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_f64, n1_ScratchSAddr);
           }
-          if ((n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_f64, n1_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_f64, n1_ScratchOffset);
           }
         }
         break;
@@ -6262,18 +6249,17 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-              (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_f64, n1_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+              (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_f64, n1_GlobalSAddr);
           }
-          if ((n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_f64, n1_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_f64, n1_GlobalOffset);
           }
         }
-        if (guard_store_flat(s, n) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        if (guard_store_flat(s, n) && match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_f64, n1_FlatOffset);
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_f64, n1_FlatOffset);
         }
       }
       break;
@@ -6287,27 +6273,26 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) &&
-              (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          if (!(n.alignment() < 8ull) && match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_v2i32, n1_DS1Addr1Offset);
+            return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_v2i32, n1_DS1Addr1Offset);
           }
           if (!(n.alignment() < 4ull) &&
-              (n1_DS64Bit4ByteAligned = match_DS64Bit4ByteAligned_i32(s, n[1])) != nullptr &&
+              match_DS64Bit4ByteAligned_i32(s, n[1], n1_DS64Bit4ByteAligned) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-            return choose_4_inputs_DS64Bit4ByteAligned_4804(s, n, rule_LocalStoreHalves_v2i32, n1_DS64Bit4ByteAligned);
+            return choose_4_inputs_DS64Bit4ByteAligned_08a4(s, n, rule_LocalStoreHalves_v2i32, n1_DS64Bit4ByteAligned);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-              (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_v2i32, n1_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+              (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_v2i32, n1_ScratchSAddr);
           }
-          if ((n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_v2i32, n1_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_v2i32, n1_ScratchOffset);
           }
         }
         break;
@@ -6318,18 +6303,17 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-              (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_v2i32, n1_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+              (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_v2i32, n1_GlobalSAddr);
           }
-          if ((n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_v2i32, n1_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_v2i32, n1_GlobalOffset);
           }
         }
-        if (guard_store_flat(s, n) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        if (guard_store_flat(s, n) && match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_v2i32, n1_FlatOffset);
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_v2i32, n1_FlatOffset);
         }
       }
       break;
@@ -6343,27 +6327,26 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) &&
-              (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          if (!(n.alignment() < 8ull) && match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_v2f32, n1_DS1Addr1Offset);
+            return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_v2f32, n1_DS1Addr1Offset);
           }
           if (!(n.alignment() < 4ull) &&
-              (n1_DS64Bit4ByteAligned = match_DS64Bit4ByteAligned_i32(s, n[1])) != nullptr &&
+              match_DS64Bit4ByteAligned_i32(s, n[1], n1_DS64Bit4ByteAligned) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-            return choose_4_inputs_DS64Bit4ByteAligned_4804(s, n, rule_LocalStoreHalves_v2f32, n1_DS64Bit4ByteAligned);
+            return choose_4_inputs_DS64Bit4ByteAligned_08a4(s, n, rule_LocalStoreHalves_v2f32, n1_DS64Bit4ByteAligned);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-              (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_v2f32, n1_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+              (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_v2f32, n1_ScratchSAddr);
           }
-          if ((n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_v2f32, n1_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_v2f32, n1_ScratchOffset);
           }
         }
         break;
@@ -6374,18 +6357,17 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-              (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_v2f32, n1_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+              (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_v2f32, n1_GlobalSAddr);
           }
-          if ((n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_v2f32, n1_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_v2f32, n1_GlobalOffset);
           }
         }
-        if (guard_store_flat(s, n) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        if (guard_store_flat(s, n) && match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_v2f32, n1_FlatOffset);
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_v2f32, n1_FlatOffset);
         }
       }
       break;
@@ -6399,20 +6381,20 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 16ull) &&
-            (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_v3i32, n1_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_v3i32, n1_DS1Addr1Offset);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-              (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_v3i32, n1_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+              (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_v3i32, n1_ScratchSAddr);
           }
-          if ((n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_v3i32, n1_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_v3i32, n1_ScratchOffset);
           }
         }
         break;
@@ -6423,18 +6405,17 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-              (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_v3i32, n1_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+              (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_v3i32, n1_GlobalSAddr);
           }
-          if ((n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_v3i32, n1_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_v3i32, n1_GlobalOffset);
           }
         }
-        if (guard_store_flat(s, n) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        if (guard_store_flat(s, n) && match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_v3i32, n1_FlatOffset);
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_v3i32, n1_FlatOffset);
         }
       }
       break;
@@ -6448,20 +6429,20 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 16ull) &&
-            (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_v3f32, n1_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_v3f32, n1_DS1Addr1Offset);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-              (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_v3f32, n1_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+              (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_v3f32, n1_ScratchSAddr);
           }
-          if ((n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_v3f32, n1_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_v3f32, n1_ScratchOffset);
           }
         }
         break;
@@ -6472,18 +6453,17 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-              (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_v3f32, n1_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+              (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_v3f32, n1_GlobalSAddr);
           }
-          if ((n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_v3f32, n1_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_v3f32, n1_GlobalOffset);
           }
         }
-        if (guard_store_flat(s, n) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        if (guard_store_flat(s, n) && match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_v3f32, n1_FlatOffset);
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_v3f32, n1_FlatOffset);
         }
       }
       break;
@@ -6497,28 +6477,27 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) &&
-              (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          if (!(n.alignment() < 16ull) && match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_v4i32, n1_DS1Addr1Offset);
+            return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_v4i32, n1_DS1Addr1Offset);
           }
           if (!(n.alignment() < 8ull) &&
-              (n1_DS128Bit8ByteAligned = match_DS128Bit8ByteAligned_i32(s, n[1])) != nullptr &&
+              match_DS128Bit8ByteAligned_i32(s, n[1], n1_DS128Bit8ByteAligned) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_4_inputs_DS128Bit8ByteAligned_861f(s, n, rule_LocalStoreHalves_v4i32, n1_DS128Bit8ByteAligned);
+            return choose_4_inputs_DS128Bit8ByteAligned_6a4a(s, n, rule_LocalStoreHalves_v4i32, n1_DS128Bit8ByteAligned);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-              (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_v4i32, n1_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+              (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_v4i32, n1_ScratchSAddr);
           }
-          if ((n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_v4i32, n1_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_v4i32, n1_ScratchOffset);
           }
         }
         break;
@@ -6529,18 +6508,17 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-              (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_v4i32, n1_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+              (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_v4i32, n1_GlobalSAddr);
           }
-          if ((n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_v4i32, n1_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_v4i32, n1_GlobalOffset);
           }
         }
-        if (guard_store_flat(s, n) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        if (guard_store_flat(s, n) && match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_v4i32, n1_FlatOffset);
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_v4i32, n1_FlatOffset);
         }
       }
       break;
@@ -6554,28 +6532,27 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) &&
-              (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          if (!(n.alignment() < 16ull) && match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_v4f32, n1_DS1Addr1Offset);
+            return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_v4f32, n1_DS1Addr1Offset);
           }
           if (!(n.alignment() < 8ull) &&
-              (n1_DS128Bit8ByteAligned = match_DS128Bit8ByteAligned_i32(s, n[1])) != nullptr &&
+              match_DS128Bit8ByteAligned_i32(s, n[1], n1_DS128Bit8ByteAligned) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_4_inputs_DS128Bit8ByteAligned_861f(s, n, rule_LocalStoreHalves_v4f32, n1_DS128Bit8ByteAligned);
+            return choose_4_inputs_DS128Bit8ByteAligned_6a4a(s, n, rule_LocalStoreHalves_v4f32, n1_DS128Bit8ByteAligned);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-              (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_v4f32, n1_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+              (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_v4f32, n1_ScratchSAddr);
           }
-          if ((n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_v4f32, n1_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_v4f32, n1_ScratchOffset);
           }
         }
         break;
@@ -6586,18 +6563,17 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-              (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_v4f32, n1_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+              (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_v4f32, n1_GlobalSAddr);
           }
-          if ((n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_v4f32, n1_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_v4f32, n1_GlobalOffset);
           }
         }
-        if (guard_store_flat(s, n) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        if (guard_store_flat(s, n) && match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_v4f32, n1_FlatOffset);
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_v4f32, n1_FlatOffset);
         }
       }
       break;
@@ -6611,28 +6587,27 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) &&
-              (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          if (!(n.alignment() < 16ull) && match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_v2i64, n1_DS1Addr1Offset);
+            return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_v2i64, n1_DS1Addr1Offset);
           }
           if (!(n.alignment() < 8ull) &&
-              (n1_DS128Bit8ByteAligned = match_DS128Bit8ByteAligned_i32(s, n[1])) != nullptr &&
+              match_DS128Bit8ByteAligned_i32(s, n[1], n1_DS128Bit8ByteAligned) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_4_inputs_DS128Bit8ByteAligned_861f(s, n, rule_LocalStoreHalves_v2i64, n1_DS128Bit8ByteAligned);
+            return choose_4_inputs_DS128Bit8ByteAligned_6a4a(s, n, rule_LocalStoreHalves_v2i64, n1_DS128Bit8ByteAligned);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-              (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_v2i64, n1_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+              (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_v2i64, n1_ScratchSAddr);
           }
-          if ((n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_v2i64, n1_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_v2i64, n1_ScratchOffset);
           }
         }
         break;
@@ -6643,18 +6618,17 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-              (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_v2i64, n1_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+              (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_v2i64, n1_GlobalSAddr);
           }
-          if ((n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_v2i64, n1_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_v2i64, n1_GlobalOffset);
           }
         }
-        if (guard_store_flat(s, n) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        if (guard_store_flat(s, n) && match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_v2i64, n1_FlatOffset);
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_v2i64, n1_FlatOffset);
         }
       }
       break;
@@ -6668,28 +6642,27 @@ Node* match_st(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) &&
-              (n1_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[1])) != nullptr &&
+          if (!(n.alignment() < 16ull) && match_DS1Addr1Offset_i32(s, n[1], n1_DS1Addr1Offset) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_3_inputs_DS1Addr1Offset_a3db(s, n, rule_LocalStore_v2f64, n1_DS1Addr1Offset);
+            return choose_3_inputs_DS1Addr1Offset_de60(s, n, rule_LocalStore_v2f64, n1_DS1Addr1Offset);
           }
           if (!(n.alignment() < 8ull) &&
-              (n1_DS128Bit8ByteAligned = match_DS128Bit8ByteAligned_i32(s, n[1])) != nullptr &&
+              match_DS128Bit8ByteAligned_i32(s, n[1], n1_DS128Bit8ByteAligned) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_4_inputs_DS128Bit8ByteAligned_861f(s, n, rule_LocalStoreHalves_v2f64, n1_DS128Bit8ByteAligned);
+            return choose_4_inputs_DS128Bit8ByteAligned_6a4a(s, n, rule_LocalStoreHalves_v2f64, n1_DS128Bit8ByteAligned);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n1_ScratchSAddr = match_ScratchSAddr_i32(s, n[1])) != nullptr &&
-              (!(*n1_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d205(s, n, rule_ScratchScalarBaseStore_v2f64, n1_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[1], n1_ScratchSAddr) &&
+              (!n1_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_4eab(s, n, rule_ScratchScalarBaseStore_v2f64, n1_ScratchSAddr);
           }
-          if ((n1_ScratchOffset = match_ScratchOffset_i32(s, n[1])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_5b9c(s, n, rule_ScratchStore_v2f64, n1_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[1], n1_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_8464(s, n, rule_ScratchStore_v2f64, n1_ScratchOffset);
           }
         }
         break;
@@ -6700,18 +6673,17 @@ Node* match_st(Selector& s, Node& n) {
     case vt_i64:
       if (n.extension() == 0) {
         if (n.address_space() == 1) {
-          if ((n1_GlobalSAddr = match_GlobalSAddr_i64(s, n[1])) != nullptr &&
-              (!(*n1_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_a5b2(s, n, rule_GlobalScalarBaseStore_v2f64, n1_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[1], n1_GlobalSAddr) &&
+              (!n1_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_08a3(s, n, rule_GlobalScalarBaseStore_v2f64, n1_GlobalSAddr);
           }
-          if ((n1_GlobalOffset = match_GlobalOffset_i64(s, n[1])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_17ff(s, n, rule_GlobalStore_v2f64, n1_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[1], n1_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_5f55(s, n, rule_GlobalStore_v2f64, n1_GlobalOffset);
           }
         }
-        if (guard_store_flat(s, n) &&
-            (n1_FlatOffset = match_FlatOffset_i64(s, n[1])) != nullptr &&
+        if (guard_store_flat(s, n) && match_FlatOffset_i64(s, n[1], n1_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_3_inputs_FlatOffset_a849(s, n, rule_FlatStore_v2f64, n1_FlatOffset);
+          return choose_3_inputs_FlatOffset_f874(s, n, rule_FlatStore_v2f64, n1_FlatOffset);
         }
       }
       break;
@@ -6761,7 +6733,7 @@ Node* match_uaddo_carry(Selector& s, Node& n) {
     if (n.divergent) {
       return choose_3_inputs_a075(s, n, rule_AddCarryInDivergent);
     } else {
-      return s.choose(n, rule_AddCarryInUniform, {n[0], n[1]}, {}, {{sym_SCC, n[2]}});
+      return choose_2_inputs_ecf6(s, n, rule_AddCarryInUniform);
     }
   }
   return nullptr;
@@ -6783,17 +6755,17 @@ constexpr Rule rule_UAddSat{number_UAddSat, inst_V_ADD_U32_e64, do_emit_3_operan
 constexpr Rule rule_UAddSat16Pair{number_UAddSat16Pair, inst_V_PK_ADD_U16, do_emit_9_operands_4ae9};
 
 Node* match_uaddsat(Selector& s, Node& n) {
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_i16:
     return choose_2_inputs_85f8(s, n, rule_UAddSat16Single);
   case vt_i32:
     return choose_2_inputs_85f8(s, n, rule_UAddSat);
   case vt_v2i16:
-    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_UAddSat16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    if (match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_UAddSat16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -6858,7 +6830,7 @@ Node* match_usubo_carry(Selector& s, Node& n) {
     if (n.divergent) {
       return choose_3_inputs_a075(s, n, rule_SubCarryInDivergent);
     } else {
-      return s.choose(n, rule_SubCarryInUniform, {n[0], n[1]}, {}, {{sym_SCC, n[2]}});
+      return choose_2_inputs_ecf6(s, n, rule_SubCarryInUniform);
     }
   }
   return nullptr;
@@ -6870,9 +6842,9 @@ Node* match_usubo_carry(Selector& s, Node& n) {
 constexpr Rule rule_PermuteBackward{number_PermuteBackward, inst_DS_BPERMUTE_B32, do_emit_3_operands_1d10};
 
 Node* match_int_amdgcn_ds_bpermute(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr) {
-    return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_PermuteBackward, n0_DS1Addr1Offset);
+  Outputs n0_DS1Addr1Offset;
+  if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset)) {
+    return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_PermuteBackward, n0_DS1Addr1Offset);
   }
   return nullptr;
 }
@@ -7885,8 +7857,8 @@ Node* match_int_amdgcn_image_load_1d(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (n[0].opcode == op_imm && n[3].opcode == op_imm && n[3].value == 0 &&
-        n[4].opcode == op_imm && guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
-        (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
+        n[4].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
+        guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
         guard_only_cache_bits(s, n[4]) && guard_extract_cpol(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
@@ -7951,8 +7923,8 @@ Node* match_int_amdgcn_image_load_1d(Selector& s, Node& n) {
     break;
   case vt_v3f32:
     if (n[0].opcode == op_imm && n[3].opcode == op_imm && n[3].value == 0 &&
-        n[4].opcode == op_imm && guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
-        (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
+        n[4].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
+        guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
         guard_only_cache_bits(s, n[4]) && guard_extract_cpol(s, n[4])) {
       if (!slt(8ull, s.answer(ask_getGeneration), 32) && s.answer(ask_hasGFX90AInsts) == 0 &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
@@ -8125,8 +8097,8 @@ Node* match_int_amdgcn_image_load_2darray(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
-        n[6].opcode == op_imm && guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
-        (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
+        n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
+        guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
         guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
           (!n[4].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
@@ -8191,8 +8163,8 @@ Node* match_int_amdgcn_image_load_2darray(Selector& s, Node& n) {
     break;
   case vt_v3f32:
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
-        n[6].opcode == op_imm && guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
-        (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
+        n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
+        guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
         guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
           (!n[4].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
@@ -8365,8 +8337,8 @@ Node* match_int_amdgcn_image_load_mip_2d(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
-        n[6].opcode == op_imm && guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
-        (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
+        n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
+        guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
         guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
           (!n[4].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
@@ -8431,8 +8403,8 @@ Node* match_int_amdgcn_image_load_mip_2d(Selector& s, Node& n) {
     break;
   case vt_v3f32:
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
-        n[6].opcode == op_imm && guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
-        (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
+        n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
+        guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
         guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
           (!n[4].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
@@ -9070,69 +9042,69 @@ constexpr Rule rule_BufferRaw_and_i32{number_BufferRaw_and_i32, inst_BUFFER_ATOM
 constexpr Rule rule_Gfx12BufferRaw_and_i32{number_Gfx12BufferRaw_and_i32, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_and_i32_i32_imm_67f6(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_and_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_and_noret_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_and_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_and_noret_i32, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_and_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_and_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_and_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_and_i32, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_and_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_and_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_and_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_and_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_and_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_and_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_and_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_and_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -9180,69 +9152,69 @@ constexpr Rule rule_BufferRaw_and_i64{number_BufferRaw_and_i64, inst_BUFFER_ATOM
 constexpr Rule rule_Gfx12BufferRaw_and_i64{number_Gfx12BufferRaw_and_i64, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_and_i64_i64_imm_4fcc(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_and_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_and_noret_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_and_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_and_noret_i64, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_and_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_and_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_and_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_and_i64, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_and_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_and_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_and_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_and_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_and_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_and_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_and_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_and_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -9253,12 +9225,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_and(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_and_i32_i32_imm_67f6(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_and_i32_i32_imm_67f6(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_and_i64_i64_imm_4fcc(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_and_i64_i64_imm_4fcc(s, n)) return found;
     }
     break;
   default:
@@ -9308,69 +9280,69 @@ constexpr Rule rule_BufferRaw_cmpswap_i32{number_BufferRaw_cmpswap_i32, inst_EXT
 constexpr Rule rule_Gfx12BufferRaw_cmpswap_i32{number_Gfx12BufferRaw_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_7027};
 
 Node* match_int_amdgcn_raw_buffer_atomic_cmpswap_i32_i32_imm_17c9(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_9187(s, n, rule_BufferRawConstant_cmpswap_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_b91c(s, n, rule_BufferRawConstant_cmpswap_noret_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_9187(s, n, rule_Gfx12BufferRawConstant_cmpswap_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_b91c(s, n, rule_Gfx12BufferRawConstant_cmpswap_noret_i32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_31cd(s, n, rule_BufferRawConstant_cmpswap_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_3373(s, n, rule_BufferRawConstant_cmpswap_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_31cd(s, n, rule_Gfx12BufferRawConstant_cmpswap_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_3373(s, n, rule_Gfx12BufferRawConstant_cmpswap_i32, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_2f54(s, n, rule_BufferRaw_cmpswap_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_d5f5(s, n, rule_BufferRaw_cmpswap_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_2f54(s, n, rule_Gfx12BufferRaw_cmpswap_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_d5f5(s, n, rule_Gfx12BufferRaw_cmpswap_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_c07e(s, n, rule_BufferRaw_cmpswap_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_2758(s, n, rule_BufferRaw_cmpswap_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_c07e(s, n, rule_Gfx12BufferRaw_cmpswap_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_2758(s, n, rule_Gfx12BufferRaw_cmpswap_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -9418,69 +9390,69 @@ constexpr Rule rule_BufferRaw_cmpswap_i64{number_BufferRaw_cmpswap_i64, inst_EXT
 constexpr Rule rule_Gfx12BufferRaw_cmpswap_i64{number_Gfx12BufferRaw_cmpswap_i64, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN_29a6};
 
 Node* match_int_amdgcn_raw_buffer_atomic_cmpswap_i64_i64_imm_a781(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_9187(s, n, rule_BufferRawConstant_cmpswap_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_b91c(s, n, rule_BufferRawConstant_cmpswap_noret_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_9187(s, n, rule_Gfx12BufferRawConstant_cmpswap_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_b91c(s, n, rule_Gfx12BufferRawConstant_cmpswap_noret_i64, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_31cd(s, n, rule_BufferRawConstant_cmpswap_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_3373(s, n, rule_BufferRawConstant_cmpswap_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_31cd(s, n, rule_Gfx12BufferRawConstant_cmpswap_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_3373(s, n, rule_Gfx12BufferRawConstant_cmpswap_i64, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_2f54(s, n, rule_BufferRaw_cmpswap_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_d5f5(s, n, rule_BufferRaw_cmpswap_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_2f54(s, n, rule_Gfx12BufferRaw_cmpswap_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_d5f5(s, n, rule_Gfx12BufferRaw_cmpswap_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_c07e(s, n, rule_BufferRaw_cmpswap_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_2758(s, n, rule_BufferRaw_cmpswap_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_c07e(s, n, rule_Gfx12BufferRaw_cmpswap_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_2758(s, n, rule_Gfx12BufferRaw_cmpswap_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -9491,12 +9463,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_cmpswap(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[1].type == vt_i32 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_cmpswap_i32_i32_imm_17c9(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_cmpswap_i32_i32_imm_17c9(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[1].type == vt_i64 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_cmpswap_i64_i64_imm_a781(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_cmpswap_i64_i64_imm_a781(s, n)) return found;
     }
     break;
   default:
@@ -9546,69 +9518,69 @@ constexpr Rule rule_BufferStruct_and_i32{number_BufferStruct_and_i32, inst_BUFFE
 constexpr Rule rule_Gfx12BufferStruct_and_i32{number_Gfx12BufferStruct_and_i32, inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_and_i32_i32_imm_f7f8(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_and_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_and_noret_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_and_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_and_noret_i32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_and_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_and_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_and_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_and_i32, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_and_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_and_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_and_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_and_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_and_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_and_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_and_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_and_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -9656,69 +9628,69 @@ constexpr Rule rule_BufferStruct_and_i64{number_BufferStruct_and_i64, inst_BUFFE
 constexpr Rule rule_Gfx12BufferStruct_and_i64{number_Gfx12BufferStruct_and_i64, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_and_i64_i64_imm_dfc2(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_and_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_and_noret_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_and_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_and_noret_i64, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_and_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_and_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_and_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_and_i64, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_and_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_and_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_and_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_and_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_and_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_and_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_and_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_and_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -9729,12 +9701,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_and(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_and_i32_i32_imm_f7f8(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_and_i32_i32_imm_f7f8(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_and_i64_i64_imm_dfc2(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_and_i64_i64_imm_dfc2(s, n)) return found;
     }
     break;
   default:
@@ -10064,41 +10036,41 @@ constexpr Rule rule_BufferStructStore_v2f64{number_BufferStructStore_v2f64, inst
 constexpr Rule rule_Gfx12BufferStructStore_v2f64{number_Gfx12BufferStructStore_v2f64, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
 
 Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   switch (n[0].type) {
   case vt_i16:
     if (n[5].opcode == op_imm) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_i16, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_i16, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_i16, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_i16, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_i16, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_i16, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_i16, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_i16, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10108,33 +10080,33 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_f16, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_f16, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_f16, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_f16, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_f16, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_f16, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_f16, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_f16, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10144,33 +10116,33 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_i32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_i32, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_i32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_i32, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_i32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_i32, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_i32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_i32, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10180,33 +10152,33 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_f32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_f32, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_f32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_f32, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_f32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_f32, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_f32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_f32, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10216,33 +10188,33 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_v2i16, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_v2i16, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_v2i16, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_v2i16, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_v2i16, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_v2i16, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_v2i16, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_v2i16, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10252,33 +10224,33 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_v2f16, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_v2f16, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_v2f16, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_v2f16, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_v2f16, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_v2f16, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_v2f16, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_v2f16, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10288,33 +10260,33 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_i64, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_i64, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_i64, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_i64, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_i64, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_i64, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_i64, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_i64, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10324,33 +10296,33 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_f64, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_f64, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_f64, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_f64, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_f64, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_f64, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_f64, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_f64, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10360,33 +10332,33 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_v2i32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_v2i32, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_v2i32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_v2i32, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_v2i32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_v2i32, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_v2i32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_v2i32, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10396,33 +10368,33 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_v2f32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_v2f32, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_v2f32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_v2f32, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_v2f32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_v2f32, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_v2f32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_v2f32, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10432,33 +10404,33 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_v3i32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_v3i32, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_v3i32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_v3i32, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_v3i32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_v3i32, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_v3i32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_v3i32, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10468,33 +10440,33 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_v3f32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_v3f32, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_v3f32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_v3f32, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_v3f32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_v3f32, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_v3f32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_v3f32, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10504,33 +10476,33 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_v4i32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_v4i32, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_v4i32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_v4i32, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_v4i32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_v4i32, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_v4i32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_v4i32, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10540,33 +10512,33 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_v4f32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_v4f32, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_v4f32, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_v4f32, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_v4f32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_v4f32, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_v4f32, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_v4f32, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10576,33 +10548,33 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_v2i64, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_v2i64, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_v2i64, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_v2i64, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_v2i64, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_v2i64, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_v2i64, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_v2i64, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10612,33 +10584,33 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
       if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_BufferStructConstantStore_v2f64, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_BufferStructConstantStore_v2f64, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BUFSOffset_25f9(s, n, rule_Gfx12BufferStructConstantStore_v2f64, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BUFSOffset_dab9(s, n, rule_Gfx12BufferStructConstantStore_v2f64, n4_BUFSOffset);
         }
       }
       if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[5])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_BufferStructStore_v2f64, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_BufferStructStore_v2f64, n3_BufferOffset, n4_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-            (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+            match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_8_inputs_BufferOffset_BUFSOffset_9ef3(s, n, rule_Gfx12BufferStructStore_v2f64, n3_BufferOffset, n4_BUFSOffset);
+            (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_8_inputs_BufferOffset_BUFSOffset_955d(s, n, rule_Gfx12BufferStructStore_v2f64, n3_BufferOffset, n4_BUFSOffset);
         }
       }
     }
@@ -10660,23 +10632,23 @@ constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v8f32{number_Sparse_F32_16X16X32
 constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v4f32{number_Sparse_F32_16X16X32_BF8_BF8_v4f32, inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr, do_emit_5_operands_cdff};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8(Selector& s, Node& n) {
-  Node* n3_SWMMACIndex16 = nullptr;
-  Node* n3_SWMMACIndex8 = nullptr;
+  Outputs n3_SWMMACIndex16;
+  Outputs n3_SWMMACIndex8;
   switch (n.type) {
   case vt_v8f32:
     if (n[0].type == vt_v2i32 && n[1].type == vt_v4i32 && n[2].type == vt_v8f32 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave32) == 0ull) &&
-        (n3_SWMMACIndex16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex16_9139(s, n, rule_Sparse_F32_16X16X32_BF8_BF8_v8f32, n3_SWMMACIndex16);
+        match_SWMMACIndex16_i32(s, n[3], n3_SWMMACIndex16)) {
+      return choose_5_inputs_SWMMACIndex16_080b(s, n, rule_Sparse_F32_16X16X32_BF8_BF8_v8f32, n3_SWMMACIndex16);
     }
     break;
   case vt_v4f32:
     if (n[0].type == vt_i32 && n[1].type == vt_v2i32 && n[2].type == vt_v4f32 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave64) == 0ull) &&
-        (n3_SWMMACIndex8 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex8_93b4(s, n, rule_Sparse_F32_16X16X32_BF8_BF8_v4f32, n3_SWMMACIndex8);
+        match_SWMMACIndex8_i32(s, n[3], n3_SWMMACIndex8)) {
+      return choose_5_inputs_SWMMACIndex8_4679(s, n, rule_Sparse_F32_16X16X32_BF8_BF8_v4f32, n3_SWMMACIndex8);
     }
     break;
   default:
@@ -10696,8 +10668,8 @@ constexpr Rule rule_Sparse_I32_16X16X32_IU8_v8i32{number_Sparse_I32_16X16X32_IU8
 constexpr Rule rule_Sparse_I32_16X16X32_IU8_v4i32{number_Sparse_I32_16X16X32_IU8_v4i32, inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr, do_emit_9_operands_f449};
 
 Node* match_int_amdgcn_swmmac_i32_16x16x32_iu8(Selector& s, Node& n) {
-  Node* n5_SWMMACIndex16 = nullptr;
-  Node* n5_SWMMACIndex8 = nullptr;
+  Outputs n5_SWMMACIndex16;
+  Outputs n5_SWMMACIndex8;
   switch (n.type) {
   case vt_v8i32:
     if (n[0].opcode == op_imm && n[1].type == vt_v2i32 && n[2].opcode == op_imm &&
@@ -10705,8 +10677,8 @@ Node* match_int_amdgcn_swmmac_i32_16x16x32_iu8(Selector& s, Node& n) {
         n[6].opcode == op_imm && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave32) == 0ull) && guard_SignedElements(s, n[0]) &&
         guard_SignedElements(s, n[2]) &&
-        (n5_SWMMACIndex16 = match_SWMMACIndex16_i32(s, n[5])) != nullptr) {
-      return choose_8_inputs_SWMMACIndex16_3439(s, n, rule_Sparse_I32_16X16X32_IU8_v8i32, n5_SWMMACIndex16);
+        match_SWMMACIndex16_i32(s, n[5], n5_SWMMACIndex16)) {
+      return choose_8_inputs_SWMMACIndex16_7db3(s, n, rule_Sparse_I32_16X16X32_IU8_v8i32, n5_SWMMACIndex16);
     }
     break;
   case vt_v4i32:
@@ -10715,8 +10687,8 @@ Node* match_int_amdgcn_swmmac_i32_16x16x32_iu8(Selector& s, Node& n) {
         n[6].opcode == op_imm && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave64) == 0ull) && guard_SignedElements(s, n[0]) &&
         guard_SignedElements(s, n[2]) &&
-        (n5_SWMMACIndex8 = match_SWMMACIndex8_i32(s, n[5])) != nullptr) {
-      return s.choose(n, rule_Sparse_I32_16X16X32_IU8_v4i32, {s.immediate(immediate_value_8_2e1d(s, n[0]), 32), n[1], s.immediate(immediate_value_8_2e1d(s, n[2]), 32), n[3], n[4], (*n5_SWMMACIndex8)[0], (*n5_SWMMACIndex8)[1], s.immediate(n[6].value & 255ull, 8)}, {(*n5_SWMMACIndex8)});
+        match_SWMMACIndex8_i32(s, n[5], n5_SWMMACIndex8)) {
+      return choose_8_inputs_SWMMACIndex8_ba6b(s, n, rule_Sparse_I32_16X16X32_IU8_v4i32, n5_SWMMACIndex8);
     }
     break;
   default:
@@ -10736,7 +10708,7 @@ constexpr Rule rule_Sparse_I32_16X16X64_IU4_v4i32{number_Sparse_I32_16X16X64_IU4
 constexpr Rule rule_Sparse_I32_16X16X64_IU4_v8i32{number_Sparse_I32_16X16X64_IU4_v8i32, inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr, do_emit_8_operands_43a5};
 
 Node* match_int_amdgcn_swmmac_i32_16x16x64_iu4(Selector& s, Node& n) {
-  Node* n5_SWMMACIndex16 = nullptr;
+  Outputs n5_SWMMACIndex16;
   switch (n.type) {
   case vt_v4i32:
     if (n[0].opcode == op_imm && n[1].type == vt_i32 && n[2].opcode == op_imm &&
@@ -10744,8 +10716,8 @@ Node* match_int_amdgcn_swmmac_i32_16x16x64_iu4(Selector& s, Node& n) {
         n[6].opcode == op_imm && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave64) == 0ull) && guard_SignedElements(s, n[0]) &&
         guard_SignedElements(s, n[2]) &&
-        (n5_SWMMACIndex16 = match_SWMMACIndex16_i32(s, n[5])) != nullptr) {
-      return choose_8_inputs_SWMMACIndex16_3439(s, n, rule_Sparse_I32_16X16X64_IU4_v4i32, n5_SWMMACIndex16);
+        match_SWMMACIndex16_i32(s, n[5], n5_SWMMACIndex16)) {
+      return choose_8_inputs_SWMMACIndex16_7db3(s, n, rule_Sparse_I32_16X16X64_IU4_v4i32, n5_SWMMACIndex16);
     }
     break;
   case vt_v8i32:
@@ -10754,7 +10726,7 @@ Node* match_int_amdgcn_swmmac_i32_16x16x64_iu4(Selector& s, Node& n) {
         n[6].opcode == op_imm && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave32) == 0ull) && guard_SignedElements(s, n[0]) &&
         guard_SignedElements(s, n[2])) {
-      return s.choose(n, rule_Sparse_I32_16X16X64_IU4_v8i32, {s.immediate(immediate_value_8_2e1d(s, n[0]), 32), n[1], s.immediate(immediate_value_8_2e1d(s, n[2]), 32), n[3], n[4], n[5], s.immediate(n[6].value & 255ull, 8)});
+      return choose_7_inputs_accf(s, n, rule_Sparse_I32_16X16X64_IU4_v8i32);
     }
     break;
   default:
@@ -10835,38 +10807,36 @@ Known known_sub(const Known::Inputs& in) {
   const auto t0 = (in.b.zero + in.a.one) + 1ull;
   const auto t1 = in.b.one ^ 0xffffffffffffffffull;
   const auto t2 = in.a.zero ^ 0xffffffffffffffffull;
-  const auto t3 = ((t1 ^ (t2 ^ ((t2 + t1) + 1ull))) ^ 0xffffffffffffffffull) | ((t0 ^ in.a.one) ^ in.b.zero);
-  const auto t4 = ((in.b.zero | in.b.one) & (in.a.one | in.a.zero)) & t3;
-  const auto t5 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t6 = ((t0 ^ 0xffffffffffffffffull) & t4) | (t5 ^ 0xffffffffffffffffull);
-  const auto t7 = t5 & (t0 & t4);
-  const auto t8 = (in.a.signs < in.b.signs) ? in.a.signs : in.b.signs;
-  const auto t9 = (1ull < t8) ? (t8 + 0xffffffffffffffffull) : 1ull;
-  const auto t10 = 64ull - in.width;
-  const auto t11 = leading_zeros((shl(t6, t10) ^ 0xffffffffffffffffull), 64);
-  const auto t12 = leading_zeros((shl(t7, t10) ^ 0xffffffffffffffffull), 64);
-  const auto t13 = (t11 < t12) ? t12 : t11;
+  const auto t3 = ((in.b.zero | in.b.one) & (in.a.one | in.a.zero)) & (((t1 ^ (t2 ^ ((t2 + t1) + 1ull))) ^ 0xffffffffffffffffull) | ((t0 ^ in.a.one) ^ in.b.zero));
+  const auto t4 = shl(1ull, in.width) + 0xffffffffffffffffull;
+  const auto t5 = ((t0 ^ 0xffffffffffffffffull) & t3) | (t4 ^ 0xffffffffffffffffull);
+  const auto t6 = t4 & (t0 & t3);
+  const auto t7 = (in.a.signs < in.b.signs) ? in.a.signs : in.b.signs;
+  const auto t8 = (1ull < t7) ? (t7 + 0xffffffffffffffffull) : 1ull;
+  const auto t9 = 64ull - in.width;
+  const auto t10 = leading_zeros((shl(t5, t9) ^ 0xffffffffffffffffull), 64);
+  const auto t11 = leading_zeros((shl(t6, t9) ^ 0xffffffffffffffffull), 64);
+  const auto t12 = (t10 < t11) ? t11 : t10;
   return {
+      t5,
       t6,
-      t7,
-      (t9 < t13) ? t13 : t9,
+      (t8 < t12) ? t12 : t8,
   };
 }
 
 Known known_srl(const Known::Inputs& in) {
   const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
   const auto t1 = (in.b.one < in.width) && ((in.b.zero | in.b.one) == 0xffffffffffffffffull);
-  const auto t2 = lshr((in.a.zero ^ 0xffffffffffffffffull), in.b.one) ^ 0xffffffffffffffffull;
-  const auto t3 = (t0 ^ 0xffffffffffffffffull) | (t1 ? t2 : 0ull);
-  const auto t4 = t0 & (t1 ? lshr(in.a.one, in.b.one) : 0ull);
-  const auto t5 = 64ull - in.width;
-  const auto t6 = leading_zeros((shl(t3, t5) ^ 0xffffffffffffffffull), 64);
-  const auto t7 = leading_zeros((shl(t4, t5) ^ 0xffffffffffffffffull), 64);
-  const auto t8 = (t6 < t7) ? t7 : t6;
+  const auto t2 = (t0 ^ 0xffffffffffffffffull) | (t1 ? (lshr((in.a.zero ^ 0xffffffffffffffffull), in.b.one) ^ 0xffffffffffffffffull) : 0ull);
+  const auto t3 = t0 & (t1 ? lshr(in.a.one, in.b.one) : 0ull);
+  const auto t4 = 64ull - in.width;
+  const auto t5 = leading_zeros((shl(t2, t4) ^ 0xffffffffffffffffull), 64);
+  const auto t6 = leading_zeros((shl(t3, t4) ^ 0xffffffffffffffffull), 64);
+  const auto t7 = (t5 < t6) ? t6 : t5;
   return {
+      t2,
       t3,
-      t4,
-      (1ull < t8) ? t8 : 1ull,
+      (1ull < t7) ? t7 : 1ull,
   };
 }
 
@@ -10906,18 +10876,17 @@ Known known_umin(const Known::Inputs& in) {
   const auto t0 = shl(1ull, in.width) + 0xffffffffffffffffull;
   const auto t1 = in.a.zero ^ 0xffffffffffffffffull;
   const auto t2 = in.b.zero ^ 0xffffffffffffffffull;
-  const auto t3 = shl(1ull, (64ull - leading_zeros(((t1 < t2) ? t1 : t2), 64))) + 0xffffffffffffffffull;
-  const auto t4 = (t0 ^ 0xffffffffffffffffull) | ((in.b.zero & in.a.zero) | (t3 ^ 0xffffffffffffffffull));
-  const auto t5 = (in.a.one & in.b.one) & t0;
-  const auto t6 = (in.a.signs < in.b.signs) ? in.a.signs : in.b.signs;
-  const auto t7 = 64ull - in.width;
-  const auto t8 = leading_zeros((shl(t4, t7) ^ 0xffffffffffffffffull), 64);
-  const auto t9 = leading_zeros((shl(t5, t7) ^ 0xffffffffffffffffull), 64);
-  const auto t10 = (t8 < t9) ? t9 : t8;
+  const auto t3 = (t0 ^ 0xffffffffffffffffull) | ((in.b.zero & in.a.zero) | ((shl(1ull, (64ull - leading_zeros(((t1 < t2) ? t1 : t2), 64))) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull));
+  const auto t4 = (in.a.one & in.b.one) & t0;
+  const auto t5 = (in.a.signs < in.b.signs) ? in.a.signs : in.b.signs;
+  const auto t6 = 64ull - in.width;
+  const auto t7 = leading_zeros((shl(t3, t6) ^ 0xffffffffffffffffull), 64);
+  const auto t8 = leading_zeros((shl(t4, t6) ^ 0xffffffffffffffffull), 64);
+  const auto t9 = (t7 < t8) ? t8 : t7;
   return {
+      t3,
       t4,
-      t5,
-      (t6 < t10) ? t10 : t6,
+      (t5 < t9) ? t9 : t5,
   };
 }
 
@@ -10938,27 +10907,23 @@ Known known_smin(const Known::Inputs& in) {
 }
 
 Known known_ctlz(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, (64ull - leading_zeros(in.narrow, 64))) + 0xffffffffffffffffull;
-  const auto t1 = (shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t2 = (t0 ^ 0xffffffffffffffffull) | t1;
-  const auto t3 = leading_zeros((shl(t2, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
+  const auto t0 = ((shl(1ull, (64ull - leading_zeros(in.narrow, 64))) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull) | ((shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull);
+  const auto t1 = leading_zeros((shl(t0, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
   return {
-      t2,
+      t0,
       0ull,
-      (1ull < t3) ? t3 : 1ull,
+      (1ull < t1) ? t1 : 1ull,
   };
 }
 
 Known known_atomic_load(const Known::Inputs& in) {
-  const auto t0 = (shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t1 = (shl(1ull, in.narrow) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t2 = t0 | ((in.extension == 3ull) ? t1 : 0ull);
-  const auto t3 = (in.extension == 2ull) ? ((in.width - in.narrow) + 1ull) : 1ull;
-  const auto t4 = leading_zeros((shl(t2, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
+  const auto t0 = ((shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull) | ((in.extension == 3ull) ? ((shl(1ull, in.narrow) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull) : 0ull);
+  const auto t1 = (in.extension == 2ull) ? ((in.width - in.narrow) + 1ull) : 1ull;
+  const auto t2 = leading_zeros((shl(t0, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
   return {
-      t2,
+      t0,
       0ull,
-      (t3 < t4) ? t4 : t3,
+      (t1 < t2) ? t2 : t1,
   };
 }
 

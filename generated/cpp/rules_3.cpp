@@ -9,8 +9,8 @@
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #endif
 
-// A SHARED function has many callers, and inlining it would only add code.
-#define SHARED [[gnu::noinline]]
+// A SHARED function has many callers, and inlining it would only add code. Its own calls are inlined.
+#define SHARED [[gnu::noinline, gnu::flatten]]
 // A DEEP function tests nodes far below a pattern's root. It rarely runs, so it is optimized for size.
 #define DEEP [[gnu::cold]]
 
@@ -20,12 +20,15 @@ SHARED Node* choose_0_inputs_b161(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_0_inputs_e1a6(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_1_inputs_37d0(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_1_inputs_94b0(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_22c7(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_307f(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_495c(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_7388(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_7dcb(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_85f8(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_2_inputs_VOP3Mods_1c24(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods);
+SHARED Node* choose_2_inputs_VOP3Mods_0ea8(Selector& s, Node& n, Rule rule, const Outputs& n1_VOP3Mods);
+SHARED Node* choose_2_inputs_VOP3Mods_3499(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods);
+SHARED Node* choose_2_inputs_d295(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_ee55(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_f419(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_0ff8(Selector& s, Node& n, Rule rule);
@@ -36,16 +39,16 @@ SHARED Node* choose_3_inputs_5fdc(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8374(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8400(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8c64(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_3_inputs_DS1Addr1Offset_2c6b(Selector& s, Node& n, Rule rule, Node* n0_DS1Addr1Offset);
-SHARED Node* choose_3_inputs_DS1Addr1Offset_9933(Selector& s, Node& n, Rule rule, Node* n0_DS1Addr1Offset);
-SHARED Node* choose_3_inputs_FlatOffset_04fd(Selector& s, Node& n, Rule rule, Node* n0_FlatOffset);
-SHARED Node* choose_3_inputs_FlatOffset_7c82(Selector& s, Node& n, Rule rule, Node* n0_FlatOffset);
-SHARED Node* choose_3_inputs_GlobalOffset_1d80(Selector& s, Node& n, Rule rule, Node* n0_GlobalOffset);
-SHARED Node* choose_3_inputs_GlobalOffset_3e21(Selector& s, Node& n, Rule rule, Node* n0_GlobalOffset);
-SHARED Node* choose_3_inputs_ScratchOffset_bbb6(Selector& s, Node& n, Rule rule, Node* n0_ScratchOffset);
-SHARED Node* choose_3_inputs_ScratchSAddr_d32e(Selector& s, Node& n, Rule rule, Node* n0_ScratchSAddr);
-SHARED Node* choose_3_inputs_VOP3ModsNonCanonicalizing_e284(Selector& s, Node& n, Rule rule, Node* n0_VOP3ModsNonCanonicalizing);
-SHARED Node* choose_3_inputs_VOP3Mods_b0c3(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods);
+SHARED Node* choose_3_inputs_DS1Addr1Offset_9af7(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset);
+SHARED Node* choose_3_inputs_DS1Addr1Offset_a2a5(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset);
+SHARED Node* choose_3_inputs_FlatOffset_a3e2(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset);
+SHARED Node* choose_3_inputs_FlatOffset_e152(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset);
+SHARED Node* choose_3_inputs_GlobalOffset_eda1(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset);
+SHARED Node* choose_3_inputs_GlobalOffset_f53b(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset);
+SHARED Node* choose_3_inputs_ScratchOffset_aba1(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchOffset);
+SHARED Node* choose_3_inputs_ScratchSAddr_9dd9(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchSAddr);
+SHARED Node* choose_3_inputs_VOP3ModsNonCanonicalizing_9c05(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3ModsNonCanonicalizing);
+SHARED Node* choose_3_inputs_VOP3Mods_6e69(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods);
 SHARED Node* choose_3_inputs_a075(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_b468(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_c0f3(Selector& s, Node& n, Rule rule);
@@ -54,196 +57,201 @@ SHARED Node* choose_3_inputs_f824(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_f8ff(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_4_inputs_393f(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_4_inputs_7677(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_4_inputs_GlobalSAddr_b56e(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr);
-SHARED Node* choose_4_inputs_GlobalSAddr_c77d(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr);
-SHARED Node* choose_4_inputs_VOP3Mods_cb5e(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_VOP3Mods);
-SHARED Node* choose_4_inputs_VOP3PMods_633a(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods);
-SHARED Node* choose_4_inputs_VOP3PMods_6665(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods);
+SHARED Node* choose_4_inputs_GlobalSAddr_13b6(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr);
+SHARED Node* choose_4_inputs_GlobalSAddr_9948(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr);
+SHARED Node* choose_4_inputs_VOP3Mods_1ca1(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods);
+SHARED Node* choose_4_inputs_VOP3Mods_3843(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods);
+SHARED Node* choose_4_inputs_VOP3PMods_0d8d(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods);
+SHARED Node* choose_4_inputs_VOP3PMods_7d59(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods);
 SHARED Node* choose_5_inputs_03c5(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_5_inputs_7216(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_5_inputs_9403(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_5_inputs_BUFSOffset_3798(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset);
-SHARED Node* choose_5_inputs_BUFSOffset_97d2(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset);
-SHARED Node* choose_5_inputs_SWMMACIndex16_9139(Selector& s, Node& n, Rule rule, Node* n3_SWMMACIndex16);
-SHARED Node* choose_5_inputs_SWMMACIndex8_93b4(Selector& s, Node& n, Rule rule, Node* n3_SWMMACIndex8);
+SHARED Node* choose_5_inputs_BUFSOffset_60af(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_5_inputs_BUFSOffset_eac0(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_5_inputs_SWMMACIndex16_080b(Selector& s, Node& n, Rule rule, const Outputs& n3_SWMMACIndex16);
+SHARED Node* choose_5_inputs_SWMMACIndex8_4679(Selector& s, Node& n, Rule rule, const Outputs& n3_SWMMACIndex8);
 SHARED Node* choose_5_inputs_db4b(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_6_inputs_BUFSOffset_589a(Selector& s, Node& n, Rule rule, Node* n4_BUFSOffset);
-SHARED Node* choose_6_inputs_BUFSOffset_f8d0(Selector& s, Node& n, Rule rule, Node* n4_BUFSOffset);
-SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_79bb(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset);
-SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_9691(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset);
-SHARED Node* choose_6_inputs_VOP3Mods_0a46(Selector& s, Node& n, Rule rule, Node* n0_0_VOP3Mods, Node* n0_1_VOP3Mods, Node* n1_VOP3Mods);
-SHARED Node* choose_6_inputs_VOP3Mods_2998(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_0_VOP3Mods, Node* n1_1_VOP3Mods);
-SHARED Node* choose_6_inputs_VOP3Mods_6146(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_VOP3Mods, Node* n2_VOP3Mods);
-SHARED Node* choose_7_inputs_BUFSOffset_1052(Selector& s, Node& n, Rule rule, Node* n5_BUFSOffset);
-SHARED Node* choose_7_inputs_BUFSOffset_b018(Selector& s, Node& n, Rule rule, Node* n5_BUFSOffset);
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_6c1d(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset);
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_8337(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset);
-SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_3f85(Selector& s, Node& n, Rule rule, Node* n4_BufferOffset, Node* n5_BUFSOffset);
-SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_d0af(Selector& s, Node& n, Rule rule, Node* n4_BufferOffset, Node* n5_BUFSOffset);
-SHARED Node* choose_8_inputs_SWMMACIndex16_3439(Selector& s, Node& n, Rule rule, Node* n5_SWMMACIndex16);
-void emit_0_operands_773e(Emitter& e, Node* const* in, Inst last);
-void emit_10_operands_241e(Emitter& e, Node* const* in, Inst last);
-void emit_10_operands_265b(Emitter& e, Node* const* in, Inst last);
-void emit_10_operands_980f(Emitter& e, Node* const* in, Inst last);
-void emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last);
-void emit_11_operands_0487(Emitter& e, Node* const* in, Inst last);
-void emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last);
-void emit_11_operands_c6ac(Emitter& e, Node* const* in, Inst last);
-void emit_12_operands_d1ea(Emitter& e, Node* const* in, Inst last);
-void emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last);
-void emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_0750(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_1432(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_2282(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_36bc(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_4004(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_5103(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_a033(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_b4e2(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_bbfb(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_f1e8(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_fa0b(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_053d(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_656c(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_6d28(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_889a(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_9117(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_ea8c(Emitter& e, Node* const* in, Inst last);
-void emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last);
-void emit_4_operands_1b1a(Emitter& e, Node* const* in, Inst last);
-void emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last);
-void emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last);
-void emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last);
-void emit_4_operands_ea41(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_0a05(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_1524(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_5228(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_a28e(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_d015(Emitter& e, Node* const* in, Inst last);
-void emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last);
-void emit_6_operands_9f68(Emitter& e, Node* const* in, Inst last);
-void emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last);
-void emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last);
-void emit_8_operands_d32d(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_1e9c(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_21c1(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_647a(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_f449(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_57d4(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_0884(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_801b(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_216e(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_d2b5(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7(Emitter& e, Node* const* in, Inst last);
-void emit_IMPLICIT_DEF_9cb0(Emitter& e, Node* const* in, Inst last);
-void emit_IMPLICIT_DEF_REG_SEQUENCE_706d(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_5738(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_576b(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_5a14(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_5d0f(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_6b1e(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_8a95(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_9515(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_b3d7(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_92c5(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN_527f(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_1ede(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_8d15(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_644d(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN_dda0(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN_a58f(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_7fe1(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_a198(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_e8ba(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last);
-void emit_S_AND_B32_24a4(Emitter& e, Node* const* in, Inst last);
-void emit_S_AND_B32_S_PACK_LL_B32_B16_6d25(Emitter& e, Node* const* in, Inst last);
-void emit_S_BCNT1_I32_B64_S_MOV_B32_7dd4(Emitter& e, Node* const* in, Inst last);
-void emit_S_FF1_I32_B64_S_MOV_B32_5d34(Emitter& e, Node* const* in, Inst last);
-void emit_S_FLBIT_I32_B32_a477(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_14fe(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_2f0f(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_3d96(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_6ceb(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_6e51(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_7951(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_953f(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_EXTRACT_SUBREG_78a3(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_861f(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_S_AND_B32_fcb0(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_V_LOG_F16_e64_0256(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_V_LSHLREV_B32_e64_f397(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_V_LSHRREV_B32_e64_3ee4(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_a04a(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_a643(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_af37(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_b067(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_bf83(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_c57a(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_cfd4(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_ec43(Emitter& e, Node* const* in, Inst last);
-void emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6(Emitter& e, Node* const* in, Inst last);
-void emit_V_BFE_U32_e64_V_MOV_B32_e32_b201(Emitter& e, Node* const* in, Inst last);
-void emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24(Emitter& e, Node* const* in, Inst last);
-void emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296(Emitter& e, Node* const* in, Inst last);
-void emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b(Emitter& e, Node* const* in, Inst last);
-void emit_V_FFBH_U32_e64_fe69(Emitter& e, Node* const* in, Inst last);
-void emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a(Emitter& e, Node* const* in, Inst last);
-void emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88(Emitter& e, Node* const* in, Inst last);
-void emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f(Emitter& e, Node* const* in, Inst last);
-void emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509(Emitter& e, Node* const* in, Inst last);
-void emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b(Emitter& e, Node* const* in, Inst last);
-void emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0(Emitter& e, Node* const* in, Inst last);
-void emit_V_MAX_F16_e64_739d(Emitter& e, Node* const* in, Inst last);
-void emit_V_MAX_F16_fake16_e64_57de(Emitter& e, Node* const* in, Inst last);
-void emit_V_MAX_F32_e64_cae5(Emitter& e, Node* const* in, Inst last);
-void emit_V_MAX_F64_e64_f11b(Emitter& e, Node* const* in, Inst last);
-void emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1(Emitter& e, Node* const* in, Inst last);
-void emit_V_MOV_B32_e32_af89(Emitter& e, Node* const* in, Inst last);
-void emit_V_MUL_F16_e64_0379(Emitter& e, Node* const* in, Inst last);
-void emit_V_MUL_F16_fake16_e64_0614(Emitter& e, Node* const* in, Inst last);
-void emit_V_MUL_F32_e64_6cfa(Emitter& e, Node* const* in, Inst last);
-void emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0(Emitter& e, Node* const* in, Inst last);
-void emit_V_PK_MAX_F16_85d6(Emitter& e, Node* const* in, Inst last);
-void emit_V_RCP_F16_e64_af2b(Emitter& e, Node* const* in, Inst last);
-void emit_V_RCP_F16_fake16_e64_30fc(Emitter& e, Node* const* in, Inst last);
-void emit_V_RCP_F32_e32_84f5(Emitter& e, Node* const* in, Inst last);
+SHARED Node* choose_6_inputs_BUFSOffset_5ac8(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_6_inputs_BUFSOffset_d0a7(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_7054(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_82f9(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_6_inputs_VOP3Mods_09de(Selector& s, Node& n, Rule rule, const Outputs& n0_0_VOP3Mods, const Outputs& n0_1_VOP3Mods, const Outputs& n1_VOP3Mods);
+SHARED Node* choose_6_inputs_VOP3Mods_1bc0(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods, const Outputs& n2_VOP3Mods);
+SHARED Node* choose_6_inputs_VOP3Mods_772d(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_0_VOP3Mods, const Outputs& n1_1_VOP3Mods);
+SHARED Node* choose_6_inputs_VOP3PMadMixModsExt_VOP3PMadMixMods_1638(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMadMixModsExt, const Outputs& n1_VOP3PMadMixMods, const Outputs& n2_VOP3PMadMixMods);
+SHARED Node* choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_8364(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMadMixMods, const Outputs& n1_VOP3PMadMixModsExt, const Outputs& n2_VOP3PMadMixMods);
+SHARED Node* choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_ea3a(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMadMixMods, const Outputs& n1_VOP3PMadMixMods, const Outputs& n2_VOP3PMadMixModsExt);
+SHARED Node* choose_6_inputs_VOP3PMods_e308(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods, const Outputs& n2_VOP3PMods);
+SHARED Node* choose_7_inputs_BUFSOffset_2273(Selector& s, Node& n, Rule rule, const Outputs& n5_BUFSOffset);
+SHARED Node* choose_7_inputs_BUFSOffset_a81c(Selector& s, Node& n, Rule rule, const Outputs& n5_BUFSOffset);
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_6b06(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_99ab(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_3e4d(Selector& s, Node& n, Rule rule, const Outputs& n4_BufferOffset, const Outputs& n5_BUFSOffset);
+SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_cce0(Selector& s, Node& n, Rule rule, const Outputs& n4_BufferOffset, const Outputs& n5_BUFSOffset);
+SHARED Node* choose_8_inputs_SWMMACIndex16_7db3(Selector& s, Node& n, Rule rule, const Outputs& n5_SWMMACIndex16);
+Operand emit_0_operands_773e(Emitter& e, Node* const* in, Inst last);
+Operand emit_10_operands_241e(Emitter& e, Node* const* in, Inst last);
+Operand emit_10_operands_265b(Emitter& e, Node* const* in, Inst last);
+Operand emit_10_operands_980f(Emitter& e, Node* const* in, Inst last);
+Operand emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last);
+Operand emit_11_operands_0487(Emitter& e, Node* const* in, Inst last);
+Operand emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last);
+Operand emit_11_operands_c6ac(Emitter& e, Node* const* in, Inst last);
+Operand emit_12_operands_d1ea(Emitter& e, Node* const* in, Inst last);
+Operand emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last);
+Operand emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_0750(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_1432(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_2282(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_36bc(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_4004(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_5103(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_a033(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_b4e2(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_bbfb(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_f1e8(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_fa0b(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_053d(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_656c(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_6d28(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_889a(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_9117(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_ea8c(Emitter& e, Node* const* in, Inst last);
+Operand emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last);
+Operand emit_4_operands_1b1a(Emitter& e, Node* const* in, Inst last);
+Operand emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last);
+Operand emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last);
+Operand emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last);
+Operand emit_4_operands_ea41(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_0a05(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_1524(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_5228(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_a28e(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_d015(Emitter& e, Node* const* in, Inst last);
+Operand emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last);
+Operand emit_6_operands_9f68(Emitter& e, Node* const* in, Inst last);
+Operand emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last);
+Operand emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last);
+Operand emit_8_operands_d32d(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_1e9c(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_21c1(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_647a(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_f449(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_57d4(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_0884(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_801b(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_216e(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_d2b5(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7(Emitter& e, Node* const* in, Inst last);
+Operand emit_IMPLICIT_DEF_9cb0(Emitter& e, Node* const* in, Inst last);
+Operand emit_IMPLICIT_DEF_REG_SEQUENCE_706d(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_5738(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_576b(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_5a14(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_5d0f(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_6b1e(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_8a95(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_9515(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_b3d7(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_92c5(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN_527f(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_1ede(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_8d15(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_644d(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN_dda0(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN_a58f(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_7fe1(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_a198(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_e8ba(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_AND_B32_24a4(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_AND_B32_S_PACK_LL_B32_B16_6d25(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_BCNT1_I32_B64_S_MOV_B32_7dd4(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_FF1_I32_B64_S_MOV_B32_5d34(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_FLBIT_I32_B32_a477(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_14fe(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_2f0f(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_3d96(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_6ceb(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_6e51(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_7951(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_953f(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_EXTRACT_SUBREG_78a3(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_861f(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_S_AND_B32_fcb0(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LOG_F16_e64_0256(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LSHLREV_B32_e64_f397(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LSHRREV_B32_e64_3ee4(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_a04a(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_a643(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_af37(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_b067(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_bf83(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_c57a(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_cfd4(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_ec43(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_BFE_U32_e64_V_MOV_B32_e32_b201(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_FFBH_U32_e64_fe69(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MAX_F16_e64_739d(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MAX_F16_fake16_e64_57de(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MAX_F32_e64_cae5(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MAX_F64_e64_f11b(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_af89(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MUL_F16_e64_0379(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MUL_F16_fake16_e64_0614(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MUL_F32_e64_6cfa(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_PK_MAX_F16_85d6(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_RCP_F16_e64_af2b(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_RCP_F16_fake16_e64_30fc(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_RCP_F32_e32_84f5(Emitter& e, Node* const* in, Inst last);
 bool guard_AsWord(const Selector& s, const Node& p0);
 bool guard_AtomicAddSuitsMode(const Selector& s);
 bool guard_BfeWidthBelow32(const Selector& s, const Node& p0);
@@ -258,10 +266,8 @@ bool guard_FloatClamp_f32_value_a0fa(const Selector& s, const Node& p0);
 bool guard_FloatClamp_f32_value_a90d(const Selector& s, const Node& p0);
 bool guard_FloatClamp_f32_value_f13d(const Selector& s, const Node& p0, const Node& p1);
 bool guard_IgnoresSignallingNaNs(const Selector& s);
-bool guard_KeepsFP64Denormals(const Selector& s);
 bool guard_NeedsLiteral_value_471b(const Selector& s, const Node& p0);
 bool guard_NeedsLiteral_value_64_5946(const Selector& s, const Node& p0);
-bool guard_NoFP16Denormals(const Selector& s);
 bool guard_SClampUpFragment_value_5016(const Selector& s, const Node& p0, const Node& p1);
 bool guard_SClampUpFragment_value_ceab(const Selector& s, const Node& p0, const Node& p1);
 bool guard_SignedElements(const Selector& s, const Node& p0);
@@ -286,93 +292,90 @@ u64 immediate_getGeneration_value_11_23_31_36e9(const Selector& s, const Node& p
 u64 immediate_getGeneration_value_11_23_31_b076(const Selector& s, const Node& p0);
 u64 immediate_value_2_d5fd(const Selector& s, const Node& p0);
 u64 immediate_value_8_2e1d(const Selector& s, const Node& p0);
-Node* match_BUFSOffset_i32(Selector& s, Node& n);
-Node* match_BufferOffset_i32(Selector& s, Node& n);
-Node* match_DS1Addr1Offset_i32(Selector& s, Node& n);
-Node* match_GlobalOffset_i64(Selector& s, Node& n);
-Node* match_GlobalSAddr_i64(Selector& s, Node& n);
-Node* match_SWMMACIndex16_i32(Selector& s, Node& n);
-Node* match_SWMMACIndex8_i32(Selector& s, Node& n);
-Node* match_ScratchOffset_i32(Selector& s, Node& n);
-Node* match_ScratchSAddr_i32(Selector& s, Node& n);
-Node* match_VOP3ModsNonCanonicalizing_f16(Selector& s, Node& n);
-Node* match_VOP3ModsNonCanonicalizing_f32(Selector& s, Node& n);
-Node* match_VOP3ModsNonCanonicalizing_f64(Selector& s, Node& n);
-Node* match_VOP3Mods_f16(Selector& s, Node& n);
-Node* match_VOP3Mods_f32(Selector& s, Node& n);
-Node* match_VOP3Mods_f64(Selector& s, Node& n);
-Node* match_VOP3PMadMixModsExt_f32(Selector& s, Node& n);
-Node* match_VOP3PMadMixMods_f32(Selector& s, Node& n);
-Node* match_VOP3PMods_v2f16(Selector& s, Node& n);
-Node* match_VOP3PMods_v2i16(Selector& s, Node& n);
+Outputs* match_BUFSOffset_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_BufferOffset_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_DS1Addr1Offset_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_GlobalOffset_i64(Selector& s, Node& n, Outputs& out);
+Outputs* match_GlobalSAddr_i64(Selector& s, Node& n, Outputs& out);
+Outputs* match_SWMMACIndex16_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_SWMMACIndex8_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_ScratchOffset_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_ScratchSAddr_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3ModsNonCanonicalizing_f16(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3ModsNonCanonicalizing_f32(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3ModsNonCanonicalizing_f64(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3Mods_f16(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3Mods_f32(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3Mods_f64(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3PMadMixModsExt_f32(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3PMadMixMods_f32(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3PMods_v2f16(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3PMods_v2i16(Selector& s, Node& n, Outputs& out);
 bool precondition_LDS_accesses_are_aligned_unless_unaligned_access_5445(const Selector& s, const Node& p0);
 
-Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n) {
+Outputs* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
       if (n[1].opcode == op_imm && !(0x3f8ull < (n[1].value & 0xffffffffull)) &&
           guard_value_3_a131(s, n[1]) && guard_known_zero_hasUsableDSOffset_d12f(s, n[0])) {
-        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n[1]), 32)}, {n});
+        return out.set(3, n[0], s.immediate((n[1].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n[1]), 32), n);
       }
-      if (n[0].opcode == op_imm && guard_known_zero_hasUsableDSOffset_d12f(s, n[1]) &&
-          guard_value_3_a131(s, n[0]) && !(0x3f8ull < (n[0].value & 0xffffffffull))) {
-        return s.outputs({n[1], s.immediate((n[0].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n[0]), 32)}, {n});
+      if (n[0].opcode == op_imm && !(0x3f8ull < (n[0].value & 0xffffffffull)) &&
+          guard_known_zero_hasUsableDSOffset_d12f(s, n[1]) && guard_value_3_a131(s, n[0])) {
+        return out.set(3, n[1], s.immediate((n[0].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n[0]), 32), n);
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
-          guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) &&
-          !(0x3f8ull < (n[1].value & 0xffffffffull)) && guard_value_3_a131(s, n[1])) {
-        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n[1]), 32)}, {n});
+      if (n[1].opcode == op_imm && !(0x3f8ull < (n[1].value & 0xffffffffull)) &&
+          guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) && guard_value_3_a131(s, n[1]) &&
+          guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1])) {
+        return out.set(3, n[0], s.immediate((n[1].value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n[1]), 32), n);
       }
       break;
     case op_imm:
       if (!(0x3f8ull < (n.value & 0xffffffffull)) && guard_value_3_a131(s, n)) {
-        return s.outputs({s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n), 32)}, {});
+        return out.set(3, s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n), 32));
       }
       break;
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_0), s.fixed(fixed_i32_1)}, {});
+    return out.set(3, n, s.fixed(fixed_i32_0), s.fixed(fixed_i32_1));
   }
   return nullptr;
 }
 
-Node* match_FlatOffset_i64(Selector& s, Node& n) {
+Outputs* match_FlatOffset_i64(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_i64) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm &&
-          guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, n[1]) &&
-          n.has_flag(flag_inbounds)) {
-        return s.outputs({n[0], s.literal(n[1])}, {n});
+      if (n[1].opcode == op_imm && n.has_flag(flag_inbounds) &&
+          guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, n[1])) {
+        return out.set(2, n[0], s.literal(n[1]), n);
       }
-      if (n[0].opcode == op_imm &&
-          guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, n[0]) &&
-          n.has_flag(flag_inbounds)) {
-        return s.outputs({n[1], s.literal(n[0])}, {n});
+      if (n[0].opcode == op_imm && n.has_flag(flag_inbounds) &&
+          guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, n[0])) {
+        return out.set(2, n[1], s.literal(n[0]), n);
       }
       break;
     case op_ptradd:
-      if (n[1].opcode == op_imm && n[1].type == vt_i64 &&
-          guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, n[1]) &&
-          n.has_flag(flag_inbounds)) {
-        return s.outputs({n[0], s.literal(n[1])}, {n});
+      if (n[1].opcode == op_imm && n[1].type == vt_i64 && n.has_flag(flag_inbounds) &&
+          guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, n[1])) {
+        return out.set(2, n[0], s.literal(n[1]), n);
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
-          !slt(n[1].value, 0ull, 64) &&
+      if (n[1].opcode == op_imm && !slt(n[1].value, 0ull, 64) &&
+          guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
           guard_getGeneration_hasFlatInstOffsets_hasFlatSegmentOffsetBug_be88(s, n[1])) {
-        return s.outputs({n[0], s.literal(n[1])}, {n});
+        return out.set(2, n[0], s.literal(n[1]), n);
       }
       break;
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
@@ -423,13 +426,13 @@ Node* match_AMDGPUbfe_u32(Selector& s, Node& n) {
 constexpr Rule rule_F32Median{number_F32Median, inst_V_MED3_F32_e64, do_emit_8_operands_c94e};
 
 Node* match_AMDGPUfmed3(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n2_VOP3Mods = nullptr;
-  if (n.type == vt_f32 && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr &&
-      (n2_VOP3Mods = match_VOP3Mods_f32(s, n[2])) != nullptr) {
-    return choose_6_inputs_VOP3Mods_6146(s, n, rule_F32Median, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n2_VOP3Mods;
+  if (n.type == vt_f32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+      match_VOP3Mods_f32(s, n[1], n1_VOP3Mods) &&
+      match_VOP3Mods_f32(s, n[2], n2_VOP3Mods)) {
+    return choose_6_inputs_VOP3Mods_1bc0(s, n, rule_F32Median, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
   }
   return nullptr;
 }
@@ -495,12 +498,12 @@ constexpr Rule rule_Global_load_hi_v2f16{number_Global_load_hi_v2f16, inst_GLOBA
 constexpr Rule rule_Flat_load_hi_v2f16{number_Flat_load_hi_v2f16, inst_FLAT_LOAD_SHORT_D16_HI, do_emit_4_operands_0da9};
 
 Node* match_SIload_d16_hi(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_ScratchSAddr = nullptr;
-  Node* n0_ScratchOffset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_ScratchSAddr;
+  Outputs n0_ScratchOffset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_v2i16:
     switch (n[0].type) {
@@ -508,19 +511,19 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_5445(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_9933(s, n, rule_Local_load_hi_v2i16, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_a2a5(s, n, rule_Local_load_hi_v2i16, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d32e(s, n, rule_ScratchScalarBase_load_hi_v2i16, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_9dd9(s, n, rule_ScratchScalarBase_load_hi_v2i16, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_bbb6(s, n, rule_Scratch_load_hi_v2i16, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_aba1(s, n, rule_Scratch_load_hi_v2i16, n0_ScratchOffset);
           }
         }
         break;
@@ -531,16 +534,16 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_b56e(s, n, rule_GlobalScalarBase_load_hi_v2i16, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_9948(s, n, rule_GlobalScalarBase_load_hi_v2i16, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_3e21(s, n, rule_Global_load_hi_v2i16, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_eda1(s, n, rule_Global_load_hi_v2i16, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_3_inputs_FlatOffset_7c82(s, n, rule_Flat_load_hi_v2i16, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_e152(s, n, rule_Flat_load_hi_v2i16, n0_FlatOffset);
         }
       }
       break;
@@ -554,19 +557,19 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_5445(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_9933(s, n, rule_Local_load_hi_v2f16, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_a2a5(s, n, rule_Local_load_hi_v2f16, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d32e(s, n, rule_ScratchScalarBase_load_hi_v2f16, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_9dd9(s, n, rule_ScratchScalarBase_load_hi_v2f16, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_bbb6(s, n, rule_Scratch_load_hi_v2f16, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_aba1(s, n, rule_Scratch_load_hi_v2f16, n0_ScratchOffset);
           }
         }
         break;
@@ -577,16 +580,16 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_b56e(s, n, rule_GlobalScalarBase_load_hi_v2f16, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_9948(s, n, rule_GlobalScalarBase_load_hi_v2f16, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_3e21(s, n, rule_Global_load_hi_v2f16, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_eda1(s, n, rule_Global_load_hi_v2f16, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_3_inputs_FlatOffset_7c82(s, n, rule_Flat_load_hi_v2f16, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_e152(s, n, rule_Flat_load_hi_v2f16, n0_FlatOffset);
         }
       }
       break;
@@ -623,15 +626,15 @@ constexpr Rule rule_ReciprocalRoot{number_ReciprocalRoot, inst_V_RSQ_F32_e64, do
 constexpr Rule rule_HardwareReciprocal{number_HardwareReciprocal, inst_V_RCP_F32_e64, do_emit_4_operands_71c6};
 
 Node* match_AMDGPUrcp(Selector& s, Node& n) {
-  Node* n0_0_VOP3Mods = nullptr;
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_0_VOP3Mods;
+  Outputs n0_VOP3Mods;
   if (n.type == vt_f32) {
     if (n[0].opcode == op_fsqrt && n[0].has_flag(flag_afn) &&
-        (n0_0_VOP3Mods = match_VOP3Mods_f32(s, n[0][0])) != nullptr) {
-      return s.choose(n, rule_ReciprocalRoot, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0]}, {n[0], (*n0_0_VOP3Mods)});
+        match_VOP3Mods_f32(s, n[0][0], n0_0_VOP3Mods)) {
+      return s.choose(n, rule_ReciprocalRoot, {n0_0_VOP3Mods[1], n0_0_VOP3Mods[0]}, {n[0], n0_0_VOP3Mods});
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_HardwareReciprocal, n0_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_HardwareReciprocal, n0_VOP3Mods);
     }
   }
   return nullptr;
@@ -712,35 +715,35 @@ constexpr Rule rule_Flat_atomic_load_and_noret_i32{number_Flat_atomic_load_and_n
 constexpr Rule rule_Flat_atomic_load_and_i32{number_Flat_atomic_load_and_i32, inst_FLAT_ATOMIC_AND_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_and_i32_e10b(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n[0].type) {
   case vt_i32:
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_and_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_and_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_and_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_and_i32, n0_DS1Addr1Offset);
         }
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
           !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_and_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_and_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_and_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_and_i32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -751,33 +754,33 @@ Node* match_atomic_load_and_i32_e10b(Selector& s, Node& n) {
   case vt_i64:
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_and_noret_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_and_noret_i32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_and_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_and_i32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_and_noret_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_and_noret_i32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_and_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_and_i32, n0_GlobalOffset);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_and_noret_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_and_noret_i32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_and_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_and_i32, n0_FlatOffset);
         }
       }
     }
@@ -829,58 +832,58 @@ constexpr Rule rule_Flat_atomic_load_and_noret_i64{number_Flat_atomic_load_and_n
 constexpr Rule rule_Flat_atomic_load_and_i64{number_Flat_atomic_load_and_i64, inst_FLAT_ATOMIC_AND_X2_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_and(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_atomic_load_and_i32_e10b(s, n)) return found;
+    if (auto* found = match_atomic_load_and_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_and_noret_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_and_noret_i64, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_and_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_and_i64, n0_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_and_noret_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_and_noret_i64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_and_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_and_i64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_and_noret_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_and_noret_i64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_and_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_and_i64, n0_GlobalOffset);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_and_noret_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_and_noret_i64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_and_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_and_i64, n0_FlatOffset);
           }
         }
       }
@@ -946,35 +949,35 @@ constexpr Rule rule_Flat_atomic_load_fadd_noret_f32{number_Flat_atomic_load_fadd
 constexpr Rule rule_Flat_atomic_load_fadd_f32{number_Flat_atomic_load_fadd_f32, inst_FLAT_ATOMIC_ADD_F32_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_fadd_f32_53de(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n[0].type) {
   case vt_i32:
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_fadd_noret_f32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_fadd_noret_f32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_fadd_f32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_fadd_f32, n0_DS1Addr1Offset);
         }
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_f32) &&
           !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_fadd_noret_f32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_fadd_noret_f32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_fadd_f32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_fadd_f32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -983,35 +986,36 @@ Node* match_atomic_load_fadd_f32_53de(Selector& s, Node& n) {
     }
     break;
   case vt_i64:
-    if (guard_AtomicAddSuitsMode(s) && n.has_memory_type(vt_f32) && !(n.alignment() < 4ull)) {
+    if (s.meets(tested_guard_AtomicAddSuitsMode) && n.has_memory_type(vt_f32) &&
+        !(n.alignment() < 4ull)) {
       if (!(s.answer(ask_hasAtomicFaddRtnInsts) == 0ull) && guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_fadd_noret_f32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_fadd_noret_f32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_fadd_f32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_fadd_f32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_fadd_noret_f32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_fadd_noret_f32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_fadd_f32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_fadd_f32, n0_GlobalOffset);
         }
       }
       if (!(s.answer(ask_hasFlatAtomicFaddF32Inst) == 0ull) && guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_fadd_noret_f32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_fadd_noret_f32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_fadd_f32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_fadd_f32, n0_FlatOffset);
         }
       }
     }
@@ -1063,26 +1067,26 @@ constexpr Rule rule_Flat_atomic_load_fadd_noret_f64{number_Flat_atomic_load_fadd
 constexpr Rule rule_Flat_atomic_load_fadd_f64{number_Flat_atomic_load_fadd_f64, inst_FLAT_ATOMIC_ADD_F64_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_fadd(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_f32:
-    if (Node* found = match_atomic_load_fadd_f32_53de(s, n)) return found;
+    if (auto* found = match_atomic_load_fadd_f32_53de(s, n)) return found;
     break;
   case vt_f64:
     switch (n[0].type) {
     case vt_i32:
       if (!(s.answer(ask_hasLdsAtomicAddF64) == 0ull) && n.address_space() == 3 &&
           n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_fadd_noret_f64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_fadd_noret_f64, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_fadd_f64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_fadd_f64, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -1090,33 +1094,33 @@ Node* match_atomic_load_fadd(Selector& s, Node& n) {
       if (!(s.answer(ask_hasFlatBufferGlobalAtomicFaddF64Inst) == 0ull) &&
           n.has_memory_type(vt_f64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_fadd_noret_f64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_fadd_noret_f64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_fadd_f64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_fadd_f64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_fadd_noret_f64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_fadd_noret_f64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_fadd_f64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_fadd_f64, n0_GlobalOffset);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_fadd_noret_f64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_fadd_noret_f64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_fadd_f64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_fadd_f64, n0_FlatOffset);
           }
         }
       }
@@ -1182,35 +1186,35 @@ constexpr Rule rule_Flat_atomic_load_max_noret_i32{number_Flat_atomic_load_max_n
 constexpr Rule rule_Flat_atomic_load_max_i32{number_Flat_atomic_load_max_i32, inst_FLAT_ATOMIC_SMAX_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_max_i32_e10b(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n[0].type) {
   case vt_i32:
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_max_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_max_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_max_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_max_i32, n0_DS1Addr1Offset);
         }
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
           !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_max_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_max_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_max_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_max_i32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -1221,33 +1225,33 @@ Node* match_atomic_load_max_i32_e10b(Selector& s, Node& n) {
   case vt_i64:
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_max_noret_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_max_noret_i32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_max_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_max_i32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_max_noret_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_max_noret_i32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_max_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_max_i32, n0_GlobalOffset);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_max_noret_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_max_noret_i32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_max_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_max_i32, n0_FlatOffset);
         }
       }
     }
@@ -1299,58 +1303,58 @@ constexpr Rule rule_Flat_atomic_load_max_noret_i64{number_Flat_atomic_load_max_n
 constexpr Rule rule_Flat_atomic_load_max_i64{number_Flat_atomic_load_max_i64, inst_FLAT_ATOMIC_SMAX_X2_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_max(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_atomic_load_max_i32_e10b(s, n)) return found;
+    if (auto* found = match_atomic_load_max_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_max_noret_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_max_noret_i64, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_max_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_max_i64, n0_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_max_noret_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_max_noret_i64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_max_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_max_i64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_max_noret_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_max_noret_i64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_max_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_max_i64, n0_GlobalOffset);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_max_noret_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_max_noret_i64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_max_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_max_i64, n0_FlatOffset);
           }
         }
       }
@@ -1416,35 +1420,35 @@ constexpr Rule rule_Flat_atomic_load_or_noret_i32{number_Flat_atomic_load_or_nor
 constexpr Rule rule_Flat_atomic_load_or_i32{number_Flat_atomic_load_or_i32, inst_FLAT_ATOMIC_OR_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_or_i32_e10b(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n[0].type) {
   case vt_i32:
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_or_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_or_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_or_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_or_i32, n0_DS1Addr1Offset);
         }
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
           !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_or_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_or_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_or_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_or_i32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -1455,33 +1459,33 @@ Node* match_atomic_load_or_i32_e10b(Selector& s, Node& n) {
   case vt_i64:
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_or_noret_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_or_noret_i32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_or_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_or_i32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_or_noret_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_or_noret_i32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_or_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_or_i32, n0_GlobalOffset);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_or_noret_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_or_noret_i32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_or_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_or_i32, n0_FlatOffset);
         }
       }
     }
@@ -1533,58 +1537,58 @@ constexpr Rule rule_Flat_atomic_load_or_noret_i64{number_Flat_atomic_load_or_nor
 constexpr Rule rule_Flat_atomic_load_or_i64{number_Flat_atomic_load_or_i64, inst_FLAT_ATOMIC_OR_X2_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_or(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_atomic_load_or_i32_e10b(s, n)) return found;
+    if (auto* found = match_atomic_load_or_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_or_noret_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_or_noret_i64, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_or_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_or_i64, n0_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_or_noret_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_or_noret_i64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_or_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_or_i64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_or_noret_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_or_noret_i64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_or_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_or_i64, n0_GlobalOffset);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_or_noret_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_or_noret_i64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_or_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_or_i64, n0_FlatOffset);
           }
         }
       }
@@ -1725,14 +1729,14 @@ constexpr Rule rule_Gfx11Half_fceil{number_Gfx11Half_fceil, inst_V_CEIL_F16_fake
 constexpr Rule rule_F64Ceiling{number_F64Ceiling, inst_V_CEIL_F64_e64, do_emit_4_operands_71c6};
 
 Node* match_fceil(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_1_inputs_37d0(s, n, rule_F32CeilingUniform);
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32Ceiling, n0_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32Ceiling, n0_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -1740,17 +1744,17 @@ Node* match_fceil(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_fceilUniform_f16);
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_fceil, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx9Half_fceil, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_fceil, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx11Half_fceil, n0_VOP3Mods);
     }
     break;
   case vt_f64:
-    if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64Ceiling, n0_VOP3Mods);
+    if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64Ceiling, n0_VOP3Mods);
     }
     break;
   default:
@@ -1914,11 +1918,11 @@ constexpr Rule rule_CosineGfx9Half{number_CosineGfx9Half, inst_V_COS_F16_e64, do
 constexpr Rule rule_CosineGfx11Half{number_CosineGfx11Half, inst_V_COS_F16_fake16_e64, do_emit_V_MUL_F16_fake16_e64_0614};
 
 Node* match_fcos(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f32:
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_CosineF32, n0_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_CosineF32, n0_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -1986,24 +1990,24 @@ constexpr Rule rule_F64Divide{number_F64Divide, inst_V_DIV_FIXUP_F64_e64, do_emi
 constexpr Rule rule_F64DivideFlushing{number_F64DivideFlushing, inst_V_DIV_FIXUP_F64_e64, do_emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a};
 
 Node* match_fdiv(Selector& s, Node& n) {
-  Node* n1_0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n1_0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f32:
     if (n[0].opcode == op_fpimm) {
-      if (n[1].opcode == op_fsqrt && n.has_flag(flag_afn) &&
-          ((n[0].value & 0xffffffffull) == 0x3f800000ull) && n[1].has_flag(flag_afn) &&
-          (n1_0_VOP3Mods = match_VOP3Mods_f32(s, n[1][0])) != nullptr) {
-        return s.choose(n, rule_ReciprocalRoot, {(*n1_0_VOP3Mods)[1], (*n1_0_VOP3Mods)[0]}, {n[1], (*n1_0_VOP3Mods)});
+      if (n[1].opcode == op_fsqrt && n.has_flag(flag_afn) && n[1].has_flag(flag_afn) &&
+          ((n[0].value & 0xffffffffull) == 0x3f800000ull) &&
+          match_VOP3Mods_f32(s, n[1][0], n1_0_VOP3Mods)) {
+        return s.choose(n, rule_ReciprocalRoot, {n1_0_VOP3Mods[1], n1_0_VOP3Mods[0]}, {n[1], n1_0_VOP3Mods});
       }
       if (n.has_flag(flag_afn) && ((n[0].value & 0xffffffffull) == 0x3f800000ull) &&
-          (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-        return s.choose(n, rule_Reciprocal, {(*n1_VOP3Mods)[1], (*n1_VOP3Mods)[0]}, {(*n1_VOP3Mods)});
+          match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_0ea8(s, n, rule_Reciprocal, n1_VOP3Mods);
       }
     }
-    if (n.has_flag(flag_afn) && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Quotient, n0_VOP3Mods);
+    if (n.has_flag(flag_afn) && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_3_inputs_VOP3Mods_6e69(s, n, rule_Quotient, n0_VOP3Mods);
     }
     if (s.answer(ask_DenormalMode_getIEEE) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals)) {
       return choose_2_inputs_7388(s, n, rule_F32Divide);
@@ -2028,7 +2032,7 @@ Node* match_fdiv(Selector& s, Node& n) {
     }
     break;
   case vt_f64:
-    if (guard_KeepsFP64Denormals(s)) {
+    if (s.answer(ask_DenormalMode_getIEEE) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP64FP16Denormals)) {
       return choose_2_inputs_7388(s, n, rule_F64Divide);
     } else {
       return choose_2_inputs_7388(s, n, rule_F64DivideFlushing);
@@ -2056,16 +2060,16 @@ constexpr Rule rule_Exp2Gfx11Half{number_Exp2Gfx11Half, inst_V_EXP_F16_fake16_e6
 constexpr Rule rule_F32Exp2{number_F32Exp2, inst_V_LDEXP_F32_e64, do_emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1};
 
 Node* match_fexp2(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Exp2Gfx9Half, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Exp2Gfx9Half, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Exp2Gfx11Half, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Exp2Gfx11Half, n0_VOP3Mods);
     }
     break;
   case vt_f32:
@@ -2107,14 +2111,14 @@ constexpr Rule rule_Gfx11Half_ffloor{number_Gfx11Half_ffloor, inst_V_FLOOR_F16_f
 constexpr Rule rule_F64Floor{number_F64Floor, inst_V_FLOOR_F64_e64, do_emit_4_operands_71c6};
 
 Node* match_ffloor(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_1_inputs_37d0(s, n, rule_F32FloorUniform);
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32Floor, n0_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32Floor, n0_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -2122,17 +2126,17 @@ Node* match_ffloor(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_ffloorUniform_f16);
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_ffloor, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx9Half_ffloor, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_ffloor, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx11Half_ffloor, n0_VOP3Mods);
     }
     break;
   case vt_f64:
-    if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64Floor, n0_VOP3Mods);
+    if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64Floor, n0_VOP3Mods);
     }
     break;
   default:
@@ -2260,44 +2264,44 @@ constexpr Rule rule_F64Fma{number_F64Fma, inst_V_FMA_F64_e64, do_emit_8_operands
 constexpr Rule rule_Pair_fma{number_Pair_fma, inst_V_PK_FMA_F16, do_emit_11_operands_c6ac};
 
 Node* match_fma(Selector& s, Node& n) {
-  Node* n2_VOP3PMadMixMods = nullptr;
-  Node* n0_VOP3PMadMixModsExt = nullptr;
-  Node* n1_VOP3PMadMixMods = nullptr;
-  Node* n0_VOP3PMadMixMods = nullptr;
-  Node* n1_VOP3PMadMixModsExt = nullptr;
-  Node* n2_VOP3PMadMixModsExt = nullptr;
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n2_VOP3Mods = nullptr;
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
-  Node* n2_VOP3PMods = nullptr;
+  Outputs n2_VOP3PMadMixMods;
+  Outputs n0_VOP3PMadMixModsExt;
+  Outputs n1_VOP3PMadMixMods;
+  Outputs n0_VOP3PMadMixMods;
+  Outputs n1_VOP3PMadMixModsExt;
+  Outputs n2_VOP3PMadMixModsExt;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n2_VOP3Mods;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
+  Outputs n2_VOP3PMods;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_3_inputs_a075(s, n, rule_F32FmaUniform);
     }
     if (!(s.answer(ask_hasFmaMixInsts) == 0ull)) {
-      if ((n2_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[2])) != nullptr) {
-        if ((n0_VOP3PMadMixModsExt = match_VOP3PMadMixModsExt_f32(s, n[0])) != nullptr &&
-            (n1_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[1])) != nullptr) {
-          return s.choose(n, rule_FmaMix_a, {(*n0_VOP3PMadMixModsExt)[1], (*n0_VOP3PMadMixModsExt)[0], (*n1_VOP3PMadMixMods)[1], (*n1_VOP3PMadMixMods)[0], (*n2_VOP3PMadMixMods)[1], (*n2_VOP3PMadMixMods)[0]}, {(*n0_VOP3PMadMixModsExt), (*n1_VOP3PMadMixMods), (*n2_VOP3PMadMixMods)});
+      if (match_VOP3PMadMixMods_f32(s, n[2], n2_VOP3PMadMixMods)) {
+        if (match_VOP3PMadMixModsExt_f32(s, n[0], n0_VOP3PMadMixModsExt) &&
+            match_VOP3PMadMixMods_f32(s, n[1], n1_VOP3PMadMixMods)) {
+          return choose_6_inputs_VOP3PMadMixModsExt_VOP3PMadMixMods_1638(s, n, rule_FmaMix_a, n0_VOP3PMadMixModsExt, n1_VOP3PMadMixMods, n2_VOP3PMadMixMods);
         }
-        if ((n0_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0])) != nullptr &&
-            (n1_VOP3PMadMixModsExt = match_VOP3PMadMixModsExt_f32(s, n[1])) != nullptr) {
-          return s.choose(n, rule_FmaMix_a, {(*n1_VOP3PMadMixModsExt)[1], (*n1_VOP3PMadMixModsExt)[0], (*n0_VOP3PMadMixMods)[1], (*n0_VOP3PMadMixMods)[0], (*n2_VOP3PMadMixMods)[1], (*n2_VOP3PMadMixMods)[0]}, {(*n0_VOP3PMadMixMods), (*n1_VOP3PMadMixModsExt), (*n2_VOP3PMadMixMods)});
+        if (match_VOP3PMadMixMods_f32(s, n[0], n0_VOP3PMadMixMods) &&
+            match_VOP3PMadMixModsExt_f32(s, n[1], n1_VOP3PMadMixModsExt)) {
+          return choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_8364(s, n, rule_FmaMix_a, n0_VOP3PMadMixMods, n1_VOP3PMadMixModsExt, n2_VOP3PMadMixMods);
         }
       }
-      if ((n0_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0])) != nullptr &&
-          (n1_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[1])) != nullptr &&
-          (n2_VOP3PMadMixModsExt = match_VOP3PMadMixModsExt_f32(s, n[2])) != nullptr) {
-        return s.choose(n, rule_FmaMix_c, {(*n0_VOP3PMadMixMods)[1], (*n0_VOP3PMadMixMods)[0], (*n1_VOP3PMadMixMods)[1], (*n1_VOP3PMadMixMods)[0], (*n2_VOP3PMadMixModsExt)[1], (*n2_VOP3PMadMixModsExt)[0]}, {(*n0_VOP3PMadMixMods), (*n1_VOP3PMadMixMods), (*n2_VOP3PMadMixModsExt)});
+      if (match_VOP3PMadMixMods_f32(s, n[0], n0_VOP3PMadMixMods) &&
+          match_VOP3PMadMixMods_f32(s, n[1], n1_VOP3PMadMixMods) &&
+          match_VOP3PMadMixModsExt_f32(s, n[2], n2_VOP3PMadMixModsExt)) {
+        return choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_ea3a(s, n, rule_FmaMix_c, n0_VOP3PMadMixMods, n1_VOP3PMadMixMods, n2_VOP3PMadMixModsExt);
       }
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr &&
-        (n2_VOP3Mods = match_VOP3Mods_f32(s, n[2])) != nullptr) {
-      return choose_6_inputs_VOP3Mods_6146(s, n, rule_F32Fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[2], n2_VOP3Mods)) {
+      return choose_6_inputs_VOP3Mods_1bc0(s, n, rule_F32Fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -2305,30 +2309,30 @@ Node* match_fma(Selector& s, Node& n) {
       return choose_3_inputs_a075(s, n, rule_F16FmaUniform);
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr &&
-        (n2_VOP3Mods = match_VOP3Mods_f16(s, n[2])) != nullptr) {
-      return choose_6_inputs_VOP3Mods_6146(s, n, rule_Gfx9Half_fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[2], n2_VOP3Mods)) {
+      return choose_6_inputs_VOP3Mods_1bc0(s, n, rule_Gfx9Half_fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr &&
-        (n2_VOP3Mods = match_VOP3Mods_f16(s, n[2])) != nullptr) {
-      return choose_6_inputs_VOP3Mods_6146(s, n, rule_Gfx11Half_fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[2], n2_VOP3Mods)) {
+      return choose_6_inputs_VOP3Mods_1bc0(s, n, rule_Gfx11Half_fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
     }
     break;
   case vt_f64:
-    if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr &&
-        (n2_VOP3Mods = match_VOP3Mods_f64(s, n[2])) != nullptr) {
-      return choose_6_inputs_VOP3Mods_6146(s, n, rule_F64Fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+    if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[2], n2_VOP3Mods)) {
+      return choose_6_inputs_VOP3Mods_1bc0(s, n, rule_F64Fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
     }
     break;
   case vt_v2f16:
-    if ((n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr &&
-        (n2_VOP3PMods = match_VOP3PMods_v2f16(s, n[2])) != nullptr) {
-      return s.choose(n, rule_Pair_fma, {(*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0], (*n1_VOP3PMods)[1], (*n1_VOP3PMods)[0], (*n2_VOP3PMods)[1], (*n2_VOP3PMods)[0]}, {(*n0_VOP3PMods), (*n1_VOP3PMods), (*n2_VOP3PMods)});
+    if (match_VOP3PMods_v2f16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2f16(s, n[1], n1_VOP3PMods) &&
+        match_VOP3PMods_v2f16(s, n[2], n2_VOP3PMods)) {
+      return choose_6_inputs_VOP3PMods_e308(s, n, rule_Pair_fma, n0_VOP3PMods, n1_VOP3PMods, n2_VOP3PMods);
     }
     break;
   default:
@@ -2423,10 +2427,10 @@ constexpr Rule rule_Pair_fmaximumnum{number_Pair_fmaximumnum, inst_V_PK_MAX_F16,
 constexpr Rule rule_Pair_fmaxNumber{number_Pair_fmaxNumber, inst_V_PK_MAX_F16, do_emit_V_PK_MAX_F16_85d6};
 
 Node* match_fmaximumnum(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
@@ -2434,20 +2438,20 @@ Node* match_fmaximumnum(Selector& s, Node& n) {
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-        n.has_flag(flag_nnan) && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f32NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        n.has_flag(flag_nnan) && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_f32NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
     }
-    if (guard_IgnoresSignallingNaNs(s) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32MaxNumber, n0_VOP3Mods, n1_VOP3Mods);
+    if (s.meets(tested_guard_IgnoresSignallingNaNs) &&
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32MaxNumber, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f32Number, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_f32Number, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -2457,71 +2461,72 @@ Node* match_fmaximumnum(Selector& s, Node& n) {
     if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
         n.has_flag(flag_nnan)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx9HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_Gfx9HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx11HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_Gfx11HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
-    if (guard_IgnoresSignallingNaNs(s)) {
+    if (s.meets(tested_guard_IgnoresSignallingNaNs)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx9Half_fmaximumnum, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx9Half_fmaximumnum, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx11Half_fmaximumnum, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx11Half_fmaximumnum, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx9HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_Gfx9HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx11HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_Gfx11HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
       if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-          n.has_flag(flag_nnan) && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f64NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+          n.has_flag(flag_nnan) && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_f64NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
-      if (guard_IgnoresSignallingNaNs(s) &&
-          (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64MaxNumber, n0_VOP3Mods, n1_VOP3Mods);
+      if (s.meets(tested_guard_IgnoresSignallingNaNs) &&
+          match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64MaxNumber, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
-    if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_IgnoresSignallingNaNs(s) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx12F64MaxNumber, n0_VOP3Mods, n1_VOP3Mods);
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        s.meets(tested_guard_IgnoresSignallingNaNs) &&
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx12F64MaxNumber, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f64Number, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_f64Number, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_v2f16:
-    if (guard_IgnoresSignallingNaNs(s) &&
-        (n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fmaximumnum, n0_VOP3PMods, n1_VOP3PMods);
+    if (s.meets(tested_guard_IgnoresSignallingNaNs) &&
+        match_VOP3PMods_v2f16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2f16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_Pair_fmaximumnum, n0_VOP3PMods, n1_VOP3PMods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
@@ -2620,10 +2625,10 @@ constexpr Rule rule_Pair_fminimumnum{number_Pair_fminimumnum, inst_V_PK_MIN_F16,
 constexpr Rule rule_Pair_fminNumber{number_Pair_fminNumber, inst_V_PK_MIN_F16, do_emit_V_PK_MAX_F16_85d6};
 
 Node* match_fminimumnum(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
@@ -2631,20 +2636,20 @@ Node* match_fminimumnum(Selector& s, Node& n) {
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-        n.has_flag(flag_nnan) && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f32NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        n.has_flag(flag_nnan) && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_f32NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
     }
-    if (guard_IgnoresSignallingNaNs(s) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32MinNumber, n0_VOP3Mods, n1_VOP3Mods);
+    if (s.meets(tested_guard_IgnoresSignallingNaNs) &&
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32MinNumber, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f32Number, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_f32Number, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -2654,71 +2659,72 @@ Node* match_fminimumnum(Selector& s, Node& n) {
     if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
         n.has_flag(flag_nnan)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx9HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_Gfx9HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx11HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_Gfx11HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
-    if (guard_IgnoresSignallingNaNs(s)) {
+    if (s.meets(tested_guard_IgnoresSignallingNaNs)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx9Half_fminimumnum, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx9Half_fminimumnum, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx11Half_fminimumnum, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx11Half_fminimumnum, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx9HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_Gfx9HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_Gfx11HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_Gfx11HalfNumber, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
       if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-          n.has_flag(flag_nnan) && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f64NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+          n.has_flag(flag_nnan) && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_f64NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
-      if (guard_IgnoresSignallingNaNs(s) &&
-          (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64MinNumber, n0_VOP3Mods, n1_VOP3Mods);
+      if (s.meets(tested_guard_IgnoresSignallingNaNs) &&
+          match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64MinNumber, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
-    if (!slt(s.answer(ask_getGeneration), 11ull, 32) && guard_IgnoresSignallingNaNs(s) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx12F64MinNumber, n0_VOP3Mods, n1_VOP3Mods);
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        s.meets(tested_guard_IgnoresSignallingNaNs) &&
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx12F64MinNumber, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmin_f64Number, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_f64Number, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_v2f16:
-    if (guard_IgnoresSignallingNaNs(s) &&
-        (n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fminimumnum, n0_VOP3PMods, n1_VOP3PMods);
+    if (s.meets(tested_guard_IgnoresSignallingNaNs) &&
+        match_VOP3PMods_v2f16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2f16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_Pair_fminimumnum, n0_VOP3PMods, n1_VOP3PMods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
@@ -2792,39 +2798,39 @@ constexpr Rule rule_Gfx9Half_fminnum{number_Gfx9Half_fminnum, inst_V_MIN_F16_e64
 constexpr Rule rule_Gfx11Half_fminnum{number_Gfx11Half_fminnum, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
 
 Node* match_fminnum_f16_97e9(Selector& s, Node& n) {
-  Node* n0_0_VOP3Mods = nullptr;
-  Node* n0_1_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_0_VOP3Mods = nullptr;
-  Node* n1_1_VOP3Mods = nullptr;
+  Outputs n0_0_VOP3Mods;
+  Outputs n0_1_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n0_VOP3Mods;
+  Outputs n1_0_VOP3Mods;
+  Outputs n1_1_VOP3Mods;
   if (n.divergent) {
     if (n[0].opcode == op_fminnum && n[0].one_use()) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
-          (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_Gfx9HalfMinOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0][0], n0_0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[0][1], n0_1_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_6_inputs_VOP3Mods_09de(s, n, rule_Gfx9HalfMinOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
-          (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_Gfx11HalfMinOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0][0], n0_0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[0][1], n0_1_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_6_inputs_VOP3Mods_09de(s, n, rule_Gfx11HalfMinOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (n[1].opcode == op_fminnum && n[1].one_use()) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
-          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_2998(s, n, rule_Gfx9HalfMinOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1][0], n1_0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1][1], n1_1_VOP3Mods)) {
+        return choose_6_inputs_VOP3Mods_772d(s, n, rule_Gfx9HalfMinOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr &&
-          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_2998(s, n, rule_Gfx11HalfMinOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1][0], n1_0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1][1], n1_1_VOP3Mods)) {
+        return choose_6_inputs_VOP3Mods_772d(s, n, rule_Gfx11HalfMinOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
       }
     }
   } else {
@@ -2833,29 +2839,30 @@ Node* match_fminnum_f16_97e9(Selector& s, Node& n) {
     }
   }
   if (n[0].opcode == op_fmaxnum && n[0][1].opcode == op_fpimm && n[1].opcode == op_fpimm &&
-      guard_FloatClamp_f16_value_1024_32768_a0b5(s, n[1]) &&
+      n[0].one_use() && !n[0][0].is_a(op_ISD_TargetConstantFP) &&
+      !n[0][0].is_a(op_fpimm) &&
       !guard_FloatClamp_f16_value_31744_32768_1a98(s, n[1]) &&
-      guard_FloatClamp_f16_value_32768_b947(s, n[0][1], n[1]) &&
-      !guard_FloatClamp_f16_value_32768_cd4b(s, n[0][1]) && n[0].one_use() &&
-      !n[0][0].is_a(op_ISD_TargetConstantFP) && !n[0][0].is_a(op_fpimm)) {
+      !guard_FloatClamp_f16_value_32768_cd4b(s, n[0][1]) &&
+      guard_FloatClamp_f16_value_1024_32768_a0b5(s, n[1]) &&
+      guard_FloatClamp_f16_value_32768_b947(s, n[0][1], n[1])) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr) {
-      return s.choose(n, rule_Gfx9HalfBetween, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0], s.immediate(n[0][1].value & 0xffffull, 32), s.immediate(n[1].value & 0xffffull, 32)}, {n[0], (*n0_0_VOP3Mods)});
+        match_VOP3Mods_f16(s, n[0][0], n0_0_VOP3Mods)) {
+      return s.choose(n, rule_Gfx9HalfBetween, {n0_0_VOP3Mods[1], n0_0_VOP3Mods[0], s.immediate(n[0][1].value & 0xffffull, 32), s.immediate(n[1].value & 0xffffull, 32)}, {n[0], n0_0_VOP3Mods});
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr) {
-      return s.choose(n, rule_Gfx11HalfBetween, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0], s.immediate(n[0][1].value & 0xffffull, 32), s.immediate(n[1].value & 0xffffull, 32)}, {n[0], (*n0_0_VOP3Mods)});
+        match_VOP3Mods_f16(s, n[0][0], n0_0_VOP3Mods)) {
+      return s.choose(n, rule_Gfx11HalfBetween, {n0_0_VOP3Mods[1], n0_0_VOP3Mods[0], s.immediate(n[0][1].value & 0xffffull, 32), s.immediate(n[1].value & 0xffffull, 32)}, {n[0], n0_0_VOP3Mods});
     }
   }
   if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-      (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-      (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-    return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx9Half_fminnum, n0_VOP3Mods, n1_VOP3Mods);
+      match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+      match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+    return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx9Half_fminnum, n0_VOP3Mods, n1_VOP3Mods);
   }
   if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-      (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-      (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-    return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx11Half_fminnum, n0_VOP3Mods, n1_VOP3Mods);
+      match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+      match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+    return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx11Half_fminnum, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -2891,28 +2898,28 @@ constexpr Rule rule_Gfx12F64Min{number_Gfx12F64Min, inst_V_MIN_NUM_F64_e64, do_e
 constexpr Rule rule_Pair_fminnum{number_Pair_fminnum, inst_V_PK_MIN_F16, do_emit_9_operands_9e17};
 
 Node* match_fminnum(Selector& s, Node& n) {
-  Node* n0_0_VOP3Mods = nullptr;
-  Node* n0_1_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_0_VOP3Mods = nullptr;
-  Node* n1_1_VOP3Mods = nullptr;
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_0_VOP3Mods;
+  Outputs n0_1_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n0_VOP3Mods;
+  Outputs n1_0_VOP3Mods;
+  Outputs n1_1_VOP3Mods;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_f32:
     if (n.divergent) {
       if (n[0].opcode == op_fminnum && n[0].one_use() &&
-          (n0_0_VOP3Mods = match_VOP3Mods_f32(s, n[0][0])) != nullptr &&
-          (n0_1_VOP3Mods = match_VOP3Mods_f32(s, n[0][1])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_0a46(s, n, rule_F32MinOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f32(s, n[0][0], n0_0_VOP3Mods) &&
+          match_VOP3Mods_f32(s, n[0][1], n0_1_VOP3Mods) &&
+          match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+        return choose_6_inputs_VOP3Mods_09de(s, n, rule_F32MinOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
       }
       if (n[1].opcode == op_fminnum && n[1].one_use() &&
-          (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-          (n1_0_VOP3Mods = match_VOP3Mods_f32(s, n[1][0])) != nullptr &&
-          (n1_1_VOP3Mods = match_VOP3Mods_f32(s, n[1][1])) != nullptr) {
-        return choose_6_inputs_VOP3Mods_2998(s, n, rule_F32MinOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+          match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f32(s, n[1][0], n1_0_VOP3Mods) &&
+          match_VOP3Mods_f32(s, n[1][1], n1_1_VOP3Mods)) {
+        return choose_6_inputs_VOP3Mods_772d(s, n, rule_F32MinOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
       }
     } else {
       if (!(s.answer(ask_hasSALUFloatInsts) == 0ull)) {
@@ -2920,35 +2927,36 @@ Node* match_fminnum(Selector& s, Node& n) {
       }
     }
     if (n[0].opcode == op_fmaxnum && n[0][1].opcode == op_fpimm && n[1].opcode == op_fpimm &&
-        guard_FloatClamp_f32_value_a90d(s, n[1]) &&
+        n[0].one_use() && !n[0][0].is_a(op_ISD_TargetConstantFP) &&
+        !n[0][0].is_a(op_fpimm) && guard_AsWord(s, n[0][1]) && guard_AsWord(s, n[1]) &&
         !guard_FloatClamp_f32_value_a0fa(s, n[1]) &&
+        !guard_FloatClamp_f32_value_0299(s, n[0][1]) &&
+        guard_FloatClamp_f32_value_a90d(s, n[1]) &&
         guard_FloatClamp_f32_value_f13d(s, n[0][1], n[1]) &&
-        !guard_FloatClamp_f32_value_0299(s, n[0][1]) && n[0].one_use() &&
-        !n[0][0].is_a(op_ISD_TargetConstantFP) && !n[0][0].is_a(op_fpimm) &&
-        guard_AsWord(s, n[0][1]) && guard_AsWord(s, n[1]) &&
-        (n0_0_VOP3Mods = match_VOP3Mods_f32(s, n[0][0])) != nullptr) {
-      return s.choose(n, rule_F32Between, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0], s.immediate(n[0][1].value & 0xffffffffull, 32), s.immediate(n[1].value & 0xffffffffull, 32)}, {n[0], (*n0_0_VOP3Mods)});
+        match_VOP3Mods_f32(s, n[0][0], n0_0_VOP3Mods)) {
+      return s.choose(n, rule_F32Between, {n0_0_VOP3Mods[1], n0_0_VOP3Mods[0], s.immediate(n[0][1].value & 0xffffffffull, 32), s.immediate(n[1].value & 0xffffffffull, 32)}, {n[0], n0_0_VOP3Mods});
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32MinLike, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32MinLike, n0_VOP3Mods, n1_VOP3Mods);
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32Min, n0_VOP3Mods, n1_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32Min, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f16:
-    if (Node* found = match_fminnum_f16_97e9(s, n)) return found;
+    if (auto* found = match_fminnum_f16_97e9(s, n)) return found;
     break;
   case vt_f64:
     if (n[0].opcode == op_fmaxnum && n[0][1].opcode == op_fpimm && n[1].opcode == op_fpimm &&
         n[0].one_use() && !n[0][0].is_a(op_ISD_TargetConstantFP) &&
-        !n[0][0].is_a(op_fpimm) && ((n[0][1].value & 0xfffffffffffffull) == 0ull) &&
-        (((n[0][1].value >> 52) & 0x7ffull) == 0ull) &&
-        !(((n[0][1].value >> 63) & 1ull) != 0) && n[1].value == 0x3ff0000000000000ull) {
+        !n[0][0].is_a(op_fpimm) && n[1].value == 0x3ff0000000000000ull &&
+        !(((n[0][1].value >> 63) & 1ull) != 0) &&
+        ((n[0][1].value & 0xfffffffffffffull) == 0ull) &&
+        (((n[0][1].value >> 52) & 0x7ffull) == 0ull)) {
       if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
         return choose_1_inputs_94b0(s, n, rule_F64UnitClamp);
       }
@@ -2958,25 +2966,25 @@ Node* match_fminnum(Selector& s, Node& n) {
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
       if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-          (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64MinLike, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64MinLike, n0_VOP3Mods, n1_VOP3Mods);
       }
-      if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64Min, n0_VOP3Mods, n1_VOP3Mods);
+      if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64Min, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx12F64Min, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx12F64Min, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_v2f16:
-    if ((n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fminnum, n0_VOP3PMods, n1_VOP3PMods);
+    if (match_VOP3PMods_v2f16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2f16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_Pair_fminnum, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -3026,18 +3034,18 @@ constexpr Rule rule_Gfx12F64Multiply{number_Gfx12F64Multiply, inst_V_MUL_F64_pse
 constexpr Rule rule_Pair_fmul{number_Pair_fmul, inst_V_PK_MUL_F16, do_emit_9_operands_9e17};
 
 Node* match_fmul(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_F32MultiplyUniform);
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32Multiply, n0_VOP3Mods, n1_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32Multiply, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -3045,32 +3053,32 @@ Node* match_fmul(Selector& s, Node& n) {
       return choose_2_inputs_85f8(s, n, rule_fmulUniform_f16);
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx9Half_fmul, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx9Half_fmul, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx11Half_fmul, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx11Half_fmul, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64Multiply, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64Multiply, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx12F64Multiply, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx12F64Multiply, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_v2f16:
-    if ((n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fmul, n0_VOP3PMods, n1_VOP3PMods);
+    if (match_VOP3PMods_v2f16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2f16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_Pair_fmul, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -3229,12 +3237,12 @@ Node* match_fneg(Selector& s, Node& n) {
 constexpr Rule rule_Power{number_Power, inst_V_EXP_F32_e32, do_emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0};
 
 Node* match_fpow(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   if (n.type == vt_f32 && n.has_flag(flag_afn) &&
-      (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-    return s.choose(n, rule_Power, {(*n1_VOP3Mods)[1], (*n1_VOP3Mods)[0], (*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0]}, {(*n0_VOP3Mods), (*n1_VOP3Mods)});
+      match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+      match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+    return choose_4_inputs_VOP3Mods_1ca1(s, n, rule_Power, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -3280,10 +3288,10 @@ constexpr Rule rule_NarrowF64Gfx11Half{number_NarrowF64Gfx11Half, inst_V_CVT_F16
 constexpr Rule rule_NarrowF64{number_NarrowF64, inst_V_CVT_F32_F64_e64, do_emit_4_operands_71c6};
 
 Node* match_fpround(Selector& s, Node& n) {
-  Node* n0_0_VOP3PMadMixMods = nullptr;
-  Node* n0_1_VOP3PMadMixMods = nullptr;
-  Node* n0_2_VOP3PMadMixMods = nullptr;
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_0_VOP3PMadMixMods;
+  Outputs n0_1_VOP3PMadMixMods;
+  Outputs n0_2_VOP3PMadMixMods;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f16:
     switch (n[0].type) {
@@ -3294,33 +3302,33 @@ Node* match_fpround(Selector& s, Node& n) {
       switch (n[0].opcode) {
       case op_fma:
         if (!(s.answer(ask_hasFmaMixInsts) == 0ull) && n[0].one_use() &&
-            (n0_0_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0][0])) != nullptr &&
-            (n0_1_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0][1])) != nullptr &&
-            (n0_2_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0][2])) != nullptr) {
-          return s.choose(n, rule_FmaMixNarrowed, {(*n0_0_VOP3PMadMixMods)[1], (*n0_0_VOP3PMadMixMods)[0], (*n0_1_VOP3PMadMixMods)[1], (*n0_1_VOP3PMadMixMods)[0], (*n0_2_VOP3PMadMixMods)[1], (*n0_2_VOP3PMadMixMods)[0]}, {n[0], (*n0_0_VOP3PMadMixMods), (*n0_1_VOP3PMadMixMods), (*n0_2_VOP3PMadMixMods)});
+            match_VOP3PMadMixMods_f32(s, n[0][0], n0_0_VOP3PMadMixMods) &&
+            match_VOP3PMadMixMods_f32(s, n[0][1], n0_1_VOP3PMadMixMods) &&
+            match_VOP3PMadMixMods_f32(s, n[0][2], n0_2_VOP3PMadMixMods)) {
+          return s.choose(n, rule_FmaMixNarrowed, {n0_0_VOP3PMadMixMods[1], n0_0_VOP3PMadMixMods[0], n0_1_VOP3PMadMixMods[1], n0_1_VOP3PMadMixMods[0], n0_2_VOP3PMadMixMods[1], n0_2_VOP3PMadMixMods[0]}, {n[0], n0_0_VOP3PMadMixMods, n0_1_VOP3PMadMixMods, n0_2_VOP3PMadMixMods});
         }
         break;
       case op_fmad:
         if (!(s.answer(ask_hasMadMixInsts) == 0ull) &&
             (s.answer(ask_DenormalMode_getPreserveSign) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals)) &&
-            guard_NoFP16Denormals(s) && n[0].one_use() &&
-            (n0_0_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0][0])) != nullptr &&
-            (n0_1_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0][1])) != nullptr &&
-            (n0_2_VOP3PMadMixMods = match_VOP3PMadMixMods_f32(s, n[0][2])) != nullptr &&
+            (s.answer(ask_DenormalMode_getPreserveSign) == s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP64FP16Denormals)) &&
+            n[0].one_use() && match_VOP3PMadMixMods_f32(s, n[0][0], n0_0_VOP3PMadMixMods) &&
+            match_VOP3PMadMixMods_f32(s, n[0][1], n0_1_VOP3PMadMixMods) &&
+            match_VOP3PMadMixMods_f32(s, n[0][2], n0_2_VOP3PMadMixMods) &&
             ((s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals) == 3ull) || s.unmet(n, refusal_fmad_reaches_selection_only_where_denormals_are))) {
-          return s.choose(n, rule_MadMixNarrowed, {(*n0_0_VOP3PMadMixMods)[1], (*n0_0_VOP3PMadMixMods)[0], (*n0_1_VOP3PMadMixMods)[1], (*n0_1_VOP3PMadMixMods)[0], (*n0_2_VOP3PMadMixMods)[1], (*n0_2_VOP3PMadMixMods)[0]}, {n[0], (*n0_0_VOP3PMadMixMods), (*n0_1_VOP3PMadMixMods), (*n0_2_VOP3PMadMixMods)});
+          return s.choose(n, rule_MadMixNarrowed, {n0_0_VOP3PMadMixMods[1], n0_0_VOP3PMadMixMods[0], n0_1_VOP3PMadMixMods[1], n0_1_VOP3PMadMixMods[0], n0_2_VOP3PMadMixMods[1], n0_2_VOP3PMadMixMods[0]}, {n[0], n0_0_VOP3PMadMixMods, n0_1_VOP3PMadMixMods, n0_2_VOP3PMadMixMods});
         }
         break;
       default:
         break;
       }
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_NarrowF32, n0_VOP3Mods);
+          match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_NarrowF32, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_NarrowF32Fake16, n0_VOP3Mods);
+          match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_NarrowF32Fake16, n0_VOP3Mods);
       }
       break;
     case vt_f64:
@@ -3336,8 +3344,8 @@ Node* match_fpround(Selector& s, Node& n) {
     }
     break;
   case vt_f32:
-    if (n[0].type == vt_f64 && (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_NarrowF64, n0_VOP3Mods);
+    if (n[0].type == vt_f64 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_NarrowF64, n0_VOP3Mods);
     }
     break;
   default:
@@ -3432,10 +3440,10 @@ constexpr Rule rule_F64ToSigned64{number_F64ToSigned64, inst_REG_SEQUENCE, do_em
 constexpr Rule rule_F32ToSigned64{number_F32ToSigned64, inst_V_SUB_U64_PSEUDO, do_emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f};
 
 Node* match_fp_to_sint(Selector& s, Node& n) {
-  Node* n0_0_0_VOP3Mods = nullptr;
-  Node* n0_0_1_VOP3Mods = nullptr;
-  Node* n0_0_VOP3Mods = nullptr;
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_0_0_VOP3Mods;
+  Outputs n0_0_1_VOP3Mods;
+  Outputs n0_0_VOP3Mods;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_i32:
     switch (n[0].type) {
@@ -3447,36 +3455,36 @@ Node* match_fp_to_sint(Selector& s, Node& n) {
         if (n[0][0].opcode == op_fadd) {
           if (n[0][0][1].opcode == op_fpimm &&
               ((n[0][0][1].value & 0xffffffffull) == 0x3f000000ull) &&
-              (n0_0_0_VOP3Mods = match_VOP3Mods_f32(s, n[0][0][0])) != nullptr) {
-            return s.choose(n, rule_F32HalfUpToSigned, {(*n0_0_0_VOP3Mods)[1], (*n0_0_0_VOP3Mods)[0]}, {n[0], n[0][0], (*n0_0_0_VOP3Mods)});
+              match_VOP3Mods_f32(s, n[0][0][0], n0_0_0_VOP3Mods)) {
+            return s.choose(n, rule_F32HalfUpToSigned, {n0_0_0_VOP3Mods[1], n0_0_0_VOP3Mods[0]}, {n[0], n[0][0], n0_0_0_VOP3Mods});
           }
           if (n[0][0][0].opcode == op_fpimm &&
               ((n[0][0][0].value & 0xffffffffull) == 0x3f000000ull) &&
-              (n0_0_1_VOP3Mods = match_VOP3Mods_f32(s, n[0][0][1])) != nullptr) {
-            return s.choose(n, rule_F32HalfUpToSigned, {(*n0_0_1_VOP3Mods)[1], (*n0_0_1_VOP3Mods)[0]}, {n[0], n[0][0], (*n0_0_1_VOP3Mods)});
+              match_VOP3Mods_f32(s, n[0][0][1], n0_0_1_VOP3Mods)) {
+            return s.choose(n, rule_F32HalfUpToSigned, {n0_0_1_VOP3Mods[1], n0_0_1_VOP3Mods[0]}, {n[0], n[0][0], n0_0_1_VOP3Mods});
           }
         }
-        if ((n0_0_VOP3Mods = match_VOP3Mods_f32(s, n[0][0])) != nullptr) {
-          return s.choose(n, rule_F32FloorToSigned, {(*n0_0_VOP3Mods)[1], (*n0_0_VOP3Mods)[0]}, {n[0], (*n0_0_VOP3Mods)});
+        if (match_VOP3Mods_f32(s, n[0][0], n0_0_VOP3Mods)) {
+          return s.choose(n, rule_F32FloorToSigned, {n0_0_VOP3Mods[1], n0_0_VOP3Mods[0]}, {n[0], n0_0_VOP3Mods});
         }
       }
-      if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32ToSigned, n0_VOP3Mods);
+      if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32ToSigned, n0_VOP3Mods);
       }
       break;
     case vt_f64:
-      if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64ToSigned, n0_VOP3Mods);
+      if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64ToSigned, n0_VOP3Mods);
       }
       break;
     case vt_f16:
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToI32, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F16ToI32, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToI32Fake16, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F16ToI32Fake16, n0_VOP3Mods);
       }
       break;
     default:
@@ -3487,22 +3495,22 @@ Node* match_fp_to_sint(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_f16:
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToSigned, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F16ToSigned, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToSignedFake16, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F16ToSignedFake16, n0_VOP3Mods);
       }
       break;
     case vt_f32:
-      if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32ToSigned16, n0_VOP3Mods);
+      if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32ToSigned16, n0_VOP3Mods);
       }
       break;
     case vt_f64:
-      if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64ToSigned16, n0_VOP3Mods);
+      if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64ToSigned16, n0_VOP3Mods);
       }
       break;
     default:
@@ -3619,7 +3627,7 @@ constexpr Rule rule_F32ToUnsigned64{number_F32ToUnsigned64, inst_REG_SEQUENCE, d
 constexpr Rule rule_F64ToUnsigned64{number_F64ToUnsigned64, inst_REG_SEQUENCE, do_emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832};
 
 Node* match_fp_to_uint(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_i32:
     switch (n[0].type) {
@@ -3627,23 +3635,23 @@ Node* match_fp_to_uint(Selector& s, Node& n) {
       if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
         return choose_1_inputs_37d0(s, n, rule_F32ToUnsignedUniform);
       }
-      if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32ToUnsigned, n0_VOP3Mods);
+      if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32ToUnsigned, n0_VOP3Mods);
       }
       break;
     case vt_f64:
-      if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64ToUnsigned, n0_VOP3Mods);
+      if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64ToUnsigned, n0_VOP3Mods);
       }
       break;
     case vt_f16:
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToU32, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F16ToU32, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToU32Fake16, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F16ToU32Fake16, n0_VOP3Mods);
       }
       break;
     default:
@@ -3654,22 +3662,22 @@ Node* match_fp_to_uint(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_f16:
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToUnsigned, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F16ToUnsigned, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F16ToUnsignedFake16, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F16ToUnsignedFake16, n0_VOP3Mods);
       }
       break;
     case vt_f32:
-      if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32ToUnsigned16, n0_VOP3Mods);
+      if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32ToUnsigned16, n0_VOP3Mods);
       }
       break;
     case vt_f64:
-      if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64ToUnsigned16, n0_VOP3Mods);
+      if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64ToUnsigned16, n0_VOP3Mods);
       }
       break;
     default:
@@ -3731,29 +3739,29 @@ constexpr Rule rule_Saturating_uint_f16{number_Saturating_uint_f16, inst_V_CVT_U
 constexpr Rule rule_Saturating_uint_f16Fake16{number_Saturating_uint_f16Fake16, inst_V_CVT_U32_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_ba28};
 
 Node* match_fp_to_uint_sat(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n[0].type) {
   case vt_f32:
     if (n.type == vt_i32 && n[1].symbol == sym_i32 &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_uint_f32, n0_VOP3Mods);
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Saturating_uint_f32, n0_VOP3Mods);
     }
     break;
   case vt_f64:
     if (n.type == vt_i32 && n[1].symbol == sym_i32 &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_uint_f64, n0_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Saturating_uint_f64, n0_VOP3Mods);
     }
     break;
   case vt_f16:
     if (n.type == vt_i32 && n[1].symbol == sym_i32) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_uint_f16, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_Saturating_uint_f16, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Saturating_uint_f16Fake16, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_Saturating_uint_f16Fake16, n0_VOP3Mods);
       }
     }
     break;
@@ -3784,29 +3792,29 @@ constexpr Rule rule_Class_f16_Gfx9Half{number_Class_f16_Gfx9Half, inst_V_CMP_CLA
 constexpr Rule rule_Class_f16_Gfx11Half{number_Class_f16_Gfx11Half, inst_V_CMP_CLASS_F16_fake16_e64, do_emit_S_MOV_B32_7951};
 
 Node* match_is_fpclass(Selector& s, Node& n) {
-  Node* n0_VOP3ModsNonCanonicalizing = nullptr;
+  Outputs n0_VOP3ModsNonCanonicalizing;
   switch (n[0].type) {
   case vt_f32:
     if (n.type == vt_i1 && n[1].opcode == op_imm && n[1].type == vt_i32 &&
-        (n0_VOP3ModsNonCanonicalizing = match_VOP3ModsNonCanonicalizing_f32(s, n[0])) != nullptr) {
-      return choose_3_inputs_VOP3ModsNonCanonicalizing_e284(s, n, rule_Class_f32, n0_VOP3ModsNonCanonicalizing);
+        match_VOP3ModsNonCanonicalizing_f32(s, n[0], n0_VOP3ModsNonCanonicalizing)) {
+      return choose_3_inputs_VOP3ModsNonCanonicalizing_9c05(s, n, rule_Class_f32, n0_VOP3ModsNonCanonicalizing);
     }
     break;
   case vt_f64:
     if (n.type == vt_i1 && n[1].opcode == op_imm && n[1].type == vt_i32 &&
-        (n0_VOP3ModsNonCanonicalizing = match_VOP3ModsNonCanonicalizing_f64(s, n[0])) != nullptr) {
-      return choose_3_inputs_VOP3ModsNonCanonicalizing_e284(s, n, rule_Class_f64, n0_VOP3ModsNonCanonicalizing);
+        match_VOP3ModsNonCanonicalizing_f64(s, n[0], n0_VOP3ModsNonCanonicalizing)) {
+      return choose_3_inputs_VOP3ModsNonCanonicalizing_9c05(s, n, rule_Class_f64, n0_VOP3ModsNonCanonicalizing);
     }
     break;
   case vt_f16:
     if (n.type == vt_i1 && n[1].opcode == op_imm && n[1].type == vt_i32) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3ModsNonCanonicalizing = match_VOP3ModsNonCanonicalizing_f16(s, n[0])) != nullptr) {
-        return choose_3_inputs_VOP3ModsNonCanonicalizing_e284(s, n, rule_Class_f16_Gfx9Half, n0_VOP3ModsNonCanonicalizing);
+          match_VOP3ModsNonCanonicalizing_f16(s, n[0], n0_VOP3ModsNonCanonicalizing)) {
+        return choose_3_inputs_VOP3ModsNonCanonicalizing_9c05(s, n, rule_Class_f16_Gfx9Half, n0_VOP3ModsNonCanonicalizing);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3ModsNonCanonicalizing = match_VOP3ModsNonCanonicalizing_f16(s, n[0])) != nullptr) {
-        return choose_3_inputs_VOP3ModsNonCanonicalizing_e284(s, n, rule_Class_f16_Gfx11Half, n0_VOP3ModsNonCanonicalizing);
+          match_VOP3ModsNonCanonicalizing_f16(s, n[0], n0_VOP3ModsNonCanonicalizing)) {
+        return choose_3_inputs_VOP3ModsNonCanonicalizing_9c05(s, n, rule_Class_f16_Gfx11Half, n0_VOP3ModsNonCanonicalizing);
       }
     }
     break;
@@ -4044,7 +4052,7 @@ Node* match_sext_inreg(Selector& s, Node& n) {
         if (n.divergent && n[0].one_use() &&
             !slt(sext((n[0][1].value & 0xffffffffull), 32), 0ull, 64) &&
             !slt(24ull, sext((n[0][1].value & 0xffffffffull), 32), 64)) {
-          return s.choose(n, rule_BfeSignedByte, {n[0][0], s.literal(n[0][1])}, {n[0]});
+          return choose_2_inputs_d295(s, n, rule_BfeSignedByte);
         }
       }
       if (n.divergent) {
@@ -4169,42 +4177,42 @@ Node* match_smin_smax_smax_smin_9345(Selector& s, Node& n) {
 Node* match_smin_i32_smax_smax_f91b(Selector& s, Node& n) {
   if (n[1][0].opcode == op_smin) {
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_smin_smax_smax_smin_0b3a(s, n)) return found;
+      if (auto* found = match_smin_smax_smax_smin_0b3a(s, n)) return found;
     }
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_smin_smax_smax_smin_0b3a(s, n)) return found;
+      if (auto* found = match_smin_smax_smax_smin_0b3a(s, n)) return found;
     }
   }
   if (n[1][1].opcode == op_smin) {
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_smin_smax_smax_smin_1d04(s, n)) return found;
+      if (auto* found = match_smin_smax_smax_smin_1d04(s, n)) return found;
     }
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_smin_smax_smax_smin_1d04(s, n)) return found;
+      if (auto* found = match_smin_smax_smax_smin_1d04(s, n)) return found;
     }
   }
   if (n[1][0].opcode == op_smin) {
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_smin_smax_smax_smin_a7b7(s, n)) return found;
+      if (auto* found = match_smin_smax_smax_smin_a7b7(s, n)) return found;
     }
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_smin_smax_smax_smin_a7b7(s, n)) return found;
+      if (auto* found = match_smin_smax_smax_smin_a7b7(s, n)) return found;
     }
   }
   if (n[1][1].opcode == op_smin) {
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_smin_smax_smax_smin_b189(s, n)) return found;
+      if (auto* found = match_smin_smax_smax_smin_b189(s, n)) return found;
     }
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_smin_smax_smax_smin_b189(s, n)) return found;
+      if (auto* found = match_smin_smax_smax_smin_b189(s, n)) return found;
     }
   }
   if (n[0][0].opcode == op_smin) {
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
-      if (Node* found = match_smin_smax_smax_smin_60d2(s, n)) return found;
+      if (auto* found = match_smin_smax_smax_smin_60d2(s, n)) return found;
     }
     if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
-      if (Node* found = match_smin_smax_smax_smin_60d2(s, n)) return found;
+      if (auto* found = match_smin_smax_smax_smin_60d2(s, n)) return found;
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
@@ -4213,10 +4221,10 @@ Node* match_smin_i32_smax_smax_f91b(Selector& s, Node& n) {
   }
   if (n[0][1].opcode == op_smin) {
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
-      if (Node* found = match_smin_smax_smax_smin_9345(s, n)) return found;
+      if (auto* found = match_smin_smax_smax_smin_9345(s, n)) return found;
     }
     if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
-      if (Node* found = match_smin_smax_smax_smin_9345(s, n)) return found;
+      if (auto* found = match_smin_smax_smax_smin_9345(s, n)) return found;
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
@@ -4297,19 +4305,19 @@ constexpr Rule rule_SMin64{number_SMin64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUB
 constexpr Rule rule_SMin16Pair{number_SMin16Pair, inst_V_PK_MIN_I16, do_emit_9_operands_9e17};
 
 Node* match_smin(Selector& s, Node& n) {
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_i32:
     switch (n[0].opcode) {
     case op_smax:
       switch (n[1].opcode) {
       case op_smax:
-        if (Node* found = match_smin_i32_smax_smax_f91b(s, n)) return found;
+        if (auto* found = match_smin_i32_smax_smax_f91b(s, n)) return found;
         break;
       case op_imm:
-        if (n[0][1].opcode == op_imm && !guard_SClampUpFragment_value_5016(s, n[0][1], n[1]) &&
-            n.divergent && n[0].one_use()) {
+        if (n[0][1].opcode == op_imm && n.divergent && n[0].one_use() &&
+            !guard_SClampUpFragment_value_5016(s, n[0][1], n[1])) {
           return choose_3_inputs_5fdc(s, n, rule_SClampUp);
         }
         break;
@@ -4341,8 +4349,8 @@ Node* match_smin(Selector& s, Node& n) {
     case op_imm:
       if (s.answer(ask_getGeneration) == 8 && n.divergent &&
           !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
-          !guard_NeedsLiteral_value_471b(s, n[1]) &&
-          guard_NeedsLiteral_value_64_5946(s, n[1])) {
+          guard_NeedsLiteral_value_64_5946(s, n[1]) &&
+          !guard_NeedsLiteral_value_471b(s, n[1])) {
         return choose_2_inputs_ee55(s, n, rule_Literal_smin);
       }
       break;
@@ -4358,9 +4366,8 @@ Node* match_smin(Selector& s, Node& n) {
   case vt_i16:
     switch (n[0].opcode) {
     case op_smax:
-      if (n[0][1].opcode == op_imm && n[1].opcode == op_imm &&
-          !guard_SClampUpFragment_value_ceab(s, n[0][1], n[1]) && n.divergent &&
-          n[0].one_use()) {
+      if (n[0][1].opcode == op_imm && n[1].opcode == op_imm && n.divergent && n[0].one_use() &&
+          !guard_SClampUpFragment_value_ceab(s, n[0][1], n[1])) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
           return choose_3_inputs_5fdc(s, n, rule_SClampUpGfx9Half);
         }
@@ -4397,9 +4404,9 @@ Node* match_smin(Selector& s, Node& n) {
   case vt_i64:
     return choose_2_inputs_7388(s, n, rule_SMin64);
   case vt_v2i16:
-    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_SMin16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    if (match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_SMin16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -4515,8 +4522,8 @@ constexpr Rule rule_Srl16By32{number_Srl16By32, inst_V_PK_LSHRREV_B16, do_emit_9
 constexpr Rule rule_Srl16Pair{number_Srl16Pair, inst_V_PK_LSHRREV_B16, do_emit_9_operands_9e17};
 
 Node* match_srl(Selector& s, Node& n) {
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_i32:
     if (n[1].type == vt_i32) {
@@ -4597,9 +4604,9 @@ Node* match_srl(Selector& s, Node& n) {
     }
     break;
   case vt_v2i16:
-    if (n[1].type == vt_v2i16 && (n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_633a(s, n, rule_Srl16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    if (n[1].type == vt_v2i16 && match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_7d59(s, n, rule_Srl16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -4664,8 +4671,8 @@ constexpr Rule rule_Sub64Uniform{number_Sub64Uniform, inst_S_SUB_U64_PSEUDO, do_
 constexpr Rule rule_Sub16Pair{number_Sub16Pair, inst_V_PK_SUB_U16, do_emit_9_operands_9e17};
 
 Node* match_sub(Selector& s, Node& n) {
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_i32:
     switch (n[1].opcode) {
@@ -4682,8 +4689,8 @@ Node* match_sub(Selector& s, Node& n) {
     case op_imm:
       if (s.answer(ask_getGeneration) == 8 && n.divergent &&
           !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
-          !guard_NeedsLiteral_value_471b(s, n[1]) &&
-          guard_NeedsLiteral_value_64_5946(s, n[1])) {
+          guard_NeedsLiteral_value_64_5946(s, n[1]) &&
+          !guard_NeedsLiteral_value_471b(s, n[1])) {
         return choose_2_inputs_ee55(s, n, rule_Literal_sub);
       }
       break;
@@ -4714,9 +4721,9 @@ Node* match_sub(Selector& s, Node& n) {
     }
     break;
   case vt_v2i16:
-    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Sub16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    if (match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_Sub16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -4775,42 +4782,42 @@ Node* match_umin_umax_umax_umin_b839(Selector& s, Node& n) {
 Node* match_umin_i32_umax_umax_ae0b(Selector& s, Node& n) {
   if (n[1][0].opcode == op_umin) {
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_umin_umax_umax_umin_2046(s, n)) return found;
+      if (auto* found = match_umin_umax_umax_umin_2046(s, n)) return found;
     }
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_umin_umax_umax_umin_2046(s, n)) return found;
+      if (auto* found = match_umin_umax_umax_umin_2046(s, n)) return found;
     }
   }
   if (n[1][1].opcode == op_umin) {
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_umin_umax_umax_umin_3678(s, n)) return found;
+      if (auto* found = match_umin_umax_umax_umin_3678(s, n)) return found;
     }
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_umin_umax_umax_umin_3678(s, n)) return found;
+      if (auto* found = match_umin_umax_umax_umin_3678(s, n)) return found;
     }
   }
   if (n[1][0].opcode == op_umin) {
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_umin_umax_umax_umin_8ccb(s, n)) return found;
+      if (auto* found = match_umin_umax_umax_umin_8ccb(s, n)) return found;
     }
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_umin_umax_umax_umin_8ccb(s, n)) return found;
+      if (auto* found = match_umin_umax_umax_umin_8ccb(s, n)) return found;
     }
   }
   if (n[1][1].opcode == op_umin) {
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_umin_umax_umax_umin_9af5(s, n)) return found;
+      if (auto* found = match_umin_umax_umax_umin_9af5(s, n)) return found;
     }
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_umin_umax_umax_umin_9af5(s, n)) return found;
+      if (auto* found = match_umin_umax_umax_umin_9af5(s, n)) return found;
     }
   }
   if (n[0][0].opcode == op_umin) {
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
-      if (Node* found = match_umin_umax_umax_umin_4bae(s, n)) return found;
+      if (auto* found = match_umin_umax_umax_umin_4bae(s, n)) return found;
     }
     if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
-      if (Node* found = match_umin_umax_umax_umin_4bae(s, n)) return found;
+      if (auto* found = match_umin_umax_umax_umin_4bae(s, n)) return found;
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
@@ -4819,10 +4826,10 @@ Node* match_umin_i32_umax_umax_ae0b(Selector& s, Node& n) {
   }
   if (n[0][1].opcode == op_umin) {
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
-      if (Node* found = match_umin_umax_umax_umin_b839(s, n)) return found;
+      if (auto* found = match_umin_umax_umax_umin_b839(s, n)) return found;
     }
     if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
-      if (Node* found = match_umin_umax_umax_umin_b839(s, n)) return found;
+      if (auto* found = match_umin_umax_umax_umin_b839(s, n)) return found;
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
@@ -4903,19 +4910,19 @@ constexpr Rule rule_UMin64{number_UMin64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUB
 constexpr Rule rule_UMin16Pair{number_UMin16Pair, inst_V_PK_MIN_U16, do_emit_9_operands_9e17};
 
 Node* match_umin(Selector& s, Node& n) {
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_i32:
     switch (n[0].opcode) {
     case op_umax:
       switch (n[1].opcode) {
       case op_umax:
-        if (Node* found = match_umin_i32_umax_umax_ae0b(s, n)) return found;
+        if (auto* found = match_umin_i32_umax_umax_ae0b(s, n)) return found;
         break;
       case op_imm:
-        if (n[0][1].opcode == op_imm && n.divergent &&
-            !guard_UClampUpFragment_value_aa58(s, n[0][1], n[1]) && n[0].one_use()) {
+        if (n[0][1].opcode == op_imm && n.divergent && n[0].one_use() &&
+            !guard_UClampUpFragment_value_aa58(s, n[0][1], n[1])) {
           return choose_3_inputs_5fdc(s, n, rule_UClampUp);
         }
         break;
@@ -4947,8 +4954,8 @@ Node* match_umin(Selector& s, Node& n) {
     case op_imm:
       if (s.answer(ask_getGeneration) == 8 && n.divergent &&
           !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
-          !guard_NeedsLiteral_value_471b(s, n[1]) &&
-          guard_NeedsLiteral_value_64_5946(s, n[1])) {
+          guard_NeedsLiteral_value_64_5946(s, n[1]) &&
+          !guard_NeedsLiteral_value_471b(s, n[1])) {
         return choose_2_inputs_ee55(s, n, rule_Literal_umin);
       }
       break;
@@ -4964,9 +4971,8 @@ Node* match_umin(Selector& s, Node& n) {
   case vt_i16:
     switch (n[0].opcode) {
     case op_umax:
-      if (n[0][1].opcode == op_imm && n[1].opcode == op_imm &&
-          !guard_UClampUpFragment_value_08fe(s, n[0][1], n[1]) && n.divergent &&
-          n[0].one_use()) {
+      if (n[0][1].opcode == op_imm && n[1].opcode == op_imm && n.divergent && n[0].one_use() &&
+          !guard_UClampUpFragment_value_08fe(s, n[0][1], n[1])) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
           return choose_3_inputs_5fdc(s, n, rule_UClampUpGfx9Half);
         }
@@ -5003,9 +5009,9 @@ Node* match_umin(Selector& s, Node& n) {
   case vt_i64:
     return choose_2_inputs_7388(s, n, rule_UMin64);
   case vt_v2i16:
-    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_UMin16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    if (match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_UMin16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -5216,7 +5222,7 @@ Node* match_zext(Selector& s, Node& n) {
   case vt_i32:
     switch (n[0].type) {
     case vt_i16:
-      if (Node* found = match_zext_i32_i16_0f21(s, n)) return found;
+      if (auto* found = match_zext_i32_i16_0f21(s, n)) return found;
       break;
     case vt_i1:
       if (!n.divergent) {
@@ -6274,8 +6280,8 @@ Node* match_int_amdgcn_image_load_2d(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (n[0].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
-        n[5].opcode == op_imm && guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
-        (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
+        n[5].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
+        guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
         guard_only_cache_bits(s, n[5]) && guard_extract_cpol(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
           (!n[3].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
@@ -6340,8 +6346,8 @@ Node* match_int_amdgcn_image_load_2d(Selector& s, Node& n) {
     break;
   case vt_v3f32:
     if (n[0].opcode == op_imm && n[4].opcode == op_imm && n[4].value == 0 &&
-        n[5].opcode == op_imm && guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
-        (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
+        n[5].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
+        guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
         guard_only_cache_bits(s, n[5]) && guard_extract_cpol(s, n[5])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
           (!n[3].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
@@ -6665,11 +6671,11 @@ Node* match_int_amdgcn_lds_param_load(Selector& s, Node& n) {
       guard_attr_is_0_to_63(s, n[1])) {
     if (s.answer(ask_getGeneration) == 10 &&
         (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return s.choose(n, rule_Gfx11ParameterLoad, {s.literal(n[1]), s.literal(n[0])}, {}, {{sym_M0, n[2]}});
+      return choose_2_inputs_22c7(s, n, rule_Gfx11ParameterLoad);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return s.choose(n, rule_Gfx12ParameterLoad, {s.literal(n[1]), s.literal(n[0])}, {}, {{sym_M0, n[2]}});
+      return choose_2_inputs_22c7(s, n, rule_Gfx12ParameterLoad);
     }
   }
   return nullptr;
@@ -6716,69 +6722,69 @@ constexpr Rule rule_BufferRaw_dec_i32{number_BufferRaw_dec_i32, inst_BUFFER_ATOM
 constexpr Rule rule_Gfx12BufferRaw_dec_i32{number_Gfx12BufferRaw_dec_i32, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_dec_i32_i32_imm_67f6(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_dec_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_dec_noret_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_dec_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_dec_noret_i32, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_dec_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_dec_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_dec_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_dec_i32, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_dec_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_dec_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_dec_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_dec_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_dec_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_dec_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_dec_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_dec_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -6826,69 +6832,69 @@ constexpr Rule rule_BufferRaw_dec_i64{number_BufferRaw_dec_i64, inst_BUFFER_ATOM
 constexpr Rule rule_Gfx12BufferRaw_dec_i64{number_Gfx12BufferRaw_dec_i64, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_dec_i64_i64_imm_4fcc(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_dec_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_dec_noret_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_dec_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_dec_noret_i64, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_dec_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_dec_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_dec_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_dec_i64, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_dec_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_dec_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_dec_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_dec_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_dec_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_dec_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_dec_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_dec_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -6899,12 +6905,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_dec(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_dec_i32_i32_imm_67f6(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_dec_i32_i32_imm_67f6(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_dec_i64_i64_imm_4fcc(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_dec_i64_i64_imm_4fcc(s, n)) return found;
     }
     break;
   default:
@@ -6954,36 +6960,36 @@ constexpr Rule rule_BufferRaw_fmax_f32{number_BufferRaw_fmax_f32, inst_BUFFER_AT
 constexpr Rule rule_Gfx12BufferRaw_fmax_f32{number_Gfx12BufferRaw_fmax_f32, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_fmax_f32_f32_imm_102c(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) &&
       !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_fmax_noret_f32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_fmax_noret_f32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_fmax_noret_f32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_fmax_noret_f32, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_fmax_f32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_fmax_f32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_fmax_f32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_fmax_f32, n3_BUFSOffset);
       }
     }
   }
@@ -6991,34 +6997,34 @@ Node* match_int_amdgcn_raw_buffer_atomic_fmax_f32_f32_imm_102c(Selector& s, Node
       !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_fmax_noret_f32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_fmax_noret_f32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_fmax_noret_f32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_fmax_noret_f32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_fmax_f32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_fmax_f32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_fmax_f32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_fmax_f32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -7027,7 +7033,7 @@ Node* match_int_amdgcn_raw_buffer_atomic_fmax_f32_f32_imm_102c(Selector& s, Node
 
 Node* match_int_amdgcn_raw_buffer_atomic_fmax(Selector& s, Node& n) {
   if (n.type == vt_f32 && n[0].type == vt_f32 && n[4].opcode == op_imm) {
-    if (Node* found = match_int_amdgcn_raw_buffer_atomic_fmax_f32_f32_imm_102c(s, n)) return found;
+    if (auto* found = match_int_amdgcn_raw_buffer_atomic_fmax_f32_f32_imm_102c(s, n)) return found;
   }
   return nullptr;
 }
@@ -7073,69 +7079,69 @@ constexpr Rule rule_BufferRaw_inc_i32{number_BufferRaw_inc_i32, inst_BUFFER_ATOM
 constexpr Rule rule_Gfx12BufferRaw_inc_i32{number_Gfx12BufferRaw_inc_i32, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_inc_i32_i32_imm_67f6(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_inc_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_inc_noret_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_inc_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_inc_noret_i32, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_inc_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_inc_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_inc_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_inc_i32, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_inc_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_inc_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_inc_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_inc_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_inc_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_inc_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_inc_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_inc_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -7183,69 +7189,69 @@ constexpr Rule rule_BufferRaw_inc_i64{number_BufferRaw_inc_i64, inst_BUFFER_ATOM
 constexpr Rule rule_Gfx12BufferRaw_inc_i64{number_Gfx12BufferRaw_inc_i64, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_inc_i64_i64_imm_4fcc(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_inc_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_inc_noret_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_inc_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_inc_noret_i64, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_inc_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_inc_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_inc_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_inc_i64, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_inc_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_inc_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_inc_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_inc_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_inc_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_inc_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_inc_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_inc_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -7256,12 +7262,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_inc(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_inc_i32_i32_imm_67f6(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_inc_i32_i32_imm_67f6(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_inc_i64_i64_imm_4fcc(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_inc_i64_i64_imm_4fcc(s, n)) return found;
     }
     break;
   default:
@@ -7311,69 +7317,69 @@ constexpr Rule rule_BufferRaw_or_i32{number_BufferRaw_or_i32, inst_BUFFER_ATOMIC
 constexpr Rule rule_Gfx12BufferRaw_or_i32{number_Gfx12BufferRaw_or_i32, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_or_i32_i32_imm_67f6(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_or_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_or_noret_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_or_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_or_noret_i32, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_or_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_or_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_or_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_or_i32, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_or_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_or_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_or_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_or_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_or_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_or_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_or_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_or_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -7421,69 +7427,69 @@ constexpr Rule rule_BufferRaw_or_i64{number_BufferRaw_or_i64, inst_BUFFER_ATOMIC
 constexpr Rule rule_Gfx12BufferRaw_or_i64{number_Gfx12BufferRaw_or_i64, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_or_i64_i64_imm_4fcc(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_or_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_or_noret_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_or_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_or_noret_i64, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_or_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_or_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_or_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_or_i64, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_or_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_or_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_or_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_or_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_or_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_or_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_or_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_or_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -7494,12 +7500,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_or(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_or_i32_i32_imm_67f6(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_or_i32_i32_imm_67f6(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_or_i64_i64_imm_4fcc(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_or_i64_i64_imm_4fcc(s, n)) return found;
     }
     break;
   default:
@@ -7549,69 +7555,69 @@ constexpr Rule rule_BufferRaw_smin_i32{number_BufferRaw_smin_i32, inst_BUFFER_AT
 constexpr Rule rule_Gfx12BufferRaw_smin_i32{number_Gfx12BufferRaw_smin_i32, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_smin_i32_i32_imm_67f6(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_smin_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_smin_noret_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_smin_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_smin_noret_i32, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_smin_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_smin_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_smin_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_smin_i32, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_smin_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_smin_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_smin_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_smin_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_smin_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_smin_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_smin_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_smin_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -7659,69 +7665,69 @@ constexpr Rule rule_BufferRaw_smin_i64{number_BufferRaw_smin_i64, inst_BUFFER_AT
 constexpr Rule rule_Gfx12BufferRaw_smin_i64{number_Gfx12BufferRaw_smin_i64, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_smin_i64_i64_imm_4fcc(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_smin_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_smin_noret_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_smin_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_smin_noret_i64, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_smin_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_smin_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_smin_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_smin_i64, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_smin_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_smin_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_smin_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_smin_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_smin_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_smin_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_smin_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_smin_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -7732,12 +7738,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_smin(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_smin_i32_i32_imm_67f6(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_smin_i32_i32_imm_67f6(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_smin_i64_i64_imm_4fcc(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_smin_i64_i64_imm_4fcc(s, n)) return found;
     }
     break;
   default:
@@ -7787,69 +7793,69 @@ constexpr Rule rule_BufferRaw_umin_i32{number_BufferRaw_umin_i32, inst_BUFFER_AT
 constexpr Rule rule_Gfx12BufferRaw_umin_i32{number_Gfx12BufferRaw_umin_i32, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_umin_i32_i32_imm_67f6(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_umin_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_umin_noret_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_umin_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_umin_noret_i32, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_umin_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_umin_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_umin_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_umin_i32, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_umin_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_umin_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_umin_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_umin_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_umin_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_umin_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_umin_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_umin_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -7897,69 +7903,69 @@ constexpr Rule rule_BufferRaw_umin_i64{number_BufferRaw_umin_i64, inst_BUFFER_AT
 constexpr Rule rule_Gfx12BufferRaw_umin_i64{number_Gfx12BufferRaw_umin_i64, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_umin_i64_i64_imm_4fcc(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_umin_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_umin_noret_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_umin_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_umin_noret_i64, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_umin_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_umin_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_umin_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_umin_i64, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_umin_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_umin_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_umin_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_umin_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_umin_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_umin_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_umin_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_umin_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -7970,12 +7976,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_umin(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_umin_i32_i32_imm_67f6(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_umin_i32_i32_imm_67f6(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_umin_i64_i64_imm_4fcc(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_umin_i64_i64_imm_4fcc(s, n)) return found;
     }
     break;
   default:
@@ -8025,69 +8031,69 @@ constexpr Rule rule_BufferRaw_xor_i32{number_BufferRaw_xor_i32, inst_BUFFER_ATOM
 constexpr Rule rule_Gfx12BufferRaw_xor_i32{number_Gfx12BufferRaw_xor_i32, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_xor_i32_i32_imm_67f6(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_xor_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_xor_noret_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_xor_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_xor_noret_i32, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_xor_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_xor_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_xor_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_xor_i32, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_xor_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_xor_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_xor_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_xor_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_xor_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_xor_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_xor_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_xor_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -8135,69 +8141,69 @@ constexpr Rule rule_BufferRaw_xor_i64{number_BufferRaw_xor_i64, inst_BUFFER_ATOM
 constexpr Rule rule_Gfx12BufferRaw_xor_i64{number_Gfx12BufferRaw_xor_i64, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_xor_i64_i64_imm_4fcc(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_xor_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_xor_noret_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_xor_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_xor_noret_i64, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_xor_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_xor_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_xor_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_xor_i64, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_xor_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_xor_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_xor_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_xor_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_xor_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_xor_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_xor_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_xor_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -8208,12 +8214,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_xor(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_xor_i32_i32_imm_67f6(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_xor_i32_i32_imm_67f6(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_xor_i64_i64_imm_4fcc(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_xor_i64_i64_imm_4fcc(s, n)) return found;
     }
     break;
   default:
@@ -8275,69 +8281,69 @@ constexpr Rule rule_BufferStruct_cmpswap_i32{number_BufferStruct_cmpswap_i32, in
 constexpr Rule rule_Gfx12BufferStruct_cmpswap_i32{number_Gfx12BufferStruct_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN_527f};
 
 Node* match_int_amdgcn_struct_buffer_atomic_cmpswap_i32_i32_imm_a19a(Selector& s, Node& n) {
-  Node* n5_BUFSOffset = nullptr;
-  Node* n4_BufferOffset = nullptr;
+  Outputs n5_BUFSOffset;
+  Outputs n4_BufferOffset;
   if (n[4].opcode == op_imm && !slt(sext((n[6].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BUFSOffset_b018(s, n, rule_BufferStructConstant_cmpswap_noret_i32, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BUFSOffset_2273(s, n, rule_BufferStructConstant_cmpswap_noret_i32, n5_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BUFSOffset_b018(s, n, rule_Gfx12BufferStructConstant_cmpswap_noret_i32, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BUFSOffset_2273(s, n, rule_Gfx12BufferStructConstant_cmpswap_noret_i32, n5_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[6])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BUFSOffset_1052(s, n, rule_BufferStructConstant_cmpswap_i32, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BUFSOffset_a81c(s, n, rule_BufferStructConstant_cmpswap_i32, n5_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BUFSOffset_1052(s, n, rule_Gfx12BufferStructConstant_cmpswap_i32, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BUFSOffset_a81c(s, n, rule_Gfx12BufferStructConstant_cmpswap_i32, n5_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[6].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n4_BufferOffset = match_BufferOffset_i32(s, n[4])) != nullptr &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BufferOffset_i32(s, n[4], n4_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_8_inputs_BufferOffset_BUFSOffset_d0af(s, n, rule_BufferStruct_cmpswap_noret_i32, n4_BufferOffset, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_8_inputs_BufferOffset_BUFSOffset_cce0(s, n, rule_BufferStruct_cmpswap_noret_i32, n4_BufferOffset, n5_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n4_BufferOffset = match_BufferOffset_i32(s, n[4])) != nullptr &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BufferOffset_i32(s, n[4], n4_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_8_inputs_BufferOffset_BUFSOffset_d0af(s, n, rule_Gfx12BufferStruct_cmpswap_noret_i32, n4_BufferOffset, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_8_inputs_BufferOffset_BUFSOffset_cce0(s, n, rule_Gfx12BufferStruct_cmpswap_noret_i32, n4_BufferOffset, n5_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[6])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n4_BufferOffset = match_BufferOffset_i32(s, n[4])) != nullptr &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BufferOffset_i32(s, n[4], n4_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_8_inputs_BufferOffset_BUFSOffset_3f85(s, n, rule_BufferStruct_cmpswap_i32, n4_BufferOffset, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_8_inputs_BufferOffset_BUFSOffset_3e4d(s, n, rule_BufferStruct_cmpswap_i32, n4_BufferOffset, n5_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n4_BufferOffset = match_BufferOffset_i32(s, n[4])) != nullptr &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BufferOffset_i32(s, n[4], n4_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_8_inputs_BufferOffset_BUFSOffset_3f85(s, n, rule_Gfx12BufferStruct_cmpswap_i32, n4_BufferOffset, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_8_inputs_BufferOffset_BUFSOffset_3e4d(s, n, rule_Gfx12BufferStruct_cmpswap_i32, n4_BufferOffset, n5_BUFSOffset);
       }
     }
   }
@@ -8385,69 +8391,69 @@ constexpr Rule rule_BufferStruct_cmpswap_i64{number_BufferStruct_cmpswap_i64, in
 constexpr Rule rule_Gfx12BufferStruct_cmpswap_i64{number_Gfx12BufferStruct_cmpswap_i64, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN_dda0};
 
 Node* match_int_amdgcn_struct_buffer_atomic_cmpswap_i64_i64_imm_11d2(Selector& s, Node& n) {
-  Node* n5_BUFSOffset = nullptr;
-  Node* n4_BufferOffset = nullptr;
+  Outputs n5_BUFSOffset;
+  Outputs n4_BufferOffset;
   if (n[4].opcode == op_imm && !slt(sext((n[6].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BUFSOffset_b018(s, n, rule_BufferStructConstant_cmpswap_noret_i64, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BUFSOffset_2273(s, n, rule_BufferStructConstant_cmpswap_noret_i64, n5_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BUFSOffset_b018(s, n, rule_Gfx12BufferStructConstant_cmpswap_noret_i64, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BUFSOffset_2273(s, n, rule_Gfx12BufferStructConstant_cmpswap_noret_i64, n5_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[6])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[4]) &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BUFSOffset_1052(s, n, rule_BufferStructConstant_cmpswap_i64, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BUFSOffset_a81c(s, n, rule_BufferStructConstant_cmpswap_i64, n5_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[4]) &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BUFSOffset_1052(s, n, rule_Gfx12BufferStructConstant_cmpswap_i64, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BUFSOffset_a81c(s, n, rule_Gfx12BufferStructConstant_cmpswap_i64, n5_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[6].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[6])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n4_BufferOffset = match_BufferOffset_i32(s, n[4])) != nullptr &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BufferOffset_i32(s, n[4], n4_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_8_inputs_BufferOffset_BUFSOffset_d0af(s, n, rule_BufferStruct_cmpswap_noret_i64, n4_BufferOffset, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_8_inputs_BufferOffset_BUFSOffset_cce0(s, n, rule_BufferStruct_cmpswap_noret_i64, n4_BufferOffset, n5_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n4_BufferOffset = match_BufferOffset_i32(s, n[4])) != nullptr &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BufferOffset_i32(s, n[4], n4_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_8_inputs_BufferOffset_BUFSOffset_d0af(s, n, rule_Gfx12BufferStruct_cmpswap_noret_i64, n4_BufferOffset, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_8_inputs_BufferOffset_BUFSOffset_cce0(s, n, rule_Gfx12BufferStruct_cmpswap_noret_i64, n4_BufferOffset, n5_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[6])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n4_BufferOffset = match_BufferOffset_i32(s, n[4])) != nullptr &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BufferOffset_i32(s, n[4], n4_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_8_inputs_BufferOffset_BUFSOffset_3f85(s, n, rule_BufferStruct_cmpswap_i64, n4_BufferOffset, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_8_inputs_BufferOffset_BUFSOffset_3e4d(s, n, rule_BufferStruct_cmpswap_i64, n4_BufferOffset, n5_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n4_BufferOffset = match_BufferOffset_i32(s, n[4])) != nullptr &&
-          (n5_BUFSOffset = match_BUFSOffset_i32(s, n[5])) != nullptr &&
+          match_BufferOffset_i32(s, n[4], n4_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[5], n5_BUFSOffset) &&
           (!n[2].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n5_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_8_inputs_BufferOffset_BUFSOffset_3f85(s, n, rule_Gfx12BufferStruct_cmpswap_i64, n4_BufferOffset, n5_BUFSOffset);
+          (!n5_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_8_inputs_BufferOffset_BUFSOffset_3e4d(s, n, rule_Gfx12BufferStruct_cmpswap_i64, n4_BufferOffset, n5_BUFSOffset);
       }
     }
   }
@@ -8458,12 +8464,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_cmpswap(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[1].type == vt_i32 && n[6].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_cmpswap_i32_i32_imm_a19a(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_cmpswap_i32_i32_imm_a19a(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[1].type == vt_i64 && n[6].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_cmpswap_i64_i64_imm_11d2(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_cmpswap_i64_i64_imm_11d2(s, n)) return found;
     }
     break;
   default:
@@ -8513,69 +8519,69 @@ constexpr Rule rule_BufferStruct_dec_i32{number_BufferStruct_dec_i32, inst_BUFFE
 constexpr Rule rule_Gfx12BufferStruct_dec_i32{number_Gfx12BufferStruct_dec_i32, inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_dec_i32_i32_imm_f7f8(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_dec_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_dec_noret_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_dec_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_dec_noret_i32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_dec_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_dec_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_dec_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_dec_i32, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_dec_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_dec_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_dec_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_dec_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_dec_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_dec_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_dec_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_dec_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -8623,69 +8629,69 @@ constexpr Rule rule_BufferStruct_dec_i64{number_BufferStruct_dec_i64, inst_BUFFE
 constexpr Rule rule_Gfx12BufferStruct_dec_i64{number_Gfx12BufferStruct_dec_i64, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_dec_i64_i64_imm_dfc2(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_dec_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_dec_noret_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_dec_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_dec_noret_i64, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_dec_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_dec_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_dec_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_dec_i64, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_dec_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_dec_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_dec_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_dec_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_dec_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_dec_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_dec_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_dec_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -8696,12 +8702,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_dec(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_dec_i32_i32_imm_f7f8(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_dec_i32_i32_imm_f7f8(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_dec_i64_i64_imm_dfc2(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_dec_i64_i64_imm_dfc2(s, n)) return found;
     }
     break;
   default:
@@ -8751,36 +8757,36 @@ constexpr Rule rule_BufferStruct_fmax_f32{number_BufferStruct_fmax_f32, inst_BUF
 constexpr Rule rule_Gfx12BufferStruct_fmax_f32{number_Gfx12BufferStruct_fmax_f32, inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_fmax_f32_f32_imm_8022(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) &&
       !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_fmax_noret_f32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_fmax_noret_f32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_fmax_noret_f32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_fmax_noret_f32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_fmax_f32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_fmax_f32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_fmax_f32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_fmax_f32, n4_BUFSOffset);
       }
     }
   }
@@ -8788,34 +8794,34 @@ Node* match_int_amdgcn_struct_buffer_atomic_fmax_f32_f32_imm_8022(Selector& s, N
       !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_fmax_noret_f32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_fmax_noret_f32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_fmax_noret_f32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_fmax_noret_f32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_fmax_f32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_fmax_f32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_fmax_f32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_fmax_f32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -8824,7 +8830,7 @@ Node* match_int_amdgcn_struct_buffer_atomic_fmax_f32_f32_imm_8022(Selector& s, N
 
 Node* match_int_amdgcn_struct_buffer_atomic_fmax(Selector& s, Node& n) {
   if (n.type == vt_f32 && n[0].type == vt_f32 && n[5].opcode == op_imm) {
-    if (Node* found = match_int_amdgcn_struct_buffer_atomic_fmax_f32_f32_imm_8022(s, n)) return found;
+    if (auto* found = match_int_amdgcn_struct_buffer_atomic_fmax_f32_f32_imm_8022(s, n)) return found;
   }
   return nullptr;
 }
@@ -8870,69 +8876,69 @@ constexpr Rule rule_BufferStruct_inc_i32{number_BufferStruct_inc_i32, inst_BUFFE
 constexpr Rule rule_Gfx12BufferStruct_inc_i32{number_Gfx12BufferStruct_inc_i32, inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_inc_i32_i32_imm_f7f8(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_inc_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_inc_noret_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_inc_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_inc_noret_i32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_inc_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_inc_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_inc_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_inc_i32, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_inc_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_inc_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_inc_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_inc_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_inc_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_inc_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_inc_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_inc_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -8980,69 +8986,69 @@ constexpr Rule rule_BufferStruct_inc_i64{number_BufferStruct_inc_i64, inst_BUFFE
 constexpr Rule rule_Gfx12BufferStruct_inc_i64{number_Gfx12BufferStruct_inc_i64, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_inc_i64_i64_imm_dfc2(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_inc_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_inc_noret_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_inc_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_inc_noret_i64, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_inc_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_inc_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_inc_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_inc_i64, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_inc_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_inc_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_inc_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_inc_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_inc_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_inc_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_inc_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_inc_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -9053,12 +9059,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_inc(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_inc_i32_i32_imm_f7f8(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_inc_i32_i32_imm_f7f8(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_inc_i64_i64_imm_dfc2(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_inc_i64_i64_imm_dfc2(s, n)) return found;
     }
     break;
   default:
@@ -9108,69 +9114,69 @@ constexpr Rule rule_BufferStruct_smin_i32{number_BufferStruct_smin_i32, inst_BUF
 constexpr Rule rule_Gfx12BufferStruct_smin_i32{number_Gfx12BufferStruct_smin_i32, inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_smin_i32_i32_imm_f7f8(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_smin_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_smin_noret_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_smin_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_smin_noret_i32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_smin_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_smin_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_smin_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_smin_i32, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_smin_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_smin_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_smin_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_smin_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_smin_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_smin_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_smin_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_smin_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -9218,69 +9224,69 @@ constexpr Rule rule_BufferStruct_smin_i64{number_BufferStruct_smin_i64, inst_BUF
 constexpr Rule rule_Gfx12BufferStruct_smin_i64{number_Gfx12BufferStruct_smin_i64, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_smin_i64_i64_imm_dfc2(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_smin_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_smin_noret_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_smin_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_smin_noret_i64, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_smin_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_smin_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_smin_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_smin_i64, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_smin_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_smin_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_smin_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_smin_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_smin_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_smin_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_smin_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_smin_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -9291,12 +9297,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_smin(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_smin_i32_i32_imm_f7f8(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_smin_i32_i32_imm_f7f8(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_smin_i64_i64_imm_dfc2(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_smin_i64_i64_imm_dfc2(s, n)) return found;
     }
     break;
   default:
@@ -9346,69 +9352,69 @@ constexpr Rule rule_BufferStruct_umin_i32{number_BufferStruct_umin_i32, inst_BUF
 constexpr Rule rule_Gfx12BufferStruct_umin_i32{number_Gfx12BufferStruct_umin_i32, inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_umin_i32_i32_imm_f7f8(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_umin_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_umin_noret_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_umin_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_umin_noret_i32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_umin_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_umin_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_umin_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_umin_i32, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_umin_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_umin_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_umin_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_umin_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_umin_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_umin_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_umin_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_umin_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -9456,69 +9462,69 @@ constexpr Rule rule_BufferStruct_umin_i64{number_BufferStruct_umin_i64, inst_BUF
 constexpr Rule rule_Gfx12BufferStruct_umin_i64{number_Gfx12BufferStruct_umin_i64, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_umin_i64_i64_imm_dfc2(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_umin_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_umin_noret_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_umin_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_umin_noret_i64, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_umin_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_umin_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_umin_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_umin_i64, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_umin_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_umin_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_umin_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_umin_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_umin_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_umin_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_umin_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_umin_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -9529,12 +9535,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_umin(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_umin_i32_i32_imm_f7f8(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_umin_i32_i32_imm_f7f8(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_umin_i64_i64_imm_dfc2(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_umin_i64_i64_imm_dfc2(s, n)) return found;
     }
     break;
   default:
@@ -9584,69 +9590,69 @@ constexpr Rule rule_BufferStruct_xor_i32{number_BufferStruct_xor_i32, inst_BUFFE
 constexpr Rule rule_Gfx12BufferStruct_xor_i32{number_Gfx12BufferStruct_xor_i32, inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_xor_i32_i32_imm_f7f8(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_xor_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_xor_noret_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_xor_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_xor_noret_i32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_xor_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_xor_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_xor_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_xor_i32, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_xor_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_xor_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_xor_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_xor_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_xor_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_xor_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_xor_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_xor_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -9694,69 +9700,69 @@ constexpr Rule rule_BufferStruct_xor_i64{number_BufferStruct_xor_i64, inst_BUFFE
 constexpr Rule rule_Gfx12BufferStruct_xor_i64{number_Gfx12BufferStruct_xor_i64, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_xor_i64_i64_imm_dfc2(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_xor_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_xor_noret_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_xor_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_xor_noret_i64, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_xor_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_xor_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_xor_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_xor_i64, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_xor_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_xor_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_xor_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_xor_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_xor_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_xor_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_xor_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_xor_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -9767,12 +9773,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_xor(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_xor_i32_i32_imm_f7f8(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_xor_i32_i32_imm_f7f8(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_xor_i64_i64_imm_dfc2(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_xor_i64_i64_imm_dfc2(s, n)) return found;
     }
     break;
   default:
@@ -9792,23 +9798,23 @@ constexpr Rule rule_Sparse_F16_16X16X32_F16_v8f16{number_Sparse_F16_16X16X32_F16
 constexpr Rule rule_Sparse_F16_16X16X32_F16_v4f16{number_Sparse_F16_16X16X32_F16_v4f16, inst_V_SWMMAC_F16_16X16X32_F16_w64_twoaddr, do_emit_9_operands_1e9c};
 
 Node* match_int_amdgcn_swmmac_f16_16x16x32_f16(Selector& s, Node& n) {
-  Node* n3_SWMMACIndex16 = nullptr;
-  Node* n3_SWMMACIndex8 = nullptr;
+  Outputs n3_SWMMACIndex16;
+  Outputs n3_SWMMACIndex8;
   switch (n.type) {
   case vt_v8f16:
     if (n[0].type == vt_v8f16 && n[1].type == vt_v16f16 && n[2].type == vt_v8f16 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave32) == 0ull) &&
-        (n3_SWMMACIndex16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex16_9139(s, n, rule_Sparse_F16_16X16X32_F16_v8f16, n3_SWMMACIndex16);
+        match_SWMMACIndex16_i32(s, n[3], n3_SWMMACIndex16)) {
+      return choose_5_inputs_SWMMACIndex16_080b(s, n, rule_Sparse_F16_16X16X32_F16_v8f16, n3_SWMMACIndex16);
     }
     break;
   case vt_v4f16:
     if (n[0].type == vt_v4f16 && n[1].type == vt_v8f16 && n[2].type == vt_v4f16 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave64) == 0ull) &&
-        (n3_SWMMACIndex8 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex8_93b4(s, n, rule_Sparse_F16_16X16X32_F16_v4f16, n3_SWMMACIndex8);
+        match_SWMMACIndex8_i32(s, n[3], n3_SWMMACIndex8)) {
+      return choose_5_inputs_SWMMACIndex8_4679(s, n, rule_Sparse_F16_16X16X32_F16_v4f16, n3_SWMMACIndex8);
     }
     break;
   default:
@@ -9828,23 +9834,23 @@ constexpr Rule rule_Sparse_F32_16X16X32_BF16_v8f32{number_Sparse_F32_16X16X32_BF
 constexpr Rule rule_Sparse_F32_16X16X32_BF16_v4f32{number_Sparse_F32_16X16X32_BF16_v4f32, inst_V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr, do_emit_9_operands_1e9c};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_bf16(Selector& s, Node& n) {
-  Node* n3_SWMMACIndex16 = nullptr;
-  Node* n3_SWMMACIndex8 = nullptr;
+  Outputs n3_SWMMACIndex16;
+  Outputs n3_SWMMACIndex8;
   switch (n.type) {
   case vt_v8f32:
     if (n[0].type == vt_v8i16 && n[1].type == vt_v16i16 && n[2].type == vt_v8f32 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave32) == 0ull) &&
-        (n3_SWMMACIndex16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex16_9139(s, n, rule_Sparse_F32_16X16X32_BF16_v8f32, n3_SWMMACIndex16);
+        match_SWMMACIndex16_i32(s, n[3], n3_SWMMACIndex16)) {
+      return choose_5_inputs_SWMMACIndex16_080b(s, n, rule_Sparse_F32_16X16X32_BF16_v8f32, n3_SWMMACIndex16);
     }
     break;
   case vt_v4f32:
     if (n[0].type == vt_v4i16 && n[1].type == vt_v8i16 && n[2].type == vt_v4f32 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave64) == 0ull) &&
-        (n3_SWMMACIndex8 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex8_93b4(s, n, rule_Sparse_F32_16X16X32_BF16_v4f32, n3_SWMMACIndex8);
+        match_SWMMACIndex8_i32(s, n[3], n3_SWMMACIndex8)) {
+      return choose_5_inputs_SWMMACIndex8_4679(s, n, rule_Sparse_F32_16X16X32_BF16_v4f32, n3_SWMMACIndex8);
     }
     break;
   default:
@@ -9864,23 +9870,23 @@ constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v8f32{number_Sparse_F32_16X16X32
 constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v4f32{number_Sparse_F32_16X16X32_BF8_FP8_v4f32, inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr, do_emit_5_operands_cdff};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8(Selector& s, Node& n) {
-  Node* n3_SWMMACIndex16 = nullptr;
-  Node* n3_SWMMACIndex8 = nullptr;
+  Outputs n3_SWMMACIndex16;
+  Outputs n3_SWMMACIndex8;
   switch (n.type) {
   case vt_v8f32:
     if (n[0].type == vt_v2i32 && n[1].type == vt_v4i32 && n[2].type == vt_v8f32 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave32) == 0ull) &&
-        (n3_SWMMACIndex16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex16_9139(s, n, rule_Sparse_F32_16X16X32_BF8_FP8_v8f32, n3_SWMMACIndex16);
+        match_SWMMACIndex16_i32(s, n[3], n3_SWMMACIndex16)) {
+      return choose_5_inputs_SWMMACIndex16_080b(s, n, rule_Sparse_F32_16X16X32_BF8_FP8_v8f32, n3_SWMMACIndex16);
     }
     break;
   case vt_v4f32:
     if (n[0].type == vt_i32 && n[1].type == vt_v2i32 && n[2].type == vt_v4f32 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave64) == 0ull) &&
-        (n3_SWMMACIndex8 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex8_93b4(s, n, rule_Sparse_F32_16X16X32_BF8_FP8_v4f32, n3_SWMMACIndex8);
+        match_SWMMACIndex8_i32(s, n[3], n3_SWMMACIndex8)) {
+      return choose_5_inputs_SWMMACIndex8_4679(s, n, rule_Sparse_F32_16X16X32_BF8_FP8_v4f32, n3_SWMMACIndex8);
     }
     break;
   default:
@@ -9900,7 +9906,7 @@ constexpr Rule rule_Sparse_I32_16X16X32_IU4_v8i32{number_Sparse_I32_16X16X32_IU4
 constexpr Rule rule_Sparse_I32_16X16X32_IU4_v4i32{number_Sparse_I32_16X16X32_IU4_v4i32, inst_V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr, do_emit_9_operands_f449};
 
 Node* match_int_amdgcn_swmmac_i32_16x16x32_iu4(Selector& s, Node& n) {
-  Node* n5_SWMMACIndex16 = nullptr;
+  Outputs n5_SWMMACIndex16;
   switch (n.type) {
   case vt_v8i32:
     if (n[0].opcode == op_imm && n[1].type == vt_i32 && n[2].opcode == op_imm &&
@@ -9908,8 +9914,8 @@ Node* match_int_amdgcn_swmmac_i32_16x16x32_iu4(Selector& s, Node& n) {
         n[6].opcode == op_imm && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave32) == 0ull) && guard_SignedElements(s, n[0]) &&
         guard_SignedElements(s, n[2]) &&
-        (n5_SWMMACIndex16 = match_SWMMACIndex16_i32(s, n[5])) != nullptr) {
-      return choose_8_inputs_SWMMACIndex16_3439(s, n, rule_Sparse_I32_16X16X32_IU4_v8i32, n5_SWMMACIndex16);
+        match_SWMMACIndex16_i32(s, n[5], n5_SWMMACIndex16)) {
+      return choose_8_inputs_SWMMACIndex16_7db3(s, n, rule_Sparse_I32_16X16X32_IU4_v8i32, n5_SWMMACIndex16);
     }
     break;
   case vt_v4i32:
@@ -9918,8 +9924,8 @@ Node* match_int_amdgcn_swmmac_i32_16x16x32_iu4(Selector& s, Node& n) {
         n[6].opcode == op_imm && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave64) == 0ull) && guard_SignedElements(s, n[0]) &&
         guard_SignedElements(s, n[2]) &&
-        (n5_SWMMACIndex16 = match_SWMMACIndex16_i32(s, n[5])) != nullptr) {
-      return choose_8_inputs_SWMMACIndex16_3439(s, n, rule_Sparse_I32_16X16X32_IU4_v4i32, n5_SWMMACIndex16);
+        match_SWMMACIndex16_i32(s, n[5], n5_SWMMACIndex16)) {
+      return choose_8_inputs_SWMMACIndex16_7db3(s, n, rule_Sparse_I32_16X16X32_IU4_v4i32, n5_SWMMACIndex16);
     }
     break;
   default:
@@ -9944,53 +9950,49 @@ Known known_add(const Known::Inputs& in) {
   const auto t0 = in.a.one + in.b.one;
   const auto t1 = in.b.zero ^ 0xffffffffffffffffull;
   const auto t2 = in.a.zero ^ 0xffffffffffffffffull;
-  const auto t3 = ((in.a.one ^ t0) ^ in.b.one) | ((t1 ^ (t2 ^ (t2 + t1))) ^ 0xffffffffffffffffull);
-  const auto t4 = ((in.b.zero | in.b.one) & (in.a.one | in.a.zero)) & t3;
-  const auto t5 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t6 = ((t0 ^ 0xffffffffffffffffull) & t4) | (t5 ^ 0xffffffffffffffffull);
-  const auto t7 = (t4 & t0) & t5;
-  const auto t8 = (in.a.signs < in.b.signs) ? in.a.signs : in.b.signs;
-  const auto t9 = (1ull < t8) ? (t8 + 0xffffffffffffffffull) : 1ull;
-  const auto t10 = 64ull - in.width;
-  const auto t11 = leading_zeros((shl(t6, t10) ^ 0xffffffffffffffffull), 64);
-  const auto t12 = leading_zeros((shl(t7, t10) ^ 0xffffffffffffffffull), 64);
-  const auto t13 = (t11 < t12) ? t12 : t11;
+  const auto t3 = ((in.b.zero | in.b.one) & (in.a.one | in.a.zero)) & (((in.a.one ^ t0) ^ in.b.one) | ((t1 ^ (t2 ^ (t2 + t1))) ^ 0xffffffffffffffffull));
+  const auto t4 = shl(1ull, in.width) + 0xffffffffffffffffull;
+  const auto t5 = ((t0 ^ 0xffffffffffffffffull) & t3) | (t4 ^ 0xffffffffffffffffull);
+  const auto t6 = (t3 & t0) & t4;
+  const auto t7 = (in.a.signs < in.b.signs) ? in.a.signs : in.b.signs;
+  const auto t8 = (1ull < t7) ? (t7 + 0xffffffffffffffffull) : 1ull;
+  const auto t9 = 64ull - in.width;
+  const auto t10 = leading_zeros((shl(t5, t9) ^ 0xffffffffffffffffull), 64);
+  const auto t11 = leading_zeros((shl(t6, t9) ^ 0xffffffffffffffffull), 64);
+  const auto t12 = (t10 < t11) ? t11 : t10;
   return {
+      t5,
       t6,
-      t7,
-      (t9 < t13) ? t13 : t9,
+      (t8 < t12) ? t12 : t8,
   };
 }
 
 Known known_urem(const Known::Inputs& in) {
-  const auto t0 = (shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t1 = in.a.zero ^ 0xffffffffffffffffull;
-  const auto t2 = (in.b.zero ^ 0xffffffffffffffffull) + 0xffffffffffffffffull;
-  const auto t3 = shl(1ull, (64ull - leading_zeros(((t1 < t2) ? t1 : t2), 64))) + 0xffffffffffffffffull;
-  const auto t4 = t0 | (t3 ^ 0xffffffffffffffffull);
-  const auto t5 = leading_zeros((shl(t4, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
+  const auto t0 = in.a.zero ^ 0xffffffffffffffffull;
+  const auto t1 = (in.b.zero ^ 0xffffffffffffffffull) + 0xffffffffffffffffull;
+  const auto t2 = ((shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull) | ((shl(1ull, (64ull - leading_zeros(((t0 < t1) ? t0 : t1), 64))) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull);
+  const auto t3 = leading_zeros((shl(t2, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
   return {
-      t4,
+      t2,
       0ull,
-      (1ull < t5) ? t5 : 1ull,
+      (1ull < t3) ? t3 : 1ull,
   };
 }
 
 Known known_shl(const Known::Inputs& in) {
   const auto t0 = (in.b.one < in.width) && ((in.b.zero | in.b.one) == 0xffffffffffffffffull);
-  const auto t1 = (shl(1ull, in.b.one) + 0xffffffffffffffffull) | shl(in.a.zero, in.b.one);
-  const auto t2 = shl(1ull, in.width) + 0xffffffffffffffffull;
-  const auto t3 = (t0 ? t1 : 0ull) | (t2 ^ 0xffffffffffffffffull);
-  const auto t4 = (t0 ? shl(in.a.one, in.b.one) : 0ull) & t2;
-  const auto t5 = t0 ? ((in.b.one < in.a.signs) ? (in.a.signs - in.b.one) : 1ull) : 1ull;
-  const auto t6 = 64ull - in.width;
-  const auto t7 = leading_zeros((shl(t3, t6) ^ 0xffffffffffffffffull), 64);
-  const auto t8 = leading_zeros((shl(t4, t6) ^ 0xffffffffffffffffull), 64);
-  const auto t9 = (t7 < t8) ? t8 : t7;
+  const auto t1 = shl(1ull, in.width) + 0xffffffffffffffffull;
+  const auto t2 = (t0 ? ((shl(1ull, in.b.one) + 0xffffffffffffffffull) | shl(in.a.zero, in.b.one)) : 0ull) | (t1 ^ 0xffffffffffffffffull);
+  const auto t3 = (t0 ? shl(in.a.one, in.b.one) : 0ull) & t1;
+  const auto t4 = t0 ? ((in.b.one < in.a.signs) ? (in.a.signs - in.b.one) : 1ull) : 1ull;
+  const auto t5 = 64ull - in.width;
+  const auto t6 = leading_zeros((shl(t2, t5) ^ 0xffffffffffffffffull), 64);
+  const auto t7 = leading_zeros((shl(t3, t5) ^ 0xffffffffffffffffull), 64);
+  const auto t8 = (t6 < t7) ? t7 : t6;
   return {
+      t2,
       t3,
-      t4,
-      (t5 < t9) ? t9 : t5,
+      (t4 < t8) ? t8 : t4,
   };
 }
 

@@ -9,8 +9,8 @@
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #endif
 
-// A SHARED function has many callers, and inlining it would only add code.
-#define SHARED [[gnu::noinline]]
+// A SHARED function has many callers, and inlining it would only add code. Its own calls are inlined.
+#define SHARED [[gnu::noinline, gnu::flatten]]
 // A DEEP function tests nodes far below a pattern's root. It rarely runs, so it is optimized for size.
 #define DEEP [[gnu::cold]]
 
@@ -20,6 +20,8 @@ SHARED Node* choose_0_inputs_b161(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_0_inputs_e1a6(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_16_inputs_ad12(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_1_inputs_37d0(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_1_inputs_a2ef(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_1_inputs_b851(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_2bb0(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_307f(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_5cdf(Selector& s, Node& n, Rule rule);
@@ -28,230 +30,237 @@ SHARED Node* choose_2_inputs_7388(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_7dcb(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_85f8(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_9b9f(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_2_inputs_DS1Addr1Offset_5c8a(Selector& s, Node& n, Rule rule, Node* n0_DS1Addr1Offset);
-SHARED Node* choose_2_inputs_FlatOffset_3515(Selector& s, Node& n, Rule rule, Node* n0_FlatOffset);
-SHARED Node* choose_2_inputs_GlobalOffset_5b22(Selector& s, Node& n, Rule rule, Node* n0_GlobalOffset);
-SHARED Node* choose_2_inputs_SMRDImm_547a(Selector& s, Node& n, Rule rule, Node* n0_SMRDImm);
-SHARED Node* choose_2_inputs_SMRDSgpr_be41(Selector& s, Node& n, Rule rule, Node* n0_SMRDSgpr);
-SHARED Node* choose_2_inputs_ScratchOffset_123a(Selector& s, Node& n, Rule rule, Node* n0_ScratchOffset);
-SHARED Node* choose_2_inputs_ScratchSAddr_8220(Selector& s, Node& n, Rule rule, Node* n0_ScratchSAddr);
-SHARED Node* choose_2_inputs_VOP3Mods_1c24(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods);
+SHARED Node* choose_2_inputs_DS1Addr1Offset_5d82(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset);
+SHARED Node* choose_2_inputs_FlatOffset_a66e(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset);
+SHARED Node* choose_2_inputs_GlobalOffset_dbc3(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset);
+SHARED Node* choose_2_inputs_SMRDImm_4bec(Selector& s, Node& n, Rule rule, const Outputs& n0_SMRDImm);
+SHARED Node* choose_2_inputs_SMRDSgpr_a7cc(Selector& s, Node& n, Rule rule, const Outputs& n0_SMRDSgpr);
+SHARED Node* choose_2_inputs_ScratchOffset_03da(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchOffset);
+SHARED Node* choose_2_inputs_ScratchSAddr_e674(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchSAddr);
+SHARED Node* choose_2_inputs_VOP3Mods_3499(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods);
+SHARED Node* choose_2_inputs_VOP3PMods_e5ea(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods);
 SHARED Node* choose_2_inputs_a12a(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_a48a(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_a7a1(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_d65c(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_da0c(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_ee55(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_f853(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_0ff8(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_57d9(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_5fdc(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8374(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8400(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8c64(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_3_inputs_DS128Bit8ByteAligned_1062(Selector& s, Node& n, Rule rule, Node* n0_DS128Bit8ByteAligned);
-SHARED Node* choose_3_inputs_DS1Addr1Offset_2c6b(Selector& s, Node& n, Rule rule, Node* n0_DS1Addr1Offset);
-SHARED Node* choose_3_inputs_DS1Addr1Offset_9933(Selector& s, Node& n, Rule rule, Node* n0_DS1Addr1Offset);
-SHARED Node* choose_3_inputs_DS64Bit4ByteAligned_bd74(Selector& s, Node& n, Rule rule, Node* n0_DS64Bit4ByteAligned);
-SHARED Node* choose_3_inputs_FlatOffset_04fd(Selector& s, Node& n, Rule rule, Node* n0_FlatOffset);
-SHARED Node* choose_3_inputs_FlatOffset_7c82(Selector& s, Node& n, Rule rule, Node* n0_FlatOffset);
-SHARED Node* choose_3_inputs_GlobalOffset_1d80(Selector& s, Node& n, Rule rule, Node* n0_GlobalOffset);
-SHARED Node* choose_3_inputs_GlobalOffset_3e21(Selector& s, Node& n, Rule rule, Node* n0_GlobalOffset);
-SHARED Node* choose_3_inputs_GlobalSAddr_f4c1(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr);
-SHARED Node* choose_3_inputs_SMRDSgprImm_bd05(Selector& s, Node& n, Rule rule, Node* n0_SMRDSgprImm);
-SHARED Node* choose_3_inputs_ScratchOffset_bbb6(Selector& s, Node& n, Rule rule, Node* n0_ScratchOffset);
-SHARED Node* choose_3_inputs_ScratchSAddr_d32e(Selector& s, Node& n, Rule rule, Node* n0_ScratchSAddr);
-SHARED Node* choose_3_inputs_VOP3Mods_b0c3(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods);
+SHARED Node* choose_3_inputs_DS128Bit8ByteAligned_fdb0(Selector& s, Node& n, Rule rule, const Outputs& n0_DS128Bit8ByteAligned);
+SHARED Node* choose_3_inputs_DS1Addr1Offset_9af7(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset);
+SHARED Node* choose_3_inputs_DS1Addr1Offset_a2a5(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset);
+SHARED Node* choose_3_inputs_DS64Bit4ByteAligned_cb4f(Selector& s, Node& n, Rule rule, const Outputs& n0_DS64Bit4ByteAligned);
+SHARED Node* choose_3_inputs_FlatOffset_a3e2(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset);
+SHARED Node* choose_3_inputs_FlatOffset_e152(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset);
+SHARED Node* choose_3_inputs_GlobalOffset_eda1(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset);
+SHARED Node* choose_3_inputs_GlobalOffset_f53b(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset);
+SHARED Node* choose_3_inputs_GlobalSAddr_ba4a(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr);
+SHARED Node* choose_3_inputs_SMRDSgprImm_a3f9(Selector& s, Node& n, Rule rule, const Outputs& n0_SMRDSgprImm);
+SHARED Node* choose_3_inputs_ScratchOffset_aba1(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchOffset);
+SHARED Node* choose_3_inputs_ScratchSAddr_9dd9(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchSAddr);
+SHARED Node* choose_3_inputs_VOP3Mods_6e69(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods);
+SHARED Node* choose_3_inputs_VOP3Mods_dcaa(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods);
+SHARED Node* choose_3_inputs_VOP3PMods_23fa(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods);
 SHARED Node* choose_3_inputs_a075(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_b468(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_b4f6(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_c0f3(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_dada(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_db55(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_f824(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_f8ff(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_4_inputs_393f(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_4_inputs_7677(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_4_inputs_GlobalSAddr_b56e(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr);
-SHARED Node* choose_4_inputs_GlobalSAddr_c77d(Selector& s, Node& n, Rule rule, Node* n0_GlobalSAddr);
-SHARED Node* choose_4_inputs_VOP3Mods_cb5e(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_VOP3Mods);
-SHARED Node* choose_4_inputs_VOP3PMods_633a(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods);
-SHARED Node* choose_4_inputs_VOP3PMods_6665(Selector& s, Node& n, Rule rule, Node* n0_VOP3PMods, Node* n1_VOP3PMods);
+SHARED Node* choose_4_inputs_GlobalSAddr_13b6(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr);
+SHARED Node* choose_4_inputs_GlobalSAddr_9948(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr);
+SHARED Node* choose_4_inputs_VOP3Mods_3843(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods);
+SHARED Node* choose_4_inputs_VOP3PMods_0d8d(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods);
+SHARED Node* choose_4_inputs_VOP3PMods_7d59(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods);
 SHARED Node* choose_4_inputs_a03c(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_5_inputs_9403(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_5_inputs_BUFSOffset_3798(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset);
-SHARED Node* choose_5_inputs_BUFSOffset_97d2(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset);
-SHARED Node* choose_5_inputs_SWMMACIndex16_9139(Selector& s, Node& n, Rule rule, Node* n3_SWMMACIndex16);
-SHARED Node* choose_5_inputs_SWMMACIndex8_93b4(Selector& s, Node& n, Rule rule, Node* n3_SWMMACIndex8);
-SHARED Node* choose_5_inputs_VOP3Mods_b087(Selector& s, Node& n, Rule rule, Node* n0_0_VOP3Mods, Node* n0_1_VOP3Mods);
-SHARED Node* choose_5_inputs_VOP3Mods_c0ab(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_1_VOP3Mods);
-SHARED Node* choose_5_inputs_VOP3Mods_eeb0(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_0_VOP3Mods);
+SHARED Node* choose_5_inputs_BUFSOffset_60af(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_5_inputs_BUFSOffset_eac0(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_5_inputs_SWMMACIndex16_080b(Selector& s, Node& n, Rule rule, const Outputs& n3_SWMMACIndex16);
+SHARED Node* choose_5_inputs_SWMMACIndex8_4679(Selector& s, Node& n, Rule rule, const Outputs& n3_SWMMACIndex8);
+SHARED Node* choose_5_inputs_VOP3Mods_1455(Selector& s, Node& n, Rule rule, const Outputs& n0_0_VOP3Mods, const Outputs& n0_1_VOP3Mods);
+SHARED Node* choose_5_inputs_VOP3Mods_7472(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_0_VOP3Mods);
+SHARED Node* choose_5_inputs_VOP3Mods_9a0b(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_1_VOP3Mods);
 SHARED Node* choose_5_inputs_db4b(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_6_inputs_70e0(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_6_inputs_BUFSOffset_299a(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset);
-SHARED Node* choose_6_inputs_BUFSOffset_589a(Selector& s, Node& n, Rule rule, Node* n4_BUFSOffset);
-SHARED Node* choose_6_inputs_BUFSOffset_6862(Selector& s, Node& n, Rule rule, Node* n3_BUFSOffset);
-SHARED Node* choose_6_inputs_BUFSOffset_f8d0(Selector& s, Node& n, Rule rule, Node* n4_BUFSOffset);
-SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_79bb(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset);
-SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_9691(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset);
-SHARED Node* choose_6_inputs_VOP3Mods_6146(Selector& s, Node& n, Rule rule, Node* n0_VOP3Mods, Node* n1_VOP3Mods, Node* n2_VOP3Mods);
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_5265(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset);
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_6c1d(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset);
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_8337(Selector& s, Node& n, Rule rule, Node* n3_BufferOffset, Node* n4_BUFSOffset);
-SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_e698(Selector& s, Node& n, Rule rule, Node* n2_BufferOffset, Node* n3_BUFSOffset);
+SHARED Node* choose_6_inputs_BUFSOffset_07a4(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_6_inputs_BUFSOffset_0f65(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_6_inputs_BUFSOffset_5ac8(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_6_inputs_BUFSOffset_d0a7(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_7054(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_82f9(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_6_inputs_VOP3Mods_1bc0(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods, const Outputs& n2_VOP3Mods);
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_522c(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_6b06(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_99ab(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
+SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_a5b7(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
 SHARED Node* choose_8_inputs_20f3(Selector& s, Node& n, Rule rule);
-void emit_10_operands_265b(Emitter& e, Node* const* in, Inst last);
-void emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last);
-void emit_11_operands_0503(Emitter& e, Node* const* in, Inst last);
-void emit_11_operands_17f2(Emitter& e, Node* const* in, Inst last);
-void emit_11_operands_33d1(Emitter& e, Node* const* in, Inst last);
-void emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last);
-void emit_17_operands_08ae(Emitter& e, Node* const* in, Inst last);
-void emit_17_operands_4a67(Emitter& e, Node* const* in, Inst last);
-void emit_1_operands_231c(Emitter& e, Node* const* in, Inst last);
-void emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last);
-void emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_0578(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_1097(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_1432(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_222a(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_3d3b(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_4847(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_48ce(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_5da8(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_6f15(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_888e(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_8ae9(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_9011(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_9f06(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_adbb(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_b4e2(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_b854(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_c045(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_c7d6(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_d239(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_dd2e(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_e084(Emitter& e, Node* const* in, Inst last);
-void emit_2_operands_f56b(Emitter& e, Node* const* in, Inst last);
-void emit_33_operands_4183(Emitter& e, Node* const* in, Inst last);
-void emit_33_operands_e0b7(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_0615(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_656c(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_a7e8(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_b669(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last);
-void emit_3_operands_ea7b(Emitter& e, Node* const* in, Inst last);
-void emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last);
-void emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last);
-void emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last);
-void emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_1524(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_3b09(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_5228(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_9d54(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_a5fc(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_cbba(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_d015(Emitter& e, Node* const* in, Inst last);
-void emit_5_operands_d6a5(Emitter& e, Node* const* in, Inst last);
-void emit_6_operands_5068(Emitter& e, Node* const* in, Inst last);
-void emit_6_operands_5184(Emitter& e, Node* const* in, Inst last);
-void emit_6_operands_8cdb(Emitter& e, Node* const* in, Inst last);
-void emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last);
-void emit_6_operands_afe4(Emitter& e, Node* const* in, Inst last);
-void emit_6_operands_d05e(Emitter& e, Node* const* in, Inst last);
-void emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last);
-void emit_7_operands_37da(Emitter& e, Node* const* in, Inst last);
-void emit_7_operands_4d6b(Emitter& e, Node* const* in, Inst last);
-void emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last);
-void emit_7_operands_f4d4(Emitter& e, Node* const* in, Inst last);
-void emit_8_operands_008b(Emitter& e, Node* const* in, Inst last);
-void emit_8_operands_2501(Emitter& e, Node* const* in, Inst last);
-void emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last);
-void emit_8_operands_d32d(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_1e9c(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_2527(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_402c(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_41a6(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_4ae9(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_647a(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_cd78(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_d7ae(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_ecc3(Emitter& e, Node* const* in, Inst last);
-void emit_9_operands_fa99(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_647d(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_AND_B32_e64_816b(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4(Emitter& e, Node* const* in, Inst last);
-void emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c(Emitter& e, Node* const* in, Inst last);
-void emit_IMPLICIT_DEF_18b9(Emitter& e, Node* const* in, Inst last);
-void emit_IMPLICIT_DEF_cb08(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_335e(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_5738(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_5a14(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_60d8(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_6dc5(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_84b6(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_8a95(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_9ee2(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_0df0(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_4143(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_bfaf(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_e23b(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_a106(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_805f(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_d29d(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last);
-void emit_REG_SEQUENCE_f9f5(Emitter& e, Node* const* in, Inst last);
-void emit_S_FF1_I32_B32_0e65(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_4364(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_6e51(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_8621(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_953f(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_e234(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_74b9(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_V_LOG_F16_e64_4de2(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_fb83(Emitter& e, Node* const* in, Inst last);
-void emit_S_MOV_B32_fd69(Emitter& e, Node* const* in, Inst last);
-void emit_S_MUL_I32_S_MUL_HI_I32_7014(Emitter& e, Node* const* in, Inst last);
-void emit_S_MUL_I32_S_MUL_HI_U32_8a1f(Emitter& e, Node* const* in, Inst last);
-void emit_S_SEXT_I32_I16_7a1e(Emitter& e, Node* const* in, Inst last);
-void emit_V_BFE_I32_e64_84e7(Emitter& e, Node* const* in, Inst last);
-void emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_I32_e32_3009(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28(Emitter& e, Node* const* in, Inst last);
-void emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19(Emitter& e, Node* const* in, Inst last);
-void emit_V_FFBL_B32_e64_98d1(Emitter& e, Node* const* in, Inst last);
-void emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a(Emitter& e, Node* const* in, Inst last);
-void emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22(Emitter& e, Node* const* in, Inst last);
-void emit_V_MAX_F32_e64_V_CMP_U_F32_e64_c037(Emitter& e, Node* const* in, Inst last);
-void emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa(Emitter& e, Node* const* in, Inst last);
-void emit_V_MOV_B32_e32_6cf1(Emitter& e, Node* const* in, Inst last);
-void emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_e647(Emitter& e, Node* const* in, Inst last);
-void emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44(Emitter& e, Node* const* in, Inst last);
-void emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693(Emitter& e, Node* const* in, Inst last);
-void emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e(Emitter& e, Node* const* in, Inst last);
-void emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251(Emitter& e, Node* const* in, Inst last);
-void emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_dc37(Emitter& e, Node* const* in, Inst last);
-void emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795(Emitter& e, Node* const* in, Inst last);
-void emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c(Emitter& e, Node* const* in, Inst last);
-void emit_nothing_0b9d(Emitter& e, Node* const* in, Inst last);
+Operand emit_10_operands_265b(Emitter& e, Node* const* in, Inst last);
+Operand emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last);
+Operand emit_11_operands_0503(Emitter& e, Node* const* in, Inst last);
+Operand emit_11_operands_17f2(Emitter& e, Node* const* in, Inst last);
+Operand emit_11_operands_33d1(Emitter& e, Node* const* in, Inst last);
+Operand emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last);
+Operand emit_17_operands_08ae(Emitter& e, Node* const* in, Inst last);
+Operand emit_17_operands_4a67(Emitter& e, Node* const* in, Inst last);
+Operand emit_1_operands_231c(Emitter& e, Node* const* in, Inst last);
+Operand emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last);
+Operand emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_0578(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_1097(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_1432(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_222a(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_3d3b(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_4847(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_48ce(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_5da8(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_6f15(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_888e(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_8ae9(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_9011(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_9f06(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_adbb(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_b4e2(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_b854(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_c045(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_c7d6(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_d239(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_dd2e(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_e084(Emitter& e, Node* const* in, Inst last);
+Operand emit_2_operands_f56b(Emitter& e, Node* const* in, Inst last);
+Operand emit_33_operands_4183(Emitter& e, Node* const* in, Inst last);
+Operand emit_33_operands_e0b7(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_0615(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_656c(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_a7e8(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_b669(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last);
+Operand emit_3_operands_ea7b(Emitter& e, Node* const* in, Inst last);
+Operand emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last);
+Operand emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last);
+Operand emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last);
+Operand emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_1524(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_3b09(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_5228(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_9d54(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_a5fc(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_cbba(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_d015(Emitter& e, Node* const* in, Inst last);
+Operand emit_5_operands_d6a5(Emitter& e, Node* const* in, Inst last);
+Operand emit_6_operands_5068(Emitter& e, Node* const* in, Inst last);
+Operand emit_6_operands_5184(Emitter& e, Node* const* in, Inst last);
+Operand emit_6_operands_8cdb(Emitter& e, Node* const* in, Inst last);
+Operand emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last);
+Operand emit_6_operands_afe4(Emitter& e, Node* const* in, Inst last);
+Operand emit_6_operands_d05e(Emitter& e, Node* const* in, Inst last);
+Operand emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last);
+Operand emit_7_operands_37da(Emitter& e, Node* const* in, Inst last);
+Operand emit_7_operands_4d6b(Emitter& e, Node* const* in, Inst last);
+Operand emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last);
+Operand emit_7_operands_f4d4(Emitter& e, Node* const* in, Inst last);
+Operand emit_8_operands_008b(Emitter& e, Node* const* in, Inst last);
+Operand emit_8_operands_2501(Emitter& e, Node* const* in, Inst last);
+Operand emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last);
+Operand emit_8_operands_d32d(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_1e9c(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_2527(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_402c(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_41a6(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_4ae9(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_647a(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_cd78(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_d7ae(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_ecc3(Emitter& e, Node* const* in, Inst last);
+Operand emit_9_operands_fa99(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_647d(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_AND_B32_e64_816b(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4(Emitter& e, Node* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c(Emitter& e, Node* const* in, Inst last);
+Operand emit_IMPLICIT_DEF_18b9(Emitter& e, Node* const* in, Inst last);
+Operand emit_IMPLICIT_DEF_cb08(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_335e(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_5738(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_5a14(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_60d8(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_6dc5(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_84b6(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_8a95(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_9ee2(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_0df0(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_4143(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_bfaf(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_e23b(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_a106(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_805f(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_d29d(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last);
+Operand emit_REG_SEQUENCE_f9f5(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_FF1_I32_B32_0e65(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_4364(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_6e51(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_8621(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_953f(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_e234(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_74b9(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LOG_F16_e64_4de2(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_fb83(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MOV_B32_fd69(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MUL_I32_S_MUL_HI_I32_7014(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_MUL_I32_S_MUL_HI_U32_8a1f(Emitter& e, Node* const* in, Inst last);
+Operand emit_S_SEXT_I32_I16_7a1e(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_BFE_I32_e64_84e7(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_I32_e32_3009(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_FFBL_B32_e64_98d1(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MAX_F32_e64_V_CMP_U_F32_e64_c037(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_6cf1(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_e647(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_dc37(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795(Emitter& e, Node* const* in, Inst last);
+Operand emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c(Emitter& e, Node* const* in, Inst last);
+Operand emit_nothing_0b9d(Emitter& e, Node* const* in, Inst last);
 bool guard_AsWord(const Selector& s, const Node& p0);
 bool guard_BfeField_value_16_31_32_a9a1(const Selector& s, const Node& p0, const Node& p1);
 bool guard_BfeField_value_16_6ab3(const Selector& s, const Node& p0);
@@ -341,19 +350,19 @@ u64 immediate_getGeneration_value_8_11_64_f2bc(const Selector& s, const Node& p0
 u64 immediate_value_16_31_1345(const Selector& s, const Node& p0, const Node& p1);
 u64 immediate_value_3_f83c(const Selector& s, const Node& p0);
 u64 immediate_value_7f9f(const Selector& s, const Node& p0);
-Node* match_BUFSOffset_i32(Selector& s, Node& n);
-Node* match_DS1Addr1Offset_i32(Selector& s, Node& n);
-Node* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n);
-Node* match_FlatOffset_i64(Selector& s, Node& n);
-Node* match_GlobalOffset_i64(Selector& s, Node& n);
-Node* match_GlobalSAddr_i64(Selector& s, Node& n);
-Node* match_SMRDSgpr_i64(Selector& s, Node& n);
-Node* match_SWMMACIndex8_i32(Selector& s, Node& n);
-Node* match_ScratchOffset_i32(Selector& s, Node& n);
-Node* match_ScratchSAddr_i32(Selector& s, Node& n);
-Node* match_VOP3Mods_f16(Selector& s, Node& n);
-Node* match_VOP3PMods_v2f16(Selector& s, Node& n);
-Node* match_VOP3PMods_v2i16(Selector& s, Node& n);
+Outputs* match_BUFSOffset_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_DS1Addr1Offset_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_FlatOffset_i64(Selector& s, Node& n, Outputs& out);
+Outputs* match_GlobalOffset_i64(Selector& s, Node& n, Outputs& out);
+Outputs* match_GlobalSAddr_i64(Selector& s, Node& n, Outputs& out);
+Outputs* match_SMRDSgpr_i64(Selector& s, Node& n, Outputs& out);
+Outputs* match_SWMMACIndex8_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_ScratchOffset_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_ScratchSAddr_i32(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3Mods_f16(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3PMods_v2f16(Selector& s, Node& n, Outputs& out);
+Outputs* match_VOP3PMods_v2i16(Selector& s, Node& n, Outputs& out);
 bool precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(const Selector& s, const Node& p0);
 bool precondition_LDS_accesses_are_aligned_unless_unaligned_access_5445(const Selector& s, const Node& p0);
 bool precondition_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling(const Selector& s, const Node& p0, const Node& p1);
@@ -361,96 +370,96 @@ bool precondition_with_the_LDS_misalignment_bug_an_access_that_may(const Selecto
 constexpr Rule rule_F32MinLike{number_F32MinLike, inst_V_MIN_F32_e64, do_emit_6_operands_d53f};
 constexpr Rule rule_F64MinLike{number_F64MinLike, inst_V_MIN_F64_e64, do_emit_6_operands_d53f};
 
-Node* match_BufferOffset_i32(Selector& s, Node& n) {
+Outputs* match_BufferOffset_i32(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
       if (n[1].opcode == op_imm && guard_getGeneration_value_11_12_23_b06b(s, n[1])) {
-        return s.outputs({n[0], s.literal(n[1])}, {n});
+        return out.set(2, n[0], s.literal(n[1]), n);
       }
       if (n[0].opcode == op_imm && guard_getGeneration_value_11_12_23_b06b(s, n[0])) {
-        return s.outputs({n[1], s.literal(n[0])}, {n});
+        return out.set(2, n[1], s.literal(n[0]), n);
       }
       break;
     case op_or:
       if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
           guard_getGeneration_value_11_12_23_b06b(s, n[1])) {
-        return s.outputs({n[0], s.literal(n[1])}, {n});
+        return out.set(2, n[0], s.literal(n[1]), n);
       }
       break;
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
 
-Node* match_DS128Bit8ByteAligned_i32(Selector& s, Node& n) {
+Outputs* match_DS128Bit8ByteAligned_i32(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_i32) {
     switch (n.opcode) {
     case op_add:
-      if (n[1].opcode == op_imm && guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) &&
-          !(0x7f0ull < (n[1].value & 0xffffffffull)) && guard_value_7_170e(s, n[1])) {
-        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n[1]), 32)}, {n});
+      if (n[1].opcode == op_imm && !(0x7f0ull < (n[1].value & 0xffffffffull)) &&
+          guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) && guard_value_7_170e(s, n[1])) {
+        return out.set(3, n[0], s.immediate((n[1].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n[1]), 32), n);
       }
       if (n[0].opcode == op_imm && !(0x7f0ull < (n[0].value & 0xffffffffull)) &&
           guard_value_7_170e(s, n[0]) && guard_known_zero_hasUsableDSOffset_d12f(s, n[1])) {
-        return s.outputs({n[1], s.immediate((n[0].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n[0]), 32)}, {n});
+        return out.set(3, n[1], s.immediate((n[0].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n[0]), 32), n);
       }
       break;
     case op_or:
-      if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1]) &&
-          guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) &&
-          !(0x7f0ull < (n[1].value & 0xffffffffull)) && guard_value_7_170e(s, n[1])) {
-        return s.outputs({n[0], s.immediate((n[1].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n[1]), 32)}, {n});
+      if (n[1].opcode == op_imm && !(0x7f0ull < (n[1].value & 0xffffffffull)) &&
+          guard_known_zero_hasUsableDSOffset_d12f(s, n[0]) && guard_value_7_170e(s, n[1]) &&
+          guard_disjoint_known_zero_value_d4f6(s, n, n[0], n[1])) {
+        return out.set(3, n[0], s.immediate((n[1].value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n[1]), 32), n);
       }
       break;
     case op_imm:
       if (!(0x7f0ull < (n.value & 0xffffffffull)) && guard_value_7_170e(s, n)) {
-        return s.outputs({s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n), 32)}, {});
+        return out.set(3, s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n), 32));
       }
       break;
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_0), s.fixed(fixed_i32_1)}, {});
+    return out.set(3, n, s.fixed(fixed_i32_0), s.fixed(fixed_i32_1));
   }
   return nullptr;
 }
 
-Node* match_SMRDImm_i64(Selector& s, Node& n) {
+Outputs* match_SMRDImm_i64(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_i64) {
     switch (n.opcode) {
     case op_add:
       if (n[1].opcode == op_imm && guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
-        return s.outputs({n[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n});
+        return out.set(2, n[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32), n);
       }
       if (n[0].opcode == op_imm && guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0])) {
-        return s.outputs({n[1], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[0]), 32)}, {n});
+        return out.set(2, n[1], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[0]), 32), n);
       }
       break;
     case op_ptradd:
       if (n[1].opcode == op_imm && n[1].type == vt_i64 &&
           guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
-        return s.outputs({n[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n});
+        return out.set(2, n[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32), n);
       }
       break;
     case op_or:
       if (n[1].opcode == op_imm && guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
           guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
-        return s.outputs({n[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n});
+        return out.set(2, n[0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32), n);
       }
       break;
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
 
-Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
+Outputs* match_SMRDSgprImm_i64(Selector& s, Node& n, Outputs& out) {
   switch (n.opcode) {
   case op_add:
     switch (n[0].opcode) {
@@ -459,12 +468,12 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
         if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 &&
             guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
             guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
-          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][1]});
+          return out.set(3, n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32), n, n[0], n[0][1]);
         }
         if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
             guard_known_zero_3_9991(s, n[0][0][0], n[0][1]) &&
             guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
-          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][0]});
+          return out.set(3, n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32), n, n[0], n[0][0]);
         }
       }
       break;
@@ -475,12 +484,12 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
           if (n[1][1].opcode == op_zext && n[1][1][0].type == vt_i32 &&
               guard_known_zero_3_25de(s, n[1][0], n[1][1][0]) &&
               guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0])) {
-            return s.outputs({n[1][0], n[1][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[0]), 32)}, {n, n[1], n[1][1]});
+            return out.set(3, n[1][0], n[1][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[0]), 32), n, n[1], n[1][1]);
           }
           if (n[1][0].opcode == op_zext && n[1][0][0].type == vt_i32 &&
               guard_known_zero_3_9991(s, n[1][0][0], n[1][1]) &&
               guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0])) {
-            return s.outputs({n[1][1], n[1][0][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[0]), 32)}, {n, n[1], n[1][0]});
+            return out.set(3, n[1][1], n[1][0][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[0]), 32), n, n[1], n[1][0]);
           }
         }
         break;
@@ -488,7 +497,7 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
         if (n.type == vt_i64 && n[1][1].opcode == op_zext && n[1][1].type == vt_i64 &&
             n[1][1][0].type == vt_i32 && guard_known_zero_3_25de(s, n[1][0], n[1][1][0]) &&
             guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[0])) {
-          return s.outputs({n[1][0], n[1][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[0]), 32)}, {n, n[1], n[1][1]});
+          return out.set(3, n[1][0], n[1][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[0]), 32), n, n[1], n[1][1]);
         }
         break;
       default:
@@ -500,7 +509,7 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
           n[0][1][0].type == vt_i32 && n[1].opcode == op_imm &&
           guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
           guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
-        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][1]});
+        return out.set(3, n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32), n, n[0], n[0][1]);
       }
       break;
     default:
@@ -514,12 +523,12 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
         if (n[0][1].opcode == op_zext && n[0][1][0].type == vt_i32 &&
             guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
             guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
-          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][1]});
+          return out.set(3, n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32), n, n[0], n[0][1]);
         }
         if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
             guard_known_zero_3_9991(s, n[0][0][0], n[0][1]) &&
             guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
-          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][0]});
+          return out.set(3, n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32), n, n[0], n[0][0]);
         }
       }
       break;
@@ -528,7 +537,7 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
           n[0][1][0].type == vt_i32 && n[1].opcode == op_imm && n[1].type == vt_i64 &&
           guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
           guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
-        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][1]});
+        return out.set(3, n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32), n, n[0], n[0][1]);
       }
       break;
     default:
@@ -543,13 +552,13 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
             guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
             guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
             guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
-          return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][1]});
+          return out.set(3, n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32), n, n[0], n[0][1]);
         }
         if (n[0][0].opcode == op_zext && n[0][0][0].type == vt_i32 &&
             guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
             guard_known_zero_3_9991(s, n[0][0][0], n[0][1]) &&
             guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
-          return s.outputs({n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][0]});
+          return out.set(3, n[0][1], n[0][0][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32), n, n[0], n[0][0]);
         }
       }
       break;
@@ -559,7 +568,7 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
           guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
           guard_known_zero_3_25de(s, n[0][0], n[0][1][0]) &&
           guard_getGeneration_value_3_7_10_11_20_23_a09a(s, n[1])) {
-        return s.outputs({n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32)}, {n, n[0], n[0][1]});
+        return out.set(3, n[0][0], n[0][1][0], s.immediate(immediate_getGeneration_value_2_7_373a(s, n[1]), 32), n, n[0], n[0][1]);
       }
       break;
     default:
@@ -572,132 +581,133 @@ Node* match_SMRDSgprImm_i64(Selector& s, Node& n) {
   return nullptr;
 }
 
-Node* match_SWMMACIndex16_i32(Selector& s, Node& n) {
+Outputs* match_SWMMACIndex16_i32(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_i32) {
     if (n.opcode == op_srl && n[1].opcode == op_imm && n[1].type == vt_i32 &&
         n[1].value == 16) {
-      return s.outputs({n[0], s.fixed(fixed_i32_1)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_1), n);
     }
-    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
 
-Node* match_VOP3Mods_f32(Selector& s, Node& n) {
+Outputs* match_VOP3Mods_f32(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_f32) {
     switch (n.opcode) {
     case op_fneg:
       if (n[0].opcode == op_fabs) {
-        return s.outputs({n[0][0], s.fixed(fixed_i32_3)}, {n, n[0]});
+        return out.set(2, n[0][0], s.fixed(fixed_i32_3), n, n[0]);
       }
-      return s.outputs({n[0], s.fixed(fixed_i32_1)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_1), n);
     case op_fsub:
       if (n[0].opcode == op_fpimm) {
-        if (n[1].opcode == op_fabs && ((n[0].value & 0x7fffffull) == 0ull) &&
-            (((n[0].value >> 31) & 1ull) != 0) && (((n[0].value >> 23) & 255ull) == 0ull)) {
-          return s.outputs({n[1][0], s.fixed(fixed_i32_3)}, {n, n[1]});
+        if (n[1].opcode == op_fabs && (((n[0].value >> 31) & 1ull) != 0) &&
+            ((n[0].value & 0x7fffffull) == 0ull) && (((n[0].value >> 23) & 255ull) == 0ull)) {
+          return out.set(2, n[1][0], s.fixed(fixed_i32_3), n, n[1]);
         }
-        if (((n[0].value & 0x7fffffull) == 0ull) && (((n[0].value >> 31) & 1ull) != 0) &&
+        if ((((n[0].value >> 31) & 1ull) != 0) && ((n[0].value & 0x7fffffull) == 0ull) &&
             (((n[0].value >> 23) & 255ull) == 0ull)) {
-          return s.outputs({n[1], s.fixed(fixed_i32_1)}, {n});
+          return out.set(2, n[1], s.fixed(fixed_i32_1), n);
         }
       }
       break;
     case op_fabs:
-      return s.outputs({n[0], s.fixed(fixed_i32_2)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_2), n);
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
 
-Node* match_VOP3Mods_f64(Selector& s, Node& n) {
+Outputs* match_VOP3Mods_f64(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_f64) {
     switch (n.opcode) {
     case op_fneg:
       if (n[0].opcode == op_fabs) {
-        return s.outputs({n[0][0], s.fixed(fixed_i32_3)}, {n, n[0]});
+        return out.set(2, n[0][0], s.fixed(fixed_i32_3), n, n[0]);
       }
-      return s.outputs({n[0], s.fixed(fixed_i32_1)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_1), n);
     case op_fsub:
       if (n[0].opcode == op_fpimm) {
-        if (n[1].opcode == op_fabs && ((n[0].value & 0xfffffffffffffull) == 0ull) &&
-            (((n[0].value >> 52) & 0x7ffull) == 0ull) && (((n[0].value >> 63) & 1ull) != 0)) {
-          return s.outputs({n[1][0], s.fixed(fixed_i32_3)}, {n, n[1]});
+        if (n[1].opcode == op_fabs && (((n[0].value >> 63) & 1ull) != 0) &&
+            ((n[0].value & 0xfffffffffffffull) == 0ull) &&
+            (((n[0].value >> 52) & 0x7ffull) == 0ull)) {
+          return out.set(2, n[1][0], s.fixed(fixed_i32_3), n, n[1]);
         }
-        if (((n[0].value & 0xfffffffffffffull) == 0ull) &&
-            (((n[0].value >> 52) & 0x7ffull) == 0ull) && (((n[0].value >> 63) & 1ull) != 0)) {
-          return s.outputs({n[1], s.fixed(fixed_i32_1)}, {n});
+        if ((((n[0].value >> 63) & 1ull) != 0) && ((n[0].value & 0xfffffffffffffull) == 0ull) &&
+            (((n[0].value >> 52) & 0x7ffull) == 0ull)) {
+          return out.set(2, n[1], s.fixed(fixed_i32_1), n);
         }
       }
       break;
     case op_fabs:
-      return s.outputs({n[0], s.fixed(fixed_i32_2)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_2), n);
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
 
-Node* match_VOP3ModsNonCanonicalizing_f32(Selector& s, Node& n) {
+Outputs* match_VOP3ModsNonCanonicalizing_f32(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_f32) {
     switch (n.opcode) {
     case op_fneg:
       if (n[0].opcode == op_fabs) {
-        return s.outputs({n[0][0], s.fixed(fixed_i32_3)}, {n, n[0]});
+        return out.set(2, n[0][0], s.fixed(fixed_i32_3), n, n[0]);
       }
-      return s.outputs({n[0], s.fixed(fixed_i32_1)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_1), n);
     case op_fabs:
-      return s.outputs({n[0], s.fixed(fixed_i32_2)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_2), n);
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
 
-Node* match_VOP3ModsNonCanonicalizing_f64(Selector& s, Node& n) {
+Outputs* match_VOP3ModsNonCanonicalizing_f64(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_f64) {
     switch (n.opcode) {
     case op_fneg:
       if (n[0].opcode == op_fabs) {
-        return s.outputs({n[0][0], s.fixed(fixed_i32_3)}, {n, n[0]});
+        return out.set(2, n[0][0], s.fixed(fixed_i32_3), n, n[0]);
       }
-      return s.outputs({n[0], s.fixed(fixed_i32_1)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_1), n);
     case op_fabs:
-      return s.outputs({n[0], s.fixed(fixed_i32_2)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_2), n);
     default:
       break;
     }
-    return s.outputs({n, s.fixed(fixed_i32_0)}, {});
+    return out.set(2, n, s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
 
-Node* match_VOP3PMadMixModsExt_f32(Selector& s, Node& n) {
+Outputs* match_VOP3PMadMixModsExt_f32(Selector& s, Node& n, Outputs& out) {
   switch (n.opcode) {
   case op_fneg:
     if (n.type == vt_f32 && n[0].opcode == op_fpextend && n[0][0].type == vt_f16) {
       if (n[0][0].opcode == op_extractelt && n[0][0][0].type == vt_v2f16 &&
           n[0][0][1].opcode == op_imm && n[0][0][1].type == vt_i32 &&
           n[0][0][1].value == 1) {
-        return s.outputs({n[0][0][0], s.fixed(fixed_i32_13)}, {n, n[0], n[0][0]});
+        return out.set(2, n[0][0][0], s.fixed(fixed_i32_13), n, n[0], n[0][0]);
       }
-      return s.outputs({n[0][0], s.fixed(fixed_i32_9)}, {n, n[0]});
+      return out.set(2, n[0][0], s.fixed(fixed_i32_9), n, n[0]);
     }
     break;
   case op_fpextend:
     if (n.type == vt_f32 && n[0].type == vt_f16) {
       if (n[0].opcode == op_extractelt && n[0][0].type == vt_v2f16 &&
           n[0][1].opcode == op_imm && n[0][1].type == vt_i32 && n[0][1].value == 1) {
-        return s.outputs({n[0][0], s.fixed(fixed_i32_12)}, {n, n[0]});
+        return out.set(2, n[0][0], s.fixed(fixed_i32_12), n, n[0]);
       }
-      return s.outputs({n[0], s.fixed(fixed_i32_8)}, {n});
+      return out.set(2, n[0], s.fixed(fixed_i32_8), n);
     }
     break;
   default:
@@ -767,41 +777,41 @@ constexpr Rule rule_Flat_AMDGPUatomic_cmp_swap_noret_i64{number_Flat_AMDGPUatomi
 constexpr Rule rule_Flat_AMDGPUatomic_cmp_swap_i64{number_Flat_AMDGPUatomic_cmp_swap_i64, inst_FLAT_ATOMIC_CMPSWAP_X2_RTN, do_emit_4_operands_ae14};
 
 Node* match_AMDGPUatomic_cmp_swap(Selector& s, Node& n) {
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i64 && n[1].type == vt_v2i32 && n.has_memory_type(vt_i32) &&
         !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_i32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_AMDGPUatomic_cmp_swap_noret_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_AMDGPUatomic_cmp_swap_noret_i32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_AMDGPUatomic_cmp_swap_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_AMDGPUatomic_cmp_swap_i32, n0_GlobalOffset);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_AMDGPUatomic_cmp_swap_noret_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_AMDGPUatomic_cmp_swap_noret_i32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_AMDGPUatomic_cmp_swap_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_AMDGPUatomic_cmp_swap_i32, n0_FlatOffset);
         }
       }
     }
@@ -810,33 +820,33 @@ Node* match_AMDGPUatomic_cmp_swap(Selector& s, Node& n) {
     if (n[0].type == vt_i64 && n[1].type == vt_v2i64 && n.has_memory_type(vt_i64) &&
         !(n.alignment() < 8ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_i64, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_i64, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_AMDGPUatomic_cmp_swap_noret_i64, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_AMDGPUatomic_cmp_swap_noret_i64, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_AMDGPUatomic_cmp_swap_i64, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_AMDGPUatomic_cmp_swap_i64, n0_GlobalOffset);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_AMDGPUatomic_cmp_swap_noret_i64, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_AMDGPUatomic_cmp_swap_noret_i64, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_AMDGPUatomic_cmp_swap_i64, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_AMDGPUatomic_cmp_swap_i64, n0_FlatOffset);
         }
       }
     }
@@ -865,13 +875,13 @@ Node* match_AMDGPUbfi(Selector& s, Node& n) {
 constexpr Rule rule_F32Max3{number_F32Max3, inst_V_MAX3_F32_e64, do_emit_8_operands_c94e};
 
 Node* match_AMDGPUfmax3(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n2_VOP3Mods = nullptr;
-  if (n.type == vt_f32 && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-      (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr &&
-      (n2_VOP3Mods = match_VOP3Mods_f32(s, n[2])) != nullptr) {
-    return choose_6_inputs_VOP3Mods_6146(s, n, rule_F32Max3, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n2_VOP3Mods;
+  if (n.type == vt_f32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+      match_VOP3Mods_f32(s, n[1], n1_VOP3Mods) &&
+      match_VOP3Mods_f32(s, n[2], n2_VOP3Mods)) {
+    return choose_6_inputs_VOP3Mods_1bc0(s, n, rule_F32Max3, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
   }
   return nullptr;
 }
@@ -887,16 +897,16 @@ constexpr Rule rule_F32Fraction{number_F32Fraction, inst_V_FRACT_F32_e64, do_emi
 constexpr Rule rule_F64Fraction{number_F64Fraction, inst_V_FRACT_F64_e64, do_emit_4_operands_71c6};
 
 Node* match_AMDGPUfract(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f32:
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32Fraction, n0_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32Fraction, n0_VOP3Mods);
     }
     break;
   case vt_f64:
-    if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64Fraction, n0_VOP3Mods);
+    if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64Fraction, n0_VOP3Mods);
     }
     break;
   default:
@@ -966,12 +976,12 @@ constexpr Rule rule_Global_load_lo_v2f16{number_Global_load_lo_v2f16, inst_GLOBA
 constexpr Rule rule_Flat_load_lo_v2f16{number_Flat_load_lo_v2f16, inst_FLAT_LOAD_SHORT_D16, do_emit_4_operands_0da9};
 
 Node* match_SIload_d16_lo(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_ScratchSAddr = nullptr;
-  Node* n0_ScratchOffset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_ScratchSAddr;
+  Outputs n0_ScratchOffset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_v2i16:
     switch (n[0].type) {
@@ -979,19 +989,19 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_5445(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_9933(s, n, rule_Local_load_lo_v2i16, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_a2a5(s, n, rule_Local_load_lo_v2i16, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d32e(s, n, rule_ScratchScalarBase_load_lo_v2i16, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_9dd9(s, n, rule_ScratchScalarBase_load_lo_v2i16, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_bbb6(s, n, rule_Scratch_load_lo_v2i16, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_aba1(s, n, rule_Scratch_load_lo_v2i16, n0_ScratchOffset);
           }
         }
         break;
@@ -1002,16 +1012,16 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_b56e(s, n, rule_GlobalScalarBase_load_lo_v2i16, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_9948(s, n, rule_GlobalScalarBase_load_lo_v2i16, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_3e21(s, n, rule_Global_load_lo_v2i16, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_eda1(s, n, rule_Global_load_lo_v2i16, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_3_inputs_FlatOffset_7c82(s, n, rule_Flat_load_lo_v2i16, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_e152(s, n, rule_Flat_load_lo_v2i16, n0_FlatOffset);
         }
       }
       break;
@@ -1025,19 +1035,19 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull) && !(n.alignment() < 2ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_5445(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS1Addr1Offset_9933(s, n, rule_Local_load_lo_v2f16, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_a2a5(s, n, rule_Local_load_lo_v2f16, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_ScratchSAddr_d32e(s, n, rule_ScratchScalarBase_load_lo_v2f16, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_ScratchSAddr_9dd9(s, n, rule_ScratchScalarBase_load_lo_v2f16, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_3_inputs_ScratchOffset_bbb6(s, n, rule_Scratch_load_lo_v2f16, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_3_inputs_ScratchOffset_aba1(s, n, rule_Scratch_load_lo_v2f16, n0_ScratchOffset);
           }
         }
         break;
@@ -1048,16 +1058,16 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
     case vt_i64:
       if (!(s.answer(ask_d16PreservesUnusedBits) == 0ull)) {
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_b56e(s, n, rule_GlobalScalarBase_load_lo_v2f16, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_9948(s, n, rule_GlobalScalarBase_load_lo_v2f16, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_3_inputs_GlobalOffset_3e21(s, n, rule_Global_load_lo_v2f16, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_3_inputs_GlobalOffset_eda1(s, n, rule_Global_load_lo_v2f16, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_3_inputs_FlatOffset_7c82(s, n, rule_Flat_load_lo_v2f16, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_3_inputs_FlatOffset_e152(s, n, rule_Flat_load_lo_v2f16, n0_FlatOffset);
         }
       }
       break;
@@ -1077,9 +1087,9 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
 constexpr Rule rule_HardwareLog{number_HardwareLog, inst_V_LOG_F32_e64, do_emit_4_operands_71c6};
 
 Node* match_AMDGPUlog(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  if (n.type == vt_f32 && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-    return choose_2_inputs_VOP3Mods_1c24(s, n, rule_HardwareLog, n0_VOP3Mods);
+  Outputs n0_VOP3Mods;
+  if (n.type == vt_f32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+    return choose_2_inputs_VOP3Mods_3499(s, n, rule_HardwareLog, n0_VOP3Mods);
   }
   return nullptr;
 }
@@ -1129,8 +1139,8 @@ Node* match_AMDGPUmul_i24(Selector& s, Node& n) {
     if (n[0].type == vt_i32) {
       if (n[1].opcode == op_imm && s.answer(ask_getGeneration) == 8 && n.divergent &&
           !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
-          !guard_NeedsLiteral_value_471b(s, n[1]) &&
-          guard_NeedsLiteral_value_64_5946(s, n[1])) {
+          guard_NeedsLiteral_value_64_5946(s, n[1]) &&
+          !guard_NeedsLiteral_value_471b(s, n[1])) {
         return choose_2_inputs_ee55(s, n, rule_Literal_AMDGPUmul_i24);
       }
       return choose_2_inputs_85f8(s, n, rule_SMul24);
@@ -1168,8 +1178,8 @@ Node* match_AMDGPUmul_u24(Selector& s, Node& n) {
     if (n[0].type == vt_i32) {
       if (n[1].opcode == op_imm && s.answer(ask_getGeneration) == 8 && n.divergent &&
           !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
-          !guard_NeedsLiteral_value_471b(s, n[1]) &&
-          guard_NeedsLiteral_value_64_5946(s, n[1])) {
+          guard_NeedsLiteral_value_64_5946(s, n[1]) &&
+          !guard_NeedsLiteral_value_471b(s, n[1])) {
         return choose_2_inputs_ee55(s, n, rule_Literal_AMDGPUmul_u24);
       }
       return choose_2_inputs_85f8(s, n, rule_UMul24);
@@ -1258,12 +1268,12 @@ Node* match_and_i32_e10b(Selector& s, Node& n) {
   case op_imm:
     if (n[0].opcode == op_srl && n[0][1].opcode == op_imm && n[0][1].type == vt_i32 &&
         !n.divergent && n[0].one_use() && !((n[1].value & 0xffffffffull) == 0ull) &&
-        guard_BfeMaskBelow32_value_e031(s, n[1]) &&
         !((n[1].value & 0xffffffffull) == 0xffffffffull) &&
-        guard_BfeField_value_16_31_32_a9a1(s, n[0][1], n[1]) &&
         !(((count_ones((n[1].value & 0xffffffffull)) >> 31) & 1ull) != 0) &&
-        guard_BfeField_value_16_6ab3(s, n[1])) {
-      return s.choose(n, rule_BfeMaskUniform, {n[0][0], s.immediate(immediate_value_16_31_1345(s, n[0][1], n[1]), 32)}, {n[0]});
+        guard_BfeMaskBelow32_value_e031(s, n[1]) &&
+        guard_BfeField_value_16_6ab3(s, n[1]) &&
+        guard_BfeField_value_16_31_32_a9a1(s, n[0][1], n[1])) {
+      return choose_2_inputs_f853(s, n, rule_BfeMaskUniform);
     }
     break;
   default:
@@ -1315,9 +1325,9 @@ Node* match_and_i32_e10b(Selector& s, Node& n) {
       return s.choose(n, rule_BfeOnesShiftedRight, {n[1], n[0][1][1]}, {n[0], n[0][1]});
     }
     if (n[1].opcode == op_imm && n.divergent && !((n[1].value & 0xffffffffull) == 0ull) &&
-        guard_BfeMaskBelow32_value_e031(s, n[1]) &&
-        !((n[1].value & 0xffffffffull) == 0xffffffffull)) {
-      return s.choose(n, rule_BfeMask, {n[0][0], n[0][1], s.immediate(count_ones((n[1].value & 0xffffffffull)) & 0xffffffffull, 32)}, {n[0]});
+        !((n[1].value & 0xffffffffull) == 0xffffffffull) &&
+        guard_BfeMaskBelow32_value_e031(s, n[1])) {
+      return choose_3_inputs_dada(s, n, rule_BfeMask);
     }
   }
   if (n[1].opcode == op_xor && n[1][1].opcode == op_imm && n[1][1].value == 0xffffffffull &&
@@ -1330,8 +1340,8 @@ Node* match_and_i32_e10b(Selector& s, Node& n) {
   }
   if (n[1].opcode == op_imm && s.answer(ask_getGeneration) == 8 && n.divergent &&
       !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
-      !guard_NeedsLiteral_value_471b(s, n[1]) &&
-      guard_NeedsLiteral_value_64_5946(s, n[1])) {
+      guard_NeedsLiteral_value_64_5946(s, n[1]) &&
+      !guard_NeedsLiteral_value_471b(s, n[1])) {
     return choose_2_inputs_ee55(s, n, rule_Literal_and);
   }
   if (n.divergent) {
@@ -1400,7 +1410,7 @@ constexpr Rule rule_AndUniform_v2i32{number_AndUniform_v2i32, inst_S_AND_B64, do
 Node* match_and(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_and_i32_e10b(s, n)) return found;
+    if (auto* found = match_and_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
     if (n[1].opcode == op_xor && n[1][1].opcode == op_imm &&
@@ -1572,7 +1582,7 @@ Node* match_atomic_fence(Selector& s, Node& n) {
       !slt(7ull, sext((n[0].value & 0xffffffffull), 32), 64) &&
       !slt(sext((n[1].value & 0xffffffffull), 32), 0ull, 64) &&
       !slt(4ull, sext((n[1].value & 0xffffffffull), 32), 64)) {
-    return s.choose(n, rule_Fence, {s.literal(n[0]), s.literal(n[1])});
+    return choose_2_inputs_da0c(s, n, rule_Fence);
   }
   return nullptr;
 }
@@ -1628,35 +1638,35 @@ constexpr Rule rule_Flat_atomic_load_min_noret_i32{number_Flat_atomic_load_min_n
 constexpr Rule rule_Flat_atomic_load_min_i32{number_Flat_atomic_load_min_i32, inst_FLAT_ATOMIC_SMIN_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_min_i32_e10b(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n[0].type) {
   case vt_i32:
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_min_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_min_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_min_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_min_i32, n0_DS1Addr1Offset);
         }
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
           !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_min_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_min_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_min_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_min_i32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -1667,33 +1677,33 @@ Node* match_atomic_load_min_i32_e10b(Selector& s, Node& n) {
   case vt_i64:
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_min_noret_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_min_noret_i32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_min_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_min_i32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_min_noret_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_min_noret_i32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_min_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_min_i32, n0_GlobalOffset);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_min_noret_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_min_noret_i32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_min_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_min_i32, n0_FlatOffset);
         }
       }
     }
@@ -1745,58 +1755,58 @@ constexpr Rule rule_Flat_atomic_load_min_noret_i64{number_Flat_atomic_load_min_n
 constexpr Rule rule_Flat_atomic_load_min_i64{number_Flat_atomic_load_min_i64, inst_FLAT_ATOMIC_SMIN_X2_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_min(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_atomic_load_min_i32_e10b(s, n)) return found;
+    if (auto* found = match_atomic_load_min_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_min_noret_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_min_noret_i64, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_min_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_min_i64, n0_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_min_noret_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_min_noret_i64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_min_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_min_i64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_min_noret_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_min_noret_i64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_min_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_min_i64, n0_GlobalOffset);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_min_noret_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_min_noret_i64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_min_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_min_i64, n0_FlatOffset);
           }
         }
       }
@@ -1862,35 +1872,35 @@ constexpr Rule rule_Flat_atomic_load_sub_noret_i32{number_Flat_atomic_load_sub_n
 constexpr Rule rule_Flat_atomic_load_sub_i32{number_Flat_atomic_load_sub_i32, inst_FLAT_ATOMIC_SUB_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_sub_i32_e10b(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n[0].type) {
   case vt_i32:
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_sub_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_sub_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_sub_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_sub_i32, n0_DS1Addr1Offset);
         }
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
           !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_sub_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_sub_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_sub_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_sub_i32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -1901,33 +1911,33 @@ Node* match_atomic_load_sub_i32_e10b(Selector& s, Node& n) {
   case vt_i64:
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_sub_noret_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_sub_noret_i32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_sub_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_sub_i32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_sub_noret_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_sub_noret_i32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_sub_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_sub_i32, n0_GlobalOffset);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_sub_noret_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_sub_noret_i32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_sub_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_sub_i32, n0_FlatOffset);
         }
       }
     }
@@ -1979,58 +1989,58 @@ constexpr Rule rule_Flat_atomic_load_sub_noret_i64{number_Flat_atomic_load_sub_n
 constexpr Rule rule_Flat_atomic_load_sub_i64{number_Flat_atomic_load_sub_i64, inst_FLAT_ATOMIC_SUB_X2_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_sub(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_atomic_load_sub_i32_e10b(s, n)) return found;
+    if (auto* found = match_atomic_load_sub_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_sub_noret_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_sub_noret_i64, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_sub_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_sub_i64, n0_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_sub_noret_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_sub_noret_i64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_sub_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_sub_i64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_sub_noret_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_sub_noret_i64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_sub_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_sub_i64, n0_GlobalOffset);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_sub_noret_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_sub_noret_i64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_sub_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_sub_i64, n0_FlatOffset);
           }
         }
       }
@@ -2096,35 +2106,35 @@ constexpr Rule rule_Flat_atomic_load_udec_wrap_noret_i32{number_Flat_atomic_load
 constexpr Rule rule_Flat_atomic_load_udec_wrap_i32{number_Flat_atomic_load_udec_wrap_i32, inst_FLAT_ATOMIC_DEC_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_udec_wrap_i32_e10b(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n[0].type) {
   case vt_i32:
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_udec_wrap_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_udec_wrap_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_udec_wrap_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_udec_wrap_i32, n0_DS1Addr1Offset);
         }
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && n.has_memory_type(vt_i32) &&
           !(n.alignment() < 4ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_udec_wrap_noret_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_udec_wrap_noret_i32, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Region_atomic_load_udec_wrap_i32, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Region_atomic_load_udec_wrap_i32, n0_DS1Addr1Offset);
         }
       }
       break;
@@ -2135,33 +2145,33 @@ Node* match_atomic_load_udec_wrap_i32_e10b(Selector& s, Node& n) {
   case vt_i64:
     if (n.has_memory_type(vt_i32) && !(n.alignment() < 4ull)) {
       if (guard_load_global(s, n)) {
-        if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_noret_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_noret_i32, n0_GlobalSAddr);
         }
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_i32, n0_GlobalSAddr);
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_i32, n0_GlobalSAddr);
         }
-        if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_udec_wrap_noret_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_udec_wrap_noret_i32, n0_GlobalOffset);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_udec_wrap_i32, n0_GlobalOffset);
+          return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_udec_wrap_i32, n0_GlobalOffset);
         }
       }
       if (guard_load_flat(s, n)) {
-        if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_udec_wrap_noret_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_udec_wrap_noret_i32, n0_FlatOffset);
         }
-        if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_udec_wrap_i32, n0_FlatOffset);
+          return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_udec_wrap_i32, n0_FlatOffset);
         }
       }
     }
@@ -2213,58 +2223,58 @@ constexpr Rule rule_Flat_atomic_load_udec_wrap_noret_i64{number_Flat_atomic_load
 constexpr Rule rule_Flat_atomic_load_udec_wrap_i64{number_Flat_atomic_load_udec_wrap_i64, inst_FLAT_ATOMIC_DEC_X2_RTN, do_emit_4_operands_ae14};
 
 Node* match_atomic_load_udec_wrap(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.type) {
   case vt_i32:
-    if (Node* found = match_atomic_load_udec_wrap_i32_e10b(s, n)) return found;
+    if (auto* found = match_atomic_load_udec_wrap_i32_e10b(s, n)) return found;
     break;
   case vt_i64:
     switch (n[0].type) {
     case vt_i32:
       if (n.address_space() == 3 && n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
-        if (n.no_use() && (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (n.no_use() && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_udec_wrap_noret_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_udec_wrap_noret_i64, n0_DS1Addr1Offset);
         }
-        if ((n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-          return choose_3_inputs_DS1Addr1Offset_2c6b(s, n, rule_Local_atomic_load_udec_wrap_i64, n0_DS1Addr1Offset);
+          return choose_3_inputs_DS1Addr1Offset_9af7(s, n, rule_Local_atomic_load_udec_wrap_i64, n0_DS1Addr1Offset);
         }
       }
       break;
     case vt_i64:
       if (n.has_memory_type(vt_i64) && !(n.alignment() < 8ull)) {
         if (guard_load_global(s, n)) {
-          if (n.no_use() && (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_noret_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_noret_i64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size)) &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_4_inputs_GlobalSAddr_c77d(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_i64, n0_GlobalSAddr);
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_4_inputs_GlobalSAddr_13b6(s, n, rule_GlobalScalarBase_atomic_load_udec_wrap_i64, n0_GlobalSAddr);
           }
-          if (n.no_use() && (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_udec_wrap_noret_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_udec_wrap_noret_i64, n0_GlobalOffset);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr &&
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_GlobalOffset_1d80(s, n, rule_Global_atomic_load_udec_wrap_i64, n0_GlobalOffset);
+            return choose_3_inputs_GlobalOffset_f53b(s, n, rule_Global_atomic_load_udec_wrap_i64, n0_GlobalOffset);
           }
         }
         if (guard_load_flat(s, n)) {
-          if (n.no_use() && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (n.no_use() && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_udec_wrap_noret_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_udec_wrap_noret_i64, n0_FlatOffset);
           }
-          if ((n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+          if (match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
               ((n.alignment() >= s.memory_size(n)) || s.unmet(n, refusal_an_atomic_access_is_aligned_to_its_size))) {
-            return choose_3_inputs_FlatOffset_04fd(s, n, rule_Flat_atomic_load_udec_wrap_i64, n0_FlatOffset);
+            return choose_3_inputs_FlatOffset_a3e2(s, n, rule_Flat_atomic_load_udec_wrap_i64, n0_FlatOffset);
           }
         }
       }
@@ -3330,19 +3340,19 @@ Node* match_build_vector(Selector& s, Node& n) {
         if (n[0].opcode == op_imm && n[0].same(n[1]) &&
             guard_Twice_imm_N_getAPIntValue(s, n[0]) &&
             (!n.divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return s.choose(n, rule_SplatConstant_v2i16, {s.immediate(immediate_value_7f9f(s, n[0]), 32)});
+          return choose_1_inputs_b851(s, n, rule_SplatConstant_v2i16);
         }
         break;
       case op_undef:
       case op_poison:
-        return s.choose(n, rule_PackLow_v2i16, {n[0]}, {n[1]});
+        return choose_1_inputs_a2ef(s, n, rule_PackLow_v2i16);
       case op_extractelt:
         if (n[1][0].type == vt_v2i16 && n[1][1].opcode == op_imm && n[1][1].type == vt_i32 &&
             n[1][1].value == 1) {
           if (n[0].opcode == op_extractelt && n[0][0].type == vt_v2i16 &&
               n[0][1].opcode == op_imm && n[0][1].type == vt_i32 && n[0][1].value == 1) {
             if (n.divergent) {
-              return s.choose(n, rule_PackDivergentHH_v2i16, {n[1][0], n[0][0]}, {n[0], n[1]});
+              return choose_2_inputs_a7a1(s, n, rule_PackDivergentHH_v2i16);
             } else {
               return choose_2_inputs_2bb0(s, n, rule_PackUniformHH_v2i16);
             }
@@ -3441,19 +3451,19 @@ Node* match_build_vector(Selector& s, Node& n) {
         if (n[0].opcode == op_fpimm && n[0].same(n[1]) &&
             guard_Twice_imm_N_getAPIntValue(s, n[0]) &&
             (!n.divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return s.choose(n, rule_SplatConstant_v2f16, {s.immediate(immediate_value_7f9f(s, n[0]), 32)});
+          return choose_1_inputs_b851(s, n, rule_SplatConstant_v2f16);
         }
         break;
       case op_undef:
       case op_poison:
-        return s.choose(n, rule_PackLow_v2f16, {n[0]}, {n[1]});
+        return choose_1_inputs_a2ef(s, n, rule_PackLow_v2f16);
       case op_extractelt:
         if (n[1][0].type == vt_v2f16 && n[1][1].opcode == op_imm && n[1][1].type == vt_i32 &&
             n[1][1].value == 1) {
           if (n[0].opcode == op_extractelt && n[0][0].type == vt_v2f16 &&
               n[0][1].opcode == op_imm && n[0][1].type == vt_i32 && n[0][1].value == 1) {
             if (n.divergent) {
-              return s.choose(n, rule_PackDivergentHH_v2f16, {n[1][0], n[0][0]}, {n[0], n[1]});
+              return choose_2_inputs_a7a1(s, n, rule_PackDivergentHH_v2f16);
             } else {
               return choose_2_inputs_2bb0(s, n, rule_PackUniformHH_v2f16);
             }
@@ -4603,7 +4613,7 @@ Node* match_extractelt(Selector& s, Node& n) {
     }
     break;
   case vt_v16i32:
-    if (Node* found = match_extractelt_v16i32_cf89(s, n)) return found;
+    if (auto* found = match_extractelt_v16i32_cf89(s, n)) return found;
     break;
   case vt_v2i64:
     switch (n[1].type) {
@@ -4877,7 +4887,7 @@ Node* match_extractelt(Selector& s, Node& n) {
     }
     break;
   case vt_v16f32:
-    if (Node* found = match_extractelt_v16f32_7d5c(s, n)) return found;
+    if (auto* found = match_extractelt_v16f32_7d5c(s, n)) return found;
     break;
   case vt_v2f64:
     switch (n[1].type) {
@@ -4959,12 +4969,12 @@ constexpr Rule rule_Gfx11Half_fcanonicalizeBySelect{number_Gfx11Half_fcanonicali
 constexpr Rule rule_Pair_fcanonicalize{number_Pair_fcanonicalize, inst_V_PK_MUL_F16, do_emit_9_operands_2527};
 
 Node* match_fcanonicalize(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n0_VOP3PMods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n0_VOP3PMods;
   switch (n.type) {
   case vt_f32:
-    if (guard_QuietsNaNs(s) && (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32Canonicalize, n0_VOP3Mods);
+    if (s.meets(tested_guard_QuietsNaNs) && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32Canonicalize, n0_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0) {
@@ -4972,14 +4982,14 @@ Node* match_fcanonicalize(Selector& s, Node& n) {
     }
     break;
   case vt_f64:
-    if (guard_QuietsNaNs(s)) {
+    if (s.meets(tested_guard_QuietsNaNs)) {
       if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64Canonicalize, n0_VOP3Mods);
+          match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64Canonicalize, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx12F64Canonicalize, n0_VOP3Mods);
+          match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx12F64Canonicalize, n0_VOP3Mods);
       }
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
@@ -4988,14 +4998,14 @@ Node* match_fcanonicalize(Selector& s, Node& n) {
     }
     break;
   case vt_f16:
-    if (guard_QuietsNaNs(s)) {
+    if (s.meets(tested_guard_QuietsNaNs)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_fcanonicalize, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx9Half_fcanonicalize, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_fcanonicalize, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx11Half_fcanonicalize, n0_VOP3Mods);
       }
     }
     if (s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0) {
@@ -5008,8 +5018,8 @@ Node* match_fcanonicalize(Selector& s, Node& n) {
     }
     break;
   case vt_v2f16:
-    if (guard_QuietsNaNs(s) && (n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr) {
-      return s.choose(n, rule_Pair_fcanonicalize, {(*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0]}, {(*n0_VOP3PMods)});
+    if (s.meets(tested_guard_QuietsNaNs) && match_VOP3PMods_v2f16(s, n[0], n0_VOP3PMods)) {
+      return choose_2_inputs_VOP3PMods_e5ea(s, n, rule_Pair_fcanonicalize, n0_VOP3PMods);
     }
     break;
   default:
@@ -5067,16 +5077,16 @@ constexpr Rule rule_Log2Gfx11Half{number_Log2Gfx11Half, inst_V_LOG_F16_fake16_e6
 constexpr Rule rule_F32Log2{number_F32Log2, inst_V_SUB_F32_e64, do_emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19};
 
 Node* match_flog2(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Log2Gfx9Half, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Log2Gfx9Half, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Log2Gfx11Half, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Log2Gfx11Half, n0_VOP3Mods);
     }
     break;
   case vt_f32:
@@ -5163,29 +5173,29 @@ constexpr Rule rule_Pair_fmaximum{number_Pair_fmaximum, inst_V_PK_MAXIMUM_F16, d
 constexpr Rule rule_Pair_fmaxPropagating{number_Pair_fmaxPropagating, inst_V_OR_B32_e64, do_emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c};
 
 Node* match_fmaximum(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_fmaximumUniform_f32);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) && n.has_flag(flag_nnan) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f32PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_f32PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32Maximum, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32Maximum, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f32Propagating, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_f32Propagating, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -5194,54 +5204,54 @@ Node* match_fmaximum(Selector& s, Node& n) {
     }
     if (n.has_flag(flag_nnan)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx9HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_Gfx9HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-        return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx11HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_Gfx11HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Fake16_fmaximum, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Fake16_fmaximum, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx9HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_Gfx9HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_Gfx11HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_Gfx11HalfPropagating, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) && n.has_flag(flag_nnan) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f64PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_f64PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64Maximum, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64Maximum, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_fmax_f64Propagating, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_f64Propagating, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_v2f16:
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Pair_fmaximum, n0_VOP3PMods, n1_VOP3PMods);
+        match_VOP3PMods_v2f16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2f16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_Pair_fmaximum, n0_VOP3PMods, n1_VOP3PMods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
       return choose_2_inputs_85f8(s, n, rule_Pair_fmaxPropagating);
@@ -5254,25 +5264,25 @@ Node* match_fmaximum(Selector& s, Node& n) {
 }
 
 Node* match_fminnum_ieee(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
+  Outputs n1_VOP3Mods;
   switch (n.type) {
   case vt_f32:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr &&
+        match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods) &&
         (precondition_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling(s, n[0], n[1]) || s.unmet(n, refusal_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling))) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32MinLike, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32MinLike, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f64(s, n[1])) != nullptr &&
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[1], n1_VOP3Mods) &&
         (precondition_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling(s, n[0], n[1]) || s.unmet(n, refusal_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling))) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F64MinLike, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64MinLike, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   default:
@@ -5302,26 +5312,26 @@ constexpr Rule rule_Gfx9Half_fnearbyint{number_Gfx9Half_fnearbyint, inst_V_RNDNE
 constexpr Rule rule_Gfx11Half_fnearbyint{number_Gfx11Half_fnearbyint, inst_V_RNDNE_F16_fake16_e64, do_emit_4_operands_71c6};
 
 Node* match_fnearbyint(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f32:
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F32RoundNearby, n0_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32RoundNearby, n0_VOP3Mods);
     }
     break;
   case vt_f64:
-    if ((n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_F64RoundNearby, n0_VOP3Mods);
+    if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64RoundNearby, n0_VOP3Mods);
     }
     break;
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx9Half_fnearbyint, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx9Half_fnearbyint, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-      return choose_2_inputs_VOP3Mods_1c24(s, n, rule_Gfx11Half_fnearbyint, n0_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx11Half_fnearbyint, n0_VOP3Mods);
     }
     break;
   default:
@@ -5361,7 +5371,7 @@ constexpr Rule rule_ExtendF16ToF64{number_ExtendF16ToF64, inst_V_CVT_F64_F32_e32
 constexpr Rule rule_ExtendF16ToF64Fake16{number_ExtendF16ToF64Fake16, inst_V_CVT_F64_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_ba28};
 
 Node* match_fpextend(Selector& s, Node& n) {
-  Node* n0_VOP3Mods = nullptr;
+  Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f32:
     if (n[0].type == vt_f16) {
@@ -5369,30 +5379,30 @@ Node* match_fpextend(Selector& s, Node& n) {
         return choose_1_inputs_37d0(s, n, rule_ExtendF16Uniform);
       }
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_ExtendF16, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_ExtendF16, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_ExtendF16Fake16, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_ExtendF16Fake16, n0_VOP3Mods);
       }
     }
     break;
   case vt_f64:
     switch (n[0].type) {
     case vt_f32:
-      if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_ExtendF32, n0_VOP3Mods);
+      if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_ExtendF32, n0_VOP3Mods);
       }
       break;
     case vt_f16:
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_ExtendF16ToF64, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_ExtendF16ToF64, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr) {
-        return choose_2_inputs_VOP3Mods_1c24(s, n, rule_ExtendF16ToF64Fake16, n0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
+        return choose_2_inputs_VOP3Mods_3499(s, n, rule_ExtendF16ToF64Fake16, n0_VOP3Mods);
       }
       break;
     default:
@@ -5682,41 +5692,39 @@ constexpr Rule rule_ContractPairFrom{number_ContractPairFrom, inst_V_PK_FMA_F16,
 constexpr Rule rule_Pair_fsub{number_Pair_fsub, inst_V_PK_ADD_F16, do_emit_9_operands_fa99};
 
 Node* match_fsub(Selector& s, Node& n) {
-  Node* n0_0_VOP3Mods = nullptr;
-  Node* n0_1_VOP3Mods = nullptr;
-  Node* n0_VOP3Mods = nullptr;
-  Node* n1_1_VOP3Mods = nullptr;
-  Node* n1_0_VOP3Mods = nullptr;
-  Node* n1_VOP3Mods = nullptr;
-  Node* n0_0_VOP3PMods = nullptr;
-  Node* n0_1_VOP3PMods = nullptr;
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_1_VOP3PMods = nullptr;
-  Node* n1_0_VOP3PMods = nullptr;
+  Outputs n0_0_VOP3Mods;
+  Outputs n0_1_VOP3Mods;
+  Outputs n0_VOP3Mods;
+  Outputs n1_1_VOP3Mods;
+  Outputs n1_0_VOP3Mods;
+  Outputs n1_VOP3Mods;
+  Outputs n0_0_VOP3PMods;
+  Outputs n0_1_VOP3PMods;
+  Outputs n0_VOP3PMods;
+  Outputs n1_1_VOP3PMods;
+  Outputs n1_0_VOP3PMods;
   switch (n.type) {
   case vt_f32:
     if (!(s.answer(ask_hasSALUFloatInsts) == 0ull) && !n.divergent) {
       return choose_2_inputs_85f8(s, n, rule_F32SubtractUniform);
     }
     if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
-        n[0].has_flag(flag_contract) &&
-        (n0_0_VOP3Mods = match_VOP3Mods_f32(s, n[0][0])) != nullptr &&
-        (n0_1_VOP3Mods = match_VOP3Mods_f32(s, n[0][1])) != nullptr) {
-      return choose_5_inputs_VOP3Mods_b087(s, n, rule_ContractF32Less, n0_0_VOP3Mods, n0_1_VOP3Mods);
+        n[0].has_flag(flag_contract) && match_VOP3Mods_f32(s, n[0][0], n0_0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[0][1], n0_1_VOP3Mods)) {
+      return choose_5_inputs_VOP3Mods_1455(s, n, rule_ContractF32Less, n0_0_VOP3Mods, n0_1_VOP3Mods);
     }
     if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
-        n[1].has_flag(flag_contract) &&
-        (n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr) {
-      if ((n1_1_VOP3Mods = match_VOP3Mods_f32(s, n[1][1])) != nullptr) {
-        return choose_5_inputs_VOP3Mods_c0ab(s, n, rule_ContractF32From, n0_VOP3Mods, n1_1_VOP3Mods);
+        n[1].has_flag(flag_contract) && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
+      if (match_VOP3Mods_f32(s, n[1][1], n1_1_VOP3Mods)) {
+        return choose_5_inputs_VOP3Mods_9a0b(s, n, rule_ContractF32From, n0_VOP3Mods, n1_1_VOP3Mods);
       }
-      if ((n1_0_VOP3Mods = match_VOP3Mods_f32(s, n[1][0])) != nullptr) {
-        return choose_5_inputs_VOP3Mods_eeb0(s, n, rule_ContractF32From, n0_VOP3Mods, n1_0_VOP3Mods);
+      if (match_VOP3Mods_f32(s, n[1][0], n1_0_VOP3Mods)) {
+        return choose_5_inputs_VOP3Mods_7472(s, n, rule_ContractF32From, n0_VOP3Mods, n1_0_VOP3Mods);
       }
     }
-    if ((n0_VOP3Mods = match_VOP3Mods_f32(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f32(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_F32Subtract, n0_VOP3Mods, n1_VOP3Mods);
+    if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32Subtract, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -5726,110 +5734,108 @@ Node* match_fsub(Selector& s, Node& n) {
     if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
         n[0].has_flag(flag_contract)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
-          (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr) {
-        return choose_5_inputs_VOP3Mods_b087(s, n, rule_ContractGfx9HalfLess, n0_0_VOP3Mods, n0_1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0][0], n0_0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[0][1], n0_1_VOP3Mods)) {
+        return choose_5_inputs_VOP3Mods_1455(s, n, rule_ContractGfx9HalfLess, n0_0_VOP3Mods, n0_1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_0_VOP3Mods = match_VOP3Mods_f16(s, n[0][0])) != nullptr &&
-          (n0_1_VOP3Mods = match_VOP3Mods_f16(s, n[0][1])) != nullptr) {
-        return choose_5_inputs_VOP3Mods_b087(s, n, rule_ContractGfx11HalfLess, n0_0_VOP3Mods, n0_1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0][0], n0_0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[0][1], n0_1_VOP3Mods)) {
+        return choose_5_inputs_VOP3Mods_1455(s, n, rule_ContractGfx11HalfLess, n0_0_VOP3Mods, n0_1_VOP3Mods);
       }
     }
     if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
         n[1].has_flag(flag_contract)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-        return choose_5_inputs_VOP3Mods_c0ab(s, n, rule_ContractGfx9HalfFrom, n0_VOP3Mods, n1_1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1][1], n1_1_VOP3Mods)) {
+        return choose_5_inputs_VOP3Mods_9a0b(s, n, rule_ContractGfx9HalfFrom, n0_VOP3Mods, n1_1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_1_VOP3Mods = match_VOP3Mods_f16(s, n[1][1])) != nullptr) {
-        return choose_5_inputs_VOP3Mods_c0ab(s, n, rule_ContractGfx11HalfFrom, n0_VOP3Mods, n1_1_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1][1], n1_1_VOP3Mods)) {
+        return choose_5_inputs_VOP3Mods_9a0b(s, n, rule_ContractGfx11HalfFrom, n0_VOP3Mods, n1_1_VOP3Mods);
       }
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr) {
-        return choose_5_inputs_VOP3Mods_eeb0(s, n, rule_ContractGfx9HalfFrom, n0_VOP3Mods, n1_0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1][0], n1_0_VOP3Mods)) {
+        return choose_5_inputs_VOP3Mods_7472(s, n, rule_ContractGfx9HalfFrom, n0_VOP3Mods, n1_0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-          (n1_0_VOP3Mods = match_VOP3Mods_f16(s, n[1][0])) != nullptr) {
-        return choose_5_inputs_VOP3Mods_eeb0(s, n, rule_ContractGfx11HalfFrom, n0_VOP3Mods, n1_0_VOP3Mods);
+          match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+          match_VOP3Mods_f16(s, n[1][0], n1_0_VOP3Mods)) {
+        return choose_5_inputs_VOP3Mods_7472(s, n, rule_ContractGfx11HalfFrom, n0_VOP3Mods, n1_0_VOP3Mods);
       }
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx9Half_fsub, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx9Half_fsub, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f16(s, n[0])) != nullptr &&
-        (n1_VOP3Mods = match_VOP3Mods_f16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3Mods_cb5e(s, n, rule_Gfx11Half_fsub, n0_VOP3Mods, n1_VOP3Mods);
+        match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
+        match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
+      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx11Half_fsub, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
     if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
-        n[0].has_flag(flag_contract) &&
-        (n0_0_VOP3Mods = match_VOP3Mods_f64(s, n[0][0])) != nullptr &&
-        (n0_1_VOP3Mods = match_VOP3Mods_f64(s, n[0][1])) != nullptr) {
-      return choose_5_inputs_VOP3Mods_b087(s, n, rule_ContractF64Less, n0_0_VOP3Mods, n0_1_VOP3Mods);
+        n[0].has_flag(flag_contract) && match_VOP3Mods_f64(s, n[0][0], n0_0_VOP3Mods) &&
+        match_VOP3Mods_f64(s, n[0][1], n0_1_VOP3Mods)) {
+      return choose_5_inputs_VOP3Mods_1455(s, n, rule_ContractF64Less, n0_0_VOP3Mods, n0_1_VOP3Mods);
     }
     switch (n[1].opcode) {
     case op_fmul:
       if (n.has_flag(flag_contract) && n[1].one_use() && n[1].has_flag(flag_contract) &&
-          (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-        if ((n1_1_VOP3Mods = match_VOP3Mods_f64(s, n[1][1])) != nullptr) {
-          return choose_5_inputs_VOP3Mods_c0ab(s, n, rule_ContractF64From, n0_VOP3Mods, n1_1_VOP3Mods);
+          match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+        if (match_VOP3Mods_f64(s, n[1][1], n1_1_VOP3Mods)) {
+          return choose_5_inputs_VOP3Mods_9a0b(s, n, rule_ContractF64From, n0_VOP3Mods, n1_1_VOP3Mods);
         }
-        if ((n1_0_VOP3Mods = match_VOP3Mods_f64(s, n[1][0])) != nullptr) {
-          return choose_5_inputs_VOP3Mods_eeb0(s, n, rule_ContractF64From, n0_VOP3Mods, n1_0_VOP3Mods);
+        if (match_VOP3Mods_f64(s, n[1][0], n1_0_VOP3Mods)) {
+          return choose_5_inputs_VOP3Mods_7472(s, n, rule_ContractF64From, n0_VOP3Mods, n1_0_VOP3Mods);
         }
       }
       break;
     case op_fabs:
       if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-        return s.choose(n, rule_F64SubtractMagnitude, {(*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0], n[1][0]}, {(*n0_VOP3Mods), n[1]});
+          match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+        return choose_3_inputs_VOP3Mods_dcaa(s, n, rule_F64SubtractMagnitude, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-          (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-        return s.choose(n, rule_Gfx12F64SubtractMagnitude, {(*n0_VOP3Mods)[1], (*n0_VOP3Mods)[0], n[1][0]}, {(*n0_VOP3Mods), n[1]});
+          match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+        return choose_3_inputs_VOP3Mods_dcaa(s, n, rule_Gfx12F64SubtractMagnitude, n0_VOP3Mods);
       }
       break;
     default:
       break;
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_F64Subtract, n0_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+      return choose_3_inputs_VOP3Mods_6e69(s, n, rule_F64Subtract, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-        (n0_VOP3Mods = match_VOP3Mods_f64(s, n[0])) != nullptr) {
-      return choose_3_inputs_VOP3Mods_b0c3(s, n, rule_Gfx12F64Subtract, n0_VOP3Mods);
+        match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
+      return choose_3_inputs_VOP3Mods_6e69(s, n, rule_Gfx12F64Subtract, n0_VOP3Mods);
     }
     break;
   case vt_v2f16:
     if (n[0].opcode == op_fmul && n.has_flag(flag_contract) && n[0].one_use() &&
         n[0].has_flag(flag_contract) &&
-        (n0_0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0][0])) != nullptr &&
-        (n0_1_VOP3PMods = match_VOP3PMods_v2f16(s, n[0][1])) != nullptr) {
-      return s.choose(n, rule_ContractPairLess, {(*n0_0_VOP3PMods)[1], (*n0_0_VOP3PMods)[0], (*n0_1_VOP3PMods)[1], (*n0_1_VOP3PMods)[0], n[1]}, {n[0], (*n0_0_VOP3PMods), (*n0_1_VOP3PMods)});
+        match_VOP3PMods_v2f16(s, n[0][0], n0_0_VOP3PMods) &&
+        match_VOP3PMods_v2f16(s, n[0][1], n0_1_VOP3PMods)) {
+      return s.choose(n, rule_ContractPairLess, {n0_0_VOP3PMods[1], n0_0_VOP3PMods[0], n0_1_VOP3PMods[1], n0_1_VOP3PMods[0], n[1]}, {n[0], n0_0_VOP3PMods, n0_1_VOP3PMods});
     }
     if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
-        n[1].has_flag(flag_contract) &&
-        (n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr) {
-      if ((n1_1_VOP3PMods = match_VOP3PMods_v2f16(s, n[1][1])) != nullptr) {
-        return s.choose(n, rule_ContractPairFrom, {n[1][0], (*n1_1_VOP3PMods)[1], (*n1_1_VOP3PMods)[0], (*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0]}, {(*n0_VOP3PMods), n[1], (*n1_1_VOP3PMods)});
+        n[1].has_flag(flag_contract) && match_VOP3PMods_v2f16(s, n[0], n0_VOP3PMods)) {
+      if (match_VOP3PMods_v2f16(s, n[1][1], n1_1_VOP3PMods)) {
+        return s.choose(n, rule_ContractPairFrom, {n[1][0], n1_1_VOP3PMods[1], n1_1_VOP3PMods[0], n0_VOP3PMods[1], n0_VOP3PMods[0]}, {n0_VOP3PMods, n[1], n1_1_VOP3PMods});
       }
-      if ((n1_0_VOP3PMods = match_VOP3PMods_v2f16(s, n[1][0])) != nullptr) {
-        return s.choose(n, rule_ContractPairFrom, {n[1][1], (*n1_0_VOP3PMods)[1], (*n1_0_VOP3PMods)[0], (*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0]}, {(*n0_VOP3PMods), n[1], (*n1_0_VOP3PMods)});
+      if (match_VOP3PMods_v2f16(s, n[1][0], n1_0_VOP3PMods)) {
+        return s.choose(n, rule_ContractPairFrom, {n[1][1], n1_0_VOP3PMods[1], n1_0_VOP3PMods[0], n0_VOP3PMods[1], n0_VOP3PMods[0]}, {n0_VOP3PMods, n[1], n1_0_VOP3PMods});
       }
     }
-    if ((n0_VOP3PMods = match_VOP3PMods_v2f16(s, n[0])) != nullptr) {
-      return s.choose(n, rule_Pair_fsub, {(*n0_VOP3PMods)[1], (*n0_VOP3PMods)[0], n[1]}, {(*n0_VOP3PMods)});
+    if (match_VOP3PMods_v2f16(s, n[0], n0_VOP3PMods)) {
+      return choose_3_inputs_VOP3PMods_23fa(s, n, rule_Pair_fsub, n0_VOP3PMods);
     }
     break;
   default:
@@ -5929,75 +5935,67 @@ constexpr Rule rule_Flat_extloadi8_i32{number_Flat_extloadi8_i32, inst_FLAT_LOAD
 constexpr Rule rule_Flat_extloadi16_i32{number_Flat_extloadi16_i32, inst_FLAT_LOAD_USHORT, do_emit_3_operands_cd34};
 
 Node* match_ld_i32_i64_c6dc(Selector& s, Node& n) {
-  Node* n0_SMRDSgprImm = nullptr;
-  Node* n0_SMRDSgpr = nullptr;
-  Node* n0_SMRDImm = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
-  if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-      guard_smrd_load_i1_i16_i2_i32_i4_i8_8082(s, n) && !n.divergent &&
+  Outputs n0_SMRDSgprImm;
+  Outputs n0_SMRDSgpr;
+  Outputs n0_SMRDImm;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
+  if (!slt(s.answer(ask_getGeneration), 11ull, 32) && !n.divergent &&
+      guard_smrd_load_i1_i16_i2_i32_i4_i8_8082(s, n) &&
       !guard_smrd_load_alignment_i1_i16_i2_i4_i8_2_4_5175(s, n) &&
       guard_smrd_load_address_space_alignment_divergent_invariant_i1_cf4e(s, n)) {
-    if (n.has_memory_type(vt_i8) &&
-        (n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-        (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_Scalar_extloadi8_i32_Both, n0_SMRDSgprImm);
+    if (n.has_memory_type(vt_i8) && match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+        (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+        (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_Scalar_extloadi8_i32_Both, n0_SMRDSgprImm);
     }
-    if (n.has_memory_type(vt_i16) &&
-        (n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-        (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_Scalar_extloadi16_i32_Both, n0_SMRDSgprImm);
+    if (n.has_memory_type(vt_i16) && match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+        (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+        (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_Scalar_extloadi16_i32_Both, n0_SMRDSgprImm);
     }
-    if (n.has_memory_type(vt_i8) && (n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-        (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_2_inputs_SMRDSgpr_be41(s, n, rule_Scalar_extloadi8_i32_Register, n0_SMRDSgpr);
+    if (n.has_memory_type(vt_i8) && match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+        (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+        (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_Scalar_extloadi8_i32_Register, n0_SMRDSgpr);
     }
-    if (n.has_memory_type(vt_i16) && (n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-        (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_2_inputs_SMRDSgpr_be41(s, n, rule_Scalar_extloadi16_i32_Register, n0_SMRDSgpr);
+    if (n.has_memory_type(vt_i16) && match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+        (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+        (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_Scalar_extloadi16_i32_Register, n0_SMRDSgpr);
     }
-    if (n.has_memory_type(vt_i8) && (n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_2_inputs_SMRDImm_547a(s, n, rule_Scalar_extloadi8_i32, n0_SMRDImm);
+    if (n.has_memory_type(vt_i8) && match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+        (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_2_inputs_SMRDImm_4bec(s, n, rule_Scalar_extloadi8_i32, n0_SMRDImm);
     }
-    if (n.has_memory_type(vt_i16) && (n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_2_inputs_SMRDImm_547a(s, n, rule_Scalar_extloadi16_i32, n0_SMRDImm);
+    if (n.has_memory_type(vt_i16) && match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+        (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_2_inputs_SMRDImm_4bec(s, n, rule_Scalar_extloadi16_i32, n0_SMRDImm);
     }
   }
   if (guard_load_global(s, n)) {
-    if (n.has_memory_type(vt_i8) &&
-        (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-        (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_extloadi8_i32, n0_GlobalSAddr);
+    if (n.has_memory_type(vt_i8) && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+        (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_extloadi8_i32, n0_GlobalSAddr);
     }
-    if (n.has_memory_type(vt_i16) &&
-        (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-        (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_extloadi16_i32, n0_GlobalSAddr);
+    if (n.has_memory_type(vt_i16) && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+        (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_extloadi16_i32, n0_GlobalSAddr);
     }
-    if (n.has_memory_type(vt_i8) &&
-        (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-      return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_extloadi8_i32, n0_GlobalOffset);
+    if (n.has_memory_type(vt_i8) && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+      return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_extloadi8_i32, n0_GlobalOffset);
     }
-    if (n.has_memory_type(vt_i16) &&
-        (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-      return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_extloadi16_i32, n0_GlobalOffset);
+    if (n.has_memory_type(vt_i16) && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+      return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_extloadi16_i32, n0_GlobalOffset);
     }
   }
   if (guard_load_flat(s, n)) {
-    if (n.has_memory_type(vt_i8) &&
-        (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-      return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_extloadi8_i32, n0_FlatOffset);
+    if (n.has_memory_type(vt_i8) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+      return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_extloadi8_i32, n0_FlatOffset);
     }
-    if (n.has_memory_type(vt_i16) &&
-        (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-      return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_extloadi16_i32, n0_FlatOffset);
+    if (n.has_memory_type(vt_i16) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+      return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_extloadi16_i32, n0_FlatOffset);
     }
   }
   return nullptr;
@@ -6064,75 +6062,67 @@ constexpr Rule rule_Flat_zextloadi8_i32{number_Flat_zextloadi8_i32, inst_FLAT_LO
 constexpr Rule rule_Flat_zextloadi16_i32{number_Flat_zextloadi16_i32, inst_FLAT_LOAD_USHORT, do_emit_3_operands_cd34};
 
 Node* match_ld_i32_i64_12b2(Selector& s, Node& n) {
-  Node* n0_SMRDSgprImm = nullptr;
-  Node* n0_SMRDSgpr = nullptr;
-  Node* n0_SMRDImm = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
-  if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-      guard_smrd_load_i1_i16_i2_i32_i4_i8_8082(s, n) && !n.divergent &&
+  Outputs n0_SMRDSgprImm;
+  Outputs n0_SMRDSgpr;
+  Outputs n0_SMRDImm;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
+  if (!slt(s.answer(ask_getGeneration), 11ull, 32) && !n.divergent &&
+      guard_smrd_load_i1_i16_i2_i32_i4_i8_8082(s, n) &&
       !guard_smrd_load_alignment_i1_i16_i2_i4_i8_2_4_5175(s, n) &&
       guard_smrd_load_address_space_alignment_divergent_invariant_i1_cf4e(s, n)) {
-    if (n.has_memory_type(vt_i8) &&
-        (n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-        (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_Scalar_zextloadi8_i32_Both, n0_SMRDSgprImm);
+    if (n.has_memory_type(vt_i8) && match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+        (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+        (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_Scalar_zextloadi8_i32_Both, n0_SMRDSgprImm);
     }
-    if (n.has_memory_type(vt_i16) &&
-        (n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-        (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_Scalar_zextloadi16_i32_Both, n0_SMRDSgprImm);
+    if (n.has_memory_type(vt_i16) && match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+        (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+        (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_Scalar_zextloadi16_i32_Both, n0_SMRDSgprImm);
     }
-    if (n.has_memory_type(vt_i8) && (n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-        (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_2_inputs_SMRDSgpr_be41(s, n, rule_Scalar_zextloadi8_i32_Register, n0_SMRDSgpr);
+    if (n.has_memory_type(vt_i8) && match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+        (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+        (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_Scalar_zextloadi8_i32_Register, n0_SMRDSgpr);
     }
-    if (n.has_memory_type(vt_i16) && (n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-        (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_2_inputs_SMRDSgpr_be41(s, n, rule_Scalar_zextloadi16_i32_Register, n0_SMRDSgpr);
+    if (n.has_memory_type(vt_i16) && match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+        (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+        (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_Scalar_zextloadi16_i32_Register, n0_SMRDSgpr);
     }
-    if (n.has_memory_type(vt_i8) && (n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_2_inputs_SMRDImm_547a(s, n, rule_Scalar_zextloadi8_i32, n0_SMRDImm);
+    if (n.has_memory_type(vt_i8) && match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+        (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_2_inputs_SMRDImm_4bec(s, n, rule_Scalar_zextloadi8_i32, n0_SMRDImm);
     }
-    if (n.has_memory_type(vt_i16) && (n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_2_inputs_SMRDImm_547a(s, n, rule_Scalar_zextloadi16_i32, n0_SMRDImm);
+    if (n.has_memory_type(vt_i16) && match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+        (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_2_inputs_SMRDImm_4bec(s, n, rule_Scalar_zextloadi16_i32, n0_SMRDImm);
     }
   }
   if (guard_load_global(s, n)) {
-    if (n.has_memory_type(vt_i8) &&
-        (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-        (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_zextloadi8_i32, n0_GlobalSAddr);
+    if (n.has_memory_type(vt_i8) && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+        (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_zextloadi8_i32, n0_GlobalSAddr);
     }
-    if (n.has_memory_type(vt_i16) &&
-        (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-        (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_zextloadi16_i32, n0_GlobalSAddr);
+    if (n.has_memory_type(vt_i16) && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+        (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_zextloadi16_i32, n0_GlobalSAddr);
     }
-    if (n.has_memory_type(vt_i8) &&
-        (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-      return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_zextloadi8_i32, n0_GlobalOffset);
+    if (n.has_memory_type(vt_i8) && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+      return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_zextloadi8_i32, n0_GlobalOffset);
     }
-    if (n.has_memory_type(vt_i16) &&
-        (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-      return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_zextloadi16_i32, n0_GlobalOffset);
+    if (n.has_memory_type(vt_i16) && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+      return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_zextloadi16_i32, n0_GlobalOffset);
     }
   }
   if (guard_load_flat(s, n)) {
-    if (n.has_memory_type(vt_i8) &&
-        (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-      return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_zextloadi8_i32, n0_FlatOffset);
+    if (n.has_memory_type(vt_i8) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+      return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_zextloadi8_i32, n0_FlatOffset);
     }
-    if (n.has_memory_type(vt_i16) &&
-        (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-      return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_zextloadi16_i32, n0_FlatOffset);
+    if (n.has_memory_type(vt_i16) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+      return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_zextloadi16_i32, n0_FlatOffset);
     }
   }
   return nullptr;
@@ -6199,75 +6189,67 @@ constexpr Rule rule_Flat_sextloadi8_i32{number_Flat_sextloadi8_i32, inst_FLAT_LO
 constexpr Rule rule_Flat_sextloadi16_i32{number_Flat_sextloadi16_i32, inst_FLAT_LOAD_SSHORT, do_emit_3_operands_cd34};
 
 Node* match_ld_i32_i64_7885(Selector& s, Node& n) {
-  Node* n0_SMRDSgprImm = nullptr;
-  Node* n0_SMRDSgpr = nullptr;
-  Node* n0_SMRDImm = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
-  if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
-      guard_smrd_load_i1_i16_i2_i32_i4_i8_8082(s, n) && !n.divergent &&
+  Outputs n0_SMRDSgprImm;
+  Outputs n0_SMRDSgpr;
+  Outputs n0_SMRDImm;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
+  if (!slt(s.answer(ask_getGeneration), 11ull, 32) && !n.divergent &&
+      guard_smrd_load_i1_i16_i2_i32_i4_i8_8082(s, n) &&
       !guard_smrd_load_alignment_i1_i16_i2_i4_i8_2_4_5175(s, n) &&
       guard_smrd_load_address_space_alignment_divergent_invariant_i1_cf4e(s, n)) {
-    if (n.has_memory_type(vt_i8) &&
-        (n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-        (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_Scalar_sextloadi8_i32_Both, n0_SMRDSgprImm);
+    if (n.has_memory_type(vt_i8) && match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+        (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+        (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_Scalar_sextloadi8_i32_Both, n0_SMRDSgprImm);
     }
-    if (n.has_memory_type(vt_i16) &&
-        (n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-        (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_Scalar_sextloadi16_i32_Both, n0_SMRDSgprImm);
+    if (n.has_memory_type(vt_i16) && match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+        (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+        (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_Scalar_sextloadi16_i32_Both, n0_SMRDSgprImm);
     }
-    if (n.has_memory_type(vt_i8) && (n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-        (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_2_inputs_SMRDSgpr_be41(s, n, rule_Scalar_sextloadi8_i32_Register, n0_SMRDSgpr);
+    if (n.has_memory_type(vt_i8) && match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+        (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+        (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_Scalar_sextloadi8_i32_Register, n0_SMRDSgpr);
     }
-    if (n.has_memory_type(vt_i16) && (n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-        (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_2_inputs_SMRDSgpr_be41(s, n, rule_Scalar_sextloadi16_i32_Register, n0_SMRDSgpr);
+    if (n.has_memory_type(vt_i16) && match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+        (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+        (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_Scalar_sextloadi16_i32_Register, n0_SMRDSgpr);
     }
-    if (n.has_memory_type(vt_i8) && (n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_2_inputs_SMRDImm_547a(s, n, rule_Scalar_sextloadi8_i32, n0_SMRDImm);
+    if (n.has_memory_type(vt_i8) && match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+        (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_2_inputs_SMRDImm_4bec(s, n, rule_Scalar_sextloadi8_i32, n0_SMRDImm);
     }
-    if (n.has_memory_type(vt_i16) && (n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-        (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_2_inputs_SMRDImm_547a(s, n, rule_Scalar_sextloadi16_i32, n0_SMRDImm);
+    if (n.has_memory_type(vt_i16) && match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+        (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_2_inputs_SMRDImm_4bec(s, n, rule_Scalar_sextloadi16_i32, n0_SMRDImm);
     }
   }
   if (guard_load_global(s, n)) {
-    if (n.has_memory_type(vt_i8) &&
-        (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-        (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_sextloadi8_i32, n0_GlobalSAddr);
+    if (n.has_memory_type(vt_i8) && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+        (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_sextloadi8_i32, n0_GlobalSAddr);
     }
-    if (n.has_memory_type(vt_i16) &&
-        (n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-        (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-      return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_sextloadi16_i32, n0_GlobalSAddr);
+    if (n.has_memory_type(vt_i16) && match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+        (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+      return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_sextloadi16_i32, n0_GlobalSAddr);
     }
-    if (n.has_memory_type(vt_i8) &&
-        (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-      return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_sextloadi8_i32, n0_GlobalOffset);
+    if (n.has_memory_type(vt_i8) && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+      return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_sextloadi8_i32, n0_GlobalOffset);
     }
-    if (n.has_memory_type(vt_i16) &&
-        (n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-      return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_sextloadi16_i32, n0_GlobalOffset);
+    if (n.has_memory_type(vt_i16) && match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+      return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_sextloadi16_i32, n0_GlobalOffset);
     }
   }
   if (guard_load_flat(s, n)) {
-    if (n.has_memory_type(vt_i8) &&
-        (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-      return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_sextloadi8_i32, n0_FlatOffset);
+    if (n.has_memory_type(vt_i8) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+      return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_sextloadi8_i32, n0_FlatOffset);
     }
-    if (n.has_memory_type(vt_i16) &&
-        (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-      return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_sextloadi16_i32, n0_FlatOffset);
+    if (n.has_memory_type(vt_i16) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+      return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_sextloadi16_i32, n0_FlatOffset);
     }
   }
   return nullptr;
@@ -6384,33 +6366,32 @@ constexpr Rule rule_Scratch_sextloadi8_i32{number_Scratch_sextloadi8_i32, inst_S
 constexpr Rule rule_Scratch_sextloadi16_i32{number_Scratch_sextloadi16_i32, inst_SCRATCH_LOAD_SSHORT, do_emit_3_operands_cd34};
 
 Node* match_ld_i32_i32_cb16(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_ScratchSAddr = nullptr;
-  Node* n0_ScratchOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_ScratchSAddr;
+  Outputs n0_ScratchOffset;
   switch (n.extension()) {
   case 0:
     switch (n.address_space()) {
     case 3:
-      if (!(n.alignment() < 4ull) &&
-          (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+      if (!(n.alignment() < 4ull) && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_i32, n0_DS1Addr1Offset);
+        return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_i32, n0_DS1Addr1Offset);
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && !(n.alignment() < 4ull) &&
-          (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_RegionLoad_i32, n0_DS1Addr1Offset);
+        return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_RegionLoad_i32, n0_DS1Addr1Offset);
       }
       break;
     case 5:
-      if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-          (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_i32, n0_ScratchSAddr);
+      if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+          (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_i32, n0_ScratchSAddr);
       }
-      if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-        return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_i32, n0_ScratchOffset);
+      if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+        return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_i32, n0_ScratchOffset);
       }
       break;
     default:
@@ -6421,34 +6402,30 @@ Node* match_ld_i32_i32_cb16(Selector& s, Node& n) {
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_extloadi8_i32, n0_DS1Addr1Offset);
+        return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_extloadi8_i32, n0_DS1Addr1Offset);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_extloadi16_i32, n0_DS1Addr1Offset);
+        return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_extloadi16_i32, n0_DS1Addr1Offset);
       }
       break;
     case 5:
-      if (n.has_memory_type(vt_i8) &&
-          (n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-          (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBase_extloadi8_i32, n0_ScratchSAddr);
+      if (n.has_memory_type(vt_i8) && match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+          (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBase_extloadi8_i32, n0_ScratchSAddr);
       }
-      if (n.has_memory_type(vt_i16) &&
-          (n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-          (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBase_extloadi16_i32, n0_ScratchSAddr);
+      if (n.has_memory_type(vt_i16) && match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+          (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBase_extloadi16_i32, n0_ScratchSAddr);
       }
-      if (n.has_memory_type(vt_i8) &&
-          (n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-        return choose_2_inputs_ScratchOffset_123a(s, n, rule_Scratch_extloadi8_i32, n0_ScratchOffset);
+      if (n.has_memory_type(vt_i8) && match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+        return choose_2_inputs_ScratchOffset_03da(s, n, rule_Scratch_extloadi8_i32, n0_ScratchOffset);
       }
-      if (n.has_memory_type(vt_i16) &&
-          (n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-        return choose_2_inputs_ScratchOffset_123a(s, n, rule_Scratch_extloadi16_i32, n0_ScratchOffset);
+      if (n.has_memory_type(vt_i16) && match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+        return choose_2_inputs_ScratchOffset_03da(s, n, rule_Scratch_extloadi16_i32, n0_ScratchOffset);
       }
       break;
     default:
@@ -6459,34 +6436,30 @@ Node* match_ld_i32_i32_cb16(Selector& s, Node& n) {
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_zextloadi8_i32, n0_DS1Addr1Offset);
+        return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_zextloadi8_i32, n0_DS1Addr1Offset);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_zextloadi16_i32, n0_DS1Addr1Offset);
+        return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_zextloadi16_i32, n0_DS1Addr1Offset);
       }
       break;
     case 5:
-      if (n.has_memory_type(vt_i8) &&
-          (n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-          (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBase_zextloadi8_i32, n0_ScratchSAddr);
+      if (n.has_memory_type(vt_i8) && match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+          (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBase_zextloadi8_i32, n0_ScratchSAddr);
       }
-      if (n.has_memory_type(vt_i16) &&
-          (n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-          (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBase_zextloadi16_i32, n0_ScratchSAddr);
+      if (n.has_memory_type(vt_i16) && match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+          (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBase_zextloadi16_i32, n0_ScratchSAddr);
       }
-      if (n.has_memory_type(vt_i8) &&
-          (n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-        return choose_2_inputs_ScratchOffset_123a(s, n, rule_Scratch_zextloadi8_i32, n0_ScratchOffset);
+      if (n.has_memory_type(vt_i8) && match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+        return choose_2_inputs_ScratchOffset_03da(s, n, rule_Scratch_zextloadi8_i32, n0_ScratchOffset);
       }
-      if (n.has_memory_type(vt_i16) &&
-          (n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-        return choose_2_inputs_ScratchOffset_123a(s, n, rule_Scratch_zextloadi16_i32, n0_ScratchOffset);
+      if (n.has_memory_type(vt_i16) && match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+        return choose_2_inputs_ScratchOffset_03da(s, n, rule_Scratch_zextloadi16_i32, n0_ScratchOffset);
       }
       break;
     default:
@@ -6497,34 +6470,30 @@ Node* match_ld_i32_i32_cb16(Selector& s, Node& n) {
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_sextloadi8_i32, n0_DS1Addr1Offset);
+        return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_sextloadi8_i32, n0_DS1Addr1Offset);
       }
       if (n.has_memory_type(vt_i16) && !(n.alignment() < 2ull) &&
-          (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_sextloadi16_i32, n0_DS1Addr1Offset);
+        return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_sextloadi16_i32, n0_DS1Addr1Offset);
       }
       break;
     case 5:
-      if (n.has_memory_type(vt_i8) &&
-          (n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-          (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBase_sextloadi8_i32, n0_ScratchSAddr);
+      if (n.has_memory_type(vt_i8) && match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+          (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBase_sextloadi8_i32, n0_ScratchSAddr);
       }
-      if (n.has_memory_type(vt_i16) &&
-          (n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-          (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBase_sextloadi16_i32, n0_ScratchSAddr);
+      if (n.has_memory_type(vt_i16) && match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+          (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBase_sextloadi16_i32, n0_ScratchSAddr);
       }
-      if (n.has_memory_type(vt_i8) &&
-          (n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-        return choose_2_inputs_ScratchOffset_123a(s, n, rule_Scratch_sextloadi8_i32, n0_ScratchOffset);
+      if (n.has_memory_type(vt_i8) && match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+        return choose_2_inputs_ScratchOffset_03da(s, n, rule_Scratch_sextloadi8_i32, n0_ScratchOffset);
       }
-      if (n.has_memory_type(vt_i16) &&
-          (n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-        return choose_2_inputs_ScratchOffset_123a(s, n, rule_Scratch_sextloadi16_i32, n0_ScratchOffset);
+      if (n.has_memory_type(vt_i16) && match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+        return choose_2_inputs_ScratchOffset_03da(s, n, rule_Scratch_sextloadi16_i32, n0_ScratchOffset);
       }
       break;
     default:
@@ -6593,49 +6562,49 @@ constexpr Rule rule_ScratchScalarBaseLoad_i64{number_ScratchScalarBaseLoad_i64, 
 constexpr Rule rule_ScratchLoad_i64{number_ScratchLoad_i64, inst_SCRATCH_LOAD_DWORDX2, do_emit_3_operands_cd34};
 
 Node* match_ld_i64_31a7(Selector& s, Node& n) {
-  Node* n0_SMRDSgprImm = nullptr;
-  Node* n0_SMRDSgpr = nullptr;
-  Node* n0_SMRDImm = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_DS64Bit4ByteAligned = nullptr;
-  Node* n0_ScratchSAddr = nullptr;
-  Node* n0_ScratchOffset = nullptr;
+  Outputs n0_SMRDSgprImm;
+  Outputs n0_SMRDSgpr;
+  Outputs n0_SMRDImm;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_DS64Bit4ByteAligned;
+  Outputs n0_ScratchSAddr;
+  Outputs n0_ScratchOffset;
   switch (n[0].type) {
   case vt_i64:
     if (n.extension() == 0) {
-      if (guard_smrd_load_i1_i16_i2_i32_i4_i64_i8_bc29(s, n) &&
-          !guard_smrd_load_alignment_i1_i16_i2_i32_i4_i8_2_4_8_4bd6(s, n) && !n.divergent &&
+      if (!n.divergent && guard_smrd_load_i1_i16_i2_i32_i4_i64_i8_bc29(s, n) &&
+          !guard_smrd_load_alignment_i1_i16_i2_i32_i4_i8_2_4_8_4bd6(s, n) &&
           guard_smrd_load_address_space_alignment_divergent_invariant_i1_aa77(s, n)) {
-        if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-            (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_i64_Both, n0_SMRDSgprImm);
+        if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+            (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+            (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_i64_Both, n0_SMRDSgprImm);
         }
-        if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-            (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_i64_Register, n0_SMRDSgpr);
+        if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+            (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+            (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_i64_Register, n0_SMRDSgpr);
         }
-        if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-            (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_i64, n0_SMRDImm);
+        if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+            (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_i64, n0_SMRDImm);
         }
       }
       if (guard_load_global(s, n)) {
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_i64, n0_GlobalSAddr);
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_i64, n0_GlobalSAddr);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-          return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_i64, n0_GlobalOffset);
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+          return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_i64, n0_GlobalOffset);
         }
       }
-      if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+      if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
           (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-        return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_i64, n0_FlatOffset);
+        return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_i64, n0_FlatOffset);
       }
     }
     break;
@@ -6643,35 +6612,34 @@ Node* match_ld_i64_31a7(Selector& s, Node& n) {
     switch (n.address_space()) {
     case 3:
       if (n.extension() == 0) {
-        if (!(n.alignment() < 8ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+        if (!(n.alignment() < 8ull) && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_i64, n0_DS1Addr1Offset);
+          return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_i64, n0_DS1Addr1Offset);
         }
         if (!(n.alignment() < 4ull) &&
-            (n0_DS64Bit4ByteAligned = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr &&
+            match_DS64Bit4ByteAligned_i32(s, n[0], n0_DS64Bit4ByteAligned) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_3_inputs_DS64Bit4ByteAligned_bd74(s, n, rule_LocalLoadHalves_i64, n0_DS64Bit4ByteAligned);
+          return choose_3_inputs_DS64Bit4ByteAligned_cb4f(s, n, rule_LocalLoadHalves_i64, n0_DS64Bit4ByteAligned);
         }
       }
       break;
     case 2:
       if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 8ull) &&
-          (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
           (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-        return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_RegionLoad_i64, n0_DS1Addr1Offset);
+        return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_RegionLoad_i64, n0_DS1Addr1Offset);
       }
       break;
     case 5:
       if (n.extension() == 0) {
-        if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-            (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_i64, n0_ScratchSAddr);
+        if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+            (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_i64, n0_ScratchSAddr);
         }
-        if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-          return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_i64, n0_ScratchOffset);
+        if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+          return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_i64, n0_ScratchOffset);
         }
       }
       break;
@@ -6806,148 +6774,148 @@ constexpr Rule rule_Global_sextloadi8_i16{number_Global_sextloadi8_i16, inst_GLO
 constexpr Rule rule_Flat_sextloadi8_i16{number_Flat_sextloadi8_i16, inst_FLAT_LOAD_SBYTE, do_emit_3_operands_cd34};
 
 Node* match_ld_i16_i64_a3b8(Selector& s, Node& n) {
-  Node* n0_SMRDSgprImm = nullptr;
-  Node* n0_SMRDSgpr = nullptr;
-  Node* n0_SMRDImm = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
+  Outputs n0_SMRDSgprImm;
+  Outputs n0_SMRDSgpr;
+  Outputs n0_SMRDImm;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
   switch (n.extension()) {
   case 0:
-    if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+    if (!slt(s.answer(ask_getGeneration), 11ull, 32) && !n.divergent &&
         guard_smrd_load_i1_i16_i2_i4_i8_cba3(s, n) &&
-        !guard_smrd_load_alignment_i1_i2_i4_i8_2_4_5c06(s, n) && !n.divergent &&
+        !guard_smrd_load_alignment_i1_i2_i4_i8_2_4_5c06(s, n) &&
         guard_smrd_load_address_space_alignment_divergent_invariant_i1_a129(s, n)) {
-      if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-          (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_i16_Both, n0_SMRDSgprImm);
+      if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+          (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+          (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_i16_Both, n0_SMRDSgprImm);
       }
-      if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-          (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_i16_Register, n0_SMRDSgpr);
+      if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+          (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+          (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_i16_Register, n0_SMRDSgpr);
       }
-      if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-          (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_i16, n0_SMRDImm);
+      if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+          (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_i16, n0_SMRDImm);
       }
     }
     if (guard_load_global(s, n)) {
-      if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-          (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_i16, n0_GlobalSAddr);
+      if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+          (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_i16, n0_GlobalSAddr);
       }
-      if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-        return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_i16, n0_GlobalOffset);
+      if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+        return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_i16, n0_GlobalOffset);
       }
     }
-    if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-      return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_i16, n0_FlatOffset);
+    if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+      return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_i16, n0_FlatOffset);
     }
     break;
   case 1:
     if (n.has_memory_type(vt_i8)) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) && !n.divergent &&
           guard_smrd_load_i1_i16_i2_i4_i8_cba3(s, n) &&
-          !guard_smrd_load_alignment_i1_i2_i4_i8_2_4_5c06(s, n) && !n.divergent &&
+          !guard_smrd_load_alignment_i1_i2_i4_i8_2_4_5c06(s, n) &&
           guard_smrd_load_address_space_alignment_divergent_invariant_i1_a129(s, n)) {
-        if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-            (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_Scalar_extloadi8_i16_Both, n0_SMRDSgprImm);
+        if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+            (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+            (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_Scalar_extloadi8_i16_Both, n0_SMRDSgprImm);
         }
-        if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-            (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_2_inputs_SMRDSgpr_be41(s, n, rule_Scalar_extloadi8_i16_Register, n0_SMRDSgpr);
+        if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+            (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+            (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_Scalar_extloadi8_i16_Register, n0_SMRDSgpr);
         }
-        if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-            (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_2_inputs_SMRDImm_547a(s, n, rule_Scalar_extloadi8_i16, n0_SMRDImm);
+        if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+            (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_2_inputs_SMRDImm_4bec(s, n, rule_Scalar_extloadi8_i16, n0_SMRDImm);
         }
       }
       if (guard_load_global(s, n)) {
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_extloadi8_i16, n0_GlobalSAddr);
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_extloadi8_i16, n0_GlobalSAddr);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-          return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_extloadi8_i16, n0_GlobalOffset);
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+          return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_extloadi8_i16, n0_GlobalOffset);
         }
       }
-      if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_extloadi8_i16, n0_FlatOffset);
+      if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+        return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_extloadi8_i16, n0_FlatOffset);
       }
     }
     break;
   case 3:
     if (n.has_memory_type(vt_i8)) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) && !n.divergent &&
           guard_smrd_load_i1_i16_i2_i4_i8_cba3(s, n) &&
-          !guard_smrd_load_alignment_i1_i2_i4_i8_2_4_5c06(s, n) && !n.divergent &&
+          !guard_smrd_load_alignment_i1_i2_i4_i8_2_4_5c06(s, n) &&
           guard_smrd_load_address_space_alignment_divergent_invariant_i1_a129(s, n)) {
-        if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-            (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_Scalar_zextloadi8_i16_Both, n0_SMRDSgprImm);
+        if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+            (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+            (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_Scalar_zextloadi8_i16_Both, n0_SMRDSgprImm);
         }
-        if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-            (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_2_inputs_SMRDSgpr_be41(s, n, rule_Scalar_zextloadi8_i16_Register, n0_SMRDSgpr);
+        if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+            (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+            (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_Scalar_zextloadi8_i16_Register, n0_SMRDSgpr);
         }
-        if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-            (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_2_inputs_SMRDImm_547a(s, n, rule_Scalar_zextloadi8_i16, n0_SMRDImm);
+        if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+            (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_2_inputs_SMRDImm_4bec(s, n, rule_Scalar_zextloadi8_i16, n0_SMRDImm);
         }
       }
       if (guard_load_global(s, n)) {
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_zextloadi8_i16, n0_GlobalSAddr);
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_zextloadi8_i16, n0_GlobalSAddr);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-          return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_zextloadi8_i16, n0_GlobalOffset);
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+          return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_zextloadi8_i16, n0_GlobalOffset);
         }
       }
-      if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_zextloadi8_i16, n0_FlatOffset);
+      if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+        return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_zextloadi8_i16, n0_FlatOffset);
       }
     }
     break;
   case 2:
     if (n.has_memory_type(vt_i8)) {
-      if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+      if (!slt(s.answer(ask_getGeneration), 11ull, 32) && !n.divergent &&
           guard_smrd_load_i1_i16_i2_i4_i8_cba3(s, n) &&
-          !guard_smrd_load_alignment_i1_i2_i4_i8_2_4_5c06(s, n) && !n.divergent &&
+          !guard_smrd_load_alignment_i1_i2_i4_i8_2_4_5c06(s, n) &&
           guard_smrd_load_address_space_alignment_divergent_invariant_i1_a129(s, n)) {
-        if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-            (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_Scalar_sextloadi8_i16_Both, n0_SMRDSgprImm);
+        if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+            (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+            (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_Scalar_sextloadi8_i16_Both, n0_SMRDSgprImm);
         }
-        if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-            (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_2_inputs_SMRDSgpr_be41(s, n, rule_Scalar_sextloadi8_i16_Register, n0_SMRDSgpr);
+        if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+            (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+            (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_Scalar_sextloadi8_i16_Register, n0_SMRDSgpr);
         }
-        if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-            (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_2_inputs_SMRDImm_547a(s, n, rule_Scalar_sextloadi8_i16, n0_SMRDImm);
+        if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+            (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_2_inputs_SMRDImm_4bec(s, n, rule_Scalar_sextloadi8_i16, n0_SMRDImm);
         }
       }
       if (guard_load_global(s, n)) {
-        if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-            (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBase_sextloadi8_i16, n0_GlobalSAddr);
+        if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+            (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBase_sextloadi8_i16, n0_GlobalSAddr);
         }
-        if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-          return choose_2_inputs_GlobalOffset_5b22(s, n, rule_Global_sextloadi8_i16, n0_GlobalOffset);
+        if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+          return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_Global_sextloadi8_i16, n0_GlobalOffset);
         }
       }
-      if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-        return choose_2_inputs_FlatOffset_3515(s, n, rule_Flat_sextloadi8_i16, n0_FlatOffset);
+      if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+        return choose_2_inputs_FlatOffset_a66e(s, n, rule_Flat_sextloadi8_i16, n0_FlatOffset);
       }
     }
     break;
@@ -7018,26 +6986,25 @@ constexpr Rule rule_ScratchScalarBase_sextloadi8_i16{number_ScratchScalarBase_se
 constexpr Rule rule_Scratch_sextloadi8_i16{number_Scratch_sextloadi8_i16, inst_SCRATCH_LOAD_SBYTE, do_emit_3_operands_cd34};
 
 Node* match_ld_i16_i32_7314(Selector& s, Node& n) {
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_ScratchSAddr = nullptr;
-  Node* n0_ScratchOffset = nullptr;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_ScratchSAddr;
+  Outputs n0_ScratchOffset;
   switch (n.extension()) {
   case 0:
     switch (n.address_space()) {
     case 3:
-      if (!(n.alignment() < 2ull) &&
-          (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+      if (!(n.alignment() < 2ull) && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_i16, n0_DS1Addr1Offset);
+        return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_i16, n0_DS1Addr1Offset);
       }
       break;
     case 5:
-      if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-          (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_i16, n0_ScratchSAddr);
+      if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+          (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_i16, n0_ScratchSAddr);
       }
-      if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-        return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_i16, n0_ScratchOffset);
+      if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+        return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_i16, n0_ScratchOffset);
       }
       break;
     default:
@@ -7048,19 +7015,19 @@ Node* match_ld_i16_i32_7314(Selector& s, Node& n) {
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_extloadi8_i16, n0_DS1Addr1Offset);
+        return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_extloadi8_i16, n0_DS1Addr1Offset);
       }
       break;
     case 5:
       if (n.has_memory_type(vt_i8)) {
-        if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-            (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBase_extloadi8_i16, n0_ScratchSAddr);
+        if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+            (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBase_extloadi8_i16, n0_ScratchSAddr);
         }
-        if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-          return choose_2_inputs_ScratchOffset_123a(s, n, rule_Scratch_extloadi8_i16, n0_ScratchOffset);
+        if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+          return choose_2_inputs_ScratchOffset_03da(s, n, rule_Scratch_extloadi8_i16, n0_ScratchOffset);
         }
       }
       break;
@@ -7072,19 +7039,19 @@ Node* match_ld_i16_i32_7314(Selector& s, Node& n) {
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_zextloadi8_i16, n0_DS1Addr1Offset);
+        return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_zextloadi8_i16, n0_DS1Addr1Offset);
       }
       break;
     case 5:
       if (n.has_memory_type(vt_i8)) {
-        if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-            (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBase_zextloadi8_i16, n0_ScratchSAddr);
+        if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+            (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBase_zextloadi8_i16, n0_ScratchSAddr);
         }
-        if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-          return choose_2_inputs_ScratchOffset_123a(s, n, rule_Scratch_zextloadi8_i16, n0_ScratchOffset);
+        if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+          return choose_2_inputs_ScratchOffset_03da(s, n, rule_Scratch_zextloadi8_i16, n0_ScratchOffset);
         }
       }
       break;
@@ -7096,19 +7063,19 @@ Node* match_ld_i16_i32_7314(Selector& s, Node& n) {
     switch (n.address_space()) {
     case 3:
       if (n.has_memory_type(vt_i8) && !(n.alignment() < 1ull) &&
-          (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
           (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-        return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_Local_sextloadi8_i16, n0_DS1Addr1Offset);
+        return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_Local_sextloadi8_i16, n0_DS1Addr1Offset);
       }
       break;
     case 5:
       if (n.has_memory_type(vt_i8)) {
-        if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-            (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBase_sextloadi8_i16, n0_ScratchSAddr);
+        if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+            (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBase_sextloadi8_i16, n0_ScratchSAddr);
         }
-        if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-          return choose_2_inputs_ScratchOffset_123a(s, n, rule_Scratch_sextloadi8_i16, n0_ScratchOffset);
+        if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+          return choose_2_inputs_ScratchOffset_03da(s, n, rule_Scratch_sextloadi8_i16, n0_ScratchOffset);
         }
       }
       break;
@@ -7808,84 +7775,84 @@ constexpr Rule rule_ScratchScalarBaseLoad_v3f32{number_ScratchScalarBaseLoad_v3f
 constexpr Rule rule_ScratchLoad_v3f32{number_ScratchLoad_v3f32, inst_SCRATCH_LOAD_DWORDX3, do_emit_3_operands_cd34};
 
 Node* match_ld(Selector& s, Node& n) {
-  Node* n0_SMRDSgprImm = nullptr;
-  Node* n0_SMRDSgpr = nullptr;
-  Node* n0_SMRDImm = nullptr;
-  Node* n0_GlobalSAddr = nullptr;
-  Node* n0_GlobalOffset = nullptr;
-  Node* n0_FlatOffset = nullptr;
-  Node* n0_DS1Addr1Offset = nullptr;
-  Node* n0_ScratchSAddr = nullptr;
-  Node* n0_ScratchOffset = nullptr;
-  Node* n0_DS64Bit4ByteAligned = nullptr;
-  Node* n0_DS128Bit8ByteAligned = nullptr;
+  Outputs n0_SMRDSgprImm;
+  Outputs n0_SMRDSgpr;
+  Outputs n0_SMRDImm;
+  Outputs n0_GlobalSAddr;
+  Outputs n0_GlobalOffset;
+  Outputs n0_FlatOffset;
+  Outputs n0_DS1Addr1Offset;
+  Outputs n0_ScratchSAddr;
+  Outputs n0_ScratchOffset;
+  Outputs n0_DS64Bit4ByteAligned;
+  Outputs n0_DS128Bit8ByteAligned;
   switch (n.type) {
   case vt_i32:
     switch (n[0].type) {
     case vt_i64:
       switch (n.extension()) {
       case 0:
-        if (guard_smrd_load_i1_i16_i2_i32_i4_i8_8082(s, n) && !n.divergent &&
+        if (!n.divergent && guard_smrd_load_i1_i16_i2_i32_i4_i8_8082(s, n) &&
             !guard_smrd_load_alignment_i1_i16_i2_i4_i8_2_4_5175(s, n) &&
             guard_smrd_load_address_space_alignment_divergent_invariant_i1_cf4e(s, n)) {
-          if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_i32_Both, n0_SMRDSgprImm);
+          if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+              (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_i32_Both, n0_SMRDSgprImm);
           }
-          if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_i32_Register, n0_SMRDSgpr);
+          if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+              (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_i32_Register, n0_SMRDSgpr);
           }
-          if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_i32, n0_SMRDImm);
+          if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+              (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_i32, n0_SMRDImm);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_i32, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_i32, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_i32, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_i32, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_i32, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_i32, n0_FlatOffset);
         }
         break;
       case 1:
-        if (Node* found = match_ld_i32_i64_c6dc(s, n)) return found;
+        if (auto* found = match_ld_i32_i64_c6dc(s, n)) return found;
         break;
       case 3:
-        if (Node* found = match_ld_i32_i64_12b2(s, n)) return found;
+        if (auto* found = match_ld_i32_i64_12b2(s, n)) return found;
         break;
       case 2:
-        if (Node* found = match_ld_i32_i64_7885(s, n)) return found;
+        if (auto* found = match_ld_i32_i64_7885(s, n)) return found;
         break;
       default:
         break;
       }
       break;
     case vt_i32:
-      if (Node* found = match_ld_i32_i32_cb16(s, n)) return found;
+      if (auto* found = match_ld_i32_i32_cb16(s, n)) return found;
       break;
     default:
       break;
     }
     break;
   case vt_i64:
-    if (Node* found = match_ld_i64_31a7(s, n)) return found;
+    if (auto* found = match_ld_i64_31a7(s, n)) return found;
     break;
   case vt_i16:
     switch (n[0].type) {
     case vt_i64:
-      if (Node* found = match_ld_i16_i64_a3b8(s, n)) return found;
+      if (auto* found = match_ld_i16_i64_a3b8(s, n)) return found;
       break;
     case vt_i32:
-      if (Node* found = match_ld_i16_i32_7314(s, n)) return found;
+      if (auto* found = match_ld_i16_i32_7314(s, n)) return found;
       break;
     default:
       break;
@@ -7895,35 +7862,36 @@ Node* match_ld(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i64:
       if (n.extension() == 0) {
-        if ((n.has_memory_type(vt_f32) || (n.has_memory_type(vt_f16) || n.has_memory_type(vt_bf16))) &&
-            guard_smrd_load_address_space_alignment_divergent_invariant_bf16_fde1(s, n) &&
-            !guard_smrd_load_alignment_bf16_f16_2_4_f7e8(s, n) && !n.divergent) {
-          if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_f32_Both, n0_SMRDSgprImm);
+        if (!n.divergent &&
+            (n.has_memory_type(vt_f32) || (n.has_memory_type(vt_f16) || n.has_memory_type(vt_bf16))) &&
+            !guard_smrd_load_alignment_bf16_f16_2_4_f7e8(s, n) &&
+            guard_smrd_load_address_space_alignment_divergent_invariant_bf16_fde1(s, n)) {
+          if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+              (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_f32_Both, n0_SMRDSgprImm);
           }
-          if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_f32_Register, n0_SMRDSgpr);
+          if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+              (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_f32_Register, n0_SMRDSgpr);
           }
-          if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_f32, n0_SMRDImm);
+          if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+              (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_f32, n0_SMRDImm);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_f32, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_f32, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_f32, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_f32, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_f32, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_f32, n0_FlatOffset);
         }
       }
       break;
@@ -7931,26 +7899,26 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_f32, n0_DS1Addr1Offset);
+          return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_f32, n0_DS1Addr1Offset);
         }
         break;
       case 2:
         if (!(s.answer(ask_hasGDS) == 0ull) && n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_RegionLoad_f32, n0_DS1Addr1Offset);
+          return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_RegionLoad_f32, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_f32, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_f32, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_f32, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_f32, n0_ScratchOffset);
           }
         }
         break;
@@ -7966,36 +7934,36 @@ Node* match_ld(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i64:
       if (n.extension() == 0) {
-        if (guard_smrd_load_bf16_f16_f32_f64_9554(s, n) &&
-            !guard_smrd_load_alignment_bf16_f16_f32_2_4_8_a83e(s, n) && !n.divergent &&
+        if (!n.divergent && guard_smrd_load_bf16_f16_f32_f64_9554(s, n) &&
+            !guard_smrd_load_alignment_bf16_f16_f32_2_4_8_a83e(s, n) &&
             guard_smrd_load_address_space_alignment_divergent_invariant_bf16_a58c(s, n)) {
-          if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_f64_Both, n0_SMRDSgprImm);
+          if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+              (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_f64_Both, n0_SMRDSgprImm);
           }
-          if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_f64_Register, n0_SMRDSgpr);
+          if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+              (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_f64_Register, n0_SMRDSgpr);
           }
-          if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_f64, n0_SMRDImm);
+          if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+              (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_f64, n0_SMRDImm);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_f64, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_f64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_f64, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_f64, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_f64, n0_FlatOffset);
+          return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_f64, n0_FlatOffset);
         }
       }
       break;
@@ -8003,27 +7971,26 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          if (!(n.alignment() < 8ull) && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_f64, n0_DS1Addr1Offset);
+            return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_f64, n0_DS1Addr1Offset);
           }
           if (!(n.alignment() < 4ull) &&
-              (n0_DS64Bit4ByteAligned = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr &&
+              match_DS64Bit4ByteAligned_i32(s, n[0], n0_DS64Bit4ByteAligned) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-            return choose_3_inputs_DS64Bit4ByteAligned_bd74(s, n, rule_LocalLoadHalves_f64, n0_DS64Bit4ByteAligned);
+            return choose_3_inputs_DS64Bit4ByteAligned_cb4f(s, n, rule_LocalLoadHalves_f64, n0_DS64Bit4ByteAligned);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_f64, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_f64, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_f64, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_f64, n0_ScratchOffset);
           }
         }
         break;
@@ -8039,36 +8006,36 @@ Node* match_ld(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i64:
       if (n.extension() == 0) {
-        if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
+        if (!slt(s.answer(ask_getGeneration), 11ull, 32) && !n.divergent &&
             (n.has_memory_type(vt_f16) || n.has_memory_type(vt_bf16)) &&
-            guard_smrd_load_address_space_alignment_divergent_invariant_6167(s, n) &&
-            !(n.alignment() < 2ull) && !n.divergent) {
-          if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_f16_Both, n0_SMRDSgprImm);
+            !(n.alignment() < 2ull) &&
+            guard_smrd_load_address_space_alignment_divergent_invariant_6167(s, n)) {
+          if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+              (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_f16_Both, n0_SMRDSgprImm);
           }
-          if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_f16_Register, n0_SMRDSgpr);
+          if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+              (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_f16_Register, n0_SMRDSgpr);
           }
-          if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_f16, n0_SMRDImm);
+          if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+              (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_f16, n0_SMRDImm);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_f16, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_f16, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_f16, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_f16, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_f16, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_f16, n0_FlatOffset);
         }
       }
       break;
@@ -8076,19 +8043,19 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 2ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_f16, n0_DS1Addr1Offset);
+          return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_f16, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_f16, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_f16, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_f16, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_f16, n0_ScratchOffset);
           }
         }
         break;
@@ -8104,35 +8071,36 @@ Node* match_ld(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i64:
       if (n.extension() == 0) {
-        if ((n.has_memory_type(vt_v2i16) || (n.has_memory_type(vt_v2i8) || n.has_memory_type(vt_v2i1))) &&
-            !guard_smrd_load_alignment_v2i1_v2i8_2_4_ecd5(s, n) && !n.divergent &&
+        if (!n.divergent &&
+            (n.has_memory_type(vt_v2i16) || (n.has_memory_type(vt_v2i8) || n.has_memory_type(vt_v2i1))) &&
+            !guard_smrd_load_alignment_v2i1_v2i8_2_4_ecd5(s, n) &&
             guard_smrd_load_address_space_alignment_divergent_invariant_v2i1_f2f1(s, n)) {
-          if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_v2i16_Both, n0_SMRDSgprImm);
+          if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+              (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_v2i16_Both, n0_SMRDSgprImm);
           }
-          if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_v2i16_Register, n0_SMRDSgpr);
+          if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+              (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_v2i16_Register, n0_SMRDSgpr);
           }
-          if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_v2i16, n0_SMRDImm);
+          if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+              (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_v2i16, n0_SMRDImm);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_v2i16, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_v2i16, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_v2i16, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_v2i16, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_v2i16, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_v2i16, n0_FlatOffset);
         }
       }
       break;
@@ -8140,19 +8108,19 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_v2i16, n0_DS1Addr1Offset);
+          return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_v2i16, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_v2i16, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_v2i16, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_v2i16, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_v2i16, n0_ScratchOffset);
           }
         }
         break;
@@ -8168,36 +8136,36 @@ Node* match_ld(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i64:
       if (n.extension() == 0) {
-        if (guard_smrd_load_v2i1_v2i16_v2i32_v2i8_1212(s, n) &&
-            guard_smrd_load_address_space_alignment_divergent_invariant_v2i1_9f35(s, n) &&
-            !guard_smrd_load_alignment_v2i1_v2i16_v2i8_2_4_8_1a74(s, n) && !n.divergent) {
-          if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_v2i32_Both, n0_SMRDSgprImm);
+        if (!n.divergent && guard_smrd_load_v2i1_v2i16_v2i32_v2i8_1212(s, n) &&
+            !guard_smrd_load_alignment_v2i1_v2i16_v2i8_2_4_8_1a74(s, n) &&
+            guard_smrd_load_address_space_alignment_divergent_invariant_v2i1_9f35(s, n)) {
+          if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+              (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_v2i32_Both, n0_SMRDSgprImm);
           }
-          if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_v2i32_Register, n0_SMRDSgpr);
+          if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+              (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_v2i32_Register, n0_SMRDSgpr);
           }
-          if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_v2i32, n0_SMRDImm);
+          if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+              (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_v2i32, n0_SMRDImm);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_v2i32, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_v2i32, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_v2i32, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_v2i32, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_v2i32, n0_FlatOffset);
+          return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_v2i32, n0_FlatOffset);
         }
       }
       break;
@@ -8205,27 +8173,26 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          if (!(n.alignment() < 8ull) && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_v2i32, n0_DS1Addr1Offset);
+            return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_v2i32, n0_DS1Addr1Offset);
           }
           if (!(n.alignment() < 4ull) &&
-              (n0_DS64Bit4ByteAligned = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr &&
+              match_DS64Bit4ByteAligned_i32(s, n[0], n0_DS64Bit4ByteAligned) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-            return choose_3_inputs_DS64Bit4ByteAligned_bd74(s, n, rule_LocalLoadHalves_v2i32, n0_DS64Bit4ByteAligned);
+            return choose_3_inputs_DS64Bit4ByteAligned_cb4f(s, n, rule_LocalLoadHalves_v2i32, n0_DS64Bit4ByteAligned);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_v2i32, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_v2i32, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_v2i32, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_v2i32, n0_ScratchOffset);
           }
         }
         break;
@@ -8241,36 +8208,36 @@ Node* match_ld(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i64:
       if (n.extension() == 0) {
-        if (guard_smrd_load_v4i1_v4i16_v4i32_v4i8_6b81(s, n) &&
-            !guard_smrd_load_alignment_v4i1_v4i16_v4i8_4_8_16_42f5(s, n) && !n.divergent &&
+        if (!n.divergent && guard_smrd_load_v4i1_v4i16_v4i32_v4i8_6b81(s, n) &&
+            !guard_smrd_load_alignment_v4i1_v4i16_v4i8_4_8_16_42f5(s, n) &&
             guard_smrd_load_address_space_alignment_divergent_invariant_v4i1_9293(s, n)) {
-          if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_v4i32_Both, n0_SMRDSgprImm);
+          if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+              (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_v4i32_Both, n0_SMRDSgprImm);
           }
-          if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_v4i32_Register, n0_SMRDSgpr);
+          if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+              (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_v4i32_Register, n0_SMRDSgpr);
           }
-          if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_v4i32, n0_SMRDImm);
+          if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+              (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_v4i32, n0_SMRDImm);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_v4i32, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_v4i32, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_v4i32, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_v4i32, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_v4i32, n0_FlatOffset);
+          return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_v4i32, n0_FlatOffset);
         }
       }
       break;
@@ -8278,28 +8245,27 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          if (!(n.alignment() < 16ull) && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_v4i32, n0_DS1Addr1Offset);
+            return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_v4i32, n0_DS1Addr1Offset);
           }
           if (!(n.alignment() < 8ull) &&
-              (n0_DS128Bit8ByteAligned = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr &&
+              match_DS128Bit8ByteAligned_i32(s, n[0], n0_DS128Bit8ByteAligned) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_3_inputs_DS128Bit8ByteAligned_1062(s, n, rule_LocalLoadHalves_v4i32, n0_DS128Bit8ByteAligned);
+            return choose_3_inputs_DS128Bit8ByteAligned_fdb0(s, n, rule_LocalLoadHalves_v4i32, n0_DS128Bit8ByteAligned);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_v4i32, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_v4i32, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_v4i32, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_v4i32, n0_ScratchOffset);
           }
         }
         break;
@@ -8315,37 +8281,36 @@ Node* match_ld(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i64:
       if (n.extension() == 0) {
-        if (guard_smrd_load_v2i1_v2i16_v2i32_v2i64_v2i8_80d1(s, n) &&
+        if (!n.divergent && guard_smrd_load_v2i1_v2i16_v2i32_v2i64_v2i8_80d1(s, n) &&
             !guard_smrd_load_alignment_v2i1_v2i16_v2i32_v2i8_2_4_8_16_61c0(s, n) &&
-            !n.divergent &&
             guard_smrd_load_address_space_alignment_divergent_invariant_v2i1_3603(s, n)) {
-          if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_v2i64_Both, n0_SMRDSgprImm);
+          if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+              (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_v2i64_Both, n0_SMRDSgprImm);
           }
-          if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_v2i64_Register, n0_SMRDSgpr);
+          if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+              (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_v2i64_Register, n0_SMRDSgpr);
           }
-          if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_v2i64, n0_SMRDImm);
+          if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+              (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_v2i64, n0_SMRDImm);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_v2i64, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_v2i64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_v2i64, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_v2i64, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_v2i64, n0_FlatOffset);
+          return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_v2i64, n0_FlatOffset);
         }
       }
       break;
@@ -8353,28 +8318,27 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          if (!(n.alignment() < 16ull) && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_v2i64, n0_DS1Addr1Offset);
+            return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_v2i64, n0_DS1Addr1Offset);
           }
           if (!(n.alignment() < 8ull) &&
-              (n0_DS128Bit8ByteAligned = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr &&
+              match_DS128Bit8ByteAligned_i32(s, n[0], n0_DS128Bit8ByteAligned) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_3_inputs_DS128Bit8ByteAligned_1062(s, n, rule_LocalLoadHalves_v2i64, n0_DS128Bit8ByteAligned);
+            return choose_3_inputs_DS128Bit8ByteAligned_fdb0(s, n, rule_LocalLoadHalves_v2i64, n0_DS128Bit8ByteAligned);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_v2i64, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_v2i64, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_v2i64, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_v2i64, n0_ScratchOffset);
           }
         }
         break;
@@ -8387,45 +8351,44 @@ Node* match_ld(Selector& s, Node& n) {
     }
     break;
   case vt_v8i32:
-    if (n[0].type == vt_i64 && n.extension() == 0 &&
+    if (n[0].type == vt_i64 && n.extension() == 0 && !n.divergent &&
         guard_smrd_load_v8i1_v8i16_v8i32_v8i8_b16b(s, n) &&
-        guard_smrd_load_address_space_alignment_divergent_invariant_v8i1_8ecd(s, n) &&
-        !guard_smrd_load_alignment_v8i1_v8i16_v8i8_4_8_16_32_335e(s, n) && !n.divergent) {
-      if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-          (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_v8i32_Both, n0_SMRDSgprImm);
+        !guard_smrd_load_alignment_v8i1_v8i16_v8i8_4_8_16_32_335e(s, n) &&
+        guard_smrd_load_address_space_alignment_divergent_invariant_v8i1_8ecd(s, n)) {
+      if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+          (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+          (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_v8i32_Both, n0_SMRDSgprImm);
       }
-      if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-          (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_v8i32_Register, n0_SMRDSgpr);
+      if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+          (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+          (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_v8i32_Register, n0_SMRDSgpr);
       }
-      if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-          (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_v8i32, n0_SMRDImm);
+      if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+          (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_v8i32, n0_SMRDImm);
       }
     }
     break;
   case vt_v16i32:
-    if (n[0].type == vt_i64 && n.extension() == 0 &&
+    if (n[0].type == vt_i64 && n.extension() == 0 && !n.divergent &&
         guard_smrd_load_v16i1_v16i16_v16i32_v16i8_b6a3(s, n) &&
-        guard_smrd_load_address_space_alignment_divergent_invariant_663e(s, n) &&
         !guard_smrd_load_alignment_v16i1_v16i16_v16i8_2_4_16_32_64_d5c4(s, n) &&
-        !n.divergent) {
-      if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-          (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_v16i32_Both, n0_SMRDSgprImm);
+        guard_smrd_load_address_space_alignment_divergent_invariant_663e(s, n)) {
+      if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+          (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+          (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_v16i32_Both, n0_SMRDSgprImm);
       }
-      if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-          (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_v16i32_Register, n0_SMRDSgpr);
+      if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+          (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+          (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_v16i32_Register, n0_SMRDSgpr);
       }
-      if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-          (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_v16i32, n0_SMRDImm);
+      if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+          (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_v16i32, n0_SMRDImm);
       }
     }
     break;
@@ -8433,37 +8396,37 @@ Node* match_ld(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i64:
       if (n.extension() == 0) {
-        if (!(s.answer(ask_hasScalarDwordx3Loads) == 0ull) &&
+        if (!(s.answer(ask_hasScalarDwordx3Loads) == 0ull) && !n.divergent &&
             guard_smrd_load_v3i1_v3i16_v3i32_v3i8_d033(s, n) &&
-            !guard_smrd_load_alignment_v3i1_v3i16_v3i8_3_4_6_12_3f91(s, n) && !n.divergent &&
+            !guard_smrd_load_alignment_v3i1_v3i16_v3i8_3_4_6_12_3f91(s, n) &&
             guard_smrd_load_address_space_alignment_divergent_invariant_v3i1_5019(s, n)) {
-          if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_v3i32_Both, n0_SMRDSgprImm);
+          if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+              (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_v3i32_Both, n0_SMRDSgprImm);
           }
-          if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_v3i32_Register, n0_SMRDSgpr);
+          if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+              (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_v3i32_Register, n0_SMRDSgpr);
           }
-          if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_v3i32, n0_SMRDImm);
+          if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+              (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_v3i32, n0_SMRDImm);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_v3i32, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_v3i32, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_v3i32, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_v3i32, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_v3i32, n0_FlatOffset);
+          return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_v3i32, n0_FlatOffset);
         }
       }
       break;
@@ -8471,20 +8434,20 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 16ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_v3i32, n0_DS1Addr1Offset);
+          return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_v3i32, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_v3i32, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_v3i32, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_v3i32, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_v3i32, n0_ScratchOffset);
           }
         }
         break;
@@ -8500,35 +8463,35 @@ Node* match_ld(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i64:
       if (n.extension() == 0) {
-        if ((n.has_memory_type(vt_v2bf16) || n.has_memory_type(vt_v2f16)) &&
-            !(n.alignment() < 4ull) && !n.divergent &&
+        if (!n.divergent && (n.has_memory_type(vt_v2f16) || n.has_memory_type(vt_v2bf16)) &&
+            !(n.alignment() < 4ull) &&
             guard_smrd_load_address_space_alignment_divergent_invariant_0e5c(s, n)) {
-          if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_v2f16_Both, n0_SMRDSgprImm);
+          if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+              (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_v2f16_Both, n0_SMRDSgprImm);
           }
-          if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_v2f16_Register, n0_SMRDSgpr);
+          if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+              (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_v2f16_Register, n0_SMRDSgpr);
           }
-          if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_v2f16, n0_SMRDImm);
+          if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+              (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_v2f16, n0_SMRDImm);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_v2f16, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_v2f16, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_v2f16, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_v2f16, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr) {
-          return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_v2f16, n0_FlatOffset);
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset)) {
+          return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_v2f16, n0_FlatOffset);
         }
       }
       break;
@@ -8536,19 +8499,19 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 4ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-          return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_v2f16, n0_DS1Addr1Offset);
+          return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_v2f16, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_v2f16, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_v2f16, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_v2f16, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_v2f16, n0_ScratchOffset);
           }
         }
         break;
@@ -8564,36 +8527,37 @@ Node* match_ld(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i64:
       if (n.extension() == 0) {
-        if (((n.has_memory_type(vt_v2bf16) || n.has_memory_type(vt_v2f16)) || n.has_memory_type(vt_v2f32)) &&
-            !guard_smrd_load_alignment_v2bf16_v2f16_4_8_caa8(s, n) && !n.divergent &&
+        if (!n.divergent &&
+            (n.has_memory_type(vt_v2f32) || (n.has_memory_type(vt_v2f16) || n.has_memory_type(vt_v2bf16))) &&
+            !guard_smrd_load_alignment_v2bf16_v2f16_4_8_caa8(s, n) &&
             guard_smrd_load_address_space_alignment_divergent_invariant_5987(s, n)) {
-          if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_v2f32_Both, n0_SMRDSgprImm);
+          if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+              (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_v2f32_Both, n0_SMRDSgprImm);
           }
-          if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_v2f32_Register, n0_SMRDSgpr);
+          if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+              (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_v2f32_Register, n0_SMRDSgpr);
           }
-          if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_v2f32, n0_SMRDImm);
+          if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+              (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_v2f32, n0_SMRDImm);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_v2f32, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_v2f32, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_v2f32, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_v2f32, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_v2f32, n0_FlatOffset);
+          return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_v2f32, n0_FlatOffset);
         }
       }
       break;
@@ -8601,27 +8565,26 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 8ull) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          if (!(n.alignment() < 8ull) && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_v2f32, n0_DS1Addr1Offset);
+            return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_v2f32, n0_DS1Addr1Offset);
           }
           if (!(n.alignment() < 4ull) &&
-              (n0_DS64Bit4ByteAligned = match_DS64Bit4ByteAligned_i32(s, n[0])) != nullptr &&
+              match_DS64Bit4ByteAligned_i32(s, n[0], n0_DS64Bit4ByteAligned) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access))) {
-            return choose_3_inputs_DS64Bit4ByteAligned_bd74(s, n, rule_LocalLoadHalves_v2f32, n0_DS64Bit4ByteAligned);
+            return choose_3_inputs_DS64Bit4ByteAligned_cb4f(s, n, rule_LocalLoadHalves_v2f32, n0_DS64Bit4ByteAligned);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_v2f32, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_v2f32, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_v2f32, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_v2f32, n0_ScratchOffset);
           }
         }
         break;
@@ -8637,36 +8600,37 @@ Node* match_ld(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i64:
       if (n.extension() == 0) {
-        if (((n.has_memory_type(vt_v4f16) || n.has_memory_type(vt_v4bf16)) || n.has_memory_type(vt_v4f32)) &&
-            guard_smrd_load_address_space_alignment_divergent_invariant_d619(s, n) &&
-            !guard_smrd_load_alignment_v4bf16_v4f16_4_8_16_5c5e(s, n) && !n.divergent) {
-          if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_v4f32_Both, n0_SMRDSgprImm);
+        if (!n.divergent &&
+            (n.has_memory_type(vt_v4f32) || (n.has_memory_type(vt_v4f16) || n.has_memory_type(vt_v4bf16))) &&
+            !guard_smrd_load_alignment_v4bf16_v4f16_4_8_16_5c5e(s, n) &&
+            guard_smrd_load_address_space_alignment_divergent_invariant_d619(s, n)) {
+          if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+              (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_v4f32_Both, n0_SMRDSgprImm);
           }
-          if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_v4f32_Register, n0_SMRDSgpr);
+          if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+              (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_v4f32_Register, n0_SMRDSgpr);
           }
-          if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_v4f32, n0_SMRDImm);
+          if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+              (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_v4f32, n0_SMRDImm);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_v4f32, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_v4f32, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_v4f32, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_v4f32, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_v4f32, n0_FlatOffset);
+          return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_v4f32, n0_FlatOffset);
         }
       }
       break;
@@ -8674,28 +8638,27 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          if (!(n.alignment() < 16ull) && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_v4f32, n0_DS1Addr1Offset);
+            return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_v4f32, n0_DS1Addr1Offset);
           }
           if (!(n.alignment() < 8ull) &&
-              (n0_DS128Bit8ByteAligned = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr &&
+              match_DS128Bit8ByteAligned_i32(s, n[0], n0_DS128Bit8ByteAligned) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_3_inputs_DS128Bit8ByteAligned_1062(s, n, rule_LocalLoadHalves_v4f32, n0_DS128Bit8ByteAligned);
+            return choose_3_inputs_DS128Bit8ByteAligned_fdb0(s, n, rule_LocalLoadHalves_v4f32, n0_DS128Bit8ByteAligned);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_v4f32, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_v4f32, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_v4f32, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_v4f32, n0_ScratchOffset);
           }
         }
         break;
@@ -8711,36 +8674,36 @@ Node* match_ld(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i64:
       if (n.extension() == 0) {
-        if (guard_smrd_load_v2bf16_v2f16_v2f32_v2f64_1156(s, n) &&
-            guard_smrd_load_address_space_alignment_divergent_invariant_6d05(s, n) &&
-            !guard_smrd_load_alignment_v2bf16_v2f16_v2f32_4_8_16_a538(s, n) && !n.divergent) {
-          if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_v2f64_Both, n0_SMRDSgprImm);
+        if (!n.divergent && guard_smrd_load_v2bf16_v2f16_v2f32_v2f64_1156(s, n) &&
+            !guard_smrd_load_alignment_v2bf16_v2f16_v2f32_4_8_16_a538(s, n) &&
+            guard_smrd_load_address_space_alignment_divergent_invariant_6d05(s, n)) {
+          if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+              (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_v2f64_Both, n0_SMRDSgprImm);
           }
-          if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_v2f64_Register, n0_SMRDSgpr);
+          if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+              (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_v2f64_Register, n0_SMRDSgpr);
           }
-          if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_v2f64, n0_SMRDImm);
+          if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+              (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_v2f64, n0_SMRDImm);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_v2f64, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_v2f64, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_v2f64, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_v2f64, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_v2f64, n0_FlatOffset);
+          return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_v2f64, n0_FlatOffset);
         }
       }
       break;
@@ -8748,28 +8711,27 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0) {
-          if (!(n.alignment() < 16ull) &&
-              (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+          if (!(n.alignment() < 16ull) && match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_v2f64, n0_DS1Addr1Offset);
+            return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_v2f64, n0_DS1Addr1Offset);
           }
           if (!(n.alignment() < 8ull) &&
-              (n0_DS128Bit8ByteAligned = match_DS128Bit8ByteAligned_i32(s, n[0])) != nullptr &&
+              match_DS128Bit8ByteAligned_i32(s, n[0], n0_DS128Bit8ByteAligned) &&
               (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
               (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-            return choose_3_inputs_DS128Bit8ByteAligned_1062(s, n, rule_LocalLoadHalves_v2f64, n0_DS128Bit8ByteAligned);
+            return choose_3_inputs_DS128Bit8ByteAligned_fdb0(s, n, rule_LocalLoadHalves_v2f64, n0_DS128Bit8ByteAligned);
           }
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_v2f64, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_v2f64, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_v2f64, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_v2f64, n0_ScratchOffset);
           }
         }
         break;
@@ -8782,44 +8744,44 @@ Node* match_ld(Selector& s, Node& n) {
     }
     break;
   case vt_v8f32:
-    if (n[0].type == vt_i64 && n.extension() == 0 &&
-        ((n.has_memory_type(vt_v8bf16) || n.has_memory_type(vt_v8f16)) || n.has_memory_type(vt_v8f32)) &&
-        guard_smrd_load_address_space_alignment_divergent_invariant_d453(s, n) &&
-        !guard_smrd_load_alignment_v8bf16_v8f16_4_16_32_1ea3(s, n) && !n.divergent) {
-      if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-          (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_v8f32_Both, n0_SMRDSgprImm);
+    if (n[0].type == vt_i64 && n.extension() == 0 && !n.divergent &&
+        (n.has_memory_type(vt_v8f32) || (n.has_memory_type(vt_v8f16) || n.has_memory_type(vt_v8bf16))) &&
+        !guard_smrd_load_alignment_v8bf16_v8f16_4_16_32_1ea3(s, n) &&
+        guard_smrd_load_address_space_alignment_divergent_invariant_d453(s, n)) {
+      if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+          (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+          (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_v8f32_Both, n0_SMRDSgprImm);
       }
-      if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-          (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_v8f32_Register, n0_SMRDSgpr);
+      if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+          (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+          (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_v8f32_Register, n0_SMRDSgpr);
       }
-      if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-          (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_v8f32, n0_SMRDImm);
+      if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+          (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_v8f32, n0_SMRDImm);
       }
     }
     break;
   case vt_v16f32:
-    if (n[0].type == vt_i64 && n.extension() == 0 &&
-        ((n.has_memory_type(vt_v16f16) || n.has_memory_type(vt_v16bf16)) || n.has_memory_type(vt_v16f32)) &&
-        !guard_smrd_load_alignment_v16bf16_v16f16_4_32_64_cb86(s, n) && !n.divergent &&
+    if (n[0].type == vt_i64 && n.extension() == 0 && !n.divergent &&
+        (n.has_memory_type(vt_v16f32) || (n.has_memory_type(vt_v16f16) || n.has_memory_type(vt_v16bf16))) &&
+        !guard_smrd_load_alignment_v16bf16_v16f16_4_32_64_cb86(s, n) &&
         guard_smrd_load_address_space_alignment_divergent_invariant_691b(s, n)) {
-      if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-          (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_v16f32_Both, n0_SMRDSgprImm);
+      if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+          (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+          (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_v16f32_Both, n0_SMRDSgprImm);
       }
-      if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-          (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_v16f32_Register, n0_SMRDSgpr);
+      if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+          (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+          (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_v16f32_Register, n0_SMRDSgpr);
       }
-      if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-          (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_v16f32, n0_SMRDImm);
+      if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+          (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_v16f32, n0_SMRDImm);
       }
     }
     break;
@@ -8827,37 +8789,37 @@ Node* match_ld(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_i64:
       if (n.extension() == 0) {
-        if (!(s.answer(ask_hasScalarDwordx3Loads) == 0ull) &&
+        if (!(s.answer(ask_hasScalarDwordx3Loads) == 0ull) && !n.divergent &&
             (n.has_memory_type(vt_v3f32) || (n.has_memory_type(vt_v3f16) || n.has_memory_type(vt_v3bf16))) &&
-            guard_smrd_load_address_space_alignment_divergent_invariant_da9b(s, n) &&
-            !guard_smrd_load_alignment_v3bf16_v3f16_4_6_12_7b52(s, n) && !n.divergent) {
-          if ((n0_SMRDSgprImm = match_SMRDSgprImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgprImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgprImm)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_SMRDSgprImm_bd05(s, n, rule_ScalarLoad_v3f32_Both, n0_SMRDSgprImm);
+            !guard_smrd_load_alignment_v3bf16_v3f16_4_6_12_7b52(s, n) &&
+            guard_smrd_load_address_space_alignment_divergent_invariant_da9b(s, n)) {
+          if (match_SMRDSgprImm_i64(s, n[0], n0_SMRDSgprImm) &&
+              (!n0_SMRDSgprImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgprImm[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_SMRDSgprImm_a3f9(s, n, rule_ScalarLoad_v3f32_Both, n0_SMRDSgprImm);
           }
-          if ((n0_SMRDSgpr = match_SMRDSgpr_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDSgpr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-              (!(*n0_SMRDSgpr)[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDSgpr_be41(s, n, rule_ScalarLoad_v3f32_Register, n0_SMRDSgpr);
+          if (match_SMRDSgpr_i64(s, n[0], n0_SMRDSgpr) &&
+              (!n0_SMRDSgpr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
+              (!n0_SMRDSgpr[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDSgpr_a7cc(s, n, rule_ScalarLoad_v3f32_Register, n0_SMRDSgpr);
           }
-          if ((n0_SMRDImm = match_SMRDImm_i64(s, n[0])) != nullptr &&
-              (!(*n0_SMRDImm)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_SMRDImm_547a(s, n, rule_ScalarLoad_v3f32, n0_SMRDImm);
+          if (match_SMRDImm_i64(s, n[0], n0_SMRDImm) &&
+              (!n0_SMRDImm[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_SMRDImm_4bec(s, n, rule_ScalarLoad_v3f32, n0_SMRDImm);
           }
         }
         if (guard_load_global(s, n)) {
-          if ((n0_GlobalSAddr = match_GlobalSAddr_i64(s, n[0])) != nullptr &&
-              (!(*n0_GlobalSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_3_inputs_GlobalSAddr_f4c1(s, n, rule_GlobalScalarBaseLoad_v3f32, n0_GlobalSAddr);
+          if (match_GlobalSAddr_i64(s, n[0], n0_GlobalSAddr) &&
+              (!n0_GlobalSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_3_inputs_GlobalSAddr_ba4a(s, n, rule_GlobalScalarBaseLoad_v3f32, n0_GlobalSAddr);
           }
-          if ((n0_GlobalOffset = match_GlobalOffset_i64(s, n[0])) != nullptr) {
-            return choose_2_inputs_GlobalOffset_5b22(s, n, rule_GlobalLoad_v3f32, n0_GlobalOffset);
+          if (match_GlobalOffset_i64(s, n[0], n0_GlobalOffset)) {
+            return choose_2_inputs_GlobalOffset_dbc3(s, n, rule_GlobalLoad_v3f32, n0_GlobalOffset);
           }
         }
-        if (guard_load_flat(s, n) && (n0_FlatOffset = match_FlatOffset_i64(s, n[0])) != nullptr &&
+        if (guard_load_flat(s, n) && match_FlatOffset_i64(s, n[0], n0_FlatOffset) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_2_inputs_FlatOffset_3515(s, n, rule_FlatLoad_v3f32, n0_FlatOffset);
+          return choose_2_inputs_FlatOffset_a66e(s, n, rule_FlatLoad_v3f32, n0_FlatOffset);
         }
       }
       break;
@@ -8865,20 +8827,20 @@ Node* match_ld(Selector& s, Node& n) {
       switch (n.address_space()) {
       case 3:
         if (n.extension() == 0 && !(n.alignment() < 16ull) &&
-            (n0_DS1Addr1Offset = match_DS1Addr1Offset_i32(s, n[0])) != nullptr &&
+            match_DS1Addr1Offset_i32(s, n[0], n0_DS1Addr1Offset) &&
             (precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(s, n) || s.unmet(n, refusal_LDS_accesses_are_aligned_unless_unaligned_access)) &&
             (precondition_with_the_LDS_misalignment_bug_an_access_that_may(s, n) || s.unmet(n, refusal_with_the_LDS_misalignment_bug_an_access_that_may))) {
-          return choose_2_inputs_DS1Addr1Offset_5c8a(s, n, rule_LocalLoad_v3f32, n0_DS1Addr1Offset);
+          return choose_2_inputs_DS1Addr1Offset_5d82(s, n, rule_LocalLoad_v3f32, n0_DS1Addr1Offset);
         }
         break;
       case 5:
         if (n.extension() == 0) {
-          if ((n0_ScratchSAddr = match_ScratchSAddr_i32(s, n[0])) != nullptr &&
-              (!(*n0_ScratchSAddr)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-            return choose_2_inputs_ScratchSAddr_8220(s, n, rule_ScratchScalarBaseLoad_v3f32, n0_ScratchSAddr);
+          if (match_ScratchSAddr_i32(s, n[0], n0_ScratchSAddr) &&
+              (!n0_ScratchSAddr[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+            return choose_2_inputs_ScratchSAddr_e674(s, n, rule_ScratchScalarBaseLoad_v3f32, n0_ScratchSAddr);
           }
-          if ((n0_ScratchOffset = match_ScratchOffset_i32(s, n[0])) != nullptr) {
-            return choose_2_inputs_ScratchOffset_123a(s, n, rule_ScratchLoad_v3f32, n0_ScratchOffset);
+          if (match_ScratchOffset_i32(s, n[0], n0_ScratchOffset)) {
+            return choose_2_inputs_ScratchOffset_03da(s, n, rule_ScratchLoad_v3f32, n0_ScratchOffset);
           }
         }
         break;
@@ -9093,11 +9055,11 @@ constexpr Rule rule_Mul16Uniform{number_Mul16Uniform, inst_S_MUL_I32, do_emit_2_
 constexpr Rule rule_Mul16Pair{number_Mul16Pair, inst_V_PK_MUL_LO_U16, do_emit_9_operands_9e17};
 
 Node* match_mul(Selector& s, Node& n) {
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_i64:
-    if (Node* found = match_mul_i64_31a7(s, n)) return found;
+    if (auto* found = match_mul_i64_31a7(s, n)) return found;
     break;
   case vt_i32:
     if (n.divergent) {
@@ -9124,9 +9086,9 @@ Node* match_mul(Selector& s, Node& n) {
     }
     break;
   case vt_v2i16:
-    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_Mul16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    if (match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_Mul16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -9172,17 +9134,17 @@ constexpr Rule rule_SAddSat{number_SAddSat, inst_V_ADD_I32_e64, do_emit_3_operan
 constexpr Rule rule_SAddSat16Pair{number_SAddSat16Pair, inst_V_PK_ADD_I16, do_emit_9_operands_4ae9};
 
 Node* match_saddsat(Selector& s, Node& n) {
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_i16:
     return choose_2_inputs_85f8(s, n, rule_SAddSat16Single);
   case vt_i32:
     return choose_2_inputs_85f8(s, n, rule_SAddSat);
   case vt_v2i16:
-    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_SAddSat16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    if (match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_SAddSat16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -9398,42 +9360,42 @@ Node* match_smax_smin_smin_smax_6519(Selector& s, Node& n) {
 Node* match_smax_i32_smin_smin_8a23(Selector& s, Node& n) {
   if (n[1][0].opcode == op_smax) {
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_smax_smin_smin_smax_fd66(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_fd66(s, n)) return found;
     }
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_smax_smin_smin_smax_fd66(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_fd66(s, n)) return found;
     }
   }
   if (n[1][1].opcode == op_smax) {
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_eb58(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_eb58(s, n)) return found;
     }
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_eb58(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_eb58(s, n)) return found;
     }
   }
   if (n[1][0].opcode == op_smax) {
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_smax_smin_smin_smax_51eb(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_51eb(s, n)) return found;
     }
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_smax_smin_smin_smax_51eb(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_51eb(s, n)) return found;
     }
   }
   if (n[1][1].opcode == op_smax) {
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_47d5(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_47d5(s, n)) return found;
     }
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_47d5(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_47d5(s, n)) return found;
     }
   }
   if (n[0][0].opcode == op_smax) {
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_968e(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_968e(s, n)) return found;
     }
     if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_968e(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_968e(s, n)) return found;
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
@@ -9442,10 +9404,10 @@ Node* match_smax_i32_smin_smin_8a23(Selector& s, Node& n) {
   }
   if (n[0][1].opcode == op_smax) {
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_6519(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_6519(s, n)) return found;
     }
     if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_6519(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_6519(s, n)) return found;
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
@@ -9594,34 +9556,34 @@ Node* match_smax_i16_smin_smin_61b7(Selector& s, Node& n) {
   }
   if (n[1][1].opcode == op_smax) {
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_9cd4(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_9cd4(s, n)) return found;
     }
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_9cd4(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_9cd4(s, n)) return found;
     }
   }
   if (n[1][0].opcode == op_smax) {
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_smax_smin_smin_smax_2667(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_2667(s, n)) return found;
     }
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_smax_smin_smin_smax_2667(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_2667(s, n)) return found;
     }
   }
   if (n[1][1].opcode == op_smax) {
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_3059(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_3059(s, n)) return found;
     }
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_3059(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_3059(s, n)) return found;
     }
   }
   if (n[0][0].opcode == op_smax) {
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_e102(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_e102(s, n)) return found;
     }
     if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_e102(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_e102(s, n)) return found;
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) &&
         !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
@@ -9631,10 +9593,10 @@ Node* match_smax_i16_smin_smin_61b7(Selector& s, Node& n) {
   }
   if (n[0][1].opcode == op_smax) {
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_1295(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_1295(s, n)) return found;
     }
     if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_1295(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_1295(s, n)) return found;
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) &&
         !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
@@ -9649,34 +9611,34 @@ Node* match_smax_i16_smin_smin_61b7(Selector& s, Node& n) {
   }
   if (n[1][1].opcode == op_smax) {
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_9cd4_2(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_9cd4_2(s, n)) return found;
     }
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_9cd4_2(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_9cd4_2(s, n)) return found;
     }
   }
   if (n[1][0].opcode == op_smax) {
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_smax_smin_smin_smax_2667_2(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_2667_2(s, n)) return found;
     }
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_smax_smin_smin_smax_2667_2(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_2667_2(s, n)) return found;
     }
   }
   if (n[1][1].opcode == op_smax) {
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_3059_2(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_3059_2(s, n)) return found;
     }
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_3059_2(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_3059_2(s, n)) return found;
     }
   }
   if (n[0][0].opcode == op_smax) {
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_e102_2(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_e102_2(s, n)) return found;
     }
     if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_e102_2(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_e102_2(s, n)) return found;
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) &&
         !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
@@ -9686,10 +9648,10 @@ Node* match_smax_i16_smin_smin_61b7(Selector& s, Node& n) {
   }
   if (n[0][1].opcode == op_smax) {
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_1295_2(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_1295_2(s, n)) return found;
     }
     if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
-      if (Node* found = match_smax_smin_smin_smax_1295_2(s, n)) return found;
+      if (auto* found = match_smax_smin_smin_smax_1295_2(s, n)) return found;
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) &&
         !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
@@ -9741,19 +9703,19 @@ constexpr Rule rule_SMax64{number_SMax64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUB
 constexpr Rule rule_SMax16Pair{number_SMax16Pair, inst_V_PK_MAX_I16, do_emit_9_operands_9e17};
 
 Node* match_smax(Selector& s, Node& n) {
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_i32:
     switch (n[0].opcode) {
     case op_smin:
       switch (n[1].opcode) {
       case op_smin:
-        if (Node* found = match_smax_i32_smin_smin_8a23(s, n)) return found;
+        if (auto* found = match_smax_i32_smin_smin_8a23(s, n)) return found;
         break;
       case op_imm:
-        if (n[0][1].opcode == op_imm && !guard_SClampDownFragment_value_514a(s, n[0][1], n[1]) &&
-            n.divergent && n[0].one_use()) {
+        if (n[0][1].opcode == op_imm && n.divergent && n[0].one_use() &&
+            !guard_SClampDownFragment_value_514a(s, n[0][1], n[1])) {
           return choose_3_inputs_5fdc(s, n, rule_SClampDown);
         }
         break;
@@ -9785,8 +9747,8 @@ Node* match_smax(Selector& s, Node& n) {
     case op_imm:
       if (s.answer(ask_getGeneration) == 8 && n.divergent &&
           !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
-          !guard_NeedsLiteral_value_471b(s, n[1]) &&
-          guard_NeedsLiteral_value_64_5946(s, n[1])) {
+          guard_NeedsLiteral_value_64_5946(s, n[1]) &&
+          !guard_NeedsLiteral_value_471b(s, n[1])) {
         return choose_2_inputs_ee55(s, n, rule_Literal_smax);
       }
       break;
@@ -9804,11 +9766,11 @@ Node* match_smax(Selector& s, Node& n) {
     case op_smin:
       switch (n[1].opcode) {
       case op_smin:
-        if (Node* found = match_smax_i16_smin_smin_61b7(s, n)) return found;
+        if (auto* found = match_smax_i16_smin_smin_61b7(s, n)) return found;
         break;
       case op_imm:
-        if (n[0][1].opcode == op_imm && !guard_SClampDownFragment_value_724c(s, n[0][1], n[1]) &&
-            n.divergent && n[0].one_use()) {
+        if (n[0][1].opcode == op_imm && n.divergent && n[0].one_use() &&
+            !guard_SClampDownFragment_value_724c(s, n[0][1], n[1])) {
           if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
             return choose_3_inputs_5fdc(s, n, rule_SClampDownGfx9Half);
           }
@@ -9849,9 +9811,9 @@ Node* match_smax(Selector& s, Node& n) {
   case vt_i64:
     return choose_2_inputs_7388(s, n, rule_SMax64);
   case vt_v2i16:
-    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_SMax16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    if (match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_SMax16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -9946,8 +9908,8 @@ constexpr Rule rule_Sra16By32{number_Sra16By32, inst_V_PK_ASHRREV_I16, do_emit_9
 constexpr Rule rule_Sra16Pair{number_Sra16Pair, inst_V_PK_ASHRREV_I16, do_emit_9_operands_9e17};
 
 Node* match_sra(Selector& s, Node& n) {
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_i32:
     if (n[1].type == vt_i32) {
@@ -10028,9 +9990,9 @@ Node* match_sra(Selector& s, Node& n) {
     }
     break;
   case vt_v2i16:
-    if (n[1].type == vt_v2i16 && (n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_633a(s, n, rule_Sra16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    if (n[1].type == vt_v2i16 && match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_7d59(s, n, rule_Sra16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -10130,42 +10092,42 @@ Node* match_umax_umin_umin_umax_4e65(Selector& s, Node& n) {
 Node* match_umax_i32_umin_umin_dd33(Selector& s, Node& n) {
   if (n[1][0].opcode == op_umax) {
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_umax_umin_umin_umax_d61a(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_d61a(s, n)) return found;
     }
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_umax_umin_umin_umax_d61a(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_d61a(s, n)) return found;
     }
   }
   if (n[1][1].opcode == op_umax) {
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_c024(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_c024(s, n)) return found;
     }
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_c024(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_c024(s, n)) return found;
     }
   }
   if (n[1][0].opcode == op_umax) {
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_umax_umin_umin_umax_7a97(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_7a97(s, n)) return found;
     }
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_umax_umin_umin_umax_7a97(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_7a97(s, n)) return found;
     }
   }
   if (n[1][1].opcode == op_umax) {
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_6ca9(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_6ca9(s, n)) return found;
     }
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_6ca9(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_6ca9(s, n)) return found;
     }
   }
   if (n[0][0].opcode == op_umax) {
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_bdf2(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_bdf2(s, n)) return found;
     }
     if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_bdf2(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_bdf2(s, n)) return found;
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][0].one_use() && n[1].one_use()) {
@@ -10174,10 +10136,10 @@ Node* match_umax_i32_umin_umin_dd33(Selector& s, Node& n) {
   }
   if (n[0][1].opcode == op_umax) {
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_4e65(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_4e65(s, n)) return found;
     }
     if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_4e65(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_4e65(s, n)) return found;
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) && n.divergent &&
         n[0].one_use() && n[0][1].one_use() && n[1].one_use()) {
@@ -10326,34 +10288,34 @@ Node* match_umax_i16_umin_umin_36a7(Selector& s, Node& n) {
   }
   if (n[1][1].opcode == op_umax) {
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_b7a8(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_b7a8(s, n)) return found;
     }
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_b7a8(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_b7a8(s, n)) return found;
     }
   }
   if (n[1][0].opcode == op_umax) {
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_umax_umin_umin_umax_0d1b(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_0d1b(s, n)) return found;
     }
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_umax_umin_umin_umax_0d1b(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_0d1b(s, n)) return found;
     }
   }
   if (n[1][1].opcode == op_umax) {
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_1b25(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_1b25(s, n)) return found;
     }
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_1b25(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_1b25(s, n)) return found;
     }
   }
   if (n[0][0].opcode == op_umax) {
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_ca7e(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_ca7e(s, n)) return found;
     }
     if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_ca7e(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_ca7e(s, n)) return found;
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) &&
         !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
@@ -10363,10 +10325,10 @@ Node* match_umax_i16_umin_umin_36a7(Selector& s, Node& n) {
   }
   if (n[0][1].opcode == op_umax) {
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_39e9(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_39e9(s, n)) return found;
     }
     if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_39e9(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_39e9(s, n)) return found;
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) &&
         !slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
@@ -10381,34 +10343,34 @@ Node* match_umax_i16_umin_umin_36a7(Selector& s, Node& n) {
   }
   if (n[1][1].opcode == op_umax) {
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_b7a8_2(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_b7a8_2(s, n)) return found;
     }
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_b7a8_2(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_b7a8_2(s, n)) return found;
     }
   }
   if (n[1][0].opcode == op_umax) {
     if (n[0][1].same(n[1][0][0]) && n[0][0].same(n[1][0][1])) {
-      if (Node* found = match_umax_umin_umin_umax_0d1b_2(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_0d1b_2(s, n)) return found;
     }
     if (n[0][0].same(n[1][0][0]) && n[0][1].same(n[1][0][1])) {
-      if (Node* found = match_umax_umin_umin_umax_0d1b_2(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_0d1b_2(s, n)) return found;
     }
   }
   if (n[1][1].opcode == op_umax) {
     if (n[0][1].same(n[1][1][0]) && n[0][0].same(n[1][1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_1b25_2(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_1b25_2(s, n)) return found;
     }
     if (n[0][0].same(n[1][1][0]) && n[0][1].same(n[1][1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_1b25_2(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_1b25_2(s, n)) return found;
     }
   }
   if (n[0][0].opcode == op_umax) {
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_ca7e_2(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_ca7e_2(s, n)) return found;
     }
     if (n[0][0][1].same(n[1][0]) && n[0][0][0].same(n[1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_ca7e_2(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_ca7e_2(s, n)) return found;
     }
     if (n[0][0][0].same(n[1][0]) && n[0][0][1].same(n[1][1]) &&
         !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
@@ -10418,10 +10380,10 @@ Node* match_umax_i16_umin_umin_36a7(Selector& s, Node& n) {
   }
   if (n[0][1].opcode == op_umax) {
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_39e9_2(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_39e9_2(s, n)) return found;
     }
     if (n[0][1][1].same(n[1][0]) && n[0][1][0].same(n[1][1])) {
-      if (Node* found = match_umax_umin_umin_umax_39e9_2(s, n)) return found;
+      if (auto* found = match_umax_umin_umin_umax_39e9_2(s, n)) return found;
     }
     if (n[0][1][0].same(n[1][0]) && n[0][1][1].same(n[1][1]) &&
         !slt(s.answer(ask_getGeneration), 10ull, 32) && n.divergent && n[0].one_use() &&
@@ -10473,19 +10435,19 @@ constexpr Rule rule_UMax64{number_UMax64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUB
 constexpr Rule rule_UMax16Pair{number_UMax16Pair, inst_V_PK_MAX_U16, do_emit_9_operands_9e17};
 
 Node* match_umax(Selector& s, Node& n) {
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_i32:
     switch (n[0].opcode) {
     case op_umin:
       switch (n[1].opcode) {
       case op_umin:
-        if (Node* found = match_umax_i32_umin_umin_dd33(s, n)) return found;
+        if (auto* found = match_umax_i32_umin_umin_dd33(s, n)) return found;
         break;
       case op_imm:
-        if (n[0][1].opcode == op_imm && !guard_UClampDownFragment_value_bac1(s, n[0][1], n[1]) &&
-            n.divergent && n[0].one_use()) {
+        if (n[0][1].opcode == op_imm && n.divergent && n[0].one_use() &&
+            !guard_UClampDownFragment_value_bac1(s, n[0][1], n[1])) {
           return choose_3_inputs_5fdc(s, n, rule_UClampDown);
         }
         break;
@@ -10517,8 +10479,8 @@ Node* match_umax(Selector& s, Node& n) {
     case op_imm:
       if (s.answer(ask_getGeneration) == 8 && n.divergent &&
           !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
-          !guard_NeedsLiteral_value_471b(s, n[1]) &&
-          guard_NeedsLiteral_value_64_5946(s, n[1])) {
+          guard_NeedsLiteral_value_64_5946(s, n[1]) &&
+          !guard_NeedsLiteral_value_471b(s, n[1])) {
         return choose_2_inputs_ee55(s, n, rule_Literal_umax);
       }
       break;
@@ -10536,11 +10498,11 @@ Node* match_umax(Selector& s, Node& n) {
     case op_umin:
       switch (n[1].opcode) {
       case op_umin:
-        if (Node* found = match_umax_i16_umin_umin_36a7(s, n)) return found;
+        if (auto* found = match_umax_i16_umin_umin_36a7(s, n)) return found;
         break;
       case op_imm:
-        if (n[0][1].opcode == op_imm && !guard_UClampDownFragment_value_45f0(s, n[0][1], n[1]) &&
-            n.divergent && n[0].one_use()) {
+        if (n[0][1].opcode == op_imm && n.divergent && n[0].one_use() &&
+            !guard_UClampDownFragment_value_45f0(s, n[0][1], n[1])) {
           if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
             return choose_3_inputs_5fdc(s, n, rule_UClampDownGfx9Half);
           }
@@ -10581,9 +10543,9 @@ Node* match_umax(Selector& s, Node& n) {
   case vt_i64:
     return choose_2_inputs_7388(s, n, rule_UMax64);
   case vt_v2i16:
-    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_UMax16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    if (match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_UMax16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -10608,17 +10570,17 @@ constexpr Rule rule_USubSat{number_USubSat, inst_V_SUB_U32_e64, do_emit_3_operan
 constexpr Rule rule_USubSat16Pair{number_USubSat16Pair, inst_V_PK_SUB_U16, do_emit_9_operands_4ae9};
 
 Node* match_usubsat(Selector& s, Node& n) {
-  Node* n0_VOP3PMods = nullptr;
-  Node* n1_VOP3PMods = nullptr;
+  Outputs n0_VOP3PMods;
+  Outputs n1_VOP3PMods;
   switch (n.type) {
   case vt_i16:
     return choose_2_inputs_85f8(s, n, rule_USubSat16Single);
   case vt_i32:
     return choose_2_inputs_85f8(s, n, rule_USubSat);
   case vt_v2i16:
-    if ((n0_VOP3PMods = match_VOP3PMods_v2i16(s, n[0])) != nullptr &&
-        (n1_VOP3PMods = match_VOP3PMods_v2i16(s, n[1])) != nullptr) {
-      return choose_4_inputs_VOP3PMods_6665(s, n, rule_USubSat16Pair, n0_VOP3PMods, n1_VOP3PMods);
+    if (match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
+        match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
+      return choose_4_inputs_VOP3PMods_0d8d(s, n, rule_USubSat16Pair, n0_VOP3PMods, n1_VOP3PMods);
     }
     break;
   default:
@@ -11297,8 +11259,8 @@ Node* match_int_amdgcn_image_load_3d(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
-        n[6].opcode == op_imm && guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
-        (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
+        n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 1ull) &&
+        guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
         guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
           (!n[4].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
@@ -11363,8 +11325,8 @@ Node* match_int_amdgcn_image_load_3d(Selector& s, Node& n) {
     break;
   case vt_v3f32:
     if (n[0].opcode == op_imm && n[5].opcode == op_imm && n[5].value == 0 &&
-        n[6].opcode == op_imm && guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
-        (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
+        n[6].opcode == op_imm && (count_ones((n[0].value & 0xffffffffull)) == 3ull) &&
+        guard_dmask_has_1_of_4_bits_value_4_08dc(s, n[0]) &&
         guard_only_cache_bits(s, n[6]) && guard_extract_cpol(s, n[6])) {
       if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
           (!n[4].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
@@ -11474,69 +11436,69 @@ constexpr Rule rule_BufferRaw_add_i32{number_BufferRaw_add_i32, inst_BUFFER_ATOM
 constexpr Rule rule_Gfx12BufferRaw_add_i32{number_Gfx12BufferRaw_add_i32, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_add_i32_i32_imm_67f6(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_add_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_add_noret_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_add_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_add_noret_i32, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_add_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_add_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_add_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_add_i32, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_add_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_add_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_add_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_add_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_add_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_add_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_add_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_add_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -11584,69 +11546,69 @@ constexpr Rule rule_BufferRaw_add_i64{number_BufferRaw_add_i64, inst_BUFFER_ATOM
 constexpr Rule rule_Gfx12BufferRaw_add_i64{number_Gfx12BufferRaw_add_i64, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_add_i64_i64_imm_4fcc(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_add_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_add_noret_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_add_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_add_noret_i64, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_add_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_add_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_add_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_add_i64, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_add_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_add_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_add_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_add_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_add_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_add_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_add_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_add_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -11657,12 +11619,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_add(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_add_i32_i32_imm_67f6(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_add_i32_i32_imm_67f6(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_add_i64_i64_imm_4fcc(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_add_i64_i64_imm_4fcc(s, n)) return found;
     }
     break;
   default:
@@ -11712,36 +11674,36 @@ constexpr Rule rule_BufferRaw_fmin_f32{number_BufferRaw_fmin_f32, inst_BUFFER_AT
 constexpr Rule rule_Gfx12BufferRaw_fmin_f32{number_Gfx12BufferRaw_fmin_f32, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_fmin_f32_f32_imm_102c(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) &&
       !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_fmin_noret_f32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_fmin_noret_f32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_fmin_noret_f32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_fmin_noret_f32, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_fmin_f32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_fmin_f32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_fmin_f32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_fmin_f32, n3_BUFSOffset);
       }
     }
   }
@@ -11749,34 +11711,34 @@ Node* match_int_amdgcn_raw_buffer_atomic_fmin_f32_f32_imm_102c(Selector& s, Node
       !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_fmin_noret_f32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_fmin_noret_f32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_fmin_noret_f32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_fmin_noret_f32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_fmin_f32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_fmin_f32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_fmin_f32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_fmin_f32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -11785,7 +11747,7 @@ Node* match_int_amdgcn_raw_buffer_atomic_fmin_f32_f32_imm_102c(Selector& s, Node
 
 Node* match_int_amdgcn_raw_buffer_atomic_fmin(Selector& s, Node& n) {
   if (n.type == vt_f32 && n[0].type == vt_f32 && n[4].opcode == op_imm) {
-    if (Node* found = match_int_amdgcn_raw_buffer_atomic_fmin_f32_f32_imm_102c(s, n)) return found;
+    if (auto* found = match_int_amdgcn_raw_buffer_atomic_fmin_f32_f32_imm_102c(s, n)) return found;
   }
   return nullptr;
 }
@@ -11831,69 +11793,69 @@ constexpr Rule rule_BufferRaw_smax_i32{number_BufferRaw_smax_i32, inst_BUFFER_AT
 constexpr Rule rule_Gfx12BufferRaw_smax_i32{number_Gfx12BufferRaw_smax_i32, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_smax_i32_i32_imm_67f6(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_smax_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_smax_noret_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_smax_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_smax_noret_i32, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_smax_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_smax_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_smax_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_smax_i32, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_smax_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_smax_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_smax_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_smax_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_smax_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_smax_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_smax_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_smax_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -11941,69 +11903,69 @@ constexpr Rule rule_BufferRaw_smax_i64{number_BufferRaw_smax_i64, inst_BUFFER_AT
 constexpr Rule rule_Gfx12BufferRaw_smax_i64{number_Gfx12BufferRaw_smax_i64, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_smax_i64_i64_imm_4fcc(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_smax_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_smax_noret_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_smax_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_smax_noret_i64, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_smax_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_smax_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_smax_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_smax_i64, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_smax_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_smax_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_smax_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_smax_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_smax_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_smax_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_smax_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_smax_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -12014,12 +11976,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_smax(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_smax_i32_i32_imm_67f6(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_smax_i32_i32_imm_67f6(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_smax_i64_i64_imm_4fcc(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_smax_i64_i64_imm_4fcc(s, n)) return found;
     }
     break;
   default:
@@ -12069,69 +12031,69 @@ constexpr Rule rule_BufferRaw_swap_i32{number_BufferRaw_swap_i32, inst_BUFFER_AT
 constexpr Rule rule_Gfx12BufferRaw_swap_i32{number_Gfx12BufferRaw_swap_i32, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_swap_i32_i32_imm_67f6(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_swap_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_swap_noret_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_swap_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_swap_noret_i32, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_swap_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_swap_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_swap_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_swap_i32, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_swap_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_swap_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_swap_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_swap_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_swap_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_swap_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_swap_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_swap_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -12179,69 +12141,69 @@ constexpr Rule rule_BufferRaw_swap_i64{number_BufferRaw_swap_i64, inst_BUFFER_AT
 constexpr Rule rule_Gfx12BufferRaw_swap_i64{number_Gfx12BufferRaw_swap_i64, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_swap_i64_i64_imm_4fcc(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_swap_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_swap_noret_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_swap_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_swap_noret_i64, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_swap_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_swap_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_swap_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_swap_i64, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_swap_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_swap_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_swap_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_swap_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_swap_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_swap_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_swap_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_swap_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -12252,12 +12214,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_swap(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_swap_i32_i32_imm_67f6(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_swap_i32_i32_imm_67f6(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_swap_i64_i64_imm_4fcc(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_swap_i64_i64_imm_4fcc(s, n)) return found;
     }
     break;
   default:
@@ -12307,69 +12269,69 @@ constexpr Rule rule_BufferRaw_umax_i32{number_BufferRaw_umax_i32, inst_BUFFER_AT
 constexpr Rule rule_Gfx12BufferRaw_umax_i32{number_Gfx12BufferRaw_umax_i32, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_umax_i32_i32_imm_67f6(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_umax_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_umax_noret_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_umax_noret_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_umax_noret_i32, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_umax_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_umax_i32, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_umax_i32, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_umax_i32, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_umax_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_umax_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_umax_noret_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_umax_noret_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_umax_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_umax_i32, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_umax_i32, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_umax_i32, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -12417,69 +12379,69 @@ constexpr Rule rule_BufferRaw_umax_i64{number_BufferRaw_umax_i64, inst_BUFFER_AT
 constexpr Rule rule_Gfx12BufferRaw_umax_i64{number_Gfx12BufferRaw_umax_i64, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN, do_emit_6_operands_9a62};
 
 Node* match_int_amdgcn_raw_buffer_atomic_umax_i64_i64_imm_4fcc(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_BufferRawConstant_umax_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_BufferRawConstant_umax_noret_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_97d2(s, n, rule_Gfx12BufferRawConstant_umax_noret_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_60af(s, n, rule_Gfx12BufferRawConstant_umax_noret_i64, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_BufferRawConstant_umax_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_BufferRawConstant_umax_i64, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_5_inputs_BUFSOffset_3798(s, n, rule_Gfx12BufferRawConstant_umax_i64, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_5_inputs_BUFSOffset_eac0(s, n, rule_Gfx12BufferRawConstant_umax_i64, n3_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_BufferRaw_umax_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_BufferRaw_umax_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_79bb(s, n, rule_Gfx12BufferRaw_umax_noret_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_82f9(s, n, rule_Gfx12BufferRaw_umax_noret_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[4])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_BufferRaw_umax_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_BufferRaw_umax_i64, n2_BufferOffset, n3_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-          (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+          match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BufferOffset_BUFSOffset_9691(s, n, rule_Gfx12BufferRaw_umax_i64, n2_BufferOffset, n3_BUFSOffset);
+          (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BufferOffset_BUFSOffset_7054(s, n, rule_Gfx12BufferRaw_umax_i64, n2_BufferOffset, n3_BUFSOffset);
       }
     }
   }
@@ -12490,12 +12452,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_umax(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_umax_i32_i32_imm_67f6(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_umax_i32_i32_imm_67f6(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[4].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_raw_buffer_atomic_umax_i64_i64_imm_4fcc(s, n)) return found;
+      if (auto* found = match_int_amdgcn_raw_buffer_atomic_umax_i64_i64_imm_4fcc(s, n)) return found;
     }
     break;
   default:
@@ -12825,41 +12787,41 @@ constexpr Rule rule_BufferRawStore_v2f64{number_BufferRawStore_v2f64, inst_BUFFE
 constexpr Rule rule_Gfx12BufferRawStore_v2f64{number_Gfx12BufferRawStore_v2f64, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
 
 Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   switch (n[0].type) {
   case vt_i16:
     if (n[4].opcode == op_imm) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_i16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_i16, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_i16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_i16, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_i16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_i16, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_i16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_i16, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -12869,33 +12831,33 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_f16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_f16, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_f16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_f16, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_f16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_f16, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_f16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_f16, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -12905,33 +12867,33 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_i32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_i32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_i32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_i32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -12941,33 +12903,33 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_f32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_f32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_f32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_f32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -12977,33 +12939,33 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_v2i16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_v2i16, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_v2i16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_v2i16, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_v2i16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_v2i16, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_v2i16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_v2i16, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -13013,33 +12975,33 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_v2f16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_v2f16, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_v2f16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_v2f16, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_v2f16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_v2f16, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_v2f16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_v2f16, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -13049,33 +13011,33 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_i64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_i64, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_i64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_i64, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_i64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_i64, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_i64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_i64, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -13085,33 +13047,33 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_f64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_f64, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_f64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_f64, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_f64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_f64, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_f64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_f64, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -13121,33 +13083,33 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_v2i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_v2i32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_v2i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_v2i32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_v2i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_v2i32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_v2i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_v2i32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -13157,33 +13119,33 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_v2f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_v2f32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_v2f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_v2f32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_v2f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_v2f32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_v2f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_v2f32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -13193,33 +13155,33 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_v3i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_v3i32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_v3i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_v3i32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_v3i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_v3i32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_v3i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_v3i32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -13229,33 +13191,33 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_v3f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_v3f32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_v3f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_v3f32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_v3f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_v3f32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_v3f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_v3f32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -13265,33 +13227,33 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_v4i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_v4i32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_v4i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_v4i32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_v4i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_v4i32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_v4i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_v4i32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -13301,33 +13263,33 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_v4f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_v4f32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_v4f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_v4f32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_v4f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_v4f32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_v4f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_v4f32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -13337,33 +13299,33 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_v2i64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_v2i64, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_v2i64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_v2i64, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_v2i64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_v2i64, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_v2i64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_v2i64, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -13373,33 +13335,33 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_BufferRawConstantStore_v2f64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_BufferRawConstantStore_v2f64, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_6862(s, n, rule_Gfx12BufferRawConstantStore_v2f64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_0f65(s, n, rule_Gfx12BufferRawConstantStore_v2f64, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_BufferRawStore_v2f64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_BufferRawStore_v2f64, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_e698(s, n, rule_Gfx12BufferRawStore_v2f64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_a5b7(s, n, rule_Gfx12BufferRawStore_v2f64, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -13451,69 +13413,69 @@ constexpr Rule rule_BufferStruct_add_i32{number_BufferStruct_add_i32, inst_BUFFE
 constexpr Rule rule_Gfx12BufferStruct_add_i32{number_Gfx12BufferStruct_add_i32, inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_add_i32_i32_imm_f7f8(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_add_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_add_noret_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_add_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_add_noret_i32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_add_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_add_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_add_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_add_i32, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_add_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_add_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_add_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_add_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_add_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_add_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_add_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_add_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -13561,69 +13523,69 @@ constexpr Rule rule_BufferStruct_add_i64{number_BufferStruct_add_i64, inst_BUFFE
 constexpr Rule rule_Gfx12BufferStruct_add_i64{number_Gfx12BufferStruct_add_i64, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_add_i64_i64_imm_dfc2(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_add_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_add_noret_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_add_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_add_noret_i64, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_add_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_add_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_add_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_add_i64, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_add_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_add_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_add_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_add_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_add_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_add_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_add_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_add_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -13634,12 +13596,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_add(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_add_i32_i32_imm_f7f8(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_add_i32_i32_imm_f7f8(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_add_i64_i64_imm_dfc2(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_add_i64_i64_imm_dfc2(s, n)) return found;
     }
     break;
   default:
@@ -13689,36 +13651,36 @@ constexpr Rule rule_BufferStruct_fmin_f32{number_BufferStruct_fmin_f32, inst_BUF
 constexpr Rule rule_Gfx12BufferStruct_fmin_f32{number_Gfx12BufferStruct_fmin_f32, inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_fmin_f32_f32_imm_8022(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !(s.answer(ask_hasAtomicFMinFMaxF32GlobalInsts) == 0ull) &&
       !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_fmin_noret_f32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_fmin_noret_f32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_fmin_noret_f32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_fmin_noret_f32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_fmin_f32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_fmin_f32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_fmin_f32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_fmin_f32, n4_BUFSOffset);
       }
     }
   }
@@ -13726,34 +13688,34 @@ Node* match_int_amdgcn_struct_buffer_atomic_fmin_f32_f32_imm_8022(Selector& s, N
       !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_fmin_noret_f32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_fmin_noret_f32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_fmin_noret_f32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_fmin_noret_f32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_fmin_f32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_fmin_f32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_fmin_f32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_fmin_f32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -13762,7 +13724,7 @@ Node* match_int_amdgcn_struct_buffer_atomic_fmin_f32_f32_imm_8022(Selector& s, N
 
 Node* match_int_amdgcn_struct_buffer_atomic_fmin(Selector& s, Node& n) {
   if (n.type == vt_f32 && n[0].type == vt_f32 && n[5].opcode == op_imm) {
-    if (Node* found = match_int_amdgcn_struct_buffer_atomic_fmin_f32_f32_imm_8022(s, n)) return found;
+    if (auto* found = match_int_amdgcn_struct_buffer_atomic_fmin_f32_f32_imm_8022(s, n)) return found;
   }
   return nullptr;
 }
@@ -13808,69 +13770,69 @@ constexpr Rule rule_BufferStruct_smax_i32{number_BufferStruct_smax_i32, inst_BUF
 constexpr Rule rule_Gfx12BufferStruct_smax_i32{number_Gfx12BufferStruct_smax_i32, inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_smax_i32_i32_imm_f7f8(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_smax_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_smax_noret_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_smax_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_smax_noret_i32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_smax_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_smax_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_smax_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_smax_i32, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_smax_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_smax_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_smax_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_smax_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_smax_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_smax_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_smax_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_smax_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -13918,69 +13880,69 @@ constexpr Rule rule_BufferStruct_smax_i64{number_BufferStruct_smax_i64, inst_BUF
 constexpr Rule rule_Gfx12BufferStruct_smax_i64{number_Gfx12BufferStruct_smax_i64, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_smax_i64_i64_imm_dfc2(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_smax_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_smax_noret_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_smax_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_smax_noret_i64, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_smax_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_smax_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_smax_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_smax_i64, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_smax_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_smax_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_smax_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_smax_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_smax_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_smax_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_smax_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_smax_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -13991,12 +13953,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_smax(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_smax_i32_i32_imm_f7f8(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_smax_i32_i32_imm_f7f8(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_smax_i64_i64_imm_dfc2(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_smax_i64_i64_imm_dfc2(s, n)) return found;
     }
     break;
   default:
@@ -14046,69 +14008,69 @@ constexpr Rule rule_BufferStruct_swap_i32{number_BufferStruct_swap_i32, inst_BUF
 constexpr Rule rule_Gfx12BufferStruct_swap_i32{number_Gfx12BufferStruct_swap_i32, inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_swap_i32_i32_imm_f7f8(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_swap_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_swap_noret_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_swap_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_swap_noret_i32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_swap_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_swap_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_swap_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_swap_i32, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_swap_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_swap_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_swap_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_swap_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_swap_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_swap_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_swap_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_swap_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -14156,69 +14118,69 @@ constexpr Rule rule_BufferStruct_swap_i64{number_BufferStruct_swap_i64, inst_BUF
 constexpr Rule rule_Gfx12BufferStruct_swap_i64{number_Gfx12BufferStruct_swap_i64, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_swap_i64_i64_imm_dfc2(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_swap_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_swap_noret_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_swap_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_swap_noret_i64, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_swap_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_swap_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_swap_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_swap_i64, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_swap_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_swap_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_swap_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_swap_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_swap_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_swap_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_swap_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_swap_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -14229,12 +14191,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_swap(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_swap_i32_i32_imm_f7f8(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_swap_i32_i32_imm_f7f8(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_swap_i64_i64_imm_dfc2(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_swap_i64_i64_imm_dfc2(s, n)) return found;
     }
     break;
   default:
@@ -14284,69 +14246,69 @@ constexpr Rule rule_BufferStruct_umax_i32{number_BufferStruct_umax_i32, inst_BUF
 constexpr Rule rule_Gfx12BufferStruct_umax_i32{number_Gfx12BufferStruct_umax_i32, inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_umax_i32_i32_imm_f7f8(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_umax_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_umax_noret_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_umax_noret_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_umax_noret_i32, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_umax_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_umax_i32, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_umax_i32, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_umax_i32, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_umax_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_umax_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_umax_noret_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_umax_noret_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_umax_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_umax_i32, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_umax_i32, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_umax_i32, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -14394,69 +14356,69 @@ constexpr Rule rule_BufferStruct_umax_i64{number_BufferStruct_umax_i64, inst_BUF
 constexpr Rule rule_Gfx12BufferStruct_umax_i64{number_Gfx12BufferStruct_umax_i64, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN, do_emit_REG_SEQUENCE_07a8};
 
 Node* match_int_amdgcn_struct_buffer_atomic_umax_i64_i64_imm_dfc2(Selector& s, Node& n) {
-  Node* n4_BUFSOffset = nullptr;
-  Node* n3_BufferOffset = nullptr;
+  Outputs n4_BUFSOffset;
+  Outputs n3_BufferOffset;
   if (n[3].opcode == op_imm && !slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_BufferStructConstant_umax_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_BufferStructConstant_umax_noret_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_589a(s, n, rule_Gfx12BufferStructConstant_umax_noret_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_5ac8(s, n, rule_Gfx12BufferStructConstant_umax_noret_i64, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_BufferStructConstant_umax_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_BufferStructConstant_umax_i64, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[3]) &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_6_inputs_BUFSOffset_f8d0(s, n, rule_Gfx12BufferStructConstant_umax_i64, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_6_inputs_BUFSOffset_d0a7(s, n, rule_Gfx12BufferStructConstant_umax_i64, n4_BUFSOffset);
       }
     }
   }
   if (!slt(sext((n[5].value & 0xffffffffull), 32), 0ull, 64)) {
     if (n.no_use() && guard_extract_cpol_clear_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_BufferStruct_umax_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_BufferStruct_umax_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_8337(s, n, rule_Gfx12BufferStruct_umax_noret_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_6b06(s, n, rule_Gfx12BufferStruct_umax_noret_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
     if (guard_extract_cpol_set_glc(s, n[5])) {
       if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_BufferStruct_umax_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_BufferStruct_umax_i64, n3_BufferOffset, n4_BUFSOffset);
       }
       if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-          (n3_BufferOffset = match_BufferOffset_i32(s, n[3])) != nullptr &&
-          (n4_BUFSOffset = match_BUFSOffset_i32(s, n[4])) != nullptr &&
+          match_BufferOffset_i32(s, n[3], n3_BufferOffset) &&
+          match_BUFSOffset_i32(s, n[4], n4_BUFSOffset) &&
           (!n[1].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-          (!(*n4_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-        return choose_7_inputs_BufferOffset_BUFSOffset_6c1d(s, n, rule_Gfx12BufferStruct_umax_i64, n3_BufferOffset, n4_BUFSOffset);
+          (!n4_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+        return choose_7_inputs_BufferOffset_BUFSOffset_99ab(s, n, rule_Gfx12BufferStruct_umax_i64, n3_BufferOffset, n4_BUFSOffset);
       }
     }
   }
@@ -14467,12 +14429,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_umax(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_umax_i32_i32_imm_f7f8(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_umax_i32_i32_imm_f7f8(s, n)) return found;
     }
     break;
   case vt_i64:
     if (n[0].type == vt_i64 && n[5].opcode == op_imm) {
-      if (Node* found = match_int_amdgcn_struct_buffer_atomic_umax_i64_i64_imm_dfc2(s, n)) return found;
+      if (auto* found = match_int_amdgcn_struct_buffer_atomic_umax_i64_i64_imm_dfc2(s, n)) return found;
     }
     break;
   default:
@@ -14802,41 +14764,41 @@ constexpr Rule rule_BufferStructLoad_v2f64{number_BufferStructLoad_v2f64, inst_B
 constexpr Rule rule_Gfx12BufferStructLoad_v2f64{number_Gfx12BufferStructLoad_v2f64, inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_5738};
 
 Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
-  Node* n3_BUFSOffset = nullptr;
-  Node* n2_BufferOffset = nullptr;
+  Outputs n3_BUFSOffset;
+  Outputs n2_BufferOffset;
   switch (n.type) {
   case vt_i16:
     if (n[4].opcode == op_imm) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_i16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_i16, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_i16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_i16, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_i16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_i16, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_i16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_i16, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -14846,33 +14808,33 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_i32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_i32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_i32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_i32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -14882,33 +14844,33 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_i64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_i64, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_i64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_i64, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_i64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_i64, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_i64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_i64, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -14918,33 +14880,33 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_f16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_f16, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_f16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_f16, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_f16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_f16, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_f16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_f16, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -14954,33 +14916,33 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_f32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_f32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_f32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_f32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -14990,33 +14952,33 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_f64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_f64, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_f64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_f64, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_f64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_f64, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_f64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_f64, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -15026,33 +14988,33 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_v2i16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_v2i16, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_v2i16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_v2i16, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_v2i16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_v2i16, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_v2i16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_v2i16, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -15062,33 +15024,33 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_v2i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_v2i32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_v2i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_v2i32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_v2i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_v2i32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_v2i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_v2i32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -15098,33 +15060,33 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_v3i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_v3i32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_v3i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_v3i32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_v3i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_v3i32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_v3i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_v3i32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -15134,33 +15096,33 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_v4i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_v4i32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_v4i32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_v4i32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_v4i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_v4i32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_v4i32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_v4i32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -15170,33 +15132,33 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_v2i64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_v2i64, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_v2i64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_v2i64, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_v2i64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_v2i64, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_v2i64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_v2i64, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -15206,33 +15168,33 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_v2f16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_v2f16, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_v2f16, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_v2f16, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_v2f16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_v2f16, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_v2f16, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_v2f16, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -15242,33 +15204,33 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_v2f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_v2f32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_v2f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_v2f32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_v2f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_v2f32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_v2f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_v2f32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -15278,33 +15240,33 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_v3f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_v3f32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_v3f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_v3f32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_v3f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_v3f32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_v3f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_v3f32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -15314,33 +15276,33 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_v4f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_v4f32, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_v4f32, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_v4f32, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_v4f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_v4f32, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_v4f32, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_v4f32, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -15350,33 +15312,33 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
       if (n[2].opcode == op_imm && !slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 && guard_BufferOffset12(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_BufferStructConstantLoad_v2f64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_BufferStructConstantLoad_v2f64, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) && guard_BufferOffset23(s, n[2]) &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_6_inputs_BUFSOffset_299a(s, n, rule_Gfx12BufferStructConstantLoad_v2f64, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_6_inputs_BUFSOffset_07a4(s, n, rule_Gfx12BufferStructConstantLoad_v2f64, n3_BUFSOffset);
         }
       }
       if (!slt(sext((n[4].value & 0xffffffffull), 32), 0ull, 64) &&
           guard_extract_cpol(s, n[4])) {
         if (s.answer(ask_hasRestrictedSOffset) == 0 &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_BufferStructLoad_v2f64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_BufferStructLoad_v2f64, n2_BufferOffset, n3_BUFSOffset);
         }
         if (!(s.answer(ask_hasRestrictedSOffset) == 0ull) &&
-            (n2_BufferOffset = match_BufferOffset_i32(s, n[2])) != nullptr &&
-            (n3_BUFSOffset = match_BUFSOffset_i32(s, n[3])) != nullptr &&
+            match_BufferOffset_i32(s, n[2], n2_BufferOffset) &&
+            match_BUFSOffset_i32(s, n[3], n3_BUFSOffset) &&
             (!n[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register)) &&
-            (!(*n3_BUFSOffset)[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
-          return choose_7_inputs_BufferOffset_BUFSOffset_5265(s, n, rule_Gfx12BufferStructLoad_v2f64, n2_BufferOffset, n3_BUFSOffset);
+            (!n3_BUFSOffset[0].divergent || s.unmet(n, refusal_putting_a_divergent_value_in_a_scalar_register))) {
+          return choose_7_inputs_BufferOffset_BUFSOffset_522c(s, n, rule_Gfx12BufferStructLoad_v2f64, n2_BufferOffset, n3_BUFSOffset);
         }
       }
     }
@@ -15398,23 +15360,23 @@ constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v8i16{number_Sparse_BF16_16X16X32_
 constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v4i16{number_Sparse_BF16_16X16X32_BF16_v4i16, inst_V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr, do_emit_9_operands_1e9c};
 
 Node* match_int_amdgcn_swmmac_bf16_16x16x32_bf16(Selector& s, Node& n) {
-  Node* n3_SWMMACIndex16 = nullptr;
-  Node* n3_SWMMACIndex8 = nullptr;
+  Outputs n3_SWMMACIndex16;
+  Outputs n3_SWMMACIndex8;
   switch (n.type) {
   case vt_v8i16:
     if (n[0].type == vt_v8i16 && n[1].type == vt_v16i16 && n[2].type == vt_v8i16 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave32) == 0ull) &&
-        (n3_SWMMACIndex16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex16_9139(s, n, rule_Sparse_BF16_16X16X32_BF16_v8i16, n3_SWMMACIndex16);
+        match_SWMMACIndex16_i32(s, n[3], n3_SWMMACIndex16)) {
+      return choose_5_inputs_SWMMACIndex16_080b(s, n, rule_Sparse_BF16_16X16X32_BF16_v8i16, n3_SWMMACIndex16);
     }
     break;
   case vt_v4i16:
     if (n[0].type == vt_v4i16 && n[1].type == vt_v8i16 && n[2].type == vt_v4i16 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave64) == 0ull) &&
-        (n3_SWMMACIndex8 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex8_93b4(s, n, rule_Sparse_BF16_16X16X32_BF16_v4i16, n3_SWMMACIndex8);
+        match_SWMMACIndex8_i32(s, n[3], n3_SWMMACIndex8)) {
+      return choose_5_inputs_SWMMACIndex8_4679(s, n, rule_Sparse_BF16_16X16X32_BF16_v4i16, n3_SWMMACIndex8);
     }
     break;
   default:
@@ -15434,23 +15396,23 @@ constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v8f32{number_Sparse_F32_16X16X32
 constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v4f32{number_Sparse_F32_16X16X32_FP8_FP8_v4f32, inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr, do_emit_5_operands_cdff};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8(Selector& s, Node& n) {
-  Node* n3_SWMMACIndex16 = nullptr;
-  Node* n3_SWMMACIndex8 = nullptr;
+  Outputs n3_SWMMACIndex16;
+  Outputs n3_SWMMACIndex8;
   switch (n.type) {
   case vt_v8f32:
     if (n[0].type == vt_v2i32 && n[1].type == vt_v4i32 && n[2].type == vt_v8f32 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave32) == 0ull) &&
-        (n3_SWMMACIndex16 = match_SWMMACIndex16_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex16_9139(s, n, rule_Sparse_F32_16X16X32_FP8_FP8_v8f32, n3_SWMMACIndex16);
+        match_SWMMACIndex16_i32(s, n[3], n3_SWMMACIndex16)) {
+      return choose_5_inputs_SWMMACIndex16_080b(s, n, rule_Sparse_F32_16X16X32_FP8_FP8_v8f32, n3_SWMMACIndex16);
     }
     break;
   case vt_v4f32:
     if (n[0].type == vt_i32 && n[1].type == vt_v2i32 && n[2].type == vt_v4f32 &&
         n[3].type == vt_i32 && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave64) == 0ull) &&
-        (n3_SWMMACIndex8 = match_SWMMACIndex8_i32(s, n[3])) != nullptr) {
-      return choose_5_inputs_SWMMACIndex8_93b4(s, n, rule_Sparse_F32_16X16X32_FP8_FP8_v4f32, n3_SWMMACIndex8);
+        match_SWMMACIndex8_i32(s, n[3], n3_SWMMACIndex8)) {
+      return choose_5_inputs_SWMMACIndex8_4679(s, n, rule_Sparse_F32_16X16X32_FP8_FP8_v4f32, n3_SWMMACIndex8);
     }
     break;
   default:
@@ -15528,27 +15490,23 @@ Known known_sext(const Known::Inputs& in) {
 }
 
 Known known_ctpop(const Known::Inputs& in) {
-  const auto t0 = shl(1ull, (64ull - leading_zeros(in.narrow, 64))) + 0xffffffffffffffffull;
-  const auto t1 = (shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t2 = (t0 ^ 0xffffffffffffffffull) | t1;
-  const auto t3 = leading_zeros((shl(t2, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
+  const auto t0 = ((shl(1ull, (64ull - leading_zeros(in.narrow, 64))) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull) | ((shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull);
+  const auto t1 = leading_zeros((shl(t0, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
   return {
-      t2,
+      t0,
       0ull,
-      (1ull < t3) ? t3 : 1ull,
+      (1ull < t1) ? t1 : 1ull,
   };
 }
 
 Known known_ld(const Known::Inputs& in) {
-  const auto t0 = (shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t1 = (shl(1ull, in.narrow) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull;
-  const auto t2 = t0 | ((in.extension == 3ull) ? t1 : 0ull);
-  const auto t3 = (in.extension == 2ull) ? ((in.width - in.narrow) + 1ull) : 1ull;
-  const auto t4 = leading_zeros((shl(t2, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
+  const auto t0 = ((shl(1ull, in.width) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull) | ((in.extension == 3ull) ? ((shl(1ull, in.narrow) + 0xffffffffffffffffull) ^ 0xffffffffffffffffull) : 0ull);
+  const auto t1 = (in.extension == 2ull) ? ((in.width - in.narrow) + 1ull) : 1ull;
+  const auto t2 = leading_zeros((shl(t0, (64ull - in.width)) ^ 0xffffffffffffffffull), 64);
   return {
-      t2,
+      t0,
       0ull,
-      (t3 < t4) ? t4 : t3,
+      (t1 < t2) ? t2 : t1,
   };
 }
 

@@ -15,13 +15,24 @@ unsigned analysed_width(const Node& value) {
   return type_sizes[value.type].analysed ? type_sizes[value.type].bits : 0;
 }
 
+// Gives an instruction that a ComplexPattern made to the match that uses it.
+void need(Node& value, const Choice& user) {
+  value.is_operand = true;
+  if (value.kind != Node::made) return;
+  value.choice->rule.number = user.rule.number;
+  value.choice->covers = user.covers;
+  value.choice->marks = user.marks;
+  for (Node* input : value.choice->inputs()) need(*input, user);
+}
+
 }  // namespace
 
-bool Node::same(const Node& other) const {
-  if (this == &other) return true;
-  const bool by_value = opcode == op_imm || opcode == op_fpimm || symbol != sym_none;
-  return by_value && opcode == other.opcode && type == other.type && value == other.value &&
-         symbol == other.symbol;
+// Whether some result of the node, or its glue, is an input of a match.
+bool Node::is_live() const {
+  for (unsigned i = 0; i < results; ++i) {
+    if (this[i].is_operand || this[i].target_register) return true;
+  }
+  return is_operand || (extras->glued_user && extras->glued_user->choice);
 }
 
 std::size_t Node::node_uses() const {
@@ -30,25 +41,42 @@ std::size_t Node::node_uses() const {
   return total;
 }
 
-// Whether a match rooted here may fold `inner`: its effects, glued nodes and the nodes above them. They
+// Whether a match at `root` may fold `inner`: its effects, glued nodes and the nodes above them. They
 // must have no other use, or an effect would happen twice. The match replaces its effects, so they must be
 // consecutive, and the root must not depend on a later effect. An instruction has one `Memory`, so an
 // atomic or volatile access can't share a match with another access.
-bool Node::can_fold(Nodes inner) const {
-  std::int32_t effects = extras->effect >= 0, first = effects ? extras->effect : INT32_MAX;
-  unsigned accesses = extras->accesses;
-  bool ordered = is_volatile() || ordering();
+bool Selector::can_fold(const Node& root, Nodes inner) {
+  std::int32_t effects = root.extras->effect >= 0, first = effects ? root.extras->effect : INT32_MAX;
+  unsigned accesses = root.extras->accesses;
+  bool ordered = root.is_volatile() || root.ordering();
   for (const Node& each : inner) {
     accesses += each.extras->accesses;
     ordered |= each.is_volatile() || each.ordering();
     if (accesses > 1 && ordered) return false;
-    if (each.live || each.extras->glue || each.node_uses() != 1) return false;
+    if (each.is_live() || each.extras->glue || each.node_uses() != 1) return false;
     if (each.extras->effect >= 0) {
       ++effects;
       first = std::min(first, each.extras->effect);
     }
   }
-  return effects == 0 || last_effect - first == effects - 1;
+  return effects == 0 || last_effect(root) - first == effects - 1;
+}
+
+// The index of the last effect that the node depends on.
+std::int32_t Selector::last_effect(const Node& wanted) {
+  if (!last_effects_) {
+    last_effects_ = scratch_.make<std::int32_t>(number_limit_);
+    for (const Node* node : order()) {
+      std::int32_t last = node->extras->effect;
+      // A glued group is emitted together, so its nodes may depend on any effect.
+      if (last < 0 && (opcode_traits[node->opcode].makes_glue || node->extras->glue)) last = INT32_MAX;
+      for (unsigned i = 0; i < node->count && node->extras->effect < 0; ++i) {
+        if ((*node)[i].in_dag()) last = std::max(last, last_effects_[(*node)[i].number]);
+      }
+      last_effects_[node->number] = last;
+    }
+  }
+  return last_effects_[wanted.number];
 }
 
 void Arena::reset() {
@@ -57,14 +85,14 @@ void Arena::reset() {
 }
 
 void Arena::grow(std::size_t size) {
-  if (used_ == blocks_.size()) blocks_.emplace_back();
-  Block& block = blocks_[used_++];
-  if (block.size < size) {
-    block.size = std::max(size, std::size_t(1) << std::min<std::size_t>(15 + used_, 22));
-    block.words.reset(new u64[block.size / 8]);
+  while (used_ < blocks_.size() && blocks_[used_].size < size) ++used_;
+  if (used_ == blocks_.size()) {
+    // With room to spare, so that DAGs that grow slowly don't each need a new block.
+    size = std::max(2 * size, std::size_t(1) << std::min<std::size_t>(16 + used_, 22));
+    blocks_.push_back({std::unique_ptr<char[]>(new char[size]), size});
   }
-  next_ = reinterpret_cast<char*>(block.words.get());
-  end_ = next_ + block.size;
+  next_ = blocks_[used_].bytes.get();
+  end_ = next_ + blocks_[used_++].size;
 }
 
 Selector::Selector() {
@@ -72,20 +100,34 @@ Selector::Selector() {
 }
 
 void Selector::reset() {
-  if (!walked_ || numbered_.size() < 16 * order_.size()) {
+  if (!walked_ || numbered_.size() < 16 * order().size) {
     std::fill(numbered_.begin(), numbered_.end(), nullptr);
   } else {
-    for (const Node* node : order_) numbered_[node->number] = nullptr;
+    for (const Node* node : order()) numbered_[node->number] = nullptr;
   }
   arena_.reset();
-  order_.clear();
+  operands_.reset();
+  scratch_.reset();
+  order_end_ = order_.get();
   effects_.clear();
   roots_.clear();
+  last_effects_ = nullptr;
   walked_ = glue_diverges_ = false;
   refused_ = nullptr;
-  code_.instructions.clear();
   code_.roots.clear();
   code_.status = Code::selected;
+  if (tested_ != subtarget) {
+    for (std::size_t i = 0; i < predicate_tests.size(); ++i) predicates_[i] = predicate_tests[i](*this);
+    tested_ = subtarget;
+  }
+}
+
+void Selector::allow_number(std::size_t number) {
+  numbered_.resize(std::max(number + 64, 2 * number_limit_));
+  std::unique_ptr<Node*[]> larger(new Node*[numbered_.size()]);
+  order_end_ = std::copy(order_.get(), order_end_, larger.get());
+  order_ = std::move(larger);
+  number_limit_ = numbered_.size();
 }
 
 std::nullptr_t Selector::refuse(const Node& node, const char* reason, Code::Status status) {
@@ -98,15 +140,28 @@ std::nullptr_t Selector::refuse(const Node& node, const char* reason, Code::Stat
 }
 
 Extras& Selector::extras_of(Node& node) {
+  node.kind = Node::special;
   if (node.extras == &Extras::none) node.extras = arena_.make<Extras>(1);
   return const_cast<Extras&>(*node.extras);
 }
 
-// The slow path of `add`, which has already set `divergent` and `last_effect` from the node's operands.
+// Puts the constant that is the first operand second.
+void Selector::commute(Node& node) {
+  if (opcode_traits[node.opcode].commutes && node.count >= 2 && !node[1].is_any_constant() && node[0].type == node[1].type) {
+    std::swap(node.link(0), node.link(1));
+  }
+}
+
+// Completes a node that isn't plain, after all that it depends on.
 bool Selector::add_special(Node& node) {
   if (node.opcode >= opcode_count) return refuse(node, "its opcode is unknown"), false;
   const Traits& traits = opcode_traits[node.opcode];
   if (node.count < traits.operands) return refuse(node, "it has too few operands"), false;
+  if (node.opcode != op_arg) {
+    node.divergent = false;  // The walk counted the chain too.
+    for (unsigned i = 0; i < node.count; ++i) node.divergent |= node[i].divergent;
+  }
+  if (node.count && node[0].is_any_constant()) commute(node);
   Node* const glue = node.extras->glue;
   if (glue) {
     if (glue->operand.kind != Operand::none) return refuse(node, "it is glued to a node with no instruction"), false;
@@ -115,11 +170,8 @@ bool Selector::add_special(Node& node) {
     node.divergent |= glue->divergent && node.opcode != op_arg;
   }
   if (traits.effect) {
-    extras_of(node).effect = node.last_effect = std::int32_t(effects_.size());
+    extras_of(node).effect = std::int32_t(effects_.size());
     effects_.push_back(&node);
-  } else if (traits.makes_glue || glue) {
-    // A glued group is emitted together, so this node may depend on any effect.
-    node.last_effect = INT32_MAX;
   }
   if (traits.passthrough) {
     node.divergent &= node.opcode == op_arg;
@@ -132,16 +184,15 @@ bool Selector::add_special(Node& node) {
   glue_diverges_ |= node.divergent && glue && !glue->divergent;
   if (node.opcode == op_timm) {
     node.opcode = op_imm;
-    node.operand = signed_bits(node.value, std::min(type_sizes[node.type].bits, 64u));
+    node.operand = signed_in(node.value, type_sizes[node.type].mask);
   }
   for (std::uint16_t index = 1; index < node.results; ++index) {
     Node& result = (&node)[index];
     result.index = index;
     result.number = node.number;
     result.extras = node.extras;
-    result.last_effect = node.last_effect;
     result.divergent = node.divergent;
-    result.in_dag = true;
+    result.kind = Node::special;
   }
   return true;
 }
@@ -150,7 +201,7 @@ bool Selector::add_special(Node& node) {
 void Selector::spread_divergence() {
   std::unordered_map<Node*, std::vector<Node*>> users;
   std::vector<Node*> work;
-  for (Node* node : order_) {
+  for (Node* node : order()) {
     users[node] = {node->extras->glue, node->extras->glued_user};
     for (unsigned i = 0; i < node->count; ++i) users[&(*node)[i].node()].push_back(node);
     if (node->divergent) work.push_back(node);
@@ -167,94 +218,90 @@ void Selector::spread_divergence() {
   }
 }
 
+// Returns whether a rule matched.
+inline bool Selector::match(Node& node) {
+  const Procedure procedure = opcode_traits[node.opcode].match;
+  if (rarely(!procedure || !procedure(*this, node))) {
+    return refuse(node, refused_ == &node ? refusal_ : "no rule matches", Code::cannot_select), false;
+  }
+  if (rarely(coverage)) ++(*coverage)[node.choice->rule.number];
+  return true;
+}
+
 void Selector::run() {
   walked_ = true;
   if (glue_diverges_) spread_divergence();
-  for (Node* value : roots_) value->is_operand = value->node().live = true;
+  for (Node* value : roots_) value->is_operand = true;
+  // The roots of the matches, in the order of `order_`. A root also stands for each effect that it folds.
+  const Span<Node*> nodes = order();
+  Node** const end = scratch_.make<Node*>(nodes.size) + nodes.size;
+  Node** matches = end;
   // Users are matched before their operands, so a node that all its users folded is skipped.
-  for (std::size_t i = order_.size(); i-- > 0;) {
-    Node& node = *order_[i];
-    if (i >= 24) prefetch(order_[i - 24]);
-    if (!(node.live || (node.extras->effect >= 0 && !node.extras->folded_into))) continue;
-    if (node.operand.kind != Operand::none) continue;
-    const Procedure match = opcode_traits[node.opcode].match;
-    if ((node.opcode == op_assertzext || node.opcode == op_assertsext) && node.count) {
-      choose(node, {0, inst_none, do_emit_nothing_0b9d}, {node[0]});
-    } else if (!match || !match(*this, node)) {
-      refuse(node, refused_ == &node ? refusal_ : "no rule matches", Code::cannot_select);
-      return;
-    } else if (coverage) {
-      ++(*coverage)[node.choice->rule.number];
+  for (Node** at = nodes.end(); at != nodes.data;) {
+    Node& node = **--at;
+    if (at - nodes.data >= 24) prefetch(at[-24], 16);
+    if (!rarely(node.kind != Node::plain)) {
+      if (!node.is_operand) continue;
+      if (!match(node)) return;
+      *--matches = &node;
+      continue;
     }
+    Node* const folded_into = node.extras->folded_into;
+    if (node.operand.kind == Operand::none && ((node.extras->effect >= 0 && !folded_into) || node.is_live())) {
+      if ((node.opcode == op_assertzext || node.opcode == op_assertsext) && node.count) {
+        choose(node, {0, inst_none, do_emit_nothing_0b9d}, {node[0]});
+      } else if (!match(node)) {
+        return;
+      }
+    }
+    if (folded_into || node.choice) *--matches = folded_into ? folded_into : &node;
   }
-  Emitter(*this).run();
+  Emitter(*this).run({matches, std::size_t(end - matches)});
 }
 
-inline void Selector::need(Node& value, const Choice& user) {
-  if (!value.in_dag && !value.choice) return;
-  value.is_operand = value.node().live = true;
-  if (value.in_dag) return;
-  value.choice->rule.number = user.rule.number;
-  value.choice->covers = user.covers;
-  for (Node* input : value.choice->inputs()) need(*input, user);
-}
-
-// Allocates the node's `Choice`, with room for `covers` covered nodes. The first of them is `node`.
-inline Choice& Selector::record_choice(Node& node, Rule rule, Nodes inputs, std::size_t covers) {
-  Choice* const room = arena_.take<Choice>((inputs.size() + covers) * sizeof(Node*));
-  Node** next = reinterpret_cast<Node**>(room + 1);
-  for (Node& each : inputs) *next++ = &each;
-  *next = &node;
-  node.choice = new (room) Choice{rule, node.extras->effect, std::uint16_t(inputs.size()), node.extras->accesses,
-                                  {next, 1}, nullptr};
-  if (node.extras->glue) node.extras->glue->live = true;
-  return *node.choice;
+// Completes a match that covers a special node, or uses an instruction that a ComplexPattern made.
+Node* Selector::settle(Node& root) {
+  Choice& choice = *root.choice;
+  for (Node* node : choice.covers) {
+    choice.accesses |= node->extras->accesses;
+    const std::int32_t effect = node->extras->effect;
+    if (effect < 0) continue;
+    if (node != &root) extras_of(*node).folded_into = &root;
+    if (choice.first_effect < 0 || effect < choice.first_effect) choice.first_effect = effect;
+  }
+  choice.marks |= mark_special;
+  if (choice.first_effect >= 0 || choice.accesses || root.extras->glue || root.extras->glued_user) {
+    choice.marks |= mark_ordered;
+  }
+  for (Node* input : choice.inputs()) need(*input, choice);
+  return &root;
 }
 
 Node* Selector::choose(Node& node, Rule rule, Nodes inputs) {
-  const Choice& choice = record_choice(node, rule, inputs, 1);
-  for (Node& input : inputs) need(input, choice);
-  return &node;
+  Match match(*this, node, rule, inputs.size(), 0);
+  for (Node& input : inputs) match.use_output(input);
+  return match.done();
 }
 
-// `folded` has the inner nodes, and the outputs of each ComplexPattern.
-Node* Selector::choose(Node& node, Rule rule, Nodes inputs, Nodes folded) {
-  std::size_t room = 1;
-  for (const Node& each : folded) room += each.in_dag ? 1 : each.count;
-  Choice& choice = record_choice(node, rule, inputs, room);
-  Span<Node*>& covers = choice.covers;
-  const auto cover = [&](Node* inner) {
-    for (const Node* each : covers) {
-      if (each == inner) return;
-    }
-    covers[covers.size++] = inner;
-    choice.accesses |= inner->extras->accesses;
-    const std::int32_t effect = inner->extras->effect;
-    if (effect < 0) return;
-    extras_of(*inner).folded_into = &node;
-    if (choice.first_effect < 0 || effect < choice.first_effect) choice.first_effect = effect;
-  };
-  for (Node& each : folded) {
-    if (each.in_dag) {
-      cover(&each);
-    } else {
-      for (unsigned i = 0; i < each.count; ++i) cover(each.operands[each.results + i]);
-    }
-  }
-  for (Node& input : inputs) need(input, choice);
-  return &node;
+Node* Selector::choose(Node& node, Rule rule, Nodes inputs, std::initializer_list<Folded> folded) {
+  std::size_t room = 0;
+  for (const Folded& each : folded) room += each.node ? 1 : each.outputs->folded;
+  Match match(*this, node, rule, inputs.size(), room);
+  for (Node& input : inputs) match.use_output(input);
+  for (const Folded& each : folded) each.node ? match.cover(*each.node) : match.cover(*each.outputs);
+  return match.done();
 }
 
-Node* Selector::choose(Node& node, Rule rule, Nodes inputs, Nodes folded, std::initializer_list<Copy> copies) {
-  Choice& choice = *choose(node, rule, inputs, folded)->choice;
+Node* Selector::choose(Node& node, Rule rule, Nodes inputs, std::initializer_list<Folded> folded, std::initializer_list<Copy> copies) {
   Span<Copy>& stored = *arena_.make<Span<Copy>>(1) = {arena_.make<Copy>(copies.size()), copies.size()};
   std::copy(copies.begin(), copies.end(), stored.data);
-  choice.copy_list = &stored;
+  extras_of(node).copies = &stored;
+  const Choice& choice = *choose(node, rule, inputs, folded)->choice;
   for (const Copy& copy : stored) {
     Node& value = *copy.value;
-    if (value.in_dag && (value.target_register == sym_none || value.target_register == copy.target)) {
+    if (value.in_dag() && (value.target_register == sym_none || value.target_register == copy.target)) {
       value.target_register = copy.target;
-      value.node().live = true;
+      value.kind = Node::special;
     } else {
       need(value, choice);
     }
@@ -262,37 +309,34 @@ Node* Selector::choose(Node& node, Rule rule, Nodes inputs, Nodes folded, std::i
   return &node;
 }
 
-// Packs a ComplexPattern's match in a node. Its operands are `results` outputs, then `count` folded nodes.
-Node* Selector::outputs(Nodes outputs, Nodes folded) {
-  Node& found = blank((outputs.size() + folded.size()) * sizeof(Node*));
-  Node** next = found.operands = reinterpret_cast<Node**>(&found + 1);
-  for (Node& each : outputs) *next++ = &each;
-  for (Node& each : folded) *next++ = &each;
-  found.results = std::uint16_t(outputs.size());
-  found.count = std::uint32_t(folded.size());
-  return &found;
-}
-
+// Its inputs aren't marked as operands until a match uses it.
 Node& Selector::made(Action action, Inst last, Nodes inputs) {
   Node& node = blank();
+  node.kind = Node::made;
   node.results = 1;
-  for (const Node& input : inputs) node.divergent |= input.divergent;
-  record_choice(node, {0, last, action}, inputs, 1).covers.size = 0;
+  node.choice = Choice::allocate(arena_, {0, last, action}, inputs.size(), 0);
+  Node** next = node.choice->inputs().data;
+  for (Node& input : inputs) {
+    *next++ = &input;
+    node.divergent |= input.divergent;
+  }
   return node;
 }
 
-Node& Selector::immediate(u64 bits, unsigned width) {
+inline Node& Selector::constant(u64 bits, Type type, u64 mask) {
   Node& node = blank();
-  width = std::min(width, 64u);
   node.opcode = op_imm;
-  node.type = integer_types[width];
-  node.value = bits & low_bits(width);
-  node.operand = signed_bits(node.value, width);
+  node.type = type;
+  node.value = bits & mask;
+  node.operand = signed_in(bits, mask);
   return node;
 }
 
-Node& Selector::literal(const Node& constant) {
-  return immediate(constant.value, type_sizes[constant.type].bits);
+Node& Selector::immediate(u64 bits, unsigned width) { return constant(bits, integer_types[std::min(width, 64u)], low_bits(width)); }
+
+Node& Selector::literal(const Node& node) {
+  const Size& size = type_sizes[node.type];
+  return constant(node.value, integer_types[std::min(size.bits, 64u)], size.mask);
 }
 
 Node& Selector::named(Symbol text) {
@@ -309,17 +353,11 @@ Node& Selector::symbol(Symbol text) {
   return node;
 }
 
-bool Selector::holds(Callback callback, Nodes nodes) { return callbacks && callbacks->holds(callback, nodes); }
-
-Node* Selector::ask(Callback callback, Node& value, unsigned count) {
-  if (!callbacks) return nullptr;
-  const Span<Node*> given{arena_.make<Node*>(count), count};
-  std::fill(given.begin(), given.end(), nullptr);
-  if (!callbacks->outputs(callback, *this, value, given)) return nullptr;
-  if (std::find(given.begin(), given.end(), nullptr) != given.end()) return nullptr;
-  Node& found = blank();
-  found.operands = given.data;
-  return &found;
+bool Selector::ask(Callback callback, Node& value, unsigned count, Outputs& found) {
+  found = {count, 0, {}};
+  const Span<Node*> given{found.nodes, count};
+  return callbacks && callbacks->outputs(callback, *this, value, given) &&
+         std::find(given.begin(), given.end(), nullptr) == given.end();
 }
 
 Known Selector::known(const Node& value, unsigned depth) const {

@@ -24,6 +24,8 @@ def abstractions(term: Term) -> Iterator[Term]:
     if Op.FCONVERT in present:
         circuits = [part for part in parts if part.op in identities.ROUND_TWICE_ALIKE]
         term &= all_of(identities.rounds_twice(a, b) for a, b in permutations(circuits[:_MOST_PRODUCTS], 2))
+    fused = [part for part in parts if part.op is Op.FMA][:_MOST_PRODUCTS]
+    term &= all_of(identities.negates_alike(a, b) for a, b in combinations(fused, 2))
     signed = [part for part in parts if part.op in (Op.FMUL, Op.FDIV)][:_MOST_PRODUCTS]
     term &= all_of(part.eq(identities.by_magnitudes(part)) for part in signed if len(signed) > 1)
     if present:

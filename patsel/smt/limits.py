@@ -25,5 +25,5 @@ class WorkLimitReached(Undecided):
 
 
 def work_for(timeout: float) -> int:
-    """A query's limit. It takes about a tenth of the time-out, so that a busy machine reaches it first."""
+    """The limit for one attempt. All attempts at a hopeless query take about half of the time-out."""
     return max(round(min(timeout, 1e9) * _WORK_PER_SECOND), 1)

@@ -9,32 +9,35 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 
 from patsel.smt import bitwuzla_backend, z3_backend
-from patsel.smt.abstraction import abstractions, has_wide_product, without_products
+from patsel.smt.abstraction import COSTLY, abstractions, has_wide_product, without_products
 from patsel.smt.limits import DEFAULT_WORK, SHORT_WORK, Inputs, Undecided, WorkLimitReached
 from patsel.smt.reduction import reduced
 from patsel.smt.sampling import samples
 from patsel.terms import Program, Term, variables
-from patsel.terms.walk import among
+from patsel.terms.walk import among, contains
 
 __all__ = ["Solver", "Undecided", "WorkLimitReached"]
 
 _ENUMERATED_BITS = 4
 _VARIATIONS = 30
+_LAST_ATTEMPT = 5  # How many times the limit of work it gets.
 
 
 class Solver:
     """Its methods raise `Undecided`."""
 
     def __init__(self, work: int = DEFAULT_WORK) -> None:
-        """`work` is the limit for each query."""
+        """`work` is the limit for each attempt at a query."""
         self.work = work
 
     def find(self, term: Term) -> Inputs | None:
         """Values that make the term true, or None if there are none."""
         with contextlib.suppress(WorkLimitReached):
             return _by_parts(term, _thoroughly, self.work)
-        # The reduction may have hidden that two circuits are the same.
-        return z3_backend.model(term, self.work)
+        with contextlib.suppress(WorkLimitReached):
+            # The reduction may have hidden that two circuits are the same.
+            return z3_backend.model(term, self.work)
+        return _by_parts(term, _at_length, self.work)
 
     def find_quickly(self, term: Term, work: int = SHORT_WORK) -> Inputs | None:
         """`find`, with one attempt."""
@@ -48,7 +51,7 @@ class Solver:
 
     def is_plainly_false(self, term: Term) -> bool:
         with contextlib.suppress(WorkLimitReached):
-            return self.find_quickly(term) is None
+            return _by_parts(term, _briefly, self.work) is None
         return False
 
     def find_for_all(self, term: Term, universal: Sequence[Term], work: int = 0) -> Inputs | None:
@@ -104,8 +107,19 @@ def _first_true(term: Term, rows: Sequence[Inputs]) -> Inputs | None:
     return next(itertools.compress(rows, Program([term]).run_all(rows)[0]), None)
 
 
+def _briefly(term: Term, work: int) -> Inputs | None:
+    """Circuits for arithmetic mostly cancel at once or not at all, and have easier forms to try next."""
+    is_arithmetic = contains(term, COSTLY) or has_wide_product(term)
+    return _directly(term, min(SHORT_WORK // 5 if is_arithmetic else 3 * SHORT_WORK, work))
+
+
+def _at_length(term: Term, work: int) -> Inputs | None:
+    found = _remembered(_thoroughly, term, work)
+    return _directly(term, _LAST_ATTEMPT * work) if isinstance(found, bool) else found
+
+
 def _thoroughly(term: Term, work: int) -> Inputs | None:
-    if not isinstance(found := _remembered(_directly, term, min(SHORT_WORK, work)), bool):
+    if not isinstance(found := _remembered(_briefly, term, work), bool):
         return found
     share = max(work // 3, 1)
     for easier in abstractions(term):

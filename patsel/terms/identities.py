@@ -121,6 +121,22 @@ def rounds_twice(narrow: Term, wide: Term) -> Term:
     return ~same | narrow.eq(floats.convert(f, g, wide))
 
 
+def negates_alike(ours: Term, theirs: Term) -> Term:
+    """A lemma about two `FMA`s: if they round to nearest even, negating the exact sum negates the result.
+
+    A zero or a NaN may keep its sign.
+    """
+    params = FloatParams.of(ours.value)
+    if (ours.width, ours.value) != (theirs.width, theirs.value) or params.mode is not Rounding.EVEN:
+        return TRUE
+    f, (a, b, c), (x, y, z) = Format(ours.width, params.exponent), ours.args, theirs.args
+    orders = (a, b), (b, a)
+    factors = any_of(p.eq(floats.negate(u)) & q.eq(v) for p, q in orders for u, v in ((x, y), (y, x)))
+    keeps = ours.eq(theirs) & (floats.is_zero(ours) | ours.eq(f.nan))
+    flips = ours.eq(floats.negate(theirs)) & ~floats.is_nan(f, ours)
+    return ~(factors & c.eq(floats.negate(z))) | keeps | flips
+
+
 def _is_power_of_two(f: Format, a: Term) -> Term:
     fraction = a.zext(f.fraction)
     one_bit = fraction.ne(0) & (fraction & (fraction - 1)).eq(0)

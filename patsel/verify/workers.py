@@ -37,7 +37,7 @@ class Workers:
             # The other methods import the caller's script again, which breaks a script with no main guard.
             context = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
             self._pool = ProcessPool(self._count, initializer=_prepare, context=context)
-        pending: Pending = self._pool.schedule(_solve, [packed, work], timeout=seconds + _GRACE_SECONDS)
+        pending: Pending = self._pool.schedule(_solve, [packed, work], timeout=2 * seconds + _GRACE_SECONDS)
         return pending
 
     def close(self) -> None:

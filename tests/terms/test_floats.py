@@ -134,6 +134,16 @@ def test_a_conversion_from_a_narrow_or_extended_integer_keeps_its_value(mode):
         assert before == after
 
 
+def test_negating_a_fused_sum_negates_its_result_for_every_value_of_a_small_format():
+    f = Format(5, 2)
+    x, y, z = (var(name, f.width) for name in "xyz")
+    negated = floats.fused(f, floats.negate(x), y, floats.negate(z))
+    lemma = identities.negates_alike(floats.fused(f, x, y, z), negated)
+    rows = [dict(zip("xyz", row, strict=True)) for row in itertools.product(range(32), range(16), range(32))]
+    assert not lemma.is_const
+    assert all(Program([lemma]).run_all(rows)[0])
+
+
 def test_a_conversion_to_the_same_format_changes_only_a_nan():
     x = var("x", TINY.width)
     written = intern(Op.FCONVERT, TINY.width, (x,), FloatParams(TINY.exponent, source=TINY.exponent).packed)
