@@ -269,8 +269,10 @@ class Matching:
 
     def outranked(self, condition: Term, mask: Mask) -> Mask:
         """The machines of `mask` on which earlier rules take every DAG that satisfies the condition."""
+        machines = self.context.machines
         for shapes, term in self._cases(condition, all_of(self._guards)):
-            mask = mask and mask & ~self.context.machines.where(self._wins(shapes, term, mask), mask)
+            if machines.may_hold(term, mask):
+                mask &= ~machines.where(self._wins(shapes, term, mask), mask)
         return 0 if self.entry.source.kind is Kind.COMPLEX else mask
 
     @functools.cached_property

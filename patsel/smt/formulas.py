@@ -131,7 +131,7 @@ class Formulas:
                     choices.append((self._member(subject, values),))
                 else:
                     sets[subject] = both
-        return Formula(worlds, sets, tuple(choices), depth)
+        return Formula(worlds, sets, tuple(dict.fromkeys(choices)), depth)
 
     def _joined(self, op: Op, a: ValueSet, b: ValueSet) -> ValueSet | None:
         """None for large sets. A union of many masks would grow much faster than a choice of them."""
