@@ -1,5 +1,7 @@
 """One run of `lint`: picks the rules to look at, and compares the findings with a baseline or a commit."""
 
+import contextlib
+import functools
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,12 +10,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from patsel.cache import Cache
-from patsel.diagnostics import Span
+from patsel.diagnostics import PatselError, Span
 from patsel.files import DISK
 from patsel.frontend.load import load_records
 from patsel.frontend.unused import unused_fragments
 from patsel.gc_pause import paused_gc
-from patsel.lint import LINTS, lint
+from patsel.legality import CHECKS
+from patsel.lint import LINTS, in_order, lint
 from patsel.lint.baseline import KnownFindings
 from patsel.lint.context import LintContext
 from patsel.lint.usable import UsableAlternatives
@@ -22,14 +25,18 @@ from patsel.rules import fingerprint
 from patsel.rules.choose import choose, is_named
 from patsel.rules.merge import merge
 from patsel.rules.model import Rule, RuleSet
+from patsel.rules.packed import PackedRules, pack, unpack
 from patsel.scope import Scope
 from patsel.search.dag_search import DagSearch
 from patsel.verify.cxx_changes import EarlierFiles
 from patsel.verify.driver import UnitPlan
 from patsel.verify.finding import Finding
-from patsel.verify.workers import keeping_workers
+from patsel.verify.workers import keeping_workers, workers
 
 _Fragments = Callable[[], list[tuple[str, Span]]]
+# About half of the work, and the half that needs no proofs and few plans.
+_APART = frozenset({*CHECKS, "unused-fragment"})
+_MANY_RULES = 5000  # The second process translates the C++ again, which doesn't pay for fewer.
 
 
 @dataclass(frozen=True)
@@ -51,33 +58,36 @@ class LintRun:
             rivals = _places(rules, scope, lambda plan: plan.rivals)
             indices &= fingerprint.sharing_roots(rules, edited | rivals)
 
-        def fragments() -> list[tuple[str, Span]]:
-            found = unused_fragments(
-                {path: load_records(path, **each) for path, each in self.searches.items()}
-            )
-            return [
-                (text, span)
-                for text, span in found
-                if not only or is_named(Rule("", "", span, (), "", ""), only)
-            ]
-
-        found = self._lint(self.gate, indices, fragments, self.disabled)
+        fragments = functools.partial(_unused_fragments, self.searches, only)
+        with keeping_workers():
+            found = self._lint_in_parallel(indices, fragments)
         if known is None:
             return found
         if scope and found:
-            known.add(self._earlier(scope, found))
+            with keeping_workers():
+                known.add(self._earlier(scope, found))
         marked = [replace(each, known=known.excuses(each)) for each in found]
         shown = {rules.rules[index] for index in edited}
         return [each for each in marked if not (scope and each.known) or each.rule in shown]
 
-    def _lint(
-        self, gate: ProofGate, indices: set[int], fragments: _Fragments, disabled: Collection[str]
-    ) -> list[Finding]:
-        prover = gate.prover(Checks(), self.mcpu)
-        usable = UsableAlternatives(gate.prover(Checks()) if self.mcpu else prover)
-        search = DagSearch(gate.matcher(as_written=True), prover.machines, self.mcpu, usable.is_usable)
-        with paused_gc(), keeping_workers():
-            return lint(LintContext(gate.target, search, self.mcpu, indices, fragments), disabled)
+    def _lint_in_parallel(self, indices: set[int], fragments: _Fragments) -> list[Finding]:
+        """For a large rule set, a second process runs the lints of `_APART`."""
+        here = functools.partial(_lint, self.gate, self.mcpu, indices, fragments)
+        jobs, wanted = self.gate.prover(Checks(), self.mcpu).budget.jobs, LINTS.keys() - self.disabled
+        if jobs == 1 or len(indices) < _MANY_RULES or wanted <= _APART or wanted.isdisjoint(_APART):
+            return here(self.disabled)
+        from pebble import ProcessExpired
+
+        others = LINTS.keys() - (wanted & _APART)
+        rules = pack(self.gate.target.rules)
+        with workers(jobs) as pool:
+            pending = pool.call(_lint_packed, rules, self.cache, self.mcpu, indices, fragments, others)
+            found = here({*self.disabled, *_APART})
+            try:
+                theirs = pending.result()
+            except ProcessExpired:
+                theirs = None
+        return in_order(found + (here(others) if theirs is None else theirs))
 
     def _earlier(self, scope: Scope, found: Sequence[Finding]) -> list[Finding]:
         """What the same lints found at the commit, about the same rules and operations."""
@@ -97,7 +107,33 @@ class LintRun:
             return unused_fragments({path: each.records() for path, each in units.items()})
 
         gate = ProofGate(rules, self.cache, EarlierFiles(disk))
-        return self._lint(gate, indices, fragments, LINTS.keys() - {each.lint for each in found})
+        return _lint(gate, self.mcpu, indices, fragments, LINTS.keys() - {each.lint for each in found})
+
+
+@paused_gc()
+def _lint(
+    gate: ProofGate, mcpu: str | None, indices: set[int], fragments: _Fragments, disabled: Collection[str]
+) -> list[Finding]:
+    prover = gate.prover(Checks(), mcpu)
+    usable = UsableAlternatives(gate.prover(Checks()) if mcpu else prover)
+    search = DagSearch(gate.matcher(as_written=True), prover.machines, mcpu, usable.is_usable)
+    return lint(LintContext(gate.target, search, mcpu, indices, fragments), disabled)
+
+
+def _lint_packed(rules: PackedRules, cache: Cache, *arguments: Any) -> list[Finding] | None:
+    """None for an error, which may not survive pickling. The caller then meets it too."""
+    with contextlib.suppress(PatselError):
+        return _lint(ProofGate(unpack(rules), cache), *arguments)
+    return None
+
+
+def _unused_fragments(
+    searches: Mapping[Path, Mapping[str, Any]], only: Sequence[str]
+) -> list[tuple[str, Span]]:
+    found = unused_fragments({path: load_records(path, **each) for path, each in searches.items()})
+    return [
+        (text, span) for text, span in found if not only or is_named(Rule("", "", span, (), "", ""), only)
+    ]
 
 
 def _places(rules: RuleSet, scope: Scope, picked: Callable[[UnitPlan], Sequence[int]]) -> set[int]:

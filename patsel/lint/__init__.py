@@ -1,6 +1,6 @@
 """Finds rules that are dead, shadowed or ambiguous, and gaps in what they cover."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from patsel.dag.vocabulary import unknown
 from patsel.diagnostics import InputError, Note
@@ -43,4 +43,12 @@ def lint(context: LintContext, disabled: Collection[str] = ()) -> list[Finding]:
         checker = Checker(context.target, search.machines, wanted, witnesses=True, matcher=search.matcher)
         for index in sorted(context.indices):
             findings += (each for each in checker.findings(index) if not each.undecided)
-    return sorted(findings, key=lambda finding: (finding.span.file, finding.span.line))
+    return in_order(findings)
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """By place, and then by lint. Those of illegal code on one line stay in the order of their rules."""
+    ranks = {name: rank for rank, name in enumerate(_LINTS)}
+    return sorted(
+        findings, key=lambda each: (each.span.file, each.span.line, ranks.get(each.lint, len(ranks)))
+    )

@@ -7,16 +7,17 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, TimeoutError
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from patsel.refine.obligation import Answer, Outcome
 
 if TYPE_CHECKING:
     from pebble import ProcessPool
 
+T = TypeVar("T")
 Pending: TypeAlias = Future[Outcome]
 
 _GRACE_SECONDS = 2  # For imports and samples, which a short time-out doesn't shorten.
@@ -29,6 +30,10 @@ class Workers:
         self._pool: ProcessPool | None = None
 
     def start(self, packed: bytes, work: int, seconds: float) -> Pending:
+        return self.call(_solve, packed, work, seconds=2 * seconds + _GRACE_SECONDS)
+
+    def call(self, function: Callable[..., T], *arguments: object, seconds: float | None = None) -> Future[T]:
+        """The function and its arguments are pickled. Its process is killed after `seconds`."""
         if self._pool is None:
             import multiprocessing
 
@@ -37,7 +42,7 @@ class Workers:
             # The other methods import the caller's script again, which breaks a script with no main guard.
             context = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
             self._pool = ProcessPool(self._count, initializer=_prepare, context=context)
-        pending: Pending = self._pool.schedule(_solve, [packed, work], timeout=2 * seconds + _GRACE_SECONDS)
+        pending: Future[T] = self._pool.schedule(function, [*arguments], timeout=seconds)
         return pending
 
     def close(self) -> None:
