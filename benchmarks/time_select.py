@@ -5,9 +5,11 @@ With --scaling, it times today's `select` alone at three sizes, through the comm
 
 import argparse
 import json
+import math
 import os
 import resource
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -29,7 +31,6 @@ MODES = {
     "mir": ["--format", "mir"],
 }
 SIZES = (2_000, 20_000, 200_000)
-_SMALLER = {("check", "float"): 2_000}  # The release is quadratic there.
 # It prints the seconds that the calls take, after a first round has built what all DAGs share.
 _API_TIMER = """
 import sys, time
@@ -48,7 +49,7 @@ print(time.process_time() - start)
 
 
 def run(command: Sequence[object], checkout: Path, cache: Path) -> tuple[float, str]:
-    """The CPU seconds of the process and its children, and what it prints."""
+    """The CPU seconds of the process and its children, and what it prints. Infinite past --limit."""
     environment = {**os.environ, "PYTHONPATH": str(checkout), "PATSEL_CACHE_DIR": str(cache)}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -56,6 +57,8 @@ def run(command: Sequence[object], checkout: Path, cache: Path) -> tuple[float, 
         [sys.executable, *map(str, command)], cwd=checkout, env=environment, capture_output=True, text=True
     )
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if done.returncode == -signal.SIGXCPU:
+        return math.inf, "inf"
     if done.returncode:
         raise SystemExit(f"{command} failed in {checkout}:\n{done.stderr}")
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout
@@ -83,7 +86,7 @@ def compare(scratch: Path, modes: Sequence[str], kinds: Sequence[str], nodes: in
     for mode in modes:
         ratios: list[list[float]] = []
         for kind in kinds:
-            size = nodes or _SMALLER.get((mode, kind), 200_000 if mode == "json" else 20_000)
+            size = nodes or (200_000 if mode == "json" else 20_000)
             dag, rounds = written(scratch, kind, size), []
             for _ in range(runs):  # The two take turns, so that background load slows both alike.
                 shutil.rmtree(cache, ignore_errors=True)
@@ -95,8 +98,9 @@ def compare(scratch: Path, modes: Sequence[str], kinds: Sequence[str], nodes: in
             ratios.append([ours / theirs for ours, theirs in pairs])
             cells = "".join(f"{ours:8.2f}{theirs:7.2f}{ours / theirs:6.2f}" for ours, theirs in pairs)
             print(f"{mode:9}{kind:8}{size:9,}{cells}", flush=True)
-        means = map(statistics.geometric_mean, zip(*ratios, strict=True))
-        print(f"{mode:9}{'geometric mean':17}" + "".join(f"{each:21.2f}" for each in means))
+        if all(0 < each < math.inf for pair in ratios for each in pair):
+            means = map(statistics.geometric_mean, zip(*ratios, strict=True))
+            print(f"{mode:9}{'geometric mean':17}" + "".join(f"{each:21.2f}" for each in means))
 
 
 def scaling(scratch: Path, modes: Sequence[str], kinds: Sequence[str], suffix: str) -> None:
@@ -129,7 +133,11 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=1, help="take the fastest of this many")
     parser.add_argument("--scaling", action="store_true")
     parser.add_argument("--ir", action="store_true", help="with --scaling, give the DAG as LLVM IR")
+    parser.add_argument("--limit", type=int, default=60, help="CPU seconds for each process [60]")
     arguments = parser.parse_args()
+    # The release's --check is quadratic on these blocks. Each child inherits the limits.
+    resource.setrlimit(resource.RLIMIT_CPU, (arguments.limit, resource.getrlimit(resource.RLIMIT_CPU)[1]))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.scaling:
             scaling(Path(scratch), arguments.modes, arguments.kinds, "ll" if arguments.ir else "json")
