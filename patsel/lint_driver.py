@@ -2,7 +2,9 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Collection, Mapping, Sequence
+import os
+import tempfile
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -36,7 +38,7 @@ from patsel.verify.workers import keeping_workers, workers
 _Fragments = Callable[[], list[tuple[str, Span]]]
 # About half of the work, and the half that needs no proofs and few plans.
 _APART = frozenset({*CHECKS, "unused-fragment"})
-_MANY_RULES = 5000  # The second process translates the C++ again, which doesn't pay for fewer.
+_MANY_RULES = 5000  # The second process plans some rules again, which doesn't pay for fewer.
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,7 @@ class LintRun:
             indices &= fingerprint.sharing_roots(rules, edited | rivals)
 
         fragments = functools.partial(_unused_fragments, self.searches, only)
-        with keeping_workers():
-            found = self._lint_in_parallel(indices, fragments)
+        found = self._lint_in_parallel(indices, fragments)
         if known is None:
             return found
         if scope and found:
@@ -72,22 +73,22 @@ class LintRun:
 
     def _lint_in_parallel(self, indices: set[int], fragments: _Fragments) -> list[Finding]:
         """For a large rule set, a second process runs the lints of `_APART`."""
-        here = functools.partial(_lint, self.gate, self.mcpu, indices, fragments)
-        jobs, wanted = self.gate.prover(Checks(), self.mcpu).budget.jobs, LINTS.keys() - self.disabled
+        jobs, wanted = os.cpu_count() or 1, LINTS.keys() - self.disabled
         if jobs == 1 or len(indices) < _MANY_RULES or wanted <= _APART or wanted.isdisjoint(_APART):
-            return here(self.disabled)
+            with keeping_workers():
+                return _lint(self.gate, self.mcpu, indices, fragments, self.disabled)
         from pebble import ProcessExpired
 
-        others = LINTS.keys() - (wanted & _APART)
-        rules = pack(self.gate.target.rules)
-        with workers(jobs) as pool:
-            pending = pool.call(_lint_packed, rules, self.cache, self.mcpu, indices, fragments, others)
+        rules, others = self.gate.target.rules, LINTS.keys() - (wanted & _APART)
+        with _shared(self.cache) as cache, keeping_workers(), workers(jobs) as pool:
+            pending = pool.call(_lint_packed, pack(rules), cache, self.mcpu, indices, fragments, others)
+            here = functools.partial(_lint, ProofGate(rules, cache), self.mcpu, indices, fragments)
             found = here({*self.disabled, *_APART})
             try:
                 theirs = pending.result()
             except ProcessExpired:
                 theirs = None
-        return in_order(found + (here(others) if theirs is None else theirs))
+            return in_order(found + (here(others) if theirs is None else theirs))
 
     def _earlier(self, scope: Scope, found: Sequence[Finding]) -> list[Finding]:
         """What the same lints found at the commit, about the same rules and operations."""
@@ -118,6 +119,16 @@ def _lint(
     usable = UsableAlternatives(gate.prover(Checks()) if mcpu else prover)
     search = DagSearch(gate.matcher(as_written=True), prover.machines, mcpu, usable.is_usable)
     return lint(LintContext(gate.target, search, mcpu, indices, fragments), disabled)
+
+
+@contextlib.contextmanager
+def _shared(cache: Cache) -> Iterator[Cache]:
+    """The cache, or a temporary one. Through it, each process uses the C++ that the other has read."""
+    with contextlib.ExitStack() as stack:
+        if not cache.is_enabled:
+            with contextlib.suppress(OSError):
+                cache = Cache(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        yield cache
 
 
 def _lint_packed(rules: PackedRules, cache: Cache, *arguments: Any) -> list[Finding] | None:

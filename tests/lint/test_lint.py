@@ -220,14 +220,14 @@ def test_the_library_is_clean():
     assert api.load().lint() == []
 
 
-def test_a_second_process_and_other_questions_change_no_finding_or_witness(load, monkeypatch):
+def test_a_second_process_and_other_questions_change_no_finding_or_witness(load, tmp_path, monkeypatch):
     patterns = load(shifts(32, 16) + BELOW.format(8) + rule(f"(and {XY})", "(S_AND_B32 $x, $y)", "Scalar"))
     found = patterns.lint()
     assert {each.lint for each in found} == {"shadowed", "unused-fragment", "divergent-scalar"}
     assert patterns.lint(only=["Bad"]) == [each for each in found if each.lint == "shadowed"]
     monkeypatch.setattr("patsel.lint_driver._MANY_RULES", 1)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
-    assert patterns.lint() == found
+    assert api.load(tmp_path / "rules.td", cache=False).lint() == found
 
 
 def test_the_formats_agree(load):
