@@ -233,16 +233,17 @@ def test_a_baseline_of_version_1_still_serves():
 
 
 def test_ctrl_c_keeps_the_finished_verdicts(patsel, monkeypatch):
-    real, asked = Prover._prove, []
+    real, asked = Prover._run_all, []
 
-    def stopping(self, indices):
-        asked.append(len(indices))
-        for count, found in enumerate(real(self, indices)):
+    def stopping(self, tasks):
+        if tasks := [*tasks]:
+            asked.append(len(tasks))
+        for count, found in enumerate(real(self, tasks)):
             if count == 2 and len(asked) == 1:
                 raise KeyboardInterrupt
             yield found
 
-    monkeypatch.setattr(Prover, "_prove", stopping)
+    monkeypatch.setattr(Prover, "_run_all", stopping)
     monkeypatch.setenv("PATSEL_CACHE_DIR", "cache")
     line = f"verify {ROOT / 'examples/toy.td'} --format json -o out.json"
     assert patsel(line, out_json="a whole report")[0] == 130

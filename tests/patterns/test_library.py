@@ -17,7 +17,7 @@ from tests.patterns import machine
 
 
 def test_every_rule_is_proved_but_the_trusted_ones_that_the_manual_counts():
-    verdicts = api.load().verify(timeout=120).rules
+    verdicts = api.load().verify().rules
     trusted = {v.rule.name: "trusted" for v in verdicts if v.rule.trusted}
     assert {v.rule.name: v.status for v in verdicts if v.status != "proved"} == trusted
     section = (ROOT / "docs/library.md").read_text().partition("## Trusted rules")[2].partition("\n## ")[0]
