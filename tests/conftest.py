@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from patsel.verify.workers import keeping_workers
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -44,4 +46,18 @@ def _private_cache(tmp_path_factory):
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATSEL_CACHE_DIR", os.environ.get("PATSEL_TEST_CACHE_DIR") or str(shared / "cache"))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shared_workers():
+    """Starting workers from this large process would take longer than most tests' proofs."""
+    with keeping_workers():
+        yield
+
+
+@pytest.fixture
+def own_workers():
+    """For a test whose workers must start after it has patched their code."""
+    with keeping_workers(anew=True):
         yield

@@ -18,6 +18,7 @@ from patsel.rules.walk import walk
 from patsel.semantics import pseudo
 from patsel.targets import target_for
 from patsel.verify.scheduler import run_tasks
+from patsel.verify.workers import keeping_workers
 
 
 class AluExperiment:
@@ -58,7 +59,10 @@ class AluExperiment:
         chosen = list(self._proved(count))
         mutants = [mutant for _, each in chosen for mutant in each]
         # Turn off sampling, so that only the solver refutes. The forked workers inherit the patch.
-        with mock.patch.object(decide, "decide", functools.partial(decide.decide, sampling=False)):
+        with (
+            mock.patch.object(decide, "decide", functools.partial(decide.decide, sampling=False)),
+            keeping_workers(anew=True),
+        ):
             statuses = self._statuses([mutant.claim for mutant in mutants])
         unchanged = [(Mutant("ALU", "", claim), Status.PROVED) for claim, _ in chosen]
         for (kind, change, claim), status in (*unchanged, *zip(mutants, statuses, strict=True)):

@@ -60,6 +60,8 @@ def run_tasks(
                 yield from queue.collect()
         finally:
             queue.save()
+            if queue.size:  # A kept pool mustn't go on with what nobody waits for.
+                pool.close()
 
 
 class _Queue:

@@ -37,8 +37,9 @@ class Workers:
         if self._pool is None:
             import multiprocessing
 
-            from pebble import ProcessPool
+            from pebble import CONSTS, ProcessPool
 
+            CONSTS.sleep_unit = 0.02  # Closing a pool waits for its threads to wake.
             # The other methods import the caller's script again, which breaks a script with no main guard.
             context = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
             self._pool = ProcessPool(self._count, initializer=_prepare, context=context)
@@ -49,11 +50,18 @@ class Workers:
         if self._pool is not None:
             self._pool.stop()  # type: ignore[no-untyped-call]
             self._pool.join()
+            self._pool = None
 
 
 @contextlib.contextmanager
-def keeping_workers() -> Iterator[None]:
-    """Within this, one pool serves all runs of tasks. Its processes remember what they have solved."""
+def keeping_workers(anew: bool = False) -> Iterator[None]:
+    """Within this, one pool serves all runs of tasks. Its processes remember what they have solved.
+
+    An outer use's pool is kept too, unless `anew`.
+    """
+    if _KEPT.get() is not None and not anew:
+        yield
+        return
     kept: dict[int, Workers] = {}
     token = _KEPT.set(kept)
     try:

@@ -12,7 +12,7 @@ FILES = sorted((ROOT / "tests/refine/cases").glob("*.td"))
 
 @pytest.mark.parametrize("sampling", [True, False], ids=["sampled", "solver only"])
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
-def test_every_rule_gets_its_expected_verdict(path, sampling, monkeypatch):
+def test_every_rule_gets_its_expected_verdict(path, sampling, monkeypatch, own_workers):
     monkeypatch.setattr(decide, "decide", functools.partial(decide.decide, sampling=sampling))
     expected = expectations(path)
     report = api.load(path, cache=False).verify(only=[path.name], timeout=120, hints=False)

@@ -3,6 +3,7 @@ import signal
 import time
 
 from patsel.refine import decide
+from patsel.verify.workers import Workers, keeping_workers
 from tests.verify.helpers import TOY, verdicts
 
 SHIFT_PAIR = """
@@ -115,7 +116,7 @@ def test_trust_outweighs_neither_a_proof_nor_a_counterexample(tmp_path):
 
 def test_a_second_run_solves_nothing(tmp_path, monkeypatch):
     first = verdicts(tmp_path, SHIFT_PAIR + EASY)
-    monkeypatch.setattr(decide, "decide", None)
+    monkeypatch.setattr(Workers, "start", None)
     assert verdicts(tmp_path, SHIFT_PAIR + EASY) == first
 
 
@@ -127,14 +128,15 @@ def test_a_dead_or_stuck_solver_costs_one_verdict_and_is_not_remembered(tmp_path
         (lambda: time.sleep(600), "time ran out"),
     ]:
         monkeypatch.setattr(decide, "decide", lambda p, s, f=fault: f() if "'w'" in repr(p) else real(p, s))
-        found = verdicts(tmp_path, SHIFT_PAIR + EASY, timeout=60 if "died" in reason else 0.1)
+        with keeping_workers(anew=True):
+            found = verdicts(tmp_path, SHIFT_PAIR + EASY, timeout=60 if "died" in reason else 0.1)
         assert (found["Pair"].status, found["Pair"].reason) == ("unknown", reason)
         assert found["Easy"].status == "proved"
     monkeypatch.setattr(decide, "decide", real)
     assert verdicts(tmp_path, SHIFT_PAIR)["Pair"].status == "refuted"
 
 
-def test_a_counterexample_that_does_not_replay_refutes_nothing(tmp_path, monkeypatch):
+def test_a_counterexample_that_does_not_replay_refutes_nothing(tmp_path, monkeypatch, own_workers):
     monkeypatch.setenv("PATSEL_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(decide, "decide", lambda *_: decide.Outcome(decide.Answer.FAILS, {"x": "0x1"}))
     assert verdicts(tmp_path, EASY)["Easy"].status == "unknown"
