@@ -18,6 +18,7 @@ settings.load_profile("seeded")
 _ON_ONE_WORKER = ("codegen", "report")
 # The slowest directories start first, so that the workers finish at about the same time.
 _SLOWEST = ("codegen", "patterns", "refine", "docs", "targets", "validate", "lint")
+_SURVIVORS = []  # How many objects each collection froze, since the last one that scanned them all.
 
 
 @pytest.hookimpl(tryfirst=True)  # Before xdist reads the marks.
@@ -34,9 +35,21 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_collection_finish():
-    """Collect garbage rarely. By default, rescanning long-lived rules and terms takes a fifth of the time."""
     gc.freeze()
-    gc.set_threshold(100_000, 10, 20)
+    gc.set_threshold(1_500_000, 2)
+
+
+def pytest_runtest_logfinish():
+    """Collect garbage between tests, and seldom rescan survivors. The default takes a third of the time."""
+    if gc.get_count()[0] < 30_000:
+        return
+    gc.collect()
+    _SURVIVORS.append(len(gc.get_objects()))
+    if sum(_SURVIVORS) > 6_000_000:
+        _SURVIVORS.clear()
+        gc.unfreeze()
+        gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -16,8 +16,9 @@ from patsel import api
 from tests.patterns import machine
 
 
-def test_every_rule_is_proved_but_the_trusted_ones_that_the_manual_counts():
-    verdicts = api.load().verify().rules
+def test_every_rule_is_proved_but_the_trusted_ones_that_the_manual_counts(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    verdicts = api.load("patterns/").verify().rules  # As the README's command, whose verdicts CI has cached.
     trusted = {v.rule.name: "trusted" for v in verdicts if v.rule.trusted}
     assert {v.rule.name: v.status for v in verdicts if v.status != "proved"} == trusted
     section = (ROOT / "docs/library.md").read_text().partition("## Trusted rules")[2].partition("\n## ")[0]
