@@ -41,10 +41,9 @@ def pytest_collection_finish():
 
 def pytest_runtest_logfinish():
     """Collect garbage between tests, and seldom rescan survivors. The default takes a third of the time."""
-    if gc.get_count()[0] < 30_000:
+    if (made := gc.get_count()[0]) < 30_000:
         return
-    gc.collect()
-    _SURVIVORS.append(len(gc.get_objects()))
+    _SURVIVORS.append(max(made - gc.collect(), 0))
     if sum(_SURVIVORS) > 6_000_000:
         _SURVIVORS.clear()
         gc.unfreeze()
