@@ -2,7 +2,7 @@
 
 import pytest
 
-from patsel.refine.decide import decide
+from patsel.refine.decide import _with_own_choices, decide
 from patsel.refine.effects import _writes_differ
 from patsel.refine.obligation import Answer, Obligation
 from patsel.semantics.effects import Access, Place
@@ -12,15 +12,16 @@ from patsel.terms import FALSE, TRUE, any_of, const, floats, ite, var
 from patsel.terms.ieee import Format
 
 
-@pytest.mark.parametrize("faulty", [None, 0, 1, 2])
+@pytest.mark.parametrize("faulty", [None, *range(8)])
 def test_a_fault_in_any_element_with_its_own_choice_is_found(faulty):
-    choices, differs = tuple(var(f"choice {n}", 1) for n in range(3)), []
+    choices, differs = tuple(var(f"choice {n}", 1) for n in range(8)), []
     for n, choice in enumerate(choices):
         a, b = var(f"a{n}", 8), var(f"b{n}", 8)
         total = floats.add(Format(8, 4), a, b)
         result = ite(a.eq(5), ~total, total) if n == faulty else total
         differs.append(ite(choice, total, 0).ne(result))
-    goal = Obligation(TRUE, TRUE, any_of(differs), choices, ((FALSE,) * 3,))
+    goal = Obligation(TRUE, TRUE, any_of(differs), choices, ((FALSE,) * 8,))
+    assert {each.wrong for each in _with_own_choices(goal)} == {*differs}
     outcome = decide(goal.pack(), DEFAULT_WORK, sampling=False)
     assert outcome.answer is (Answer.HOLDS if faulty is None else Answer.FAILS)
 
