@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -20,8 +21,8 @@ SANITIZE += ("-fsanitize-undefined-trap-on-error", "--param=asan-instrumentation
 SANITIZERS = {"ASAN_OPTIONS": "exitcode=70:detect_leaks=0"}
 
 
-def gxx(*arguments, flags=SANITIZE):
-    done = subprocess.run([tool("g++"), *FLAGS, *flags, *arguments], capture_output=True, text=True)
+def gxx(*arguments, flags=SANITIZE, compiler="g++"):
+    done = subprocess.run([tool(compiler), *FLAGS, *flags, *arguments], capture_output=True, text=True)
     if "nlohmann/json.hpp: No such file" in done.stderr:
         missing("nlohmann/json")
     assert done.returncode == 0, done.stderr[:4000]
@@ -65,9 +66,14 @@ class Programs:
 
     @cached_property
     def binary(self):
+        # The JSON library makes this the slowest file, and clang takes half the time. The flags are g++'s.
+        compiler = "clang++-22" if not self.flags and shutil.which("clang++-22") else "g++"
+        source, main = self.directory / "main.cpp", self.directory / "main.o"
         with ThreadPoolExecutor(1) as pool:
-            main = pool.submit(compile_all, [self.directory / "main.cpp"], self.flags)
-            gxx(*self.library, *main.result(), "-o", self.directory / "matcher", flags=self.flags)
+            compiled = pool.submit(gxx, "-c", source, "-o", main, flags=self.flags, compiler=compiler)
+            objects = self.library
+            compiled.result()
+        gxx(*objects, main, "-o", self.directory / "matcher", flags=self.flags)
         return self.directory / "matcher"
 
     def by_select(self, data, mcpu=None, wave_size=None):

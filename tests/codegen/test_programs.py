@@ -13,7 +13,7 @@ import sys
 import pytest
 
 from oracles.amdgpu.memory_dags import random_program
-from oracles.generated_matchers import SANITIZERS, Programs, run
+from oracles.generated_matchers import SANITIZERS, run
 from oracles.matchers import encode, load_node, node, read, store_node, uniform
 from oracles.tools import ROOT
 from patsel import api
@@ -197,18 +197,6 @@ def test_coverage_counts_the_rules_that_fire(toy):
     for program in ([toy.binary], [sys.executable, toy.directory / "matcher.py"]):
         listed = run(*program, "-", "--coverage", data=encode(nodes, ["c"])).stderr.decode()
         assert sorted(listed.splitlines()) == [f"1 {names[2]}", f"2 {names[0]}"]
-
-
-def test_a_carry_must_be_read_where_it_was_left(tmp_path):
-    rules = tmp_path / "rules.td"
-    rules.write_text(
-        'include "AMDGPU.td"\n'
-        "def : GCNPat<(i32 (addc i32:$a, i32:$b)), (V_ADD_CO_U32_e32 $a, $b)>;\n"
-        "def : GCNPat<(i32 (adde i32:$a, i32:$b)), (S_ADDC_U32 $a, $b)>;\n"
-    )
-    nodes = [*uniform("x"), node("low", "addc", "x", "x"), node("high", "adde", "x", "x", "low:1")]
-    programs = Programs(api.load(rules).matcher(), tmp_path, flags=())
-    assert programs.agreed(encode(nodes, ["low", "high"]))[0] == 1
 
 
 def test_on_every_question_that_a_guard_can_ask(toy):

@@ -1,4 +1,4 @@
-"""The tests that all three matchers add to a rule's own: uniformity, preconditions and M0."""
+"""The tests that all three matchers add to a rule's own: uniformity, preconditions, carries and M0."""
 
 from pathlib import Path
 
@@ -110,6 +110,11 @@ def test_an_immediate_that_a_rule_writes_as_any_value_must_be_a_constant(program
     swizzle = node("r", "int_amdgcn_ds_swizzle", "d", "k")
     assert selected(programs, node("k", "imm", value=31), swizzle) == ["%0 SWIZZLE $d 31"]
     refused(programs, "register in an immediate", node("k", "arg", divergent=False), swizzle)
+
+
+def test_a_carry_must_be_read_where_it_was_left(programs):
+    nodes = node("low", "addc", "u", "u"), node("high", "adde", "u", "u", "low:1")
+    refused(programs, "leaves its carry in another register", *nodes)
 
 
 def test_m0_holds_what_each_reader_needs(programs):

@@ -34,6 +34,8 @@ def Masks : GCNPat<(and i1:$a, i1:$b), (S_AND_B64 $a, $b)>;
 def OnlyScalar : GCNPat<(and i32:$a, i32:$b), (S_AND_B32 $a, $b)>;
 def Widen : GCNPat<(i64 (zext i32:$a)), (REG_SEQUENCE SReg_64, $a, sub0, (S_MOV_B32 (i32 0)), sub1)>;
 def Pair : GCNPat<(v2i32 (build_vector i32:$a, i32:$b)), (REG_SEQUENCE VReg_64, $a, sub0, $b, sub1)>;
+def CarryToVCC : GCNPat<(i32 (addc i32:$a, i32:$b)), (V_ADD_CO_U32_e32 $a, $b)>;
+def CarryFromSCC : GCNPat<(i32 (adde i32:$a, i32:$b)), (S_ADDC_U32 $a, $b)>;
 
 def MultiplyAdd : GCNPat<(fmad f32:$a, f32:$b, f32:$c), (V_MAD_F32_e64 0, $a, 0, $b, 0, $c, 0, 0)>;
 def Least : GCNPat<(fminnum_ieee f32:$a, f32:$b), (V_MIN_F32_e64 0, $a, 0, $b, 0, 0)>;
