@@ -2,6 +2,8 @@
 
 import gc
 import os
+import resource
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,7 +20,8 @@ settings.load_profile("seeded")
 _ON_ONE_WORKER = ("codegen", "report")
 # The slowest directories start first, so that the workers finish at about the same time.
 _SLOWEST = ("codegen", "patterns", "refine", "docs", "targets", "validate", "lint")
-_SURVIVORS = []  # How many objects each collection froze, since the last one that scanned them all.
+# To collect the records of a load takes longer than the load, so a process keeps its garbage up to this size.
+_SPARE_BYTES = int(os.environ.get("PATSEL_TEST_SPARE_MB") or 1000) << 20
 
 
 @pytest.hookimpl(tryfirst=True)  # Before xdist reads the marks.
@@ -40,14 +43,18 @@ def pytest_collection_finish():
 
 
 def pytest_runtest_logfinish():
-    """Collect garbage between tests, and seldom rescan survivors. The default takes a third of the time."""
-    if (made := gc.get_count()[0]) < 30_000:
+    """Collect garbage only between tests, and never rescan survivors."""
+    if gc.get_count()[0] < 30_000:
         return
-    _SURVIVORS.append(max(made - gc.collect(), 0))
-    if sum(_SURVIVORS) > 6_000_000:
-        _SURVIVORS.clear()
-        gc.unfreeze()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    if peak > _SPARE_BYTES:
         gc.collect()
+        gc.collect()  # Patterns, which the collector doesn't track, kept their records from the first pass.
+    gc.freeze()
+
+
+def pytest_sessionfinish():
+    """Leave nothing to pytest's last collection. A worker that takes 5 s to end gets SIGINT from execnet."""
     gc.freeze()
 
 

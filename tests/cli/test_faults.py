@@ -26,6 +26,7 @@ def Hard : Pat<(udiv (udiv GPR:$a, (or (srl GPR:$b, (i32 16)), 1)), GPR:$b), (MO
 def start(tmp_path):
     (tmp_path / "a.td").write_text(TOY + WRONG)
     environment = os.environ | {"PATSEL_CACHE_DIR": str(tmp_path / "cache"), "PYTHONPATH": str(ROOT)}
+    environment["PYTHONDONTWRITEBYTECODE"] = "1"  # On a full disk, Python 3.11 leaves a truncated .pyc.
 
     def started(
         line, file_bytes=resource.RLIM_INFINITY, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **more
