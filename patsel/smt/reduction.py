@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from patsel.smt.limits import Inputs
 from patsel.smt.normal_forms import rebuilt
-from patsel.terms import FALSE, TRUE, Op, Term, all_of, evaluate, postorder, substitute, var, variables
+from patsel.terms import FALSE, TRUE, Op, Term, all_of, evaluate, mask, postorder, substitute, var, variables
 from patsel.terms.conjunctions import conjuncts, independent
 
 _ROUNDS = 4
@@ -80,7 +80,7 @@ def _implied(root: Term) -> frozenset[_Literal]:
 
 def _pinned(term: Term) -> dict[Term, Term]:
     """For some variables, a term that equals the variable wherever the formula holds."""
-    found: dict[Term, Term] = {}
+    found = _pinned_by_fields(term)
     for part in conjuncts(term):
         if part.op is Op.ULT and part.args[0].op is Op.VAR and part.args[1].is_const:
             small, width = part.args[0], max((part.args[1].value - 1).bit_length(), 1)
@@ -90,6 +90,19 @@ def _pinned(term: Term) -> dict[Term, Term]:
             if variable.op is Op.VAR and (value.is_const or variables(value) == [variable]):
                 found[variable] = value
     return found
+
+
+def _pinned_by_fields(term: Term) -> dict[Term, Term]:
+    """The variables whose every bit is fixed by tests of their fields, such as those for a float's -0."""
+    fixed: dict[Term, tuple[int, int]] = {}  # The mask of the bits, and their values.
+    for part in conjuncts(term):
+        field, value = (part.args[0], 0) if part.op is Op.NOT else (part, 1)
+        if part.op is Op.EQ and part.args[1].is_const:
+            field, value = part.args[0], part.args[1].value
+        if field.op is Op.EXTRACT and field.args[0].op is Op.VAR:
+            known, bits = fixed.get(field.args[0], (0, 0))
+            fixed[field.args[0]] = known | mask(field.width) << field.value, bits | value << field.value
+    return {each: each.like(bits) for each, (known, bits) in fixed.items() if known == mask(each.width)}
 
 
 @functools.lru_cache(maxsize=1 << 12)

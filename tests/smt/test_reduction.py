@@ -101,3 +101,13 @@ def test_a_value_that_a_guard_implies_needs_no_solver():
     cut = amount.urem(ite(is_64, x.like(64), 32))
     assert core(guard & (x << amount).ne(x << cut)) == [FALSE]
     assert not core(guard & (x << amount).eq(x << cut))
+
+
+def test_tests_of_all_of_a_variables_fields_make_it_a_constant():
+    zero, x = var("zero", 64), var("x", 64)
+    fields = [zero.sign, zero.extract(52, 11).eq(0), zero.extract(0, 52).eq(0)]
+    is_large = (zero * x).ugt(1 << 63)
+    assert reduced(all_of([*fields, is_large])).substitutions[0] == {zero: zero.like(1 << 63)}
+    assert reduced(all_of([~zero.sign, *fields[1:], is_large])).substitutions[0] == {zero: zero.like(0)}
+    for some in itertools.combinations(fields, 2):
+        assert not reduced(all_of([*some, is_large])).substitutions
