@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
+from typing import Any, NamedTuple
 
 from patsel.dag.constants import constant_bits
 from patsel.dag.memory import read_memory
@@ -23,6 +23,30 @@ _NO_FLAGS: frozenset[str] = frozenset()
 _make = tuple.__new__
 
 
+class ListedNode(NamedTuple):
+    """A node as the JSON has it. None stands for a key that is left out."""
+
+    id: str
+    op: str
+    type: str | tuple[str, ...]
+    operands: Sequence[str]
+    value: int | float | str | None
+    divergent: bool | None
+    flags: tuple[str, ...]
+    mem: Iterable[tuple[str, Any]] | None  # Its keys and values. It is hashable.
+    chain: Sequence[str] | None
+
+
+def _listed(node: Mapping[str, Any]) -> ListedNode:
+    get, type = node.get, node.get("type", ())
+    fields = (
+        node["id"], node["op"], type if isinstance(type, str) else tuple(type), get("operands", ()),
+        get("value"), get("divergent"), tuple(get("flags", ())),
+        tuple(node["mem"].items()) if "mem" in node else None, get("chain"),
+    )  # fmt: skip
+    return _make(ListedNode, fields)
+
+
 def build_dag(
     nodes: Sequence[Mapping[str, Any]],
     roots: Sequence[str],
@@ -30,7 +54,22 @@ def build_dag(
     names: Sequence[str] = (),
 ) -> Dag:
     """`names` are those of the roots, if they aren't the ids."""
-    return DagChecker(vocabulary).build([nodes], roots, names)
+    return DagChecker(vocabulary).build([[*map(_listed, nodes)]], roots, names)
+
+
+class _Shape:
+    """What nodes share if they differ only in their ids, operands, values and chains."""
+
+    __slots__ = ("checked", "head", "is_value", "signature", "types")
+
+    def __init__(self, signature: Signature, types: tuple[str, ...], divergent: bool) -> None:
+        self.signature = signature
+        self.types = types
+        self.is_value = types[:1] not in ((), (SYMBOL_TYPE,))
+        self.head = signature.name, signature.opcode, divergent, signature.effect
+        # A trie of the operands that have passed the checks, by what those see of each: its types, or
+        # itself if it is no plain value. The key None has the result of `_details`.
+        self.checked: dict[object, Any] = {}
 
 
 def _at(index: int, id: str, message: str) -> Mistake:
@@ -42,38 +81,34 @@ def _at(index: int, id: str, message: str) -> Mistake:
 class DagChecker:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self.ids: list[str] = []
         self.firsts: dict[str, DagValue] = {}  # By id, each node's first result, even if it has none.
-        self.signatures: list[Signature] = []
-        self.types: list[tuple[str, ...]] = []
+        self.shapes: list[_Shape] = []  # Those of the declared nodes.
         self.nodes: list[Node] = []
         self.effects: list[int] = []
         self.glued: set[int] = set()
         self.last_unchained: tuple[int, ...] = ()
-        # Most nodes are like an earlier one, and need none of its checks again.
-        self._declared: dict[object, tuple[Signature, tuple[str, ...], bool]] = {}
-        self._checked: dict[object, tuple[frozenset[str], Memory | None, DagType | None]] = {}
-        # By id, what those checks see of an operand: its node's types, or its index if it is no plain value.
-        self._kinds: dict[str, object] = {}
+        self._known_shapes: dict[object, _Shape] = {}
+        self._is_in_order = True  # No node names itself or a later one.
 
     def build(
-        self, batches: Iterable[Sequence[Mapping[str, Any]]], roots: Sequence[str], names: Sequence[str]
+        self, batches: Iterable[Sequence[ListedNode]], roots: Sequence[str], names: Sequence[str]
     ) -> Dag:
         """No node may name one of a later batch."""
         if names and not len(roots) == len(names) == len({*names}):
             raise Mistake("`root_names` must have a different name for each root")
         for batch in batches:
             start = len(self.nodes)
-            for step, done in ((self._declare, self.types), (self._define, self.nodes)):
+            for step, done in ((self._declare, self.shapes), (self._define, self.nodes)):
                 try:
                     step(batch)
                 except Mistake as mistake:
-                    raise _at(len(done), batch[len(done) - start]["id"], str(mistake)) from None
-        self._refuse_cycles()
+                    raise _at(len(done), batch[len(done) - start].id, str(mistake)) from None
+        if not self._is_in_order:
+            self._refuse_cycles()
         values = {}
         for name, root in zip(names or roots, roots, strict=True):
             # Skip a root with no result, such as a store: effects are always live.
-            if root not in self.firsts or self.types[self.firsts[root].node]:
+            if root not in self.firsts or self.shapes[self.firsts[root].node].types:
                 try:
                     values[name] = self._value(root)
                 except Mistake as mistake:
@@ -82,47 +117,44 @@ class DagChecker:
 
     def append(self, node: Mapping[str, Any]) -> tuple[str, ...]:
         """Adds a node whose operands are there already, and returns its types. A mistake adds nothing."""
-        self._declare([node])
+        self._declare(batch := [_listed(node)])
         try:
-            self._define([node])
+            self._define(batch)
         except Mistake:
-            del self.firsts[id := self.ids.pop()], self._kinds[id], self.signatures[-1], self.types[-1]
+            del self.firsts[node["id"]], self.shapes[-1]
             raise
-        return self.types[-1]
+        return self.shapes[-1].types
 
-    def _declare(self, batch: Sequence[Mapping[str, Any]]) -> None:
-        firsts, kinds, declared = self.firsts, self._kinds, self._declared
-        for index, node in enumerate(batch, len(self.ids)):
-            if not (id := node["id"]):
+    def _declare(self, batch: Sequence[ListedNode]) -> None:
+        firsts, shapes, known = self.firsts, self.shapes, self._known_shapes
+        for index, node in enumerate(batch, len(shapes)):
+            if not (id := node.id):
                 raise Mistake("an id can't be empty")
             if id in firsts:
                 raise Mistake("an earlier node has this id")
-            written = node.get("type", ())
-            is_ordered = "mem" in node and node["mem"].get("ordering", "none") != "none"
-            key = node["op"], written if isinstance(written, str) else tuple(written), is_ordered
-            if (found := declared.get(key)) is None:
-                signature, types = self._signature(node, is_ordered)
-                found = declared[key] = signature, types, types[:1] not in ((), (SYMBOL_TYPE,))
-            signature, types, is_value = found
-            firsts[id], kinds[id] = _make(DagValue, (index, 0)), types if is_value else index
-            self.ids.append(id)
-            self.signatures.append(signature)
-            self.types.append(types)
+            lacks_value, lacks_chain = node.value is None, node.chain is None
+            key = node.op, node.type, node.divergent, node.flags, node.mem, lacks_value, lacks_chain
+            if (shape := known.get(key)) is None:
+                signature, types = self._signature(node)
+                divergent = signature.opcode == ARG and node.divergent is not False
+                shape = known[key] = _Shape(signature, types, divergent)
+            firsts[id] = _make(DagValue, (index, 0))
+            shapes.append(shape)
 
-    def _signature(self, node: Mapping[str, Any], is_ordered: bool) -> tuple[Signature, tuple[str, ...]]:
+    def _signature(self, node: ListedNode) -> tuple[Signature, tuple[str, ...]]:
         """The node's operator, and the types of its results."""
         operators, known = self.vocabulary.operators, self.vocabulary.types
-        signature = operators.get(node["op"])
+        signature = operators.get(node.op)
         if signature is None:
-            if node["op"] in self.vocabulary.intrinsics:
-                raise Mistake(self.vocabulary.unused(node["op"]))
-            raise Mistake(unknown("op", node["op"], list(operators)))
+            if node.op in self.vocabulary.intrinsics:
+                raise Mistake(self.vocabulary.unused(node.op))
+            raise Mistake(unknown("op", node.op, list(operators)))
+        is_ordered = dict(node.mem or ()).get("ordering", "none") != "none"
         if is_ordered and signature.opcode in ("ISD::LOAD", "ISD::STORE"):
             if not signature.atomic:
-                raise Mistake(f"`{node['op']}` takes no ordering; use an atomic operator")
+                raise Mistake(f"`{node.op}` takes no ordering; use an atomic operator")
             signature = operators[signature.atomic]
-        written = node.get("type", ())
-        types = (written,) if isinstance(written, str) else tuple(written)
+        types = (node.type,) if isinstance(node.type, str) else node.type
         if signature.makes_glue and types[-1:] == ("glue",):
             types = types[:-1]
         for name in types:
@@ -130,36 +162,40 @@ class DagChecker:
                 raise Mistake(unknown("type", name, list(known)))
         if len(types) != signature.results:
             results = counted(signature.results, "result")
-            raise Mistake(f"`{node['op']}` has {results}, but `type` gives {len(types)}")
+            raise Mistake(f"`{node.op}` has {results}, but `type` gives {len(types)}")
         return signature, types
 
-    def _define(self, batch: Sequence[Mapping[str, Any]]) -> None:
-        first_of, kind_of, checked = self.firsts.get, self._kinds.get, self._checked
-        for index, node in enumerate(batch, len(self.nodes)):
-            signature, results, names = self.signatures[index], self.types[index], node.get("operands", ())
-            name, opcode, glue = signature.name, signature.opcode, None
-            guesses, kinds = [], []
-            for each in names:
-                guesses.append(first_of(each, each))  # Right but for glue, a later result or a mistake.
-                kinds.append(kind_of(each, each))
+    def _define(self, batch: Sequence[ListedNode]) -> None:
+        """Most nodes are like an earlier one, and need none of its checks again."""
+        firsts, shapes, nodes = self.firsts, self.shapes, self.nodes
+        for index, node in enumerate(batch, len(nodes)):
+            shape, glue = shapes[index], None
+            step = shape.checked
+            guesses: list[DagValue | str] = []  # Right but for glue, an id that is a symbol, or a mistake.
+            for name in node.operands:
+                kind: object = name
+                if (value := firsts.get(name) or self._later_result(name)) is not None:
+                    if (at := value.node) >= index:
+                        self._is_in_order = False
+                    kind = shapes[at].types[value.result :] if shapes[at].is_value else value
+                guesses.append(value or name)
+                step = step[kind] if kind in step else step.setdefault(kind, {})
             operands = tuple(guesses)
-            key: object = (name, results, tuple(node), tuple(kinds))
-            if "flags" in node or "mem" in node:
-                key = (key, tuple(node.get("flags", ())), *node.get("mem", {}).items())
-            if (found := checked.get(key)) is None:
-                guessed, (operands, glue) = operands, self._operands(node, signature, len(results))
-                found = self._details(node, signature, results, operands)
+            if (found := step.get(None)) is None:
+                guessed, (operands, glue) = operands, self._operands(node, shape.signature, len(shape.types))
+                found = self._details(node, shape.signature, shape.types, operands)
                 if operands == guessed:
-                    checked[key] = found
-            flags, memory, constant = found
-            value = constant_bits(node["value"], constant) if constant else 0
-            divergent = opcode == ARG and node.get("divergent", True)
-            chain = self._chain(index, node) if signature.effect else ()
-            fields = node["id"], name, opcode, results, operands, value, divergent, flags, memory, chain, glue
-            self.nodes.append(_make(Node, fields))
+                    step[None] = found
+                if glue is not None and glue >= index:
+                    self._is_in_order = False
+            (op, opcode, divergent, is_effect), (flags, memory, constant) = shape.head, found
+            bits = constant_bits(node.value, constant) if constant and node.value is not None else 0
+            chain = self._chain(index, node.chain) if is_effect else ()
+            fields = node.id, op, opcode, shape.types, operands, bits, divergent, flags, memory, chain, glue
+            nodes.append(_make(Node, fields))
 
     def _operands(
-        self, node: Mapping[str, Any], signature: Signature, results: int
+        self, node: ListedNode, signature: Signature, results: int
     ) -> tuple[tuple[DagValue | str, ...], int | None]:
         """Checks the node's keys, and returns its operands and the producer of its glue."""
         constant = signature.opcode in CONSTANTS
@@ -169,52 +205,57 @@ class DagChecker:
             ("mem", signature.memory != "no", signature.memory == "must"),
             ("chain", signature.effect, False),
         ):
-            if not allowed if key in node else needed:
-                raise Mistake(f"`{node['op']}` {'needs a' if needed else 'takes no'} `{key}`")
-        names, glue = self._split_glue(node.get("operands", ()), signature)
+            if needed if getattr(node, key) is None else not allowed:
+                raise Mistake(f"`{node.op}` {'needs a' if needed else 'takes no'} `{key}`")
+        names, glue = self._split_glue(node.operands, signature)
         if not signature.takes(len(names)):
             wanted = "at least " * signature.variadic + counted(signature.operands, "operand")
-            raise Mistake(f"`{node['op']}` takes {wanted}, but is given {len(names)}")
+            raise Mistake(f"`{node.op}` takes {wanted}, but is given {len(names)}")
         symbols = signature.positions("symbol")
         numbered = enumerate(names, results)
         return tuple(self._symbol(name) if n in symbols else self._value(name) for n, name in numbered), glue
 
     def _details(
         self,
-        node: Mapping[str, Any],
+        node: ListedNode,
         signature: Signature,
         results: Sequence[str],
         operands: Sequence[DagValue | str],
     ) -> tuple[frozenset[str], Memory | None, DagType | None]:
         """Checks the node's types, and returns its flags, its access, and its type if it is a constant."""
-        given = [*results, *(o if isinstance(o, str) else self.types[o.node][o.result] for o in operands)]
+        shapes = self.shapes
+        given = [*results, *(o if isinstance(o, str) else shapes[o.node].types[o.result] for o in operands)]
         check_types(signature, types := self.vocabulary.typed(given))
-        for flag in node.get("flags", ()):
+        for flag in node.flags:
             if flag not in FLAGS:
                 raise Mistake(unknown("flag", flag, FLAGS))
-        flags = frozenset(node["flags"]) if "flags" in node else _NO_FLAGS
-        memory = read_memory(node["mem"], signature, types, self.vocabulary) if "mem" in node else None
+        flags = frozenset(node.flags) if node.flags else _NO_FLAGS
+        memory = None if node.mem is None else read_memory(dict(node.mem), signature, types, self.vocabulary)
         return flags, memory, types[0] if signature.opcode in CONSTANTS else None
 
-    def _find(self, name: str) -> DagValue:
-        if name in self.firsts:
-            return self.firsts[name]
+    def _later_result(self, name: str) -> DagValue | None:
+        """What a name such as "low:1" stands for, whether or not the node has that result."""
         head, _, tail = name.rpartition(":")
         if head in self.firsts and tail.isascii() and tail.isdigit() and len(tail) < 5:
             return DagValue(self.firsts[head].node, int(tail))
-        raise Mistake(unknown("id", name, self.ids))
+        return None
+
+    def _find(self, name: str) -> DagValue:
+        if value := self.firsts.get(name) or self._later_result(name):
+            return value
+        raise Mistake(unknown("id", name, [*self.firsts]))
 
     def _value(self, name: str) -> DagValue:
         value = self._find(name)
-        if value.result >= len(self.types[value.node]):
-            results = counted(len(self.types[value.node]), "result")
-            raise Mistake(f"`{name}` is no value: `{self.ids[value.node]}` has {results}")
+        if value.result >= (count := len(self.shapes[value.node].types)):
+            id = name if name in self.firsts else name.rpartition(":")[0]
+            raise Mistake(f"`{name}` is no value: `{id}` has {counted(count, 'result')}")
         return value
 
     def _symbol(self, name: str) -> DagValue | str:
         if self.vocabulary.is_symbol(name):
             return name
-        if name in self.firsts and self.types[self.firsts[name].node] == (SYMBOL_TYPE,):
+        if name in self.firsts and self.shapes[self.firsts[name].node].types == (SYMBOL_TYPE,):
             return self.firsts[name]
         known = [*sorted(self.vocabulary.condition_codes), *self.vocabulary.types]
         raise Mistake(unknown("condition code or value type", name, known))
@@ -223,7 +264,7 @@ class DagChecker:
         """The value operands, and the producer of the glue. Glue is the last operand and the last result."""
         if signature.takes_glue != "no" and len(names) > signature.operands:
             producer, result = self._find(names[-1])
-            if self.signatures[producer].makes_glue and result == len(self.types[producer]):
+            if self.shapes[producer].signature.makes_glue and result == len(self.shapes[producer].types):
                 if producer in self.glued:
                     raise Mistake(f"another node already takes the glue `{names[-1]}`")
                 self.glued.add(producer)
@@ -233,41 +274,32 @@ class DagChecker:
             raise Mistake(f'`{signature.name}` takes {operands} and then glue, such as "low:1"')
         return names, None
 
-    def _chain(self, index: int, node: Mapping[str, Any]) -> tuple[int, ...]:
+    def _chain(self, index: int, names: Sequence[str] | None) -> tuple[int, ...]:
         """Adds an effect, and returns its chain."""
-        for name in node.get("chain", ()):
+        for name in names or ():
             if name not in self.firsts:
-                raise Mistake(unknown("id", name, self.ids))
-            if not self.signatures[self.firsts[name].node].effect:
+                raise Mistake(unknown("id", name, [*self.firsts]))
+            if not self.shapes[before := self.firsts[name].node].signature.effect:
                 raise Mistake(f"its chain names `{name}`, which has no effect")
+            if before >= index:
+                self._is_in_order = False
         self.effects.append(index)
-        if "chain" in node:
-            return tuple(self.firsts[name].node for name in node["chain"])
+        if names is not None:
+            return tuple(self.firsts[name].node for name in names)
         chain, self.last_unchained = self.last_unchained, (index,)
         return chain
-
-    def _is_in_order(self) -> bool:
-        for index, node in enumerate(self.nodes):
-            for operand in node.operands:
-                if not isinstance(operand, str) and operand.node >= index:
-                    return False
-            if (node.chain and max(node.chain) >= index) or (node.glue is not None and node.glue >= index):
-                return False
-        return True
 
     def _refuse_cycles(self) -> None:
         def needs(node: Node) -> list[int]:
             values = [operand.node for operand in node.operands if not isinstance(operand, str)]
             return [*values, *node.chain, *(() if node.glue is None else (node.glue,))]
 
-        if self._is_in_order():
-            return
         try:
             TopologicalSorter(dict(enumerate(map(needs, self.nodes)))).prepare()
         except CycleError as error:
             cycle = error.args[1][::-1]
             names = [f"`{self.nodes[index].id}`" for index in cycle]
             shown = " needs ".join(names if len(names) < 9 else [*names[:6], "...", names[-1]])
-            ordered = sum(self.signatures[index].effect for index in cycle[1:]) > 1
+            ordered = sum(self.shapes[index].signature.effect for index in cycle[1:]) > 1
             hint = " (effects keep the order in which they are listed)" * ordered
-            raise _at(cycle[0], self.ids[cycle[0]], f"it is on a cycle: {shown}{hint}") from None
+            raise _at(cycle[0], self.nodes[cycle[0]].id, f"it is on a cycle: {shown}{hint}") from None

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from json.encoder import encode_basestring_ascii
 from typing import Any, NamedTuple, TypeAlias
 
 from patsel.dag.model import Memory
 
 # An immediate, "$id" for an `arg`, "%N" for an earlier def, or a record's name.
 CodeOperand: TypeAlias = int | str
+_AT_ONCE = 1000  # Instructions to encode. So few stay in the processor's cache.
 
 
 class Instruction(NamedTuple):
@@ -49,19 +49,29 @@ class Code(NamedTuple):
 
     def json_text(self) -> str:
         """The JSON, with one instruction on each line. Generated programs print exactly this."""
-        quote, ends, comma = encode_basestring_ascii, dict[object, str](), ""
-        lines = ['{"version": 1,\n "instructions": [']
-        # This is `json.dumps(each.to_json())`, at a quarter of the cost.
-        for each in self.instructions:
-            opcode, defs, operands, _, rule, covers, implicit_defs, implicit_uses, mem = each
-            if (end := ends.get(key := (implicit_defs, implicit_uses, mem))) is None:
-                rest = [*each.to_json().items()][5:]
-                end = ends[key] = "".join(f', "{name}": {json.dumps(value)}' for name, value in rest)
-            spelled = ", ".join([quote(one) if isinstance(one, str) else str(one) for one in operands])
-            names = f'"rule": {quote(rule)}, "covers": [{", ".join(map(quote, covers))}]'
-            lines.append(
-                f'{comma}\n  {{"opcode": {quote(opcode)}, "defs": [{", ".join(map(quote, defs))}], '
-                f'"operands": [{spelled}], {names}{end}}}'
-            )
-            comma = ","
-        return "".join([*lines, f'],\n "roots": {json.dumps(self.roots)}}}\n'])
+        frames: dict[object, tuple[str, str, str]] = {}  # The text that doesn't name defs, operands or nodes.
+        parts = []
+        # This is `json.dumps(each.to_json())` for each, at a fraction of the cost.
+        for start in range(0, len(self.instructions), _AT_ONCE):
+            batch, lines = self.instructions[start : start + _AT_ONCE], []
+            opcodes, defs, operands, _, rules, covers, *others = zip(*batch, strict=True)
+            keys = zip(opcodes, rules, *others, strict=True)
+            for each, key, a, b, c in zip(batch, keys, *map(_items, (defs, operands, covers)), strict=True):
+                head, middle, end = frames.get(key) or frames.setdefault(key, _frame(each))
+                lines.append(f'{head}{a}], "operands": [{b}{middle}{c}{end}')
+            parts += [",", ",".join(lines)]
+        roots = f'],\n "roots": {json.dumps(self.roots)}}}\n'
+        return "".join(['{"version": 1,\n "instructions": [', *parts[1:], roots])
+
+
+def _frame(instruction: Instruction) -> tuple[str, str, str]:
+    """An instruction's line up to its defs, between its operands and its covers, and after those."""
+    rest = "".join(f', "{key}": {json.dumps(value)}' for key, value in [*instruction.to_json().items()][5:])
+    opcode, rule = json.dumps(instruction.opcode), json.dumps(instruction.rule_name)
+    return f'\n  {{"opcode": {opcode}, "defs": [', f'], "rule": {rule}, "covers": [', f"]{rest}}}"
+
+
+def _items(lists: Sequence[Sequence[CodeOperand]]) -> list[str]:
+    """The JSON of each list, without its brackets. One call encodes all: no string has a raw control code."""
+    text = json.dumps(lists, separators=("\n", ":"), check_circular=False)
+    return text[2:-2].replace("]\n[", "\t").replace("\n", ", ").split("\t")

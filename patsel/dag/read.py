@@ -4,42 +4,48 @@ import contextlib
 import itertools
 import re
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from patsel.dag.build import DagChecker, build_dag
+from patsel.dag.build import DagChecker, ListedNode
 from patsel.dag.limits import check_json_size
 from patsel.dag.model import Dag, FloatMode
 from patsel.dag.text import decode_json
 from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
 from patsel.diagnostics import InputError, Span
 
+_ABSENT: Any = None  # msgspec doesn't check a default, so a `null` in the file is still refused.
 
-# The JSON schema. A node's defaults here only mark its keys as optional: `build_dag` has the real ones.
-class _Mem(Struct, forbid_unknown_fields=True, gc=False):
+
+class _Mem(Struct, forbid_unknown_fields=True, frozen=True, gc=False):
     addrspace: int
-    align: int = 0
-    type: str = ""
-    ext: str = ""
-    ordering: str = ""
-    scope: str = ""
-    volatile: bool = False
-    invariant: bool = False
+    align: int = _ABSENT
+    type: str = _ABSENT
+    ext: str = _ABSENT
+    ordering: str = _ABSENT
+    scope: str = _ABSENT
+    volatile: bool = _ABSENT
+    invariant: bool = _ABSENT
+
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        return (item for item in asdict(self).items() if item[1] is not _ABSENT)
 
 
 class _JsonNode(Struct, forbid_unknown_fields=True, gc=False):
+    """The JSON schema of a node. It serves as a `ListedNode`."""
+
     id: str
     op: str
     type: str | tuple[str, ...] = ()
     operands: tuple[str, ...] = ()
-    value: int | float | str = 0
-    divergent: bool = True
+    value: int | float | str = _ABSENT
+    divergent: bool = _ABSENT
     flags: tuple[str, ...] = ()
-    mem: _Mem | msgspec.UnsetType = msgspec.UNSET
-    chain: tuple[str, ...] = ()
+    mem: _Mem = _ABSENT
+    chain: tuple[str, ...] = _ABSENT
 
 
 class _Mode(Struct, forbid_unknown_fields=True):
@@ -75,10 +81,9 @@ def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
         return _read_in_batches(text, vocabulary)
     try:
         file = _shaped(msgspec.json.decode(text), _File)
-        if not _are_nodes(file.nodes):
-            for index, node in enumerate(file.nodes):
-                _check_shape(index, node)
-        dag = build_dag(file.nodes, file.roots, vocabulary, file.root_names)
+        nodes = cast(list[ListedNode], [*itertools.starmap(_shaped_node, enumerate(file.nodes))])
+        file.nodes.clear()
+        dag = DagChecker(vocabulary).build([nodes], file.roots, file.root_names)
         return dag._replace(mode=FloatMode(**asdict(file.mode)))
     except Mistake as mistake:
         ids = re.finditer(r'"id"\s*:\s*', text)
@@ -95,16 +100,10 @@ def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
 def _read_in_batches(text: str, vocabulary: Vocabulary) -> Dag:
     """Holds only a few nodes as JSON at a time. It fails if a node names one that is listed much later."""
     file, checker = msgspec.json.decode(text, type=_RawFile), DagChecker(vocabulary)
-
-    def batches() -> Iterator[list[Any]]:
-        for start in range(0, len(file.nodes), _BATCH):
-            batch = msgspec.json.decode(b"[%b]" % b",".join(file.nodes[start : start + _BATCH]))
-            if not _are_nodes(batch):
-                raise Mistake("a node is malformed")
-            yield batch
-
-    dag = checker.build(batches(), file.roots, file.root_names)
-    if len(dag.nodes) > _BATCH and ":" in "".join(checker.ids):
+    decode, nodes = msgspec.json.Decoder(list[_JsonNode]).decode, file.nodes
+    batches = (decode(b"[%b]" % b",".join(nodes[at : at + _BATCH])) for at in range(0, len(nodes), _BATCH))
+    dag = checker.build(cast(Iterator[list[ListedNode]], batches), file.roots, file.root_names)
+    if len(dag.nodes) > _BATCH and ":" in "".join(checker.firsts):
         raise Mistake("an id may have been taken for a later result of another node")
     return dag._replace(mode=FloatMode(**asdict(file.mode)))
 
@@ -126,17 +125,9 @@ def check_node(node: object) -> None:
     _shaped(node, _JsonNode)
 
 
-def _are_nodes(nodes: list[Any]) -> bool:
+def _shaped_node(index: int, node: object) -> _JsonNode:
     try:
-        msgspec.convert(nodes, list[_JsonNode])
-    except msgspec.ValidationError:
-        return False
-    return True
-
-
-def _check_shape(index: int, node: object) -> None:
-    try:
-        check_node(node)
+        return _shaped(node, _JsonNode)
     except Mistake as mistake:
         if not isinstance(node, dict) or "id" not in node:
             raise Mistake(f"node number {index + 1}: {mistake}") from None

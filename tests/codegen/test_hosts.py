@@ -84,7 +84,7 @@ def test_a_python_host_with_a_chain_of_token_factors(library):
 
     code = module.select(Host(), {}, range(1, 2000, 2))
     assert [each.covers for each in code.instructions if each.mem] == [(f"t{n}",) for n in range(1, 2000, 2)]
-    assert len(asked) < 4 * 2000
+    assert len(asked) < 8 * 2000
 
 
 def test_a_python_host(toy):

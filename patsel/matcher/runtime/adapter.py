@@ -1,7 +1,7 @@
 """How the selector sees a host's nodes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from patsel.dag.model import Dag, Memory
@@ -50,8 +50,24 @@ class Adapter(ABC):
 
     def fields(self, node: Any) -> Sequence[Any]:
         """What the selector reads of every node, in the order of `Node`'s fields."""
-        head = None, None, self.opcode(node), self.types(node), self.operands(node), None, None
+        head = self.id(node), None, self.opcode(node), self.types(node), self.operands(node), None, None
         return *head, self.flags(node), self.memory(node), self.chain(node), self.glue(node)
+
+    def new_table(self) -> Any:
+        """A table from each of the host's nodes to None, for the selector to fill."""
+        return _TableById(self.id)
+
+
+class _TableById:
+    def __init__(self, id: Callable[[Any], str]) -> None:
+        self._id = id
+        self._values: dict[str, Any] = {}
+
+    def __getitem__(self, node: Any) -> Any:
+        return self._values.get(self._id(node))
+
+    def __setitem__(self, node: Any, value: Any) -> None:
+        self._values[self._id(node)] = value
 
 
 class DagAdapter(Adapter):
@@ -59,8 +75,10 @@ class DagAdapter(Adapter):
 
     def __init__(self, dag: Dag) -> None:
         self.nodes = dag.nodes
-        # These run for each node and edge, so they bypass Python's calls.
-        vars(self).update(id=[node.id for node in dag.nodes].__getitem__, fields=dag.nodes.__getitem__)
+        vars(self)["fields"] = dag.nodes.__getitem__  # It runs for each node, so it bypasses Python's calls.
+
+    def new_table(self) -> list[None]:
+        return [None] * len(self.nodes)
 
     def id(self, node: int) -> str:
         return self.nodes[node].id

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from patsel.dag.code import CodeOperand
 from patsel.dag.model import Memory
 from patsel.matcher.runtime.graph import Graph
 from patsel.matcher.runtime.tables import InstructionInfo, Stuck, Tables
-from patsel.matcher.runtime.vertex import NO_VERTEX, Vertex
+from patsel.matcher.runtime.vertex import NO_VERTEX, Def, DraftOperand, Vertex
 
 PLAIN_COPY = InstructionInfo(1)
 _OPEN, _DONE = 1, 2
@@ -21,14 +20,14 @@ _CIRCULAR = "its rule needs the value that it computes"
 class Draft:
     """An instruction that the peephole pass may still change or drop. `node` is the root of its match."""
 
-    __slots__ = ("defs", "info", "is_needed", "is_repeat", "mem", "node", "opcode", "operands")
+    __slots__ = ("defs", "info", "is_needed", "is_repeat", "mem", "node", "opcode", "operands", "register")
 
     def __init__(
         self,
         opcode: str,
         info: InstructionInfo,
-        defs: tuple[str, ...],
-        operands: tuple[CodeOperand, ...],
+        defs: tuple[Def, ...],
+        operands: tuple[DraftOperand, ...],
         node: Vertex,
     ) -> None:
         self.opcode = opcode
@@ -36,13 +35,19 @@ class Draft:
         self.defs = defs
         self.operands = operands
         self.node = node
+        self.register = ""  # The physical register that a COPY with no def writes.
         self.mem: Memory | None = None
         self.is_repeat = False
         self.is_needed = True
 
 
-def _copy(to: str, source: CodeOperand, node: Vertex) -> Draft:
-    return Draft("COPY", PLAIN_COPY, (to,), (source,), node)
+def _copy(to: Def | str, source: DraftOperand, node: Vertex) -> Draft:
+    copy = Draft("COPY", PLAIN_COPY, (), (source,), node)
+    if isinstance(to, str):
+        copy.register = to
+    else:
+        copy.defs = (to,)
+    return copy
 
 
 class _PendingRoot(NamedTuple):
@@ -82,18 +87,18 @@ class Emitter:
         self._origin = NO_VERTEX  # The root of the match that is being emitted.
         self._results: Sequence[int | str] = ()
 
-    def emit(self, opcode: str, *operands: CodeOperand) -> str:
+    def emit(self, opcode: str, *operands: DraftOperand) -> Def | str:
         """Appends an instruction. Returns its first def, or "" if it has none."""
         info, first = self._layouts[opcode], self._defs
         self._defs = end = first + info.defs
-        defs = (f"%{first}",) if end == first + 1 else tuple(map("%{}".format, range(first, end)))
+        defs = (Def(first),) if end == first + 1 else tuple(map(Def, range(first, end)))
         self._code.append(Draft(opcode, info, defs, operands, self._origin))
         return defs[0] if defs else ""
 
-    def read(self, register: str) -> str:
+    def read(self, register: str) -> Def:
         """Copies a physical register into a new virtual register, and returns that def."""
         if not self._emit_bridge(register, 0, NO_VERTEX):
-            self._code.append(_copy(f"%{self._defs}", register, self._origin))
+            self._code.append(_copy(Def(self._defs), register, self._origin))
             self._defs += 1
         return self._code[-1].defs[0]
 
@@ -101,7 +106,7 @@ class Emitter:
         """Says which def or register holds each result, where they aren't in the instruction's order."""
         self._results = results
 
-    def run(self) -> tuple[list[Draft], dict[str, CodeOperand]]:
+    def run(self) -> tuple[list[Draft], dict[str, DraftOperand]]:
         """The instructions, and the operand of each root."""
         order = self._graph.order
         # A branch ends the block, so it and the nodes that are glued to it go last.
@@ -125,8 +130,8 @@ class Emitter:
 
     def _restore_register(self, register: str, constants: Mapping[int, int]) -> None:
         """Inserts a COPY before each implicit use of `register` that would see the wrong value."""
-        saved = f"%{self._defs}"  # The def that saves the register's value on entry.
-        holds: CodeOperand | Vertex = saved  # The register's value, or the match that last wrote it.
+        saved = Def(self._defs)  # The def that saves the register's value on entry.
+        holds: DraftOperand | Vertex = saved  # The register's value, or the match that last wrote it.
         code: list[Draft] = []
         save: list[Draft] = []
         for each in self._code:
@@ -137,7 +142,7 @@ class Emitter:
                         save = [_copy(saved, register, each.node)]
                     code.append(_copy(register, holds := required, each.node))
             code.append(each)
-            if register in each.defs or register in each.info.implicit_defs:
+            if register == each.register or register in each.info.implicit_defs:
                 holds = each.node
         self._code = save + code
         self._defs += len(save)
@@ -293,12 +298,12 @@ class Emitter:
             made.action(self, *[self._operand(each, value.node) for each in made.inputs])
         return made is not None
 
-    def _run_action(self, node: Vertex) -> CodeOperand | None:
+    def _run_action(self, node: Vertex) -> DraftOperand | None:
         assert node.action
         self._origin = node.covers[0]
         return node.action(self, *[self._operand(value, node) for value in node.inputs])
 
-    def _operand(self, value: Vertex, user: Vertex) -> CodeOperand:
+    def _operand(self, value: Vertex, user: Vertex) -> DraftOperand:
         if value.operand is None:
             raise Stuck(user, f"no instruction yields the result of `{value.node.id}` in time")
         return value.operand

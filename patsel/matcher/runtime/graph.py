@@ -2,9 +2,10 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
-from patsel.dag.model import CONSTANT, CONSTANTS, TARGET_CONSTANT
+from patsel.dag.model import ARG, CONSTANT, CONSTANTS, TARGET_CONSTANT
 from patsel.dag.vocabulary import SYMBOL_TYPE, Mistake, unknown
 from patsel.matcher.runtime.adapter import Adapter
 from patsel.matcher.runtime.tables import Tables, Traits
@@ -20,7 +21,8 @@ class Graph:
         self.order: list[Vertex] = []  # Topological: each node after its operands, chain and glue.
         self.effects: list[Vertex] = []
         self.branches: list[Vertex] = []
-        self.nodes: dict[str, Vertex] = {}
+        self.addresses: set[str] = set()  # The operands that stand for symbols, which the linker resolves.
+        self._vertices = adapter.new_table()  # By the host's node. `NO_VERTEX` while it is on the stack.
         self._tables = tables
         self._traits = tables.traits.get
         self._adapter = adapter
@@ -34,10 +36,14 @@ class Graph:
         if self._glue_diverges:
             self._spread_divergence()
 
+    @cached_property
+    def nodes(self) -> dict[str, Vertex]:
+        return {node.id: node for node in self.order}
+
     def value(self, host: Any, result: int) -> Vertex:
-        node = self.nodes.get(name := self._adapter.id(host))
+        node: Vertex | None = self._vertices[host]
         if node is None:
-            raise Mistake(f"node `{name}` is not in this DAG")
+            raise Mistake(f"node `{self._adapter.id(host)}` is not in this DAG")
         if not 0 <= result < len(node.results):
             raise Mistake(f"node `{node.id}` has no result {result}")
         return node.results[result]
@@ -50,11 +56,8 @@ class Graph:
         return self._symbols[name]
 
     def _walk(self, starts: Iterable[Any]) -> None:
-        """Adds these nodes and all that they depend on, depth first.
-
-        A chain or glue edge has the result None. `nodes` holds `NO_VERTEX` for a node on the stack.
-        """
-        nodes, name_of, read, add = self.nodes, self._adapter.id, self._adapter.fields, self._add
+        """Adds these nodes and all that they depend on, depth first. A chain or glue edge has no result."""
+        vertices, read, add = self._vertices, self._adapter.fields, self._add
         stack: list[Any] = []
         edges: Iterator[Any] = ((start, None) for start in starts)
         operands: list[Vertex] = []
@@ -64,31 +67,33 @@ class Graph:
                     operands.append(self.symbol(edge))
                     continue
                 host, result = edge
-                node = nodes.get(name := name_of(host))
-                if node is None:
-                    _, _, opcode, types, below, _, _, flags, memory, chain, glue = read(host)
-                    node = Vertex(host, name, opcode, flags, memory)
+                if (node := vertices[host]) is None:
+                    name, _, opcode, types, below, _, _, flags, memory, chain, glue = read(host)
                     if chain or glue is not None:
                         before = chain if glue is None else [*chain, glue]
                         below = [*[(each, None) for each in before], *below]
                     if below:
-                        nodes[name] = NO_VERTEX
-                        stack.append((edges, operands, result, node, types, glue))
+                        vertices[host] = NO_VERTEX
+                        stack.append(
+                            (edges, operands, host, result, name, opcode, types, flags, memory, glue)
+                        )
                         edges, operands = iter(below), []
                         break
-                    add(node, types, (), None)
+                    add(node := Vertex(host, name, opcode, flags, memory), types, (), None)
                 elif node is NO_VERTEX:
-                    raise Mistake(f"node `{name}` is on a cycle")
+                    raise Mistake(f"node `{self._adapter.id(host)}` is on a cycle")
                 if result is not None:
                     operands.append(node if not result and node.results else self.value(host, result))
             else:
                 if not stack:
                     return
                 found = operands
-                edges, operands, result, node, types, glue = stack.pop()
-                add(node, types, found, None if glue is None else nodes[name_of(glue)])
+                edges, operands, host, result, name, opcode, types, flags, memory, glue = stack.pop()
+                # Made only now, the vertices lie in memory in the order in which each pass reads them.
+                node = Vertex(host, name, opcode, flags, memory)
+                add(node, types, found, None if glue is None else vertices[glue])
                 if result is not None:
-                    operands.append(node if not result and node.results else self.value(node.host, result))
+                    operands.append(node if not result and node.results else self.value(host, result))
 
     def _add(
         self, node: Vertex, types: Sequence[str], operands: Sequence[Vertex], glue: Vertex | None
@@ -96,7 +101,7 @@ class Graph:
         name, opcode = node.id, node.opcode
         if not name:
             raise Mistake(f"a node's id is {name!r}, and must be a string that isn't empty")
-        self.nodes[name] = node
+        self._vertices[node.host] = node
         fewest, is_effect, makes_glue, passthrough, fixed, commutes, branches = self._traits(opcode, _UNKNOWN)
         if len(operands) < fewest:
             raise Mistake(f"node `{name}` has too few operands")
@@ -127,8 +132,10 @@ class Graph:
             # A glued group is emitted together, so this node may depend on any effect.
             last_effect = sys.maxsize
         if passthrough:
-            divergent = opcode == "arg" and self._adapter.divergent(node.host)
+            divergent = opcode == ARG and self._adapter.divergent(node.host)
             node.operand = f"${name}"
+            if opcode != ARG:
+                self.addresses.add(node.operand)
         elif fixed is not None:
             divergent = fixed
         elif node.memory:

@@ -3,11 +3,27 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeAlias
 
-from patsel.dag.code import CodeOperand
 from patsel.dag.model import CONSTANT, EXTENSIONS, FLOAT_CONSTANT, ORDERINGS, TARGET_CONSTANT, Memory
 
+
+class Def:
+    """A virtual register. It gets its name only once the code is final."""
+
+    __slots__ = ("constant", "first", "is_read", "name", "number")
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.name = ""
+        # Set by the peephole pass.
+        self.constant: Any = None
+        self.first: Def | None = None  # For the def of a repeat, that of its first instance.
+        self.is_read = False
+
+
+# A string is "$id" for an `arg`, or a record's name.
+DraftOperand: TypeAlias = Def | int | str
 # Emits a rule's result, given an emitter and the inputs. A rule with no instruction returns its result.
-EmitFunction: TypeAlias = Callable[..., CodeOperand | None]
+EmitFunction: TypeAlias = Callable[..., DraftOperand | None]
 
 
 class Vertex:
@@ -67,7 +83,7 @@ class Vertex:
 
         # Set as it is emitted.
         self.state = 0
-        self.operand: CodeOperand | None = None
+        self.operand: DraftOperand | None = None
         self.flag_register = ""  # The register in which rerunning the action recomputes this value.
 
     def at(self, index: int) -> "Vertex":
