@@ -14,7 +14,8 @@ from patsel.diagnostics import InputError, Note, Span
 
 DIRECTIVE = r"\#(ifdef|ifndef|else|endif|define)(?=\s|/[/*]|\Z)"
 
-_BLANKS = r"\s*+(?:(?://[^\n]*+|/\*(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/)\s*+)*+"
+# Before Python 3.11.5, `(?:...)*+` keeps what its last, failed round read. A final `|(?!)` gives that back.
+_BLANKS = r"\s*+(?:(?://[^\n]*+|/\*(?:[^*/]++|\*(?!/)|/(?!\*)|(?!))*+\*/|(?!))\s*+)*+"
 _SKIP = re.compile(_BLANKS, re.ASCII)
 
 # The last token of a file that `TOKEN` read to its end. No text has this character.

@@ -24,7 +24,8 @@ from patsel.dag.ir.model import (
 from patsel.dag.types import spelled_type
 
 _FLOATS = {"half": "f16", "bfloat": "bf16", "float": "f32", "double": "f64"}
-_DEFINITION = re.compile(r"^(define .*) \{\n((?:(?!\}$).*\n)*+)\}$", re.M)
+# For `(?!)`, see tablegen/source.py.
+_DEFINITION = re.compile(r"^(define .*) \{\n((?:(?!\}$).*\n|(?!))*+)\}$", re.M)
 _INSTRUCTION = re.compile(r"^  (?![ \]])(.*)", re.M)  # Debug records are indented further.
 _NAME = r'@(?:"[^"]*"|[-\w$.]+)'
 _UNSET = r"(?:undef|poison)(?:, align (\d+))?(?:, !dbg !\d+)?"
