@@ -8,8 +8,9 @@ import functools
 import hashlib
 import os
 import sqlite3
+import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import platformdirs
@@ -40,24 +41,34 @@ class Cache:
     """Maps string keys to bytes. With no directory, it stores nothing."""
 
     def __init__(self, directory: Path | None) -> None:
-        self._file = directory / "cache.sqlite3" if directory else None
-        self._held: tuple[contextlib.ExitStack, list[sqlite3.Connection]] | None = None
+        self.directory = directory
+        self._reading: Callable[[Path], contextlib.AbstractContextManager[sqlite3.Connection]] = _open
 
     @contextlib.contextmanager
     def held_open(self) -> Iterator["Cache"]:
         """The same cache, for many reads in a row by one thread. They share a connection."""
         with contextlib.ExitStack() as stack:
-            same = Cache(self._file.parent if self._file else None)
-            same._held = stack, []
+            same = Cache(self.directory)
+            same._reading = functools.cache(
+                lambda file: contextlib.nullcontext(stack.enter_context(_open(file)))
+            )
             yield same
 
-    def _reading(self, file: Path) -> contextlib.AbstractContextManager[sqlite3.Connection]:
-        if self._held is None:
-            return _open(file)
-        stack, connections = self._held
-        if not connections:
-            connections.append(stack.enter_context(_open(file)))
-        return contextlib.nullcontext(connections[0])
+    @contextlib.contextmanager
+    def shared(self) -> Iterator[None]:
+        """For processes that share work through it: if it stores nothing, it uses a temporary directory."""
+        own = self.directory
+        self.put(probe := os.urandom(8).hex(), b"")
+        with contextlib.ExitStack() as stack:
+            if self.get(probe) is None:
+                with contextlib.suppress(OSError):
+                    self.directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+                    stack.callback(setattr, self, "directory", own)
+            yield
+
+    @property
+    def _file(self) -> Path | None:
+        return self.directory / "cache.sqlite3" if self.directory else None
 
     @classmethod
     def default(cls) -> "Cache":
@@ -65,7 +76,7 @@ class Cache:
 
     @property
     def is_enabled(self) -> bool:
-        return self._file is not None
+        return self.directory is not None
 
     def get(self, key: str) -> bytes | None:
         return self.get_many([key]).get(key)
@@ -75,8 +86,8 @@ class Cache:
 
     def get_many(self, keys: list[str]) -> dict[str, bytes]:
         found: dict[str, bytes] = {}
-        if self._file and keys:
-            with contextlib.suppress(sqlite3.Error, OSError), self._reading(self._file) as database:
+        if keys and (file := self._file):
+            with contextlib.suppress(sqlite3.Error, OSError), self._reading(file) as database:
                 for key in keys:
                     query = "SELECT value, checksum FROM results WHERE key = ?"
                     row = database.execute(query, [digest(_code_digest(), key)]).fetchone()

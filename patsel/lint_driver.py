@@ -3,8 +3,7 @@
 import contextlib
 import functools
 import os
-import tempfile
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -80,7 +79,8 @@ class LintRun:
         from pebble import ProcessExpired
 
         rules, others = self.gate.target.rules, LINTS.keys() - (wanted & _APART)
-        with _shared(self.cache) as cache, keeping_workers(), workers(jobs) as pool:
+        cache = self.cache  # Through it, each process uses the C++ that the other has read.
+        with cache.shared(), keeping_workers(), workers(jobs) as pool:
             pending = pool.call(_lint_packed, pack(rules), cache, self.mcpu, indices, fragments, others)
             here = functools.partial(_lint, ProofGate(rules, cache), self.mcpu, indices, fragments)
             found = here({*self.disabled, *_APART})
@@ -119,16 +119,6 @@ def _lint(
     usable = UsableAlternatives(gate.prover(Checks()) if mcpu else prover)
     search = DagSearch(gate.matcher(as_written=True), prover.machines, mcpu, usable.is_usable)
     return lint(LintContext(gate.target, search, mcpu, indices, fragments), disabled)
-
-
-@contextlib.contextmanager
-def _shared(cache: Cache) -> Iterator[Cache]:
-    """The cache, or a temporary one. Through it, each process uses the C++ that the other has read."""
-    with contextlib.ExitStack() as stack:
-        if not cache.is_enabled:
-            with contextlib.suppress(OSError):
-                cache = Cache(Path(stack.enter_context(tempfile.TemporaryDirectory())))
-        yield cache
 
 
 def _lint_packed(rules: PackedRules, cache: Cache, *arguments: Any) -> list[Finding] | None:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -11,19 +12,25 @@ from patsel.semantics.target import Target
 from patsel.verify.prover import Prover
 from patsel.verify.scheduler import run_tasks
 
+if TYPE_CHECKING:
+    from patsel.hints.edits import Edits
+
 _SHARE = 0.1  # The solver's work on a query for a hint, as a share of that for a rule.
 _BATCH = 200  # How many rules' samples are held at once.
 
 
-def _with_spares(prover: Prover) -> tuple[Target, RuleVerifier]:
+@functools.lru_cache(maxsize=1)  # A worker asks for each batch of rules.
+def _with_spares(prover: Prover) -> tuple[Target, RuleVerifier, "Edits"]:
     """The target and verifier, extended with the unused instructions that a hint may propose."""
+    from patsel.hints.edits import Edits
+
     rules = prover.target.rules
     if not rules.unused_instructions:
-        return prover.target, prover.verifier
+        return prover.target, prover.verifier, Edits(prover.target)
     instructions = rules.unused_instructions | rules.instructions
     predicates = rules.unused_predicates | rules.predicates
     target = type(prover.target)(replace(rules, instructions=instructions, predicates=predicates))
-    return target, RuleVerifier(target, prover.machines)
+    return target, RuleVerifier(target, prover.machines), Edits(target)
 
 
 def hints(prover: Prover, indices: Sequence[int]) -> Iterator[tuple[int, str]]:
@@ -34,11 +41,9 @@ def hints(prover: Prover, indices: Sequence[int]) -> Iterator[tuple[int, str]]:
     yield from ((index, stored[key].decode()) for index, key in keys.items() if key in stored)
     if not (wanted := [index for index in indices if keys.get(index) not in stored]):
         return
-    from patsel.hints.edits import Edits
     from patsel.hints.search import RepairSearch
 
-    target, verifier = _with_spares(prover)
-    edits = Edits(target)
+    target, verifier, edits = _with_spares(prover)
     run = functools.partial(run_tasks, cache=prover.cache, timeout=timeout, jobs=prover.budget.jobs)
     for start in range(0, len(wanted), _BATCH):
         searches = {n: RepairSearch(target, verifier, edits, n) for n in wanted[start : start + _BATCH]}

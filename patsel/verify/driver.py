@@ -1,5 +1,7 @@
 """One run of `verify`: proves the chosen rules of each unit (PATH), and compares with a baseline."""
 
+import contextlib
+import functools
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -13,6 +15,7 @@ from patsel.semantics.target import Target
 from patsel.verify.baseline import Baseline, compared
 from patsel.verify.finding import Finding
 from patsel.verify.forms import FormReview
+from patsel.verify.prefetch import Prefetcher
 from patsel.verify.prover import Prover, is_fault
 from patsel.verify.report import Interrupted, Report
 from patsel.verify.selectors import is_unused, merged, proved_alike
@@ -65,22 +68,45 @@ def verify_units(
         for runs, plan, second, *pasts in zip(
             units, plans, global_isel, baselines(), baselines(), strict=True
         ):
-            runs.append(dag := _Run(plan, prover_for, pasts[0]))
-            dag.find_illegal(find_illegal, plan.indices, plan.rivals)
-            dag.prove_rules(advance, {})
-            dag.add_hints(hints)
-            if second:
-                runs.append(other := _Run(second, prover_for, pasts[1]))
-                both = [index for index in second.indices if index in dag.verdicts]
-                own = [n for n in second.indices if is_unused(dag.prover, n, dag.verdicts.get(n))]
-                other.find_illegal(find_illegal, own)
-                alike = proved_alike(dag.prover, other.prover, both)
-                other.prove_rules(advance, {index: dag.verdicts[index] for index in alike})
-            for run in runs:
-                run.prove_patterns(is_settled=any(each.stopped for each in runs))
+            with contextlib.ExitStack() as stack:
+                ahead = Prefetcher(stack)
+                runs += (
+                    _Run(each, prover_for, past, ahead)
+                    for each, past in zip((plan, second), pasts, strict=True)
+                    if each
+                )
+                _verify_unit(*runs, find_illegal=find_illegal, hints=hints, advance=advance)
     except KeyboardInterrupt:
         raise Interrupted(_report(plans, units)) from None
     return _report(plans, units)
+
+
+def _verify_unit(
+    dag: "_Run",
+    other: "_Run | None" = None,
+    *,
+    find_illegal: FindIllegal,
+    hints: FindHints | None,
+    advance: Callable[[], None],
+) -> None:
+    """`other` is the run under GlobalISel. Workers get their jobs first, since checks go on meanwhile."""
+    runs = [dag, other] if other else [dag]
+    dag.start_rules(hints, ())
+    for run in runs:
+        run.start_patterns()
+    alike: list[int] = []
+    if other:
+        both = sorted({*dag.plan.indices} & {*other.plan.indices})
+        other.start_rules(None, alike := proved_alike(dag.prover, other.prover, both))
+    dag.find_illegal(find_illegal, dag.plan.indices, dag.plan.rivals)
+    dag.prove_rules(advance, {})
+    dag.add_hints(hints)
+    if other:
+        own = [n for n in other.plan.indices if is_unused(dag.prover, n, dag.verdicts.get(n))]
+        other.find_illegal(find_illegal, own)
+        other.prove_rules(advance, {index: dag.verdicts[index] for index in alike})
+    for run in runs:
+        run.prove_patterns(is_settled=any(each.stopped for each in runs))
 
 
 def _report(plans: Sequence[UnitPlan], units: Sequence[Sequence["_Run"]]) -> Report:
@@ -112,9 +138,14 @@ class _Run:
     """One unit under one selector."""
 
     def __init__(
-        self, plan: UnitPlan, prover_for: Callable[[Target], Prover], baseline: Baseline | None
+        self,
+        plan: UnitPlan,
+        prover_for: Callable[[Target], Prover],
+        baseline: Baseline | None,
+        ahead: Prefetcher,
     ) -> None:
-        self._plan, self._baseline = plan, baseline
+        self.plan, self._baseline, self._ahead = plan, baseline, ahead
+        self._await_patterns: Callable[[], object] = tuple
         self._before = baseline.verdicts if baseline else {}
         self.prover, self._old = prover_for(plan.unit), prover_for(plan.earlier) if plan.earlier else None
         self.selector = GLOBAL_ISEL if plan.unit.rules.is_global_isel else ""
@@ -127,20 +158,32 @@ class _Run:
     def compared(self, verdict: Verdict) -> Verdict:
         return compared(verdict, self._before) if self._baseline else verdict
 
+    def start_rules(self, hints: FindHints | None, given: Collection[int]) -> None:
+        wanted = sorted({*self.plan.indices}.difference(given))
+        self._ahead.start_rules(self.prover, wanted, functools.partial(_prove_and_hint, hints))
+
+    def start_patterns(self) -> None:
+        if not self._old:  # With a commit, only the forms that differ from its own are proved.
+            self._await_patterns = self._ahead.start_each(self.prover, _prove_forms, self._executed())
+
+    def _executed(self) -> list[str]:
+        return sorted(filter(self.plan.unit.complex_models.is_executed, self.plan.patterns))
+
     def find_illegal(self, find: FindIllegal, indices: Sequence[int], rivals: Sequence[int] = ()) -> None:
         found, known = find(self.prover, sorted({*indices, *rivals})), self._baseline
         if known and self._old:
             known.add(find(self._old, _indices(self._old.target.rules, {f.rule.id for f in found if f.rule})))
-        chosen = {self._plan.unit.rules.rules[index] for index in indices}
+        chosen = {self.plan.unit.rules.rules[index] for index in indices}
         for each in found:
             if not (is_known := bool(known and known.excuses(each))) or each.rule in chosen:
                 self.findings.append(replace(each, known=is_known) if known else each)
 
     def prove_rules(self, advance: Callable[[], None], given: Mapping[int, Verdict]) -> None:
         """`given` has the verdicts that are known already."""
-        plan = self._plan
+        plan = self.plan
         self.verdicts |= given
-        for index, verdict in self.prover.rules([each for each in plan.indices if each not in given]):
+        wanted = [each for each in plan.indices if each not in given]
+        for index, verdict in self._ahead.rules(self.prover, wanted):
             self.verdicts[index] = _with_stub(self.prover, index, verdict)
             advance()
         for index in plan.indices if self.selector else ():
@@ -154,14 +197,14 @@ class _Run:
                 self._before |= {each.rule.id: each.status for _, each in self._old.rules(old_indices)}
 
     def add_hints(self, hints: FindHints | None) -> None:
-        refuted = [index for index in self._plan.indices if self.verdicts[index].status is Status.REFUTED]
-        refuted = [index for index in refuted if index not in self._plan.by_cxx]
+        refuted = [index for index in self.plan.indices if self.verdicts[index].status is Status.REFUTED]
+        refuted = [index for index in refuted if index not in self.plan.by_cxx]
         for index, hint in hints(self.prover, refuted) if hints and refuted else ():
             self.verdicts[index] = replace(self.verdicts[index], hint=hint)
 
     def prove_patterns(self, is_settled: bool) -> None:
         """With `is_settled`, the other selector's search has stopped at a refuted form."""
-        plan, old = self._plan, self._old
+        plan, old = self.plan, self._old
         tried = self.prover.alternatives(patterns_of(plan.unit.rules, plan.indices))
         faults = {subject: verdict for subject, verdict in tried.items() if is_fault(verdict)}
         self.alternatives += faults.values()
@@ -169,7 +212,8 @@ class _Run:
             patterns = {subject.pattern for subject in faults} & old.target.rules.complex_patterns.keys()
             for verdict in old.alternatives(patterns).values():
                 self._before.setdefault(verdict.rule.id, verdict.status)
-        executed = [] if is_settled else sorted(filter(plan.unit.complex_models.is_executed, plan.patterns))
+        executed = [] if is_settled else self._executed()
+        self._await_patterns()
         self.stopped = plan.stops_early and self.forms.refutes_an_edit(executed)
         if not self.stopped:
             self.forms.prove(executed)
@@ -179,6 +223,15 @@ class _Run:
     def _assume(self, index: int, notes: tuple[str, ...]) -> None:
         if (verdict := self.verdicts[index]).status is not Status.VACUOUS:
             self.verdicts[index] = replace(verdict, assumptions=verdict.assumptions + notes)
+
+
+def _prove_and_hint(hints: FindHints | None, prover: Prover, indices: Sequence[int]) -> object:
+    refuted = sorted(index for index, each in prover.rules(indices) if each.status is Status.REFUTED)
+    return [*hints(prover, refuted)] if hints and refuted else []
+
+
+def _prove_forms(prover: Prover, pattern: str) -> None:
+    FormReview(prover, None, None).prove([pattern])
 
 
 def _with_stub(prover: Prover, index: int, verdict: Verdict) -> Verdict:

@@ -44,12 +44,12 @@ class Prover:
         if not self.machines:
             known = ", ".join(target.selection.processors) or "none"
             raise InputError(f"unknown processor `{mcpu}`; these files have {known}")
-        self._mcpu = mcpu
+        self.mcpu = mcpu
         self.smt_directory: Path | None = None  # If set, no verdict comes from the cache.
 
     @functools.cached_property
     def verifier(self) -> RuleVerifier:
-        return RuleVerifier(self.target, self.machines, narrowed=self._mcpu is not None)
+        return RuleVerifier(self.target, self.machines, narrowed=self.mcpu is not None)
 
     @functools.cached_property
     def inputs_digest(self) -> str | None:
@@ -59,11 +59,14 @@ class Prover:
             content = msgspec.msgpack.encode(rules, order="deterministic")
         except UnicodeEncodeError:  # A file's name isn't valid UTF-8.
             return None
-        return digest(content, repr(self._mcpu), solver_version(), self.target.backend.digest)
+        return digest(content, repr(self.mcpu), solver_version(), self.target.backend.digest)
 
     def rules(self, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
         """Yields each rule's index and verdict, in the order in which they finish."""
         return self.verdicts(indices, lambda index: self.verifier.task(index))
+
+    def uncached(self, indices: Sequence[int]) -> list[int]:
+        return verdict_cache.missing(self.cache, self.inputs_digest or "", indices)
 
     def verdicts(
         self, keys: Sequence[Key], task: Callable[[Key], ProofTask]

@@ -14,6 +14,16 @@ _SAVE_SECONDS = 5
 Key = TypeVar("Key", int, str)  # A rule's index, or a form's id.
 
 
+def _keys(inputs_digest: str, indices: Sequence[Key]) -> dict[Key, str]:
+    return {index: digest("verdict", inputs_digest, repr(index)) for index in indices}
+
+
+def missing(cache: Cache, inputs_digest: str, indices: Sequence[int]) -> list[int]:
+    keys = _keys(inputs_digest, indices)
+    stored = cache.get_many([*keys.values()])
+    return [index for index, key in keys.items() if key not in stored]
+
+
 def cached(
     cache: Cache,
     inputs_digest: str,
@@ -21,7 +31,7 @@ def cached(
     prove: Callable[[Sequence[Key]], Iterator[tuple[Key, Verdict]]],
 ) -> Iterator[tuple[Key, Verdict]]:
     """Yields the stored verdicts, and calls `prove` for the rest. The digest covers all their inputs."""
-    keys: dict[Key, str] = {index: digest("verdict", inputs_digest, repr(index)) for index in indices}
+    keys: dict[Key, str] = _keys(inputs_digest, indices)
     stored = cache.get_many([*keys.values()])
     decoder = msgspec.msgpack.Decoder(Verdict)
     yield from ((index, decoder.decode(stored[key])) for index, key in keys.items() if key in stored)

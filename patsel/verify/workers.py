@@ -1,15 +1,18 @@
 """Solver processes, each with a hard time limit. They start only when something needs solving."""
 
 import contextlib
+import faulthandler
 import gc
 import marshal
 import os
 import signal
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, TimeoutError
 from contextvars import ContextVar
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from patsel.refine.obligation import Answer, Outcome
@@ -21,6 +24,7 @@ T = TypeVar("T")
 Pending: TypeAlias = Future[Outcome]
 
 _GRACE_SECONDS = 2  # For imports and samples, which a short time-out doesn't shorten.
+_LONGEST = 1e6  # Seconds that any timer takes.
 _KEPT: ContextVar["dict[int, Workers] | None"] = ContextVar("kept workers", default=None)
 
 
@@ -30,10 +34,12 @@ class Workers:
         self._pool: ProcessPool | None = None
 
     def start(self, packed: bytes, work: int, seconds: float) -> Pending:
-        return self.call(_solve, packed, work, seconds=2 * seconds + _GRACE_SECONDS)
+        return self.call(_solve, packed, work, seconds=_deadline(seconds))
 
     def call(self, function: Callable[..., T], *arguments: object, seconds: float | None = None) -> Future[T]:
         """The function and its arguments are pickled. Its process is killed after `seconds`."""
+        if self._pool is not None and not self._pool.active:  # It breaks if a process can't start.
+            self.close()
         if self._pool is None:
             import multiprocessing
 
@@ -53,6 +59,40 @@ class Workers:
             self._pool = None
 
 
+class _ThisProcess(Workers):
+    """For a worker that builds obligations too. It ends itself where a pool would kill it."""
+
+    def start(self, packed: bytes, work: int, seconds: float) -> Pending:
+        done: Pending = Future()
+        with Path(os.devnull).open("w") as nowhere:
+            # Unlike a Python thread, this timer runs while a solver holds the interpreter.
+            faulthandler.dump_traceback_later(min(_deadline(seconds), _LONGEST), file=nowhere, exit=True)
+            try:
+                done.set_result(_solve(packed, work))
+            finally:
+                faulthandler.cancel_dump_traceback_later()
+        return done
+
+
+class _Pools(dict[int, Workers]):
+    def __missing__(self, count: int) -> Workers:
+        return self.setdefault(count, Workers(count))
+
+
+def _deadline(timeout: float) -> float:
+    return 2 * timeout + _GRACE_SECONDS
+
+
+@contextlib.contextmanager
+def solving_here() -> Iterator[None]:
+    """Within this, a worker solves its own obligations."""
+    token = _KEPT.set(defaultdict(lambda: _ThisProcess(1)))
+    try:
+        yield
+    finally:
+        _KEPT.reset(token)
+
+
 @contextlib.contextmanager
 def keeping_workers(anew: bool = False) -> Iterator[None]:
     """Within this, one pool serves all runs of tasks. Its processes remember what they have solved.
@@ -62,7 +102,7 @@ def keeping_workers(anew: bool = False) -> Iterator[None]:
     if _KEPT.get() is not None and not anew:
         yield
         return
-    kept: dict[int, Workers] = {}
+    kept = _Pools()
     token = _KEPT.set(kept)
     try:
         yield
@@ -75,7 +115,7 @@ def keeping_workers(anew: bool = False) -> Iterator[None]:
 def workers(count: int) -> contextlib.AbstractContextManager[Workers]:
     if (kept := _KEPT.get()) is None:
         return contextlib.closing(Workers(count))
-    return contextlib.nullcontext(kept.setdefault(count, Workers(count)))
+    return contextlib.nullcontext(kept[count])
 
 
 def finish(pending: Pending) -> Outcome:

@@ -1,0 +1,107 @@
+"""Spreads a large run over processes that each have a copy of the rules.
+
+They return nothing: their results go to the cache, where the main process finds them. It does the rest
+itself, so a job that fails or is killed changes no verdict.
+"""
+
+import contextlib
+import functools
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, as_completed, wait
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias, TypeVar
+
+from msgspec import msgpack
+
+from patsel.cache import Cache
+from patsel.gc_pause import paused_gc
+from patsel.refine.verdict import Verdict
+from patsel.rules.packed import PackedRules, pack, unpack
+from patsel.semantics.target import Target
+from patsel.verify.prover import Budget, Prover
+from patsel.verify.workers import Workers, solving_here
+
+T = TypeVar("T")
+RulesJob: TypeAlias = Callable[[Prover, Sequence[int]], object]
+
+_BATCH = 32  # Neighbouring rules share most of their terms and obligations.
+_RULES_PER_COPY = 300  # Fewer don't pay for starting a process that reads the rules again.
+_MOST_COPIES = 12  # One of AMDGPU's takes most of a gigabyte.
+
+
+def prove_rules(prover: Prover, indices: Sequence[int]) -> dict[int, Verdict]:
+    return dict(prover.rules(indices))
+
+
+class Prefetcher:
+    """Its processes start only for many rules whose verdicts aren't cached, and end with `stack`."""
+
+    def __init__(self, stack: contextlib.ExitStack) -> None:
+        self._stack = stack
+        self._pool: Workers | None = None
+        self._copies: dict[Prover, _Copy] = {}
+        self._batches: dict[Prover, dict[Future[None], Sequence[int]]] = {}
+
+    def start_rules(self, prover: Prover, indices: Sequence[int], job: RulesJob = prove_rules) -> None:
+        """`job` proves a batch of the rules. It must be picklable."""
+        if min(prover.budget.jobs, len(indices) // _RULES_PER_COPY) < 2 or prover.smt_directory:
+            return
+        missing = prover.uncached(indices)
+        copies = min(prover.budget.jobs, len(missing) // _RULES_PER_COPY, _MOST_COPIES)
+        if copies < 2 or not prover.inputs_digest:
+            return
+        if self._pool is None:
+            self._stack.enter_context(prover.cache.shared())
+            self._pool = self._stack.enter_context(contextlib.closing(Workers(copies)))
+        batches = (missing[start : start + _BATCH] for start in range(0, len(missing), _BATCH))
+        self._batches[prover] = {self._start(prover, job, batch): batch for batch in batches}
+
+    def rules(self, prover: Prover, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
+        """`Prover.rules`, after `start_rules`."""
+        batches = self._batches.pop(prover, {})
+        started = {index for batch in batches.values() for index in batch}
+        yield from prover.rules([index for index in indices if index not in started])
+        for done in as_completed(batches):
+            yield from prover.rules(batches[done])
+
+    def start_each(
+        self, prover: Prover, job: Callable[[Prover, T], object], arguments: Sequence[T]
+    ) -> Callable[[], object]:
+        """Starts jobs if the processes are running anyway, and returns a function that waits for them."""
+        started = [self._start(prover, job, each) for each in arguments] if self._pool else []
+        return functools.partial(wait, started)
+
+    def _start(self, prover: Prover, job: Callable[[Prover, T], object], argument: T) -> Future[None]:
+        assert self._pool
+        if prover not in self._copies:
+            # A file is written once, and an argument would be sent with every job.
+            file = Path(self._stack.enter_context(tempfile.TemporaryDirectory()), "rules")
+            file.write_bytes(msgpack.encode(pack(prover.target.rules)))
+            self._copies[prover] = _Copy(
+                file, type(prover.target), prover.cache.directory, prover.budget, prover.mcpu
+            )
+        return self._pool.call(_run, self._copies[prover], job, argument)
+
+
+@dataclass(frozen=True)
+class _Copy:
+    rules: Path
+    target: type[Target]
+    cache: Path | None
+    budget: Budget
+    mcpu: str | None
+
+
+@functools.lru_cache(maxsize=2)  # One for each selector.
+def _prover(copy: _Copy) -> Prover:
+    with paused_gc():
+        rules = unpack(msgpack.decode(copy.rules.read_bytes(), type=PackedRules))
+    cache = Cache(copy.cache)
+    return Prover(copy.target(rules, cache), cache, copy.budget, copy.mcpu)
+
+
+def _run(copy: _Copy, job: Callable[[Prover, T], object], argument: T) -> None:
+    with solving_here():
+        job(_prover(copy), argument)
