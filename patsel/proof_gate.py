@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import os
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -66,6 +66,12 @@ def prover_of(target: Target, checks: Checks, mcpu: str | None) -> Prover:
     from patsel.verify.prover import Budget, Prover
 
     return Prover(target, target.cache, Budget(checks.timeout, checks.jobs or os.cpu_count() or 1), mcpu)
+
+
+def _all_verdicts(prover: Prover, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
+    from patsel.verify.prefetch import prefetched
+
+    return prefetched(prover, indices)
 
 
 def _sorted_out(verdicts: dict[int, Verdict], checks: Checks) -> tuple[list[Verdict], dict[int, Verdict]]:
@@ -169,7 +175,7 @@ class ProofGate:
                 raise InputError("--require-proved needs the check that --no-verify skips")
             return {}
         verdicts, prover = {}, self.prover(checks)
-        for index, verdict in prover.rules(indices):
+        for index, verdict in prover.rules(indices) if mcpu is not None else _all_verdicts(prover, indices):
             verdicts[index] = verdict
             if checks.progress:
                 checks.progress(len(verdicts), len(indices))

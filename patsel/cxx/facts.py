@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from patsel.terms import TRUE, Term, var, variables
 
 
@@ -70,8 +72,7 @@ _NUMBERS = {
 }
 
 
-@dataclass(frozen=True, order=True)
-class Fact:
+class Fact(Struct, frozen=True, order=True, gc=False):
     """A question about the value reached from the guarded node through the operand numbers in `path`.
 
     Operands are numbered as patterns write them, with no chain. Where the path leads nowhere,

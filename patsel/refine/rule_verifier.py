@@ -99,8 +99,8 @@ class RuleVerifier:
         """Unless it `replays`, a refutation has only a witness, and isn't fit to be reported."""
         found: list[_CaseVerdict] = []
         for claim in claims:
-            found += yield from self._prove_cases(claim, premise, rule.tests_only, replays)
-            if any(partial.status is Status.REFUTED for partial in found):
+            found += (new := (yield from self._prove_cases(claim, premise, rule.tests_only, replays)))
+            if any(partial.status is Status.REFUTED for partial in new):
                 break
         if not found:
             reason = rule.switched_off or rule.unmatchable or "it has no form that can match"

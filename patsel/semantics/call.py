@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from msgspec import Struct
+
 from patsel.rules.model import Operator, ValueType
 from patsel.semantics.context import ProofContext
 from patsel.semantics.effects import Effects, Place
@@ -104,8 +106,7 @@ class NodeCall:
 NodeMeaning: TypeAlias = Callable[[NodeCall], Sequence[Value]]
 
 
-@dataclass(frozen=True)
-class Element:
+class Element(Struct, frozen=True):
     """One element of a result, and the condition under which it is poison although no operand is."""
 
     bits: Term

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from patsel.rules.model import Instruction, Operand, RuleSet
 from patsel.semantics.context import ProofContext
@@ -78,8 +78,7 @@ class ImplicitRegisters:
         return self.read[name]
 
 
-@dataclass(frozen=True)
-class Immediate:
+class Immediate(Struct, frozen=True, gc=False):
     """A constant operand. LLVM keeps it sign-extended, whatever its type."""
 
     value: Term

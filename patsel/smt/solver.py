@@ -13,12 +13,14 @@ from patsel.smt.abstraction import COSTLY, abstractions, has_wide_product, witho
 from patsel.smt.limits import DEFAULT_WORK, SHORT_WORK, Inputs, Undecided, WorkLimitReached
 from patsel.smt.reduction import reduced
 from patsel.smt.sampling import samples
-from patsel.terms import Program, Term, variables
+from patsel.terms import Program, Term, postorder, variables
 from patsel.terms.walk import among, contains
 
 __all__ = ["Solver", "Undecided", "WorkLimitReached"]
 
 _ENUMERATED_BITS = 4
+_FEW_SAMPLES = 12
+_MORE_SAMPLES = 200
 _VARIATIONS = 30
 _LAST_ATTEMPT = 5  # How many times the limit of work it gets.
 
@@ -107,10 +109,25 @@ def _first_true(term: Term, rows: Sequence[Inputs]) -> Inputs | None:
     return next(itertools.compress(rows, Program([term]).run_all(rows)[0]), None)
 
 
+def _sampled(term: Term, count: int) -> Inputs | None:
+    return _first_true(term, [*samples(term, variables(term), count, term)])
+
+
 def _briefly(term: Term, work: int) -> Inputs | None:
     """Circuits for arithmetic mostly cancel at once or not at all, and have easier forms to try next."""
-    is_arithmetic = contains(term, COSTLY) or has_wide_product(term)
-    return _directly(term, min(SHORT_WORK // 5 if is_arithmetic else 3 * SHORT_WORK, work))
+    short, shortest = min(3 * SHORT_WORK, work), min(SHORT_WORK // 5, work)
+    if not contains(term, COSTLY):
+        return _directly(term, shortest if has_wide_product(term) else short)
+    # Merely to bit-blast a float circuit takes longer than these samples and the abstraction.
+    if (found := _sampled(term, _FEW_SAMPLES)) is not None:
+        return found
+    if sum(part.op in COSTLY for part in postorder([term])) > 1:
+        with contextlib.suppress(WorkLimitReached):
+            if _directly(next(abstractions(term)), short) is None:
+                return None
+        if (found := _sampled(term, _MORE_SAMPLES)) is not None:
+            return found
+    return _directly(term, shortest)
 
 
 def _at_length(term: Term, work: int) -> Inputs | None:

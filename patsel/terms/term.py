@@ -59,9 +59,13 @@ class Term:
         return self.like(0) - self
 
     def __and__(self, other: TermOrInt) -> "Term":
+        if other is TRUE and self.width == 1:  # Most conditions of most rules are trivial.
+            return self
         return make(_AND, self.width, (self, self.like(other)))
 
     def __or__(self, other: TermOrInt) -> "Term":
+        if other is FALSE and self.width == 1:
+            return self
         return make(_OR, self.width, (self, self.like(other)))
 
     def __xor__(self, other: TermOrInt) -> "Term":

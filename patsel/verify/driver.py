@@ -91,7 +91,7 @@ def _verify_unit(
 ) -> None:
     """`other` is the run under GlobalISel. Workers get their jobs first, since checks go on meanwhile."""
     runs = [dag, other] if other else [dag]
-    dag.start_rules(hints, ())
+    dag.start_rules(None if dag.plan.by_cxx else hints, ())
     for run in runs:
         run.start_patterns()
     alike: list[int] = []

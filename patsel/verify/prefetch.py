@@ -6,12 +6,13 @@ itself, so a job that fails or is killed changes no verdict.
 
 import contextlib
 import functools
+import gc
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, as_completed, wait
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
 from msgspec import msgpack
 
@@ -24,15 +25,10 @@ from patsel.verify.prover import Budget, Prover
 from patsel.verify.workers import Workers, solving_here
 
 T = TypeVar("T")
-RulesJob: TypeAlias = Callable[[Prover, Sequence[int]], object]
 
 _BATCH = 32  # Neighbouring rules share most of their terms and obligations.
 _RULES_PER_COPY = 300  # Fewer don't pay for starting a process that reads the rules again.
 _MOST_COPIES = 12  # One of AMDGPU's takes most of a gigabyte.
-
-
-def prove_rules(prover: Prover, indices: Sequence[int]) -> dict[int, Verdict]:
-    return dict(prover.rules(indices))
 
 
 class Prefetcher:
@@ -44,7 +40,9 @@ class Prefetcher:
         self._copies: dict[Prover, _Copy] = {}
         self._batches: dict[Prover, dict[Future[None], Sequence[int]]] = {}
 
-    def start_rules(self, prover: Prover, indices: Sequence[int], job: RulesJob = prove_rules) -> None:
+    def start_rules(
+        self, prover: Prover, indices: Sequence[int], job: Callable[[Prover, Sequence[int]], object]
+    ) -> None:
         """`job` proves a batch of the rules. It must be picklable."""
         if min(prover.budget.jobs, len(indices) // _RULES_PER_COPY) < 2 or prover.smt_directory:
             return
@@ -85,6 +83,18 @@ class Prefetcher:
         return self._pool.call(_run, self._copies[prover], job, argument)
 
 
+def prefetched(prover: Prover, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
+    """`Prover.rules`, for a run that has no other jobs."""
+    with contextlib.ExitStack() as stack:
+        ahead = Prefetcher(stack)
+        ahead.start_rules(prover, indices, _prove)
+        yield from ahead.rules(prover, indices)
+
+
+def _prove(prover: Prover, indices: Sequence[int]) -> object:
+    return [*prover.rules(indices)]
+
+
 @dataclass(frozen=True)
 class _Copy:
     rules: Path
@@ -98,6 +108,7 @@ class _Copy:
 def _prover(copy: _Copy) -> Prover:
     with paused_gc():
         rules = unpack(msgpack.decode(copy.rules.read_bytes(), type=PackedRules))
+        gc.freeze()
     cache = Cache(copy.cache)
     return Prover(copy.target(rules, cache), cache, copy.budget, copy.mcpu)
 

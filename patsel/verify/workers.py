@@ -131,6 +131,7 @@ def finish(pending: Pending) -> Outcome:
 
 def _prepare() -> None:
     gc.freeze()  # A collection would write to the parent's objects, and so copy their pages.
+    gc.set_threshold(5_000, 200, 20)  # Most terms live long.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     _keep_freed_memory()

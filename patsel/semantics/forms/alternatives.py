@@ -1,5 +1,6 @@
 """The forms that a matcher can run, as its alternatives."""
 
+import functools
 from collections.abc import Collection, Iterator
 
 from patsel.cache import digest
@@ -20,6 +21,7 @@ class _NeedsHost(Exception):
     """The form needs what only LLVM has: the matched node's user, the function's state, or a new node."""
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def form_id(form: Form) -> str:
     """A hash of what the form matches and gives, and not of how the C++ is written."""
     terms = pack([form.guard, form.defined, *form.immediates])
