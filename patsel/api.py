@@ -27,7 +27,7 @@ from patsel.dag.model import Dag
 from patsel.diagnostics import InputError, PatselError, render
 from patsel.files import LIBRARY
 from patsel.frontend.load import load_fragments, load_records, load_rules
-from patsel.proof_gate import DEFAULT_TIMEOUT, Checks, Progress, ProofGate, Refused, prover_of
+from patsel.proof_gate import DEFAULT_TIMEOUT, Checks, Progress, ProofGate, Refused
 from patsel.refine.verdict import Change, Counterexample, Status, Verdict
 from patsel.report import display
 from patsel.rules.model import Entry, Rule, RuleSet
@@ -49,9 +49,7 @@ if TYPE_CHECKING:
     from patsel.report.decisions import DecisionTree
     from patsel.reproduce.driver import Reproducer
     from patsel.scope import Scope
-    from patsel.semantics.target import Target
     from patsel.verify.baseline import Baseline
-    from patsel.verify.prover import Prover
 
 __all__ = [
     "DEFAULT_TIMEOUT",
@@ -282,28 +280,13 @@ class Patterns:
         With `changed`, a git ref, only the rules that differ from that commit's are tried. With that or
         with `baseline`, the path of a JSON report, each verdict says how it compares.
         """
-        from patsel.hints.driver import hints as find_hints
-        from patsel.legality.finding_cache import find_illegal
-        from patsel.verify.baseline import Baseline, read, with_warnings
-        from patsel.verify.driver import verify_units
-        from patsel.verify.mir_rules import with_mir_rules
-        from patsel.verify.workers import keeping_workers
+        from patsel.verify.baseline import Baseline, read
+        from patsel.verify_driver import verify
 
         known = read(Path(baseline)) if baseline is not None else None if changed is None else Baseline()
-        scope, checks = self._scope(only, changed, mcpu, known), Checks(timeout=timeout, jobs=jobs)
-        plans, global_isel = scope.plans, scope.global_isel_plans
-        current = [plan.unit for plan in (*plans, *global_isel) if plan]
-
-        def prover_for(target: Target) -> Prover:
-            prover = prover_of(target, checks, mcpu)
-            prover.smt_directory = Path(emit_smt) if emit_smt is not None and target in current else None
-            return prover
-
-        with keeping_workers():
-            hinter = find_hints if hints else None
-            report = verify_units(plans, global_isel, prover_for, find_illegal, known, progress, hinter)
-            report = scope.complete(with_warnings(report, known) if known else report)
-            return with_mir_rules(report, scope.mir_plans, prover_for, known)
+        checks = Checks(timeout=timeout, jobs=jobs, progress=progress)
+        directory = None if emit_smt is None else Path(emit_smt)
+        return verify(self._scope(only, changed, mcpu, known), known, checks, mcpu, hints, directory)
 
     def _scope(
         self, only: Sequence[str], changed: str | None, mcpu: str | None, known: Baseline | None = None

@@ -18,7 +18,8 @@ from patsel.semantics.registers import Execution, InstructionMeaning
 from patsel.semantics.rounding import ROUNDING_LABEL
 from patsel.semantics.target import Target
 from patsel.semantics.values import Unsupported
-from patsel.smt.sampling import Inputs, samples
+from patsel.smt.limits import Inputs
+from patsel.smt.sampling import samples
 from patsel.smt.solver import Solver, Undecided
 from patsel.targets.amdgpu import lanes
 from patsel.targets.amdgpu.floats import modes

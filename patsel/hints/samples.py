@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from patsel.refine.obligation import Obligation
 from patsel.refine.witness import Witness
-from patsel.smt.sampling import Inputs, samples
+from patsel.smt.limits import Inputs
+from patsel.smt.sampling import samples
 from patsel.terms import Program, Term, postorder, variables
 
 _MOST_SAMPLES, _FEWEST_SAMPLES = 400, 100

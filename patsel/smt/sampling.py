@@ -13,8 +13,6 @@ from patsel.terms.floats import FORMATS
 from patsel.terms.ieee import Format
 from patsel.terms.ops import FLOAT_OPS, FloatParams
 
-__all__ = ["Inputs", "samples", "shrink"]
-
 _TRIES = 8
 _POOL_BITS = 11
 
