@@ -15,6 +15,10 @@ def statement_of(instruction: Instruction) -> str:
     return f"{defs}{instruction.opcode} {', '.join(map(str, instruction.operands))}".rstrip()
 
 
+def _printed(lines: list[str]) -> str:
+    return "\n".join([*(lines if all(map(str.isprintable, lines)) else map(printable, lines)), ""])
+
+
 def as_json(dag: Dag, code: Code) -> str:
     return code.json_text()
 
@@ -32,7 +36,7 @@ def as_text(dag: Dag, code: Code) -> str:
         for statement, instruction in zip(statements, code.instructions, strict=True)
     ]
     lines += [f"; root {name} = {operand}" for name, operand in code.roots.items()]
-    return "".join(f"{printable(line)}\n" for line in lines)
+    return _printed(lines)
 
 
 def as_assembly(assembly: Assembly, show_encoding: bool = False) -> str:
@@ -47,7 +51,7 @@ def as_assembly(assembly: Assembly, show_encoding: bool = False) -> str:
         comments += f"  ; {origin.rule_name}: {' '.join(origin.covers)}" if origin else ""
         lines.append(f"  {statement.ljust(width) if comments else statement}{comments}")
     lines += [f"; root {name} = {registers}" for name, registers in assembly.roots.items()]
-    return "".join(f"{printable(line)}\n" for line in lines)
+    return _printed(lines)
 
 
 def as_machine_ir(function: MachineFunction) -> str:

@@ -11,15 +11,12 @@ from patsel.semantics.assembly_job import AssemblyJob, ReadLibrary
 from patsel.semantics.target import Target
 from patsel.targets.amdgpu.asm import dual_issue
 from patsel.targets.amdgpu.asm.allocate import Allocator, OutOfRegisters
-from patsel.targets.amdgpu.asm.check import check
 from patsel.targets.amdgpu.asm.code import MachineInstr, Program, Register, reg_units, special_live_ins
-from patsel.targets.amdgpu.asm.encode import encode
 from patsel.targets.amdgpu.asm.hazards import fix_hazards
 from patsel.targets.amdgpu.asm.isa import Isa, Real
 from patsel.targets.amdgpu.asm.lower import Lowering
 from patsel.targets.amdgpu.asm.memory_model import apply_memory_model
-from patsel.targets.amdgpu.asm.modifiers import scattered
-from patsel.targets.amdgpu.asm.syntax import statement
+from patsel.targets.amdgpu.asm.printer import Printer
 from patsel.targets.amdgpu.asm.waits import insert_waits
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX12, WAVE_SIZE
 
@@ -57,20 +54,7 @@ def synchronized(isa: Isa, program: Program) -> list[MachineInstr]:
 
 
 def line(isa: Isa, op: MachineInstr) -> Line:
-    op = scattered(op)
-    check(isa, op)
-    return Line(statement(isa, op), encode(isa, op), op.origin)
-
-
-def _lines(isa: Isa, ops: list[MachineInstr]) -> list[Line]:
-    """Long code has few distinct instructions, so each is checked and printed once."""
-    known: dict[tuple[object, ...], Line] = {}
-    lines = []
-    for op in ops:
-        if (found := known.get(key := (op.real.pseudo, *op.operands, *op.operands.values()))) is None:
-            found = known[key] = line(isa, op)
-        lines.append(Line(found.text, found.encoding, op.origin))
-    return lines
+    return Printer(isa).lines([op])[0]
 
 
 def _live_ins(isa: Isa, program: Program) -> tuple[str, ...]:
@@ -93,7 +77,7 @@ def listing(isa: Isa, program: Program) -> Assembly:
     return Assembly(
         f"{isa.processor}, wave{isa.wave}",
         {name: str(registers) for name, registers in program.arguments.items()},
-        _lines(isa, synchronized(isa, program)),
+        Printer(isa).lines(synchronized(isa, program)),
         {name: str(registers) for name, registers in program.roots.items()},
         _live_ins(isa, program),
         _mode(isa, program.mode),

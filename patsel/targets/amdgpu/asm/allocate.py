@@ -1,6 +1,7 @@
 """Assigns registers: each bundle of values takes the lowest that are free. Nothing is spilled."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from patsel.dag.assembly import CannotAssemble
 from patsel.targets.amdgpu.asm.coalesce import PINNED, Bundle, Coalescer
@@ -10,6 +11,7 @@ from patsel.targets.amdgpu.asm.isa import Bank, Isa
 from patsel.targets.amdgpu.asm.liveness import Interval, Timeline, live_intervals
 
 FILE_SIZES: dict[Bank, int] = {"v": 256, "s": 102}
+_register = cache(Register)  # Equal registers are one object, which is quicker to hash and to compare.
 
 
 class OutOfRegisters(CannotAssemble):
@@ -27,11 +29,22 @@ def _untied(isa: Isa, ops: list[MachineInstr]) -> Iterator[MachineInstr]:
         yield op
 
 
+class _Registers(dict[Slice, Register]):
+    """Where each slice lies. `first` has the registers that aren't single words."""
+
+    def __init__(self) -> None:
+        self.first: dict[Virtual, int] = {}
+
+    def __missing__(self, part: Slice) -> Register:
+        found = self[part] = _register(part.vreg.bank, self.first[part.vreg] + part.start, part.size)
+        return found
+
+
 class Allocator:
     def __init__(self, isa: Isa, program: Program) -> None:
         self._program = program._replace(ops=[*_untied(isa, program.ops)])
         self._live = live_intervals(self._program)
-        self._first: dict[Virtual, int] = {}
+        self._registers = _Registers()
         self._files = {bank: [Timeline() for _ in range(size)] for bank, size in FILE_SIZES.items()}
 
     def run(self, drop_moves: bool = True) -> Program:
@@ -46,7 +59,7 @@ class Allocator:
             arguments=self._placed(program.arguments),
             ops=[*self._without_idle_moves()],
             roots=self._placed(program.roots),
-            inherited=tuple(map(self._register, program.inherited)),
+            inherited=tuple(self._placed({"": each})[""] for each in program.inherited),
         )
 
     def _assign_word(self, word: Slice) -> None:
@@ -54,7 +67,7 @@ class Allocator:
         for number, timeline in enumerate(self._files[word.vreg.bank]):
             if timeline.admits(interval):
                 timeline.add(interval)
-                self._first[word.vreg] = number
+                self._registers[word] = _register(word.vreg.bank, number, 1)
                 return
         raise self._exhausted(word.bank, interval.start, 1)
 
@@ -68,7 +81,7 @@ class Allocator:
             else:
                 for offset, each in intervals:
                     file[base + offset].add(each)
-                self._first |= {vreg: base + offset for vreg, offset in bundle.offsets.items()}
+                self._registers.first |= {vreg: base + offset for vreg, offset in bundle.offsets.items()}
                 return
         start = min(each.start for _, each in intervals)
         raise self._exhausted(bundle.bank, start, bundle.high - bundle.low + 1)
@@ -84,31 +97,24 @@ class Allocator:
 
     def _without_idle_moves(self) -> Iterator[MachineInstr]:
         """The code, less each move whose destination holds its value already."""
-        live, first = self._live, self._first
-
-        def unit(word: Slice) -> tuple[Bank, int]:
-            return word.vreg.bank, first[word.vreg] + word.start
-
-        held = {unit(word): each.value for word, each in live.items() if each.start < 0}
+        live, registers = self._live, self._registers
+        held = {registers[word]: each.value for word, each in live.items() if each.start < 0}
         for op in self._program.ops:
             is_idle = False
             if copy := moved(op):
                 to, source = copy
-                is_idle = held.get(unit(to)) == live[to].value
-                is_idle |= isinstance(source, Slice) and unit(source) == unit(to)
+                is_idle = held.get(registers[to]) == live[to].value
+                is_idle |= isinstance(source, Slice) and registers[source] == registers[to]
             if not is_idle:
                 yield MachineInstr(op.real, self._placed(op.operands), op.origin)
             for desc in op.real.outputs:
                 if isinstance(result := op.operands[desc.name], Slice):
-                    for word in result.words:
-                        held[unit(word)] = live[word].value
-
-    def _register(self, operand: MachineOperand) -> MachineOperand:
-        return self._placed({"": operand})[""]
+                    for word in (result,) if result.size == 1 else result.words:
+                        held[registers[word]] = live[word].value
 
     def _placed(self, operands: dict[str, MachineOperand]) -> dict[str, MachineOperand]:
-        placed = operands.copy()
+        placed, registers = operands.copy(), self._registers
         for name, each in operands.items():
-            if isinstance(each, Slice):
-                placed[name] = Register(each.vreg.bank, self._first[each.vreg] + each.start, each.size)
+            if type(each) is Slice:
+                placed[name] = registers[each]
         return placed

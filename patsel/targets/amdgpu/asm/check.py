@@ -10,11 +10,16 @@ _LAST_ATTRIBUTE = 32
 
 
 def check(isa: Isa, op: MachineInstr) -> None:
-    real = op.real
     check_fields(isa, op)
-    for desc in real.all_operands:
+    for desc in op.real.all_operands:
         if desc.banks and (fault := _register_fault(isa, op, desc)):
             raise op.breach(desc.name, fault)
+    check_together(isa, op)
+
+
+def check_together(isa: Isa, op: MachineInstr) -> None:
+    """The part of `check` that compares operands."""
+    real = op.real
     if too_many := sources.excess(isa, op):
         raise op.breach(too_many[0].name, too_many[1])
     result = op.operands[real.outputs[0].name] if real.outputs else None
@@ -29,9 +34,16 @@ def check(isa: Isa, op: MachineInstr) -> None:
 def check_fields(isa: Isa, op: MachineInstr) -> None:
     """The part of `check` that needs no registers."""
     for desc in op.real.fields:
-        may_fail = op.operands.get(desc.name) or desc.name == "cpol"  # Any other field takes 0.
-        if may_fail and (fault := _field_fault(isa, op, desc)):
+        if fault := operand_fault(isa, op, desc):
             raise op.breach(desc.name, fault)
+
+
+def operand_fault(isa: Isa, op: MachineInstr, desc: RealOperand) -> str:
+    """Why an operand is illegal whatever the others are, its modifiers aside, or ""."""
+    if desc.banks:
+        return _register_fault(isa, op, desc)
+    may_fail = op.operands.get(desc.name) or desc.name == "cpol"  # Any other field takes 0.
+    return _field_fault(isa, op, desc) if may_fail else ""
 
 
 def _register_fault(isa: Isa, op: MachineInstr, desc: RealOperand) -> str:

@@ -1,7 +1,6 @@
 """Real instructions with their operands, before and after registers are assigned."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
@@ -19,8 +18,7 @@ SPECIAL = {
 }
 
 
-@dataclass(eq=False, slots=True)
-class Virtual:
+class Virtual(Struct, eq=False, gc=False):
     """A virtual register: consecutive 32-bit registers, each of which is written once."""
 
     bank: Bank
@@ -46,7 +44,7 @@ class Slice(Struct, frozen=True, gc=False, cache_hash=True):
         return tuple([Slice(self.vreg, self.start + index, 1) for index in range(self.size)])
 
 
-class Register(Struct, frozen=True, gc=False):
+class Register(Struct, frozen=True, gc=False, cache_hash=True):
     bank: Bank
     first: int
     size: int = 1
@@ -169,7 +167,10 @@ def in_vector(value: Words) -> bool:
 
 
 def is_divergent(value: Words) -> bool:
-    return any(isinstance(word, Slice) and word.vreg.divergent and word.bank == "v" for word in value)
+    for word in value:  # noqa: SIM110  It runs for each operand, and a generator would take most of the time.
+        if isinstance(word, Slice) and word.vreg.divergent and word.vreg.bank == "v":
+            return True
+    return False
 
 
 def number_of(value: Words) -> int | None:

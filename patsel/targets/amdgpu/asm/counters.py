@@ -43,14 +43,14 @@ def _wait(real: Real, counts: Mapping[str, int], origin: Instruction | None) -> 
     return MachineInstr(real, operands, origin)
 
 
-def wait_ops(isa: Isa, counts: Mapping[str, int], origin: Instruction | None) -> list[MachineInstr]:
+def wait_ops(isa: Isa, counts: Mapping[str, int]) -> list[MachineInstr]:
     """The fewest instructions that wait until each counter is at most its count."""
     reals = {counter: _waiter(isa, counter) for counter in sorted(counts, key=lambda name: name == "vscnt")}
     for paired in ("loadcnt", "storecnt"):
         if paired in reals and "dscnt" in reals:
             reals[paired] = isa.reals[f"S_WAIT_{paired.upper()}_DSCNT"]
             del reals["dscnt"]
-    return [_wait(real, counts, origin) for real in {real.pseudo: real for real in reals.values()}.values()]
+    return [_wait(real, counts, None) for real in {real.pseudo: real for real in reals.values()}.values()]
 
 
 def alu_wait(isa: Isa, counters: set[str], origin: Instruction | None) -> list[MachineInstr]:

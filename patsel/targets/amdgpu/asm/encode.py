@@ -1,8 +1,8 @@
-"""An instruction as bytes, from the `Inst` bits of its record."""
+"""An operand as bits of its instruction, from the `Inst` bits of its record."""
 
 from patsel.targets.amdgpu.asm import sources
 from patsel.targets.amdgpu.asm.code import MachineInstr, Register
-from patsel.targets.amdgpu.asm.isa import Isa
+from patsel.targets.amdgpu.asm.isa import Isa, RealOperand
 from patsel.targets.amdgpu.subtargets import GFX11
 
 _FIRST_VECTOR = 256
@@ -11,25 +11,23 @@ _SPECIAL |= {"M0": 124, "SGPR_NULL": 125}
 _SINCE_GFX11 = _SPECIAL | {"SGPR_NULL": 124, "M0": 125}
 
 
-def encode(isa: Isa, op: MachineInstr) -> bytes:
-    real = op.real
-    numbers, literal = {}, b""
-    for desc in real.all_operands:
-        operand = op.operands[desc.name]
-        if isinstance(operand, Register):
-            numbers[desc.name] = operand.first + (_FIRST_VECTOR if operand.bank == "v" else 0)
-        elif isinstance(operand, str):
-            numbers[desc.name] = (_SINCE_GFX11 if isa.level >= GFX11 else _SPECIAL)[operand]
-        elif not desc.banks and isinstance(operand, int):
-            numbers[desc.name] = operand
-        elif short := sources.inline(desc, op.field(desc.name)):
-            numbers[desc.name] = short[0]
-        else:
-            word = sources.literal(desc, op.field(desc.name))
-            assert word is not None
-            numbers[desc.name], literal = sources.LITERAL, word.to_bytes(4, "little")
-    bits = int.from_bytes(real.fixed, "little")
-    for run in real.runs:
-        if number := numbers.get(run.operand):
+def operand_bits(isa: Isa, op: MachineInstr, desc: RealOperand) -> tuple[int, bytes]:
+    """The bits that the operand sets, and the literal that it puts after the instruction, if any."""
+    operand, literal = op.operands[desc.name], b""
+    if isinstance(operand, Register):
+        number = operand.first + (_FIRST_VECTOR if operand.bank == "v" else 0)
+    elif isinstance(operand, str):
+        number = (_SINCE_GFX11 if isa.level >= GFX11 else _SPECIAL)[operand]
+    elif not desc.banks and isinstance(operand, int):
+        number = operand
+    elif short := sources.inline(desc, op.field(desc.name)):
+        number = short[0]
+    else:
+        word = sources.literal(desc, op.field(desc.name))
+        assert word is not None
+        number, literal = sources.LITERAL, word.to_bytes(4, "little")
+    bits = 0
+    for run in op.real.runs:
+        if run.operand == desc.name:
             bits |= (number >> run.low & (1 << run.width) - 1) << run.position
-    return bits.to_bytes(len(real.fixed), "little") + literal
+    return bits, literal

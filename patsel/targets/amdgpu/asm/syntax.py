@@ -2,12 +2,12 @@
 
 import re
 import struct
+from collections.abc import Sequence
 from functools import cache
 
 from patsel.targets.amdgpu.asm import sources
 from patsel.targets.amdgpu.asm.code import MachineInstr, Register
-from patsel.targets.amdgpu.asm.encode import encode
-from patsel.targets.amdgpu.asm.isa import Isa, RealOperand
+from patsel.targets.amdgpu.asm.isa import Isa, Real, RealOperand
 from patsel.targets.amdgpu.asm.modifiers import GATHERED, gathered
 from patsel.targets.amdgpu.halves import ABS, NEG
 from patsel.targets.amdgpu.subtargets import GFX12
@@ -32,37 +32,39 @@ _HINTS = {
 _SCOPES = ("CU", "SE", "DEV", "SYS")
 
 
-def statement(isa: Isa, op: MachineInstr) -> str:
-    real, named = op.real, op.real.named
+class Syntax:
+    """How one instruction is written. A template is left out if it names an operand that is lacking."""
 
-    def spelled(name: str) -> str:
-        if name == "immediate":
-            return hex(int.from_bytes(encode(isa, op)[:2], "little"))
-        if desc := named.get(name):
-            return _source(isa, op, desc) if desc.banks else _field(isa, op, desc)
-        return isa.vcc.lower()
+    def __init__(self, isa: Isa, real: Real) -> None:
+        self._isa, self._mnemonic = isa, real.mnemonic
+        holes = {"immediate": "{immediate:#x}"}  # What each name becomes in a format string.
+        for name, registers in (("vcc_out", real.implicit_defs), ("vcc_in", real.implicit_uses)):
+            holes |= {name: isa.vcc.lower()} if "VCC" in registers else {}
+        holes |= {desc.name: f"{{{number}}}" for number, desc in enumerate(real.all_operands)}
+        self._format, self._spelled = _format(real.operands, real.modifiers, tuple(holes.items()))
 
-    given = (*named, "VCC" in real.implicit_defs and "vcc_out", "VCC" in real.implicit_uses and "vcc_in")
-    operands, modifiers = (
-        [text for form, names in templates if (text := form % tuple(map(spelled, names)))]
-        for templates in _usable(real.operands, real.modifiers, given)
-    )
-    return " ".join(filter(None, [real.mnemonic, ", ".join(operands), *modifiers]))
+    def operand(self, op: MachineInstr, desc: RealOperand) -> str:
+        if desc.name not in self._spelled:
+            return ""
+        return _source(self._isa, op, desc) if desc.banks else _field(self._isa, op, desc)
+
+    def statement(self, texts: Sequence[str], encoding: bytes) -> str:
+        """`texts` are those of all its operands."""
+        immediate = int.from_bytes(encoding[:2], "little")
+        operands, modifiers = self._format.format(*texts, immediate=immediate).split("\t")
+        listed = ", ".join(filter(None, operands.split("\n")))
+        return " ".join(filter(None, [self._mnemonic, listed, *modifiers.split("\n")]))
 
 
 @cache
-def _usable(
-    operands: tuple[str, ...], modifiers: tuple[str, ...], given: tuple[object, ...]
-) -> list[list[tuple[str, list[str]]]]:
-    """Of each list of templates, those that name only what is given: a format string, and its names."""
-    return [
-        [
-            (_NAME.sub("%s", each.replace("%", "%%")), names)
-            for each in templates
-            if {*given, "immediate"}.issuperset(names := _NAME.findall(each))
-        ]
-        for templates in (operands, modifiers)
-    ]
+def _format(
+    operands: tuple[str, ...], modifiers: tuple[str, ...], holes: tuple[tuple[str, str], ...]
+) -> tuple[str, set[str]]:
+    """One format string, and the names in it. A tab parts the two lists, and a line break their items."""
+    hole = dict(holes)
+    usable = ([t for t in each if hole.keys() >= {*_NAME.findall(t)}] for each in (operands, modifiers))
+    text = "\t".join(map("\n".join, usable)).replace("{", "{{").replace("}", "}}")
+    return _NAME.sub(lambda match: hole[match[1]], text), {*_NAME.findall(text)}
 
 
 def _source(isa: Isa, op: MachineInstr, desc: RealOperand) -> str:

@@ -46,6 +46,7 @@ class _Scoreboard:
         self._drains: list[Drain] = []
         self._scalar_read = 0  # The score of the last scalar load from writable memory.
         self._has_scores = False  # Whether a memory instruction may still use a register.
+        self._waits: dict[tuple[tuple[str, int], ...], list[MachineInstr]] = {}  # By their counts.
         self.ops: list[MachineInstr] = []
 
     def add(self, step: MachineInstr | Drain) -> None:
@@ -56,10 +57,12 @@ class _Scoreboard:
             self.ops.append(step)
             return
         read, written = reads(self._isa, step), writes(self._isa, step)
-        self._wait(self._needed(step, read, written), step.origin)
+        if (counts := self._needed(step, read, written)) or self._drains:
+            self._wait(counts, step.origin)
+            self._has_scores = any(counter.scores for counter in self._counters.values())
         self.ops.append(step)
-        self._issue(step, read, written)
-        self._has_scores = any(counter.scores for counter in self._counters.values())
+        if not step.real.is_alu:
+            self._issue(step, read, written)
 
     def finish(self) -> None:
         """Wait as at a function's return: for all but invalidates and stores with their own counter."""
@@ -68,22 +71,28 @@ class _Scoreboard:
 
     def _needed(self, op: MachineInstr, read: set[RegUnit], written: set[RegUnit]) -> dict[str, int]:
         counts = {}
-        # On gfx9 a flat access may decrement the counter of the memory that it doesn't use at any time.
-        flat = self._isa.level == GFX9 and any(c.last_flat > c.done for c in self._counters.values())
         for name, counter in self._counters.items():
             if counter.done == counter.issued or not counter.scores:
                 continue
             # A register that a region access has locked can still be read.
             touched = written if name == "expcnt" and "direct" not in counter.kinds else read | written
-            score = max(map(counter.scores.__getitem__, touched & counter.scores.keys()), default=0)
+            score = 0
+            for register in touched:
+                if (found := counter.scores.get(register, 0)) > score:
+                    score = found
             if score > counter.done:
-                exact = counter.in_order and not (flat and name != "expcnt")
+                exact = counter.in_order and (name == "expcnt" or not self._has_early_flat())
                 counts[name] = min(counter.issued - score, largest_wait(self._isa, name)) if exact else 0
         # A store could overtake a scalar load of the same bytes.
-        scalar = counter_of(self._isa, "km")
-        if op.real.stores and op.real.unit in VMEM and self._scalar_read > self._counters[scalar].done:
-            counts[scalar] = 0
+        if op.real.stores and op.real.unit in VMEM:
+            scalar = counter_of(self._isa, "km")
+            if self._scalar_read > self._counters[scalar].done:
+                counts[scalar] = 0
         return counts
+
+    def _has_early_flat(self) -> bool:
+        """On gfx9 a flat access may decrement the counter of the memory that it doesn't use at any time."""
+        return self._isa.level == GFX9 and any(c.last_flat > c.done for c in self._counters.values())
 
     def _wait(self, counts: dict[str, int], origin: Instruction | None) -> None:
         for drain in self._drains:
@@ -94,7 +103,9 @@ class _Scoreboard:
         for name, count in counts.items():
             self._counters[name].wait(count)
         if counts:
-            self.ops += wait_ops(self._isa, counts, origin)
+            if (key := tuple(counts.items())) not in self._waits:
+                self._waits[key] = wait_ops(self._isa, counts)
+            self.ops += [MachineInstr(each.real, each.operands, origin) for each in self._waits[key]]
 
     def _issue(self, op: MachineInstr, read: set[RegUnit], written: set[RegUnit]) -> None:
         real = op.real
@@ -129,6 +140,7 @@ class _Scoreboard:
         counter.empty = False
         counter.kinds.add(kind)
         counter.scores.update(dict.fromkeys(registers, counter.issued))
+        self._has_scores |= bool(registers)
         return counter
 
 

@@ -17,10 +17,16 @@ from patsel.semantics.registers import Register as Held
 from patsel.targets.amdgpu import asm
 from patsel.targets.amdgpu.asm import sources
 from patsel.targets.amdgpu.asm.code import MachineInstr, Register
-from patsel.targets.amdgpu.asm.syntax import statement
+from patsel.targets.amdgpu.asm.syntax import Syntax
 from patsel.terms import const
 from tests.targets.amdgpu.asm import machine
 from tests.targets.amdgpu.asm.intrinsics import image
+
+
+def statement(isa, op):
+    """The text of an instruction that may be illegal."""
+    syntax = Syntax(isa, op.real)
+    return syntax.statement([syntax.operand(op, desc) for desc in op.real.all_operands], b"")
 
 
 def v(first, size=1):

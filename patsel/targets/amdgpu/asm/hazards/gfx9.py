@@ -84,7 +84,7 @@ def _nops(isa: Isa, states: int, origin: Instruction | None) -> list[MachineInst
 
 
 def _latest(times: dict[RegUnit, int], registers: Iterable[RegUnit]) -> int:
-    return max((times.get(reg, 0) for reg in registers), default=0)
+    return max((times.get(reg, 0) for reg in registers), default=0) if times else 0
 
 
 def wait_states(isa: Isa, ops: Sequence[MachineInstr], roots: set[RegUnit]) -> Iterator[MachineInstr]:
@@ -124,6 +124,7 @@ def wait_states(isa: Isa, ops: Sequence[MachineInstr], roots: set[RegUnit]) -> I
                 vcc_set = now + _VCC_WRITE_TO_DIV_FMAS
         elif "M0" in written:
             m0_set = now + _M0_WRITE_TO_REGION
-        writable = {reg: time for reg, time in writable.items() if time > now}
-        writable |= dict.fromkeys(_wide_data(op), now + _WIDE_STORE_TO_OVERWRITE)
+        if writable or op.real.stores:
+            writable = {reg: time for reg, time in writable.items() if time > now}
+            writable |= dict.fromkeys(_wide_data(op), now + _WIDE_STORE_TO_OVERWRITE)
     yield from _nops(isa, max(_latest(readable, roots), m0_set, *writable.values()) - now, None)
