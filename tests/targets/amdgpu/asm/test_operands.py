@@ -17,6 +17,7 @@ from patsel.semantics.registers import Register as Held
 from patsel.targets.amdgpu import asm
 from patsel.targets.amdgpu.asm import sources
 from patsel.targets.amdgpu.asm.code import MachineInstr, Register
+from patsel.targets.amdgpu.asm.printer import Printer
 from patsel.targets.amdgpu.asm.syntax import Syntax
 from patsel.terms import const
 from tests.targets.amdgpu.asm import machine
@@ -257,3 +258,12 @@ def test_a_constant_is_an_operand_only_where_it_is_read_as_a_register_would_be(
     desc = next(each for each in made.real.inputs if each.name == "src0")
     assert sources.takes(isa, made, desc, value) == bool(expected)
     assert not expected or statement(isa, made).split(", ")[1] == expected
+
+
+def test_operands_that_were_printed_before_are_still_checked_and_spelled_together():
+    isa = assemblers.isa("gfx900")
+    given = [{"src0": s(0)}, {"src1": s(1)}, {"src0": s(0), "src0_modifiers": 1}]
+    ops = [op(isa, "V_ADD_F32_e64", **each) for each in given]
+    assert Printer(isa).lines(ops) == [asm.line(isa, each) for each in ops]
+    with pytest.raises(IllegalOperand, match="constant bus"):
+        Printer(isa).lines([*ops, op(isa, "V_ADD_F32_e64", src0=s(0), src1=s(1))])
