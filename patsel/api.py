@@ -27,6 +27,7 @@ from patsel.dag.model import Dag
 from patsel.diagnostics import InputError, PatselError, render
 from patsel.files import LIBRARY
 from patsel.frontend.load import load_fragments, load_records, load_rules
+from patsel.gc_pause import paused_gc
 from patsel.proof_gate import DEFAULT_TIMEOUT, Checks, Progress, ProofGate, Refused
 from patsel.refine.verdict import Change, Counterexample, Status, Verdict
 from patsel.report import display
@@ -526,12 +527,13 @@ class Patterns:
 
         checks = checks or Checks()
         (matcher, unproved, dropped), counts = self._gate.for_all(checks)
-        prove_matcher(matcher)
         target = self._gate.target
         origin = origin_of(
             target, self._searches, Verdicts(counts, unproved, dropped) if checks.verify else None
         )
-        output = generate(matcher, lang, namespace, origin, target.asm_strings(self._driver.read_library))
+        with paused_gc():  # One pause, or a collection would follow each step.
+            prove_matcher(matcher)
+            output = generate(matcher, lang, namespace, origin, target.asm_strings(self._driver.read_library))
         if directory is not None:
             texts = {Path(directory, name): text for name, text in output.files.items()}
             check_replaceable(texts)

@@ -39,6 +39,7 @@ class Binder(NamedTuple):
     step: int  # A unique negative path step, so that tests on different binders' outputs never compare equal.
 
 
+@lru_cache(maxsize=1 << 12)
 def is_output(path: Path) -> bool:
     return min(path, default=0) < 0
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import chain
 
 from patsel.cxx.facts import Ask, Fact, Opaque, Translation, facts_of
@@ -40,6 +41,7 @@ from patsel.terms.walk import is_word_arithmetic
 # Building and printing a tree recurse once for each test of an entry.
 MAX_TESTS = 200
 _DIVERGENT = "putting a divergent value in a scalar register"
+_NEVER = Translation(FALSE)
 _IS_DIVERGENT = Fact(Ask.DIVERGENT, (0,)).term
 
 
@@ -53,6 +55,7 @@ class Planner:
         self.callbacks: dict[str, Callback] = {}
         self.steps = {name: ~index for index, name in enumerate((*rules.complex_patterns, *rules.transforms))}
         self._answered = next(iter(selection.processors.values()), {})
+        self._obstacle = cache(self._find_obstacle)
 
     def root_opcodes(self, source: Tree) -> tuple[str, ...]:
         if source.kind is Kind.NODE:
@@ -101,15 +104,18 @@ class Planner:
     def usable(self, condition: Condition) -> Translation | Opaque:
         meaning = condition.meaning
         if isinstance(meaning, Translation):
-            for term in (meaning.value, meaning.defined):
-                if not is_word_arithmetic(term):
-                    return Opaque("it computes with floats, or with more than 64 bits")
-                for fact in facts_of(term):
-                    if fact.ask is Ask.ANALYSIS:
-                        return Opaque(f"only the host has the analysis `{fact.detail}`")
-                    if fact.ask is Ask.SUBTARGET and fact.detail not in self._answered:
-                        return Opaque(f"no processor's table answers `{fact.detail}`")
+            return self._obstacle(meaning.value) or self._obstacle(meaning.defined) or meaning
         return meaning
+
+    def _find_obstacle(self, term: Term) -> Opaque | None:
+        if not is_word_arithmetic(term):
+            return Opaque("it computes with floats, or with more than 64 bits")
+        for fact in facts_of(term):
+            if fact.ask is Ask.ANALYSIS:
+                return Opaque(f"only the host has the analysis `{fact.detail}`")
+            if fact.ask is Ask.SUBTARGET and fact.detail not in self._answered:
+                return Opaque(f"no processor's table answers `{fact.detail}`")
+        return None
 
 
 def _as_tree(output: Output) -> Tree:
@@ -193,7 +199,7 @@ class _EntryPlanner(_Tests):
     def plan(self) -> Plan:
         planner, shape, entry = self.planner, self.shape, self.entry
         conditions = planner.guards.conditions(entry)
-        if any(each.never or each.meaning == Translation(FALSE) for each in conditions):
+        if any(each.never or each.meaning == _NEVER for each in conditions):
             raise NeverMatches
         for path, binder in shape.complex:
             if planner.selection.alternatives(binder.name, binder.type) is not None:
