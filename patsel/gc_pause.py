@@ -35,3 +35,9 @@ def spare_first_loads() -> None:
                 gc.callbacks.remove(freeze)
 
     gc.callbacks.append(freeze)
+
+
+def keep_until_exit(value: object) -> None:
+    """Leaves a large value to the collector, which a command turns off as it exits. Freeing it is slow."""
+    cycle = [value]
+    cycle.append(cycle)

@@ -76,13 +76,17 @@ class SelectDriver:
         self, given: Input, mcpu: str | None, wave_size: int | None, checks: Checks, check: bool
     ) -> Selected:
         from patsel.validate.immediates import check_immediates
+        from patsel.verify.workers import keeping_workers
 
         mcpu, wave_size = self._machine(given, mcpu, wave_size)
         if mcpu in given.refused:
             raise given.refused[mcpu]
         run = functools.partial(self._gate.for_dag, mcpu=mcpu, wave_size=wave_size, checks=checks)
         for_rewrites = replace(checks, verify=True) if check else checks
-        graph, parts, rewrites, found = self._legal_forms.select(given, mcpu, wave_size, for_rewrites, run)
+        with keeping_workers():
+            graph, parts, rewrites, found = self._legal_forms.select(
+                given, mcpu, wave_size, for_rewrites, run
+            )
         code, (matcher, unproved, dropped) = found
         check_immediates(self._gate.target, code, matcher.selection.facts(mcpu, wave_size))
         checked = (

@@ -12,6 +12,7 @@ from patsel import __version__, api
 from patsel.cli import completion, explaining, inputs, options, reproducers
 from patsel.cli.terminal import DONE, FAILED, UNDECIDED, check_output, emit, progress_bar, tell
 from patsel.diagnostics import Span, render
+from patsel.gc_pause import keep_until_exit
 from patsel.report import entries, formats, verdicts
 from patsel.rules.model import NEVER_MATCHES
 
@@ -188,6 +189,7 @@ def select(
             explained = patterns.explain(read, node, without=without, **machine)
             emit(explaining.with_explanations(explained, "", format))
         raise
+    keep_until_exit(selected)
     _warn_of_rules(selected)
     without = [verdict.rule for verdict in selected.dropped]
     why = None if node is None else patterns.explain(read, node, without=without, **machine)
@@ -199,7 +201,8 @@ def select(
             return FAILED
     write = formats.writer(formats.SELECT, format)
     if format == "asm":
-        text = write(patterns.assemble(selected), given["show_encoding"])
+        keep_until_exit(assembly := patterns.assemble(selected))
+        text = write(assembly, given["show_encoding"])
     elif format == "mir":
         text = write(patterns.machine_function(selected))
     else:

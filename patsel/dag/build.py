@@ -60,14 +60,14 @@ def build_dag(
 class _Shape:
     """What nodes share if they differ only in their ids, operands, values and chains."""
 
-    __slots__ = ("checked", "head", "is_value", "signature", "types")
+    __slots__ = ("checked", "head", "kind", "signature", "types")
 
-    def __init__(self, signature: Signature, types: tuple[str, ...], divergent: bool) -> None:
+    def __init__(self, signature: Signature, types: tuple[str, ...], kind: int, divergent: bool) -> None:
         self.signature = signature
         self.types = types
-        self.is_value = types[:1] not in ((), (SYMBOL_TYPE,))
+        self.kind = kind  # That of its first result.
         self.head = signature.name, signature.opcode, divergent, signature.effect
-        # A trie of the operands that have passed the checks, by what those see of each: its types, or
+        # A trie of the operands that have passed the checks, by what those see of each: its kind, or
         # itself if it is no plain value. The key None has the result of `_details`.
         self.checked: dict[object, Any] = {}
 
@@ -88,6 +88,7 @@ class DagChecker:
         self.glued: set[int] = set()
         self.last_unchained: tuple[int, ...] = ()
         self._known_shapes: dict[object, _Shape] = {}
+        self._kinds: dict[str, int] = {SYMBOL_TYPE: 0}
         self._is_in_order = True  # No node names itself or a later one.
 
     def build(
@@ -137,9 +138,13 @@ class DagChecker:
             if (shape := known.get(key)) is None:
                 signature, types = self._signature(node)
                 divergent = signature.opcode == ARG and node.divergent is not False
-                shape = known[key] = _Shape(signature, types, divergent)
+                shape = known[key] = _Shape(signature, types, self._kind(types), divergent)
             firsts[id] = _make(DagValue, (index, 0))
             shapes.append(shape)
+
+    def _kind(self, types: Sequence[str]) -> int:
+        """A number for the first of these types, or 0 if it is no plain value's."""
+        return self._kinds.setdefault(types[0], len(self._kinds)) if types else 0
 
     def _signature(self, node: ListedNode) -> tuple[Signature, tuple[str, ...]]:
         """The node's operator, and the types of its results."""
@@ -173,13 +178,16 @@ class DagChecker:
             step = shape.checked
             guesses: list[DagValue | str] = []  # Right but for glue, an id that is a symbol, or a mistake.
             for name in node.operands:
-                kind: object = name
-                if (value := firsts.get(name) or self._later_result(name)) is not None:
-                    if (at := value.node) >= index:
-                        self._is_in_order = False
-                    kind = shapes[at].types[value.result :] if shapes[at].is_value else value
-                guesses.append(value or name)
-                step = step[kind] if kind in step else step.setdefault(kind, {})
+                guess: DagValue | str = name
+                if (value := firsts.get(name)) is not None:
+                    guess, kind = value, shapes[value.node].kind
+                elif (value := self._later_result(name)) is not None:
+                    guess, kind = value, self._kind(shapes[value.node].types[value.result :])
+                if value is not None and value.node >= index:
+                    self._is_in_order = False
+                guesses.append(guess)
+                key = guess if value is None or not kind else kind
+                step = step[key] if key in step else step.setdefault(key, {})
             operands = tuple(guesses)
             if (found := step.get(None)) is None:
                 guessed, (operands, glue) = operands, self._operands(node, shape.signature, len(shape.types))

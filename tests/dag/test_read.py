@@ -115,3 +115,25 @@ def test_an_operand_may_be_listed_long_after_its_user(library, late):
     ]
     nodes[-1]["id"] = late
     assert library.read_dag({"nodes": nodes, "roots": ["r"]}).dag.nodes[2].operands == ((1499, 0),)
+
+
+@pytest.mark.parametrize(
+    ("changed", "message"),
+    [
+        ({"operands": ["x", "carry:1"]}, "must have the type of"),
+        ({"operands": ["x", "carry:2"]}, "is no value"),
+        ({"operands": ["x", "stored"]}, "is no value"),
+        ({"operands": ["x"]}, "takes 2 operands"),
+        ({"operands": ["x", "n"]}, "on a cycle"),
+        ({"value": 0}, "takes no `value`"),
+        ({"chain": []}, "takes no `chain`"),
+        ({"flags": ["nws"]}, "unknown flag"),
+        ({"divergent": None}, "got `null`"),
+    ],
+)
+def test_a_node_is_checked_although_it_is_like_an_earlier_one(library, changed, message):
+    carry = node("carry", "uaddo", "x", "x", type=["i32", "i1"])
+    good = node("good", "add", "x", "carry:0")
+    nodes = [X, carry, store_node("stored", "x", "x"), good, good | {"id": "n"} | changed]
+    with pytest.raises(InputError, match=f"node `n`: .*{message}"):
+        library.read_dag({"nodes": nodes})

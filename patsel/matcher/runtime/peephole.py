@@ -194,13 +194,17 @@ class Peephole:
                     live.add(operand)
 
     def _finished(self, code: list[Draft], roots: Mapping[str, DraftOperand]) -> Code:
-        """Names the defs. If none could be dropped, they keep the numbers that the emitter gave them."""
+        """Names the defs. If none could be dropped, they keep the numbers that the emitter gave them.
+
+        It empties `code` as it goes, so that the instructions take the memory of their drafts.
+        """
         kept: list[Instruction] = []
         repeats, count, renumbers = [], 0, self._may_drop
         # A named tuple's own constructor is written in Python, and takes twice as long.
         rule_name, make = self._tables.rule_names.get, tuple.__new__
-        for each in code:
-            node = each.node
+        code.reverse()
+        while code:
+            node = (each := code.pop()).node
             if each.is_needed:
                 defs: tuple[str, ...] = (each.register,) if each.register else ()
                 for written in each.defs:
