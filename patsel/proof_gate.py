@@ -6,7 +6,7 @@ import functools
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from patsel.cache import Cache, digest
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 Progress: TypeAlias = Callable[[int, int], None]  # Rules done, and rules in all.
 DEFAULT_TIMEOUT = 30.0
+_RULES_A_JOB = 50  # Starting a worker costs about as much as proving this many.
 # The findings that a matcher's own tests don't prevent. `select` checks the immediates that it emits.
 _FOR_SELECT = ("register-class", "upper-bits")
 _FOR_GEN = (*_FOR_SELECT, "operand-range")
@@ -155,16 +156,23 @@ class ProofGate:
         while True:
             matcher = self.matcher(dropped, unusable)
             code = matcher.select(dag, mcpu or None, wave_size)
-            if faulty := self.unusable(checks, sorted(code.rules)) - unusable:
+            sized = self._sized(checks, len(code.rules))
+            if faulty := self.unusable(sized, sorted(code.rules)) - unusable:
                 unusable |= faulty
-                faults += self._check_alternatives(faulty, checks)
+                faults += self._check_alternatives(faulty, sized)
                 continue
             unproved, refused = _sorted_out(
-                self._verdicts(sorted(code.rules), checks, mcpu, wave_size), checks
+                self._verdicts(sorted(code.rules), sized, mcpu, wave_size), checks
             )
             if not refused:
                 return code, CheckedMatcher(matcher, unproved, [*dropped.values(), *faults])
             dropped |= refused
+
+    def _sized(self, checks: Checks, rules: int) -> Checks:
+        """By default, few rules get few workers. A ComplexPattern's C++ may have thousands of forms."""
+        if checks.jobs or self._rules.selector:
+            return checks
+        return replace(checks, jobs=min(1 + rules // _RULES_A_JOB, os.cpu_count() or 1))
 
     def _verdicts(
         self, indices: Sequence[int], checks: Checks, mcpu: str | None, wave_size: int | None

@@ -84,14 +84,12 @@ class SelectDriver:
         run = functools.partial(self._gate.for_dag, mcpu=mcpu, wave_size=wave_size, checks=checks)
         for_rewrites = replace(checks, verify=True) if check else checks
         with keeping_workers():
-            graph, parts, rewrites, found = self._legal_forms.select(
-                given, mcpu, wave_size, for_rewrites, run
-            )
-        code, (matcher, unproved, dropped) = found
-        check_immediates(self._gate.target, code, matcher.selection.facts(mcpu, wave_size))
-        checked = (
-            with_rewrites(self._check(graph, code, mcpu, wave_size, checks), rewrites) if check else None
-        )
+            legal = self._legal_forms.select(given, mcpu, wave_size, for_rewrites, run)
+            graph, parts, rewrites, (code, (matcher, unproved, dropped)) = legal
+            check_immediates(self._gate.target, code, matcher.selection.facts(mcpu, wave_size))
+            checked = None
+            if check:
+                checked = with_rewrites(self._check(graph, code, mcpu, wave_size, checks), rewrites)
         left_out = [
             (self._rules[index], reason)
             for index, reason in matcher.left_out_for(graph, mcpu or None, wave_size)

@@ -12,6 +12,9 @@ from patsel.cli import options
 from patsel.cli.terminal import tell
 from patsel.dag.inputs import check_size
 from patsel.diagnostics import render
+from patsel.gc_pause import keep_freed_memory
+
+_LARGE = 1 << 20
 
 
 def _mode(context: click.Context, option: click.Parameter, settings: Sequence[str]) -> dict[str, bool]:
@@ -49,7 +52,9 @@ def files_of(dag: Path | None, given: dict[str, Any]) -> list[Path]:
 
 def read(patterns: api.Patterns, dag: Path | None, given: dict[str, Any]) -> api.Input:
     if dag is not None and dag != files.STDIN and os.path.isfile(dag):
-        check_size(os.path.getsize(dag), str(dag))
+        check_size(size := os.path.getsize(dag), str(dag))
+        if size > _LARGE:
+            keep_freed_memory()
     source = api.Expression(given["expression"]) if dag is None else dag
     passed = {name: given[name] for name in ("uniform", "block", "unknown_as_input", "mode")}
     found = patterns.read_dag(source, **passed)

@@ -82,7 +82,7 @@ solving = together(
         help="The time for each case of a rule. It also sets the solver's limit of work.",
     ),
     click.option(
-        "-j", "jobs", metavar="N", type=click.IntRange(1, 1024), help="Solver processes [one a core]."
+        "-j", "jobs", metavar="N", type=click.IntRange(1, 1024), help="Solver processes [up to one a core]."
     ),
 )
 

@@ -17,6 +17,7 @@ from patsel.terms import Program
 
 _Result = TypeVar("_Result")
 _MOST_BRANCHES = 200_000  # In one `OutcomeMemo`, which bounds its memory.
+_ROOT_TYPE = Test(Check.TYPE, ((),), 0)
 
 
 class TreeSelector(Selector):
@@ -91,8 +92,13 @@ class OutcomeMemo(Generic[_Result]):
     """
 
     def __init__(
-        self, compute: Callable[[TreeRun], _Result], wanted: Iterable[tuple[Test, Collection[Outcome]]]
+        self,
+        compute: Callable[[TreeRun], _Result],
+        wanted: Iterable[tuple[Test, Collection[Outcome]]],
+        fixed: Test | None = None,
     ) -> None:
+        """`fixed` is a test that has the same outcome at each vertex."""
+        self._fixed = fixed
         self._compute = compute
         self._wanted: dict[Test, set[Outcome]] = {}
         for test, outcomes in wanted:
@@ -115,7 +121,7 @@ class OutcomeMemo(Generic[_Result]):
         if self._size < _MOST_BRANCHES:
             branch, outcome = self._start, cast(Outcome, 0)
             for test, found in run.outcomes.items():
-                if not is_predicate(test):
+                if not is_predicate(test) and test != self._fixed:
                     branch, outcome = self._after(branch, outcome, test), found
             self._link(branch, outcome, result)
         return result
@@ -143,7 +149,9 @@ def procedure(tree_for: Callable[[str], Block]) -> Procedure:
     def memo(type: str) -> OutcomeMemo[Any]:
         tree = tree_for(type)
         wanted = ((each.test, each.cases) for block in blocks([tree]) for each in block.switches)
-        return OutcomeMemo(lambda run: compiled_leaf(leaf) if (leaf := run.leaf(tree)) else False, wanted)
+        return OutcomeMemo(
+            lambda run: compiled_leaf(leaf) if (leaf := run.leaf(tree)) else False, wanted, _ROOT_TYPE
+        )
 
     def run(selector: Selector, root: Vertex) -> Vertex | None:
         bound: Bound = {}

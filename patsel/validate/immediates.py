@@ -1,6 +1,7 @@
 """Checks that each immediate of selected code fits its operand."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Mapping
 
 from patsel.dag.assembly import IllegalOperand
@@ -11,6 +12,7 @@ from patsel.semantics.target import Target
 
 def check_immediates(target: Target, code: Code, facts: Mapping[str, int]) -> None:
     """`facts` are the processor's."""
+    allowed = defaultdict[Limit, set[CodeOperand]](set)
 
     @functools.cache
     def limits(opcode: str) -> list[tuple[int, str, Limit, set[CodeOperand]]]:
@@ -18,7 +20,9 @@ def check_immediates(target: Target, code: Code, facts: Mapping[str, int]) -> No
         if (instruction := target.instructions.get(opcode)) is None:
             return []
         found = [target.legality.operand_limit(instruction, each, facts) for each in instruction.inputs]
-        return [(n, instruction.inputs[n].name, limit, set()) for n, limit in enumerate(found) if limit]
+        return [
+            (n, instruction.inputs[n].name, limit, allowed[limit]) for n, limit in enumerate(found) if limit
+        ]
 
     for listed in code.instructions:
         operands = listed.operands

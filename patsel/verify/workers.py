@@ -15,6 +15,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
+from patsel.gc_pause import keep_freed_memory
 from patsel.refine.obligation import Answer, Outcome
 
 if TYPE_CHECKING:
@@ -134,18 +135,7 @@ def _prepare() -> None:
     gc.set_threshold(5_000, 200, 20)  # Most terms live long.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _keep_freed_memory()
-
-
-def _keep_freed_memory() -> None:
-    """Stops glibc from returning freed pages, which the next query would fault in again."""
-    import ctypes
-
-    trim_threshold, mmap_threshold = -1, -3
-    with contextlib.suppress(OSError, AttributeError):
-        libc = ctypes.CDLL("libc.so.6")
-        libc.mallopt(trim_threshold, 256 << 20)
-        libc.mallopt(mmap_threshold, 32 << 20)
+    keep_freed_memory()
 
 
 def _exit_with_parent() -> None:
