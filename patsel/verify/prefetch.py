@@ -26,7 +26,7 @@ from patsel.verify.workers import Workers, solving_here
 
 T = TypeVar("T")
 
-_BATCH = 32  # Neighbouring rules share most of their terms and obligations.
+_BATCH = 64  # Neighbouring rules share most of their terms and obligations.
 _RULES_PER_COPY = 300  # Fewer don't pay for starting a process that reads the rules again.
 _MOST_COPIES = 12  # One of AMDGPU's takes most of a gigabyte.
 
@@ -53,7 +53,9 @@ class Prefetcher:
         if self._pool is None:
             self._stack.enter_context(prover.cache.shared())
             self._pool = self._stack.enter_context(contextlib.closing(Workers(copies)))
-        batches = (missing[start : start + _BATCH] for start in range(0, len(missing), _BATCH))
+        batches = _apart(
+            [missing[start : start + _BATCH] for start in range(0, len(missing), _BATCH)], copies
+        )
         self._batches[prover] = {self._start(prover, job, batch): batch for batch in batches}
 
     def rules(self, prover: Prover, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
@@ -68,7 +70,7 @@ class Prefetcher:
         self, prover: Prover, job: Callable[[Prover, T], object], arguments: Sequence[T]
     ) -> Callable[[], object]:
         """Starts jobs if the processes are running anyway, and returns a function that waits for them."""
-        started = [self._start(prover, job, each) for each in arguments] if self._pool else []
+        started = [self._start(prover, job, each) for each in _apart(arguments, 2)] if self._pool else []
         return functools.partial(wait, started)
 
     def _start(self, prover: Prover, job: Callable[[Prover, T], object], argument: T) -> Future[None]:
@@ -81,6 +83,12 @@ class Prefetcher:
                 file, type(prover.target), prover.cache.directory, prover.budget, prover.mcpu
             )
         return self._pool.call(_run, self._copies[prover], job, argument)
+
+
+def _apart(jobs: Sequence[T], count: int) -> list[T]:
+    """Takes from `count` stretches in turn. Neighbours that ran at once would solve the same obligations."""
+    stride = -(-len(jobs) // count)
+    return [each for start in range(stride) for each in jobs[start::stride]]
 
 
 def prefetched(prover: Prover, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
