@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from patsel.dag.expr.read import ExpressionScope
     from patsel.dag.ir.read import IrFile
     from patsel.dag.machine_ir import MachineFunction
+    from patsel.frontend.earlier import Versions
     from patsel.matcher import Matcher
     from patsel.matcher.explanation import Explanation
     from patsel.matcher.plan import Callback
@@ -124,18 +125,20 @@ def load(
     cache: bool = True,
     meanings: Sequence[PathLike] = (),
     for_selection: bool = False,
+    changed: str | None = None,
 ) -> Patterns:
     """Read `.td` files or directories, each as a unit of its own. With no path, read the library.
 
     The files in `meanings` are read after each path, and have more `Meaning<>` records.
     `select`, `explain` and `generate` read LLVM's back end again, with stand-ins for its C++. With
     `for_selection` that is the first reading, which saves time if nothing else is called.
+    `changed` is the git ref that `verify` or `lint` will be given. It saves typing the unedited rules again.
     """
     searches = {
         path: _search(path, include_dirs, defines, meanings)
         for path in dict.fromkeys(map(Path, paths or [LIBRARY]))
     }
-    return _patterns(searches, cache, ", ".join(map(str, paths)), for_selection)
+    return _patterns(searches, cache, ", ".join(map(str, paths)), for_selection, changed)
 
 
 def loads(
@@ -152,9 +155,13 @@ def loads(
 
 
 def _patterns(
-    searches: Mapping[Path, dict[str, Any]], cache: bool, name: str, for_selection: bool = False
+    searches: Mapping[Path, dict[str, Any]],
+    cache: bool,
+    name: str,
+    for_selection: bool = False,
+    changed: str | None = None,
 ) -> Patterns:
-    patterns = Patterns(searches, Cache.default() if cache else Cache(None))
+    patterns = Patterns(searches, Cache.default() if cache else Cache(None), changed)
     units = (patterns._selected_units if for_selection else patterns._units).values()
     if not any(unit.rules or unit.mir_rules for unit in units):
         raise InputError(f"there are no rules in {name}")
@@ -229,11 +236,24 @@ def _merged(units: Mapping[Path, RuleSet]) -> RuleSet:
 class Patterns:
     """Typed rules, ready to be proved, run or generated."""
 
-    def __init__(self, searches: Mapping[Path, dict[str, Any]], cache: Cache) -> None:
+    def __init__(
+        self, searches: Mapping[Path, dict[str, Any]], cache: Cache, changed: str | None = None
+    ) -> None:
         self._searches = searches
         self._cache = cache
-        self._unit = functools.cache(lambda path: load_rules(path, cache=cache, **searches[path]))
+        self._unit = functools.cache(functools.partial(self._load, changed))
         self.messages: list[str] = []
+
+    def _load(self, changed: str | None, path: Path) -> RuleSet:
+        if changed is None:
+            return load_rules(path, cache=self._cache, **self._searches[path])
+        return self._versions.current(path, changed)
+
+    @functools.cached_property
+    def _versions(self) -> Versions:
+        from patsel.frontend.earlier import Versions
+
+        return Versions(self._searches, self._cache)
 
     @functools.cached_property
     def _units(self) -> dict[Path, RuleSet]:
@@ -294,7 +314,7 @@ class Patterns:
     ) -> Scope:
         from patsel.scope import Scope
 
-        return Scope(self._units, self._searches, self._cache, only, changed, mcpu, known)
+        return Scope(self._units, self._versions, self._cache, only, changed, mcpu, known)
 
     def reproducers(
         self,

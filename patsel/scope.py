@@ -3,14 +3,15 @@
 import functools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from patsel.cache import Cache
 from patsel.diagnostics import InputError
-from patsel.frontend.earlier import EarlierUnit, load_earlier
+from patsel.frontend.earlier import EarlierUnit, Versions
 from patsel.history import Commit
+from patsel.legality.rivals import affected_rivals
 from patsel.refine.models import patterns_of
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.choose import choose, is_named, named_patterns
@@ -40,16 +41,16 @@ class Scope:
     def __init__(
         self,
         units: Mapping[Path, RuleSet],
-        searches: Mapping[Path, Mapping[str, Any]],
+        versions: Versions,
         cache: Cache,
         only: Sequence[str],
         changed: str | None,
         mcpu: str | None,
         known: Baseline | None = None,
     ) -> None:
-        """`searches` has the arguments with which each unit was loaded. `changed` is a git ref."""
+        """`changed` is a git ref."""
         self._left_out: list[Rule] = []
-        self._units, self._searches, self._cache = units, searches, cache
+        self._units, self._versions, self._cache = units, versions, cache
         self._only, self._changed, self._mcpu = only, changed, mcpu
         self.warnings: list[str] = []
         self._edits: list[_CxxEdit] = []
@@ -87,6 +88,16 @@ class Scope:
     def plans(self) -> list[UnitPlan]:
         """For each unit, the rules and ComplexPatterns to try."""
         return [self._plan(path, unit) for path, unit in self._units.items()]
+
+    @property
+    def proof_plans(self) -> list[UnitPlan]:
+        """The same for `verify`, which checks a rival only for illegal code."""
+        return [
+            plan._replace(rivals=affected_rivals(plan.earlier, plan.unit, plan.rivals))
+            if plan.earlier
+            else plan
+            for plan in self.plans
+        ]
 
     @functools.cached_property
     def global_isel_plans(self) -> list[UnitPlan | None]:
@@ -155,7 +166,7 @@ class Scope:
 
     def _earlier(self, path: Path, commit: Commit) -> EarlierUnit | None:
         try:
-            found = load_earlier(path, commit, self._cache, self._searches[path])
+            found = self._versions.earlier(path, commit)
         except InputError as error:
             self._all_new(path, error.message)
             return None

@@ -18,7 +18,7 @@ from patsel.verify.workers import keeping_workers
 def verify(
     scope: Scope, known: Baseline | None, checks: Checks, mcpu: str | None, hints: bool, emit_smt: Path | None
 ) -> Report:
-    plans, global_isel = scope.plans, scope.global_isel_plans
+    plans, global_isel = scope.proof_plans, scope.global_isel_plans
     current = [plan.unit for plan in (*plans, *global_isel) if plan]
 
     def prover_for(target: Target) -> Prover:

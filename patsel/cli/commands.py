@@ -48,6 +48,7 @@ def _load(
         meanings=given["meanings"],
         cache=not given["no_cache"],
         for_selection=selects,
+        changed=given.get("changed"),
     )
     tell(*(text for text in patterns.messages if hidden is None or hidden not in text))
     return patterns

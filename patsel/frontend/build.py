@@ -1,4 +1,4 @@
-"""Builds a `RuleSet` from records. `_RuleSetBuilder.build` lists the steps."""
+"""Builds a `RuleSet` from records. `RuleSetBuilder.build` lists the steps."""
 
 from collections.abc import Callable
 from operator import attrgetter
@@ -48,12 +48,6 @@ _UNNAMED = {"Meaning": "this meaning", "ComplexAlternative": "this alternative"}
 
 Args = TypeVarTuple("Args")
 T = TypeVar("T")
-
-
-def build(records: Records, selectors: Selectors) -> model.RuleSet:
-    rules = _RuleSetBuilder(records, selectors).build()
-    rules.mir_rules = read_mir_rules(records, rules)
-    return rules
 
 
 def _empty(catalog: Catalog) -> model.RuleSet:
@@ -111,13 +105,16 @@ def _advice(record: Record) -> dict[str, str]:
     return dict.fromkeys(operators, fields.text(record, "AdviceText"))
 
 
-def _llvm_order(rule: TypedRule) -> tuple[object, ...]:
+def _dags(pattern: Record) -> tuple[Dag, tuple[Dag, ...]]:
+    return fields.dag(pattern, "PatternToMatch"), fields.many(pattern, "ResultInstrs", Dag, "dags")
+
+
+def llvm_order(record: Record) -> tuple[int, str | int]:
     """The order in which LLVM generates variants. If two rules have the same variant, the first keeps it."""
-    record = rule.record
     return (1, name_order(record)) if record.is_a("Pattern") else (0, record.index)
 
 
-class _RuleSetBuilder:
+class RuleSetBuilder:
     def __init__(self, records: Records, selectors: Selectors) -> None:
         self._records = records
         self._selectors = selectors
@@ -135,17 +132,22 @@ class _RuleSetBuilder:
         self._typed_rules: list[TypedRule] = []
         self._global_isel_rules: list[TypedRule] = []  # With the sources that SelectionDAG lacks.
         self._errors: dict[tuple[object, ...], InputError] = {}
+        instructions = [record for record in records.derived("Instruction") if fields.raw(record, "Pattern")]
+        self._candidates = sorted({*instructions, *records.derived("Pattern")}, key=attrgetter("index"))
 
     def build(self) -> model.RuleSet:
-        records, rules, attempt = self._records, self._rules, self._attempt
-        instructions = [record for record in records.derived("Instruction") if fields.raw(record, "Pattern")]
-        for record in sorted({*instructions, *records.derived("Pattern")}, key=attrgetter("index")):
-            attempt(record, self._read_rule, record)
+        for record in self._candidates:
+            self._attempt(record, self._read_rule, record)
+        self._add_entries()
+        self._add_tables()
+        self._rules.mir_rules = read_mir_rules(self._records, self._rules)
+        return self._rules
 
-        ordered = sorted(self._typed_rules, key=_llvm_order)
+    def _add_entries(self) -> None:
+        rules, attempt = self._rules, self._attempt
+        ordered = sorted(self._typed_rules, key=lambda rule: llvm_order(rule.record))
         written = [Candidate(rule, source, WRITTEN) for rule in ordered for source in rule.typed.sources]
-        for rule, source, _ in written:
-            attempt(rule.record, self._effects.infer, source, rule.typed.result)
+        self._infer_effects(written)
         for rule, source, _ in (each for each in written if each.source.flags & EFFECTS):
             attempt(rule.record, self._effects.verify, source, rule.typed.result)
         duplicates = Duplicates(self._forms, written)
@@ -171,12 +173,18 @@ class _RuleSetBuilder:
             rules.dropped.append(
                 model.Dropped(loser.rule.number, self._printer.source(loser.source), winner.rule.number)
             )
+
+    def _add_tables(self) -> None:
         self._tables.add_named(self._selectors.named)
         self._tables.finish(self._effects, self._predicates)
         warnings = (render("warning", warning.message, warning.span) for warning in self._catalog.warnings)
-        rules.messages = [*records.messages, *dict.fromkeys(warnings)]
+        self._rules.messages = [*self._records.messages, *dict.fromkeys(warnings)]
         self._tables.add_unused(self._effects, self._predicates)
-        return rules
+
+    def _infer_effects(self, written: list[Candidate]) -> None:
+        for rule, source, _ in written:
+            if len(ops := rule.typed.result.instructions) == 1:
+                self._attempt(rule.record, self._effects.infer, ops[0], source.flags & EFFECTS)
 
     def _variants(self, duplicates: Duplicates, written: list[Candidate]) -> list[Candidate]:
         varying = (each for each in written if each.source.flags & VARIES)
@@ -215,18 +223,29 @@ class _RuleSetBuilder:
     def _warn(self, record: Record, message: str) -> None:
         self._catalog.warnings.append(InputError(message, record.span))
 
-    def _read_rule(self, record: Record) -> None:
+    def _is_rule(self, candidate: Record) -> bool:
+        return candidate.is_a("Pattern") or bool(self._catalog.own_pattern(candidate))
+
+    def _typed(self, record: Record) -> TypedPattern | None:
+        """None for a rule that is switched off."""
         if not record.is_a("Pattern"):
-            if trees := self._catalog.own_pattern(record):
-                self._add_typed(record, self._patterns.of_instruction(record, trees))
+            return self._patterns.of_instruction(record, self._catalog.own_pattern(record))
+        source, results = _dags(record)
+        return (
+            self._patterns.of_pattern(source, results)
+            if results and not mentions_null_frag([source])
+            else None
+        )
+
+    def _read_rule(self, record: Record) -> None:
+        if not self._is_rule(record):
             return
-        source = fields.dag(record, "PatternToMatch")
-        results = fields.many(record, "ResultInstrs", Dag, "dags")
-        if results and not mentions_null_frag([source]):
-            self._add_typed(record, self._patterns.of_pattern(source, results))
-        else:
-            texts = self._printer.written(source), ", ".join(map(self._printer.written, results))
-            self._add_rule(record, texts, texts, "null_frag" if results else "no result")
+        if typed := self._typed(record):
+            self._add_typed(record, typed)
+            return
+        source, results = _dags(record)
+        texts = self._printer.written(source), ", ".join(map(self._printer.written, results))
+        self._add_rule(record, texts, texts, "null_frag" if results else "no result")
 
     def _add_typed(self, record: Record, typed: TypedPattern) -> None:
         printer, result = self._printer, typed.result
@@ -299,7 +318,9 @@ class _RuleSetBuilder:
         ]
         if found := read_global_isel(self._catalog, self._rules, self._selectors):
             rules = *self._typed_rules, *self._global_isel_rules
-            found.ignored = [each.number for each in rules if fields.flag(each.record, "GISelShouldIgnore")]
+            found.ignored = sorted(
+                {each.number for each in rules if fields.flag(each.record, "GISelShouldIgnore")}
+            )
             found.entries = entries
         return found
 

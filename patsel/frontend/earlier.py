@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from patsel.cache import Cache
 from patsel.diagnostics import InputError
 from patsel.files import DISK, Disk
-from patsel.frontend.load import load_records, load_rules
+from patsel.frontend.load import load_records, load_rules, load_snapshot
+from patsel.frontend.snapshot import Snapshot
+from patsel.history import Commit
 from patsel.rules.model import RuleSet
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ class EarlierUnit(NamedTuple):
     lacked: frozenset[Path]  # The files of meanings that it was read without.
     disk: Disk
     records: Callable[[], "Records"]
+    snapshot: Snapshot
 
 
 class _NewRoot(Disk):
@@ -51,15 +54,42 @@ class _NewRoot(Disk):
         return b"\n".join([*_DIRECTIVE.findall(_COMMENT.sub(b"", DISK.read(path))), b""])
 
 
-def load_earlier(path: Path, commit: Disk, cache: Cache, search: Mapping[str, Any]) -> EarlierUnit | None:
-    """`search` has the arguments of `load_rules`. None for a new file whose includes don't load alone."""
+class Versions:
+    """Loads the units of one command, as they are and as they were at a commit."""
+
+    def __init__(self, searches: Mapping[Path, Mapping[str, Any]], cache: Cache) -> None:
+        """`searches` has the arguments of `load_rules` for each unit."""
+        self._searches = searches
+        self._cache = cache
+        self._read_ahead: dict[tuple[Path, str], EarlierUnit | None] = {}
+
+    def current(self, path: Path, ref: str) -> RuleSet:
+        """Today's rules, built from the commit's where that gives the same."""
+
+        def snapshot() -> Snapshot | None:
+            with contextlib.suppress(InputError):  # It is reported when the rules are compared.
+                commit = Commit(path, ref)
+                found = self._read_ahead[path, commit.version] = self.earlier(path, commit)
+                return found.snapshot if found else None
+            return None
+
+        return load_rules(path, cache=self._cache, earlier=snapshot, **self._searches[path])
+
+    def earlier(self, path: Path, commit: Disk) -> EarlierUnit | None:
+        if (path, commit.version) in self._read_ahead:
+            return self._read_ahead.pop((path, commit.version))
+        return _load_earlier(path, commit, self._cache, self._searches[path])
+
+
+def _load_earlier(path: Path, commit: Disk, cache: Cache, search: Mapping[str, Any]) -> EarlierUnit | None:
+    """None for a new file whose includes don't load alone."""
     is_new = path.is_file() and not commit.is_file(path)
     disk, meanings = _NewRoot(commit) if is_new else commit, search["meanings"]
 
     def load(kept: list[Path]) -> EarlierUnit:
         options = {**search, "meanings": kept, "disk": disk}
-        rules, lacked = load_rules(path, cache=cache, **options), frozenset(meanings) - {*kept}
-        return EarlierUnit(rules, lacked, commit, lambda: load_records(path, **options))
+        snapshot, lacked = load_snapshot(path, cache=cache, **options), frozenset(meanings) - {*kept}
+        return EarlierUnit(snapshot.rules, lacked, commit, lambda: load_records(path, **options), snapshot)
 
     if kept := [each for each in meanings if _was_there(each, commit)]:
         with contextlib.suppress(InputError):  # It may name an instruction that the commit lacks.

@@ -1,5 +1,6 @@
 """Whether an instruction loads, stores or has side effects: as stated, or inferred from its first rule."""
 
+from collections.abc import Iterable
 from functools import cache
 
 from patsel.diagnostics import InputError, Note
@@ -19,17 +20,17 @@ class Effects:
         self._stated = cache(_stated_effects)
         self._inferred: dict[InstructionOp, int] = {}
 
-    def infer(self, source: Form, result: Form) -> None:
-        if len(result.instructions) != 1 or result.instructions[0] in self._inferred:
+    def infer(self, op: InstructionOp, needed: int) -> None:
+        """For a rule whose result has no other instruction, and whose source has the `needed` effects."""
+        if op in self._inferred:
             return
-        op, needed = result.instructions[0], source.flags & EFFECTS
         stated, unset = self._stated(op)
         if unset:
             self._inferred[op] = needed
         if missing := needed & ~stated & ~unset:
-            raise _lacking(missing & -missing, result)
+            raise _lacking(missing & -missing, [op])
         if stated & STORES & ~needed:
-            raise InputError(f"{op.name} may store, but the source doesn't", None, _defined(result))
+            raise InputError(f"{op.name} may store, but the source doesn't", None, _defined([op]))
 
     def of(self, op: InstructionOp) -> int:
         stated, unset = self._stated(op)
@@ -47,7 +48,7 @@ class Effects:
             for op in result.instructions:
                 needed &= ~self.of(op)
             if needed:
-                raise _lacking(needed & -needed, result)
+                raise _lacking(needed & -needed, result.instructions)
 
 
 def _stated_effects(op: InstructionOp) -> tuple[int, int]:
@@ -61,10 +62,10 @@ def _stated_effects(op: InstructionOp) -> tuple[int, int]:
     return stated, unset
 
 
-def _defined(result: Form) -> list[Note]:
-    return [Note(f"{op.name} is defined here", op.record.span) for op in dict.fromkeys(result.instructions)]
+def _defined(ops: Iterable[InstructionOp]) -> list[Note]:
+    return [Note(f"{op.name} is defined here", op.record.span) for op in dict.fromkeys(ops)]
 
 
-def _lacking(effect: int, result: Form) -> InputError:
+def _lacking(effect: int, ops: Iterable[InstructionOp]) -> InputError:
     message = f"the source {_VERBS[effect]}, but no instruction of the result has `{_FIELDS[effect]}`"
-    return InputError(message, None, _defined(result))
+    return InputError(message, None, _defined(ops))

@@ -5,7 +5,7 @@ The evaluator and the builder are imported only on a cache miss, so that a hit s
 
 import contextlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
@@ -17,6 +17,7 @@ from patsel.files import DISK, LIBRARY, Disk
 from patsel.frontend import packaged
 from patsel.frontend.backend import SELECTOR_STEMS, Selectors, find_selectors, mentions
 from patsel.frontend.paths import Unit, resolve, with_global_isel
+from patsel.frontend.snapshot import Outline, Snapshot
 from patsel.gc_pause import paused_gc
 from patsel.rules.model import RuleSet
 from patsel.rules.packed import PackedRules, pack, unpack
@@ -39,6 +40,20 @@ def _as_it_is(shape: type[_Stored]) -> _Codec[_Stored]:
 
 
 _RULES = _Codec(pack, lambda data: unpack(msgpack.decode(data, type=PackedRules)))
+_Outlined = tuple[RuleSet, Outline | None]
+
+
+def _decode_outlined(data: Raw) -> _Outlined:
+    rules, outline = msgpack.decode(data, type=tuple[PackedRules, Outline | None])
+    return unpack(rules), outline
+
+
+_OUTLINED = _Codec(lambda both: (pack(both[0]), both[1]), _decode_outlined)
+
+
+class _Loaded(NamedTuple, Generic[_Stored]):
+    value: _Stored
+    inputs: dict[str, str | None]  # As `Records.inputs`.
 
 
 class _Source(NamedTuple):
@@ -47,11 +62,17 @@ class _Source(NamedTuple):
     stdin: bytes | None = None
     disk: Disk = DISK
     meanings: tuple[Path, ...] = ()
+    outlined: bool = False
+
+    @property
+    def request(self) -> str:
+        """A digest of all that a load depends on, other than what the disk holds."""
+        return digest(repr((self.unit, self.defines, self.stdin is None, self.meanings)), self.stdin or b"")
 
     def evaluate(self, with_packaged: bool = False) -> "Records":
         from patsel.tablegen import load
 
-        (roots, include_dirs, once), defines, stdin, disk, meanings = self
+        (roots, include_dirs, once), defines, stdin, disk, meanings, outlined = self
 
         def read(with_packaged: bool) -> "Records":
             def appended(tokens: list[str]) -> list[Path]:
@@ -66,6 +87,7 @@ class _Source(NamedTuple):
                 once=once,
                 disk=disk,
                 appended=appended,
+                outlined=outlined,
             )
 
         try:
@@ -107,18 +129,65 @@ def load_rules(
     stdin: bytes | None = None,
     disk: Disk = DISK,
     meanings: Sequence[Path] = (),
+    earlier: Callable[[], Snapshot | None] = lambda: None,
 ) -> RuleSet:
-    def make(records: "Records") -> RuleSet:
-        from patsel.frontend.build import build
-
-        return build(records, _selectors(records, disk)._replace(global_isel_files=added))
-
+    """`earlier` loads the same path at a commit. It only saves time, and isn't called if the cache hits."""
     unit, added = with_global_isel(resolve(path, include_dirs, library, disk), disk)
     source = _Source(unit, tuple(defines), stdin, disk, tuple(meanings))
-    return _cached(source, "rules", _RULES, make, cache)
+
+    def make(records: "Records") -> RuleSet:
+        from patsel.frontend.build import RuleSetBuilder
+
+        return RuleSetBuilder(records, _selectors(records, disk, added)).build()
+
+    with paused_gc():
+        if found := _from_cache(source, "rules", _RULES, cache):
+            return found.value
+        known = _from_snapshot(source, added, snapshot) if (snapshot := earlier()) else None
+        if isinstance(known, RuleSet):
+            return known
+        return _make_and_store(source, "rules", _RULES, make, cache, known).value
 
 
-def _selectors(records: "Records", disk: Disk) -> Selectors:
+def _from_snapshot(source: _Source, added: frozenset[str], snapshot: Snapshot) -> "RuleSet | Records | None":
+    """The rules, if the snapshot has most of them. Else the records, if they are as yet untouched."""
+    if snapshot.request == source.request and _are_fresh(snapshot.inputs, source.disk):
+        return snapshot.rules
+    if (outline := snapshot.outline) is None:
+        return None
+    from patsel.frontend.rebuild import edit_since, rebuild
+
+    records = source._replace(outlined=True).evaluate(with_packaged=True)
+    selectors = _selectors(records, source.disk, added)
+    edit = edit_since(outline, records, selectors)
+    return records if edit is None else rebuild(snapshot, outline, edit, records, selectors, source.disk)
+
+
+def load_snapshot(
+    path: Path,
+    *,
+    include_dirs: Sequence[Path] = (),
+    defines: Sequence[str] = (),
+    library: Sequence[Path] = (),
+    cache: Cache,
+    stdin: bytes | None = None,
+    disk: Disk,
+    meanings: Sequence[Path] = (),
+) -> Snapshot:
+    """As `load_rules`, with what a later load of the edited files can reuse."""
+
+    def make(records: "Records") -> _Outlined:
+        from patsel.frontend.rebuild import build_with_outline
+
+        return build_with_outline(records, _selectors(records, disk, added))
+
+    unit, added = with_global_isel(resolve(path, include_dirs, library, disk), disk)
+    source = _Source(unit, tuple(defines), stdin, disk, tuple(meanings), outlined=True)
+    (rules, outline), inputs = _cached(source, "snapshot", _OUTLINED, make, cache)
+    return Snapshot(rules, outline, source.request, inputs, disk)
+
+
+def _selectors(records: "Records", disk: Disk, global_isel_files: frozenset[str]) -> Selectors:
     """The files that are read join `records.inputs`."""
 
     def read(file: Path) -> bytes:
@@ -128,8 +197,9 @@ def _selectors(records: "Records", disk: Disk) -> Selectors:
 
     with contextlib.suppress(OSError):
         for target in records.derived("Target")[:1]:
-            return find_selectors(Path(target.span.file).parent, target.name, disk, read)
-    return Selectors()
+            found = find_selectors(Path(target.span.file).parent, target.name, disk, read)
+            return found._replace(global_isel_files=global_isel_files)
+    return Selectors(global_isel_files=global_isel_files)
 
 
 def load_fragments(
@@ -151,7 +221,7 @@ def load_fragments(
         return examples(records)
 
     source = _Source(resolve(path, include_dirs, library), tuple(defines), stdin, DISK, tuple(meanings))
-    return _cached(source, "fragments", _as_it_is(dict[str, Fragment]), make, cache)
+    return _cached(source, "fragments", _as_it_is(dict[str, Fragment]), make, cache).value
 
 
 def load_table(
@@ -164,42 +234,55 @@ def load_table(
     cache: Cache,
 ) -> _Stored:
     """Return `make` of a file's records, cached under `name`."""
-    return _cached(_Source(resolve(path, (), library)), f"table {name}", _as_it_is(shape), make, cache)
+    return _cached(_Source(resolve(path, (), library)), f"table {name}", _as_it_is(shape), make, cache).value
 
 
 def _cached(
     source: _Source, name: str, codec: _Codec[_Stored], make: "Callable[[Records], _Stored]", cache: Cache
-) -> _Stored:
-    unit, defines, stdin, disk, meanings = source
-    key = digest(name, repr((unit, defines, stdin is None, meanings)), stdin or b"", disk.version)
+) -> _Loaded[_Stored]:
     with paused_gc():
-        if (stored := cache.get(key)) and (fresh := _if_fresh(stored, disk, codec)) is not None:
-            return fresh
-        return _make_and_store(source, codec, make, cache, key)
+        return _from_cache(source, name, codec, cache) or _make_and_store(source, name, codec, make, cache)
+
+
+def _key(source: _Source, name: str) -> str:
+    return digest(name, source.request, source.disk.version)
 
 
 def _make_and_store(
-    source: _Source, codec: _Codec[_Stored], make: "Callable[[Records], _Stored]", cache: Cache, key: str
-) -> _Stored:
+    source: _Source,
+    name: str,
+    codec: _Codec[_Stored],
+    make: "Callable[[Records], _Stored]",
+    cache: Cache,
+    records: "Records | None" = None,
+) -> _Loaded[_Stored]:
     """A separate function, so that the records are garbage by the time the collector is enabled again."""
-    records = source.evaluate(with_packaged=True)
+    if records is None:
+        records = source.evaluate(with_packaged=True)
     made = make(records)
-    if not cache.is_enabled:
-        return made
-    inputs = [(os.fsencode(file), content) for file, content in records.inputs.items()]
-    # A result with a non-UTF-8 file name can't be encoded, and is just not cached.
-    with contextlib.suppress(UnicodeEncodeError):
-        cache.put(key, msgpack.encode((inputs, codec.pack(made))))
-    return made
+    if cache.is_enabled:
+        inputs = [(os.fsencode(file), content) for file, content in records.inputs.items()]
+        # A result with a non-UTF-8 file name can't be encoded, and is just not cached.
+        with contextlib.suppress(UnicodeEncodeError):
+            cache.put(_key(source, name), msgpack.encode((inputs, codec.pack(made))))
+    return _Loaded(made, records.inputs)
 
 
-def _if_fresh(stored: bytes, disk: Disk, codec: _Codec[_Stored]) -> _Stored | None:
-    """Decode a cached result, unless an input changed or a file appeared where an include was looked for."""
-    with contextlib.suppress(DecodeError, OSError):
-        inputs, made = msgpack.decode(stored, type=tuple[list[tuple[bytes, str | None]], Raw])
-        if all(_content(Path(os.fsdecode(file)), disk) == content for file, content in inputs):
-            return codec.decode(made)
+def _from_cache(source: _Source, name: str, codec: _Codec[_Stored], cache: Cache) -> _Loaded[_Stored] | None:
+    if stored := cache.get(_key(source, name)):
+        with contextlib.suppress(DecodeError):
+            listed, made = msgpack.decode(stored, type=tuple[list[tuple[bytes, str | None]], Raw])
+            inputs = {os.fsdecode(file): content for file, content in listed}
+            if _are_fresh(inputs, source.disk):
+                return _Loaded(codec.decode(made), inputs)
     return None
+
+
+def _are_fresh(inputs: Mapping[str, str | None], disk: Disk) -> bool:
+    """Whether no input changed, and no file appeared where an include was looked for."""
+    with contextlib.suppress(OSError):
+        return all(_content(Path(file), disk) == content for file, content in inputs.items())
+    return False
 
 
 def _content(file: Path, disk: Disk) -> str | None:

@@ -46,14 +46,14 @@ class Tables:
         self.catalog = expander.catalog
         self.expander = expander
         self.forms = forms
-        self._instructions: dict[InstructionOp, None] = {}
+        self.instructions: dict[InstructionOp, None] = {}
         self._defaults: dict[Record, list[Form]] = {}
         self._is_needed = cache(_is_needed)
         queries = next(iter(rules.processors.values()), {})
-        self._encodings = Encodings(self.catalog.records, queries) if rules.has_encodings else None
+        self.encodings = Encodings(self.catalog.records, queries) if rules.has_encodings else None
 
     def add_instruction(self, op: InstructionOp) -> None:
-        self._instructions[op] = None
+        self.instructions[op] = None
 
     def add_class(self, record: Record) -> str:
         """Takes a register class or a register operand, and returns the name of the class."""
@@ -107,11 +107,11 @@ class Tables:
         return self._defaults[decl.record]
 
     def finish(self, effects: Effects, predicates: Predicates) -> None:
-        for op in self._instructions:
+        for op in self.instructions:
             self.rules.instructions[op.name] = self._described(op, effects, predicates, self.rules.predicates)
             if text := _asm_string(op.record):
                 self.rules.asm_strings[op.name] = text
-        signatures = dict.fromkeys(op.signature for op in self._instructions)
+        signatures = dict.fromkeys(op.signature for op in self.instructions)
         for decl in dict.fromkeys(decl for signature in signatures for decl in signature.decls):
             for part in decl.parts or [decl]:
                 self.add_class(part.record)
@@ -121,7 +121,7 @@ class Tables:
     def add_unused(self, effects: Effects, predicates: Predicates) -> None:
         """Record the unused instructions that have the operands of a used one, for repair hints."""
         records = self.catalog.records.derived("Instruction")
-        used, unused = self._instructions, self.rules.unused_instructions
+        used, unused = self.instructions, self.rules.unused_instructions
         signatures = {op.signature for op in used}
         for record in records if len(records) <= _MAX_UNUSED_SCAN else ():
             # An error in an instruction that no rule uses shouldn't reject the files.
@@ -135,8 +135,8 @@ class Tables:
     ) -> model.Instruction:
         """Build the model of an instruction, and add its predicates to `table`."""
         record, signature, has = op.record, op.signature, effects.of(op)
-        if self._encodings:
-            needs = self._encodings.predicates(record, op.name)
+        if self.encodings:
+            needs = self.encodings.predicates(record, op.name)
         else:
             listed = fields.records(record, "Predicates", "Predicate")
             needs = predicates.of(tuple(filter(self._is_needed, listed)) if self.rules.selector else listed)

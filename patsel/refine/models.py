@@ -12,7 +12,7 @@ from patsel.refine.rule_verifier import ProofTask, RuleVerifier
 from patsel.rules.guards import Condition
 from patsel.rules.model import ComplexPattern, Entry, Kind, Rule, RuleSet, Tree
 from patsel.rules.show import show
-from patsel.rules.walk import walk
+from patsel.rules.walk import distinct_subtrees
 from patsel.semantics.selection import Alternative, Build, Output, Physical
 from patsel.semantics.target import Target
 from patsel.semantics.uniformity import subtrees
@@ -28,8 +28,8 @@ class AlternativeId(NamedTuple):
 
 def patterns_of(rules: RuleSet, indices: Iterable[int]) -> set[str]:
     wanted = set(indices)
-    entries = (entry for entry in rules.entries if entry.rule in wanted)
-    return {tree.op for entry in entries for _, tree in walk(entry.source) if tree.kind is Kind.COMPLEX}
+    sources = (entry.source for entry in rules.entries if entry.rule in wanted)
+    return {tree.op for tree in distinct_subtrees(sources) if tree.kind is Kind.COMPLEX}
 
 
 def _written(target: Target, name: str) -> Iterator[tuple[str, Alternative]]:

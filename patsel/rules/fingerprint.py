@@ -27,6 +27,13 @@ _GLOBAL_INPUTS = attrgetter(
     "nan_boxed",
     "has_encodings",
 )
+# `of_trees` reads none of these.
+_RULES_THEMSELVES = {
+    *("rules", "entries", "repeats", "dropped", "mir_rules", "global_isel", "messages"),
+    *("asm_strings", "unused_instructions", "unused_predicates"),
+}
+# An entry that names one of these has it in the table, so one that only one side has is in no common entry.
+_PLACED_TABLES = {"instructions", "guards", "transforms", "predicates", "complex_patterns"}
 
 
 def changed(old: RuleSet, new: RuleSet) -> set[int]:
@@ -49,16 +56,30 @@ def changed(old: RuleSet, new: RuleSet) -> set[int]:
     def is_retested(predicates: tuple[str, ...]) -> bool:
         return any(old.predicates[name].code != new.predicates[name].code for name in predicates)
 
-    before, after = _entries(old), _entries(new)
+    before, after, may_be_redefined = _entries(old), _entries(new), not define_alike(old, new)
     found = set()
     for index, rule in enumerate(new.rules):
-        if before.get(rule.id) != (entries := after[rule.id]):
+        earlier, entries = before.get(rule.id), after[rule.id]
+        if earlier != entries and (earlier is None or {*earlier} != {*entries}):
             found.add(index)
             continue
-        for entry in entries:
+        for entry in entries if may_be_redefined else ():
             if is_retested(entry.predicates) or has_redefined(entry.source) or has_redefined(entry.result):
                 found.add(index)
     return found
+
+
+def define_alike(old: RuleSet, new: RuleSet) -> bool:
+    """Whether they differ in nothing but their rules, and in what only some of those name."""
+    for field in {*RuleSet.__struct_fields__} - _RULES_THEMSELVES:
+        before, after = getattr(old, field), getattr(new, field)
+        if field in _PLACED_TABLES:
+            pairs = ((item, after.get(name, item)) for name, item in before.items())
+            if not all(a == b or replace(a, span=b.span) == b for a, b in pairs):
+                return False
+        elif before != after:
+            return False
+    return True
 
 
 def competing(old: RuleSet, new: RuleSet, differing: Collection[int]) -> set[int]:
@@ -110,12 +131,12 @@ def _by_root(rules: RuleSet) -> dict[str, list[int]]:
     return found
 
 
-def _entries(rules: RuleSet) -> dict[str, set[Entry]]:
+def _entries(rules: RuleSet) -> dict[str, list[Entry]]:
     """By rule id, its entries without their places."""
-    found: dict[int, set[Entry]] = defaultdict(set)
+    found: list[list[Entry]] = [[] for _ in rules.rules]
     for entry in (*rules.entries, *rules.repeats):
-        found[entry.rule].add(_unranked(entry))
-    return {rule.id: found[index] for index, rule in enumerate(rules.rules)}
+        found[entry.rule].append(_unranked(entry))
+    return {rule.id: entries for rule, entries in zip(rules.rules, found, strict=True)}
 
 
 def _unranked(entry: Entry) -> Entry:

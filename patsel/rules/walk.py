@@ -1,6 +1,6 @@
 """Paths into a pattern."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from patsel.rules.model import Tree
 
@@ -17,3 +17,13 @@ def walk(tree: Tree, path: Path = ()) -> Iterator[tuple[Path, Tree]]:
         while index:
             index -= 1
             waiting.append(((*path, index), tree.operands[index]))
+
+
+def distinct_subtrees(roots: Iterable[Tree]) -> list[Tree]:
+    """Every subtree, in any order. One that is shared is listed once, though equal ones may be twice."""
+    found: dict[int, Tree] = {}
+    level = {id(tree): tree for tree in roots}
+    while level:
+        found |= level
+        level = {id(each): each for tree in level.values() for each in tree.operands if id(each) not in found}
+    return [*found.values()]

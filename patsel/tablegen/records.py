@@ -7,6 +7,7 @@ from patsel.files import DISK, Disk
 from patsel.gc_pause import paused_gc
 from patsel.tablegen.lexer import Appended, Lexer
 from patsel.tablegen.limits import deep_stack
+from patsel.tablegen.outline import Outliner, TopStatement
 from patsel.tablegen.parse.statements import parse
 from patsel.tablegen.record import Record
 from patsel.tablegen.session import Session
@@ -15,10 +16,13 @@ from patsel.tablegen.session import Session
 class Records:
     """Every def, and the `Class<args>` values that have been made so far."""
 
-    def __init__(self, session: Session, inputs: dict[str, str | None]) -> None:
+    def __init__(
+        self, session: Session, inputs: dict[str, str | None], statements: Sequence[TopStatement]
+    ) -> None:
         self.session = session
         # The digest of each file read, and None for each path where an include was looked for and missing.
         self.inputs = inputs
+        self.statements = statements  # Empty unless they were asked for.
         # The output of `dump` statements.
         self.messages = session.messages
 
@@ -41,6 +45,7 @@ class Records:
         statement may give rise to such a value, the fields that could hold it are computed first.
         """
         session = self.session
+        session.listed.add(class_name)
         for cls in [cls for cls in session.pending_instances if class_name in cls.body.type.ancestors]:
             with paused_gc(), deep_stack():
                 for made in session.pending_instances[cls]:
@@ -67,14 +72,17 @@ def load(
     once: bool = False,
     disk: Disk = DISK,
     appended: Appended = lambda tokens: (),
+    outlined: bool = False,
 ) -> Records:
     """Read the roots as one unit. With several, or with `once`, no file is read twice at the top level.
 
     The `appended` files come last, and skip any include that was read before.
+    With `outlined`, the result lists the top-level statements.
     """
     with paused_gc(), deep_stack():
         lexer = Lexer(include_dirs, defines, once or len(roots) > 1, disk)
         lexer.read_roots(roots, stdin, appended)
         session = Session(lexer.sources)
-        parse(lexer, session)
-    return Records(session, lexer.inputs)
+        outliner = Outliner(lexer.tokens, session) if outlined else None
+        parse(lexer, session, outliner)
+    return Records(session, lexer.inputs, outliner.statements if outliner else ())

@@ -45,6 +45,9 @@ class Session:
         # Counts evaluations of `!exists` and `!instances`. Their results depend on which record asks, so a
         # value whose evaluation changed this count is neither constant-folded nor cached in a shared slot.
         self.record_queries = 0
+        # The classes whose records are asked for all together, and those whose records are asked for by name.
+        self.listed: set[str] = set()
+        self.looked_up: set[str] = set()
         self.expansions = 0
         self._iterations = 0
         self._anonymous = -1

@@ -123,6 +123,9 @@ class SourceMap:
         chunk, offset, _ = self._runs[bisect_right(self._starts, position) - 1]
         return chunk.span(position + offset, shift)
 
+    def file_name(self, position: int) -> str:
+        return self._runs[bisect_right(self._starts, position) - 1][0].file.name
+
     def inclusion(self, position: int) -> Inclusion | None:
         return self._runs[bisect_right(self._starts, position) - 1][2]
 

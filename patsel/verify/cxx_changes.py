@@ -34,6 +34,7 @@ class EarlierFiles(Disk):
     def __init__(self, commit: Disk) -> None:
         self._commit = commit
         self.doubt = ""  # Why some file's state isn't known.
+        self._read = functools.cache(self._content)
 
     def is_dir(self, path: Path) -> bool:
         return self._commit.is_dir(path)
@@ -45,6 +46,9 @@ class EarlierFiles(Disk):
         return self._commit.listing(directory)
 
     def read_if_there(self, path: Path) -> bytes:
+        return self._read(path)
+
+    def _content(self, path: Path) -> bytes:
         try:
             return self._commit.read_if_there(path)
         except InputError as error:
@@ -59,7 +63,7 @@ class CxxChanges:
         self._new, self._old = new, old
         self._is_same = new.backend.digest == old.backend.digest
         self.edited = functools.cache(self._edited)
-        self.patterns = {name for name in new.complex_models.uses if self._edited_pattern(name)}
+        self.patterns = set() if self._is_same else {*filter(self._edited_pattern, new.complex_models.uses)}
         self.rules: set[int] = set()  # Those whose translated C++ differs.
         self.widened: set[int] = set()  # Those of them that may match more, or give another result.
         self._unread: dict[int, str] = {}  # By rule, an edited function that its snippets rest on unread.
@@ -76,10 +80,8 @@ class CxxChanges:
         return found
 
     def users(self, patterns: Iterable[str]) -> set[int]:
-        uses = self._new.complex_models.uses
-        return {
-            entry.rule for name in patterns for entries in uses.get(name, {}).values() for entry in entries
-        }
+        uses = (self._new.complex_models.uses.get(name, {}) for name in patterns)
+        return {entry.rule for by_type in uses for entries in by_type.values() for entry in entries}
 
     def _edited(self, words: tuple[str, ...]) -> str:
         """The first edited definition that C++ with these words may use, or ""."""

@@ -68,6 +68,11 @@ class Names:
         self._given: dict[Record, str] = {}
         self._uses: dict[str, int] = {}
 
+    @property
+    def have_clashed(self) -> bool:
+        """Whether some name depends on which records were named before."""
+        return len(self._uses) < len(self._given)
+
     def of(self, record: Record) -> str:
         if not is_anonymous(record):
             return record.name

@@ -168,6 +168,8 @@ def _cast(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     args = _operands(p, name, ANY_KIND)
     if target is STRING:
         return p.call(signatures.TO_STRING, STRING, args, start)
+    if isinstance(target, RecordType):
+        p.session.looked_up.add(target.name)
     function = partial(p.session.cast, target) if isinstance(target, RecordType) else conversion(target)
     return p.call(Operator(function, f"!cast<{target}>("), target, args, start)
 
@@ -185,6 +187,7 @@ def _exists(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     (arg,) = _operands(p, name, A_STRING)
     if not isinstance(target, RecordType):
         return Expr("const", INT, 0)
+    p.session.looked_up.add(target.name)
     if arg.op == "const" and (record := p.session.by_name.get(arg.detail)):
         return Expr("const", INT, int(is_instance(record, target)))
     if p.scope.cls:
@@ -194,6 +197,7 @@ def _exists(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
 
 def _instances(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     target = _class_operand(p, name)
+    p.session.listed.add(target.name)
     p.expect("(")
     pattern = Expr("const", STRING, ".*") if p.tokens[p.at] == ")" else parse_operand(p, name, A_STRING)
     p.expect(")")

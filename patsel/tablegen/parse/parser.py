@@ -11,6 +11,7 @@ from patsel.tablegen.classes import Body, Class, Let
 from patsel.tablegen.closures import constant_value
 from patsel.tablegen.expr import Expr, Frame, Operator, constant, operation
 from patsel.tablegen.lexer import Lexer
+from patsel.tablegen.outline import Outliner
 from patsel.tablegen.parse.scope import Scope
 from patsel.tablegen.session import Session
 from patsel.tablegen.statements import DefmContext, Layer
@@ -70,6 +71,7 @@ class Parser:
         self.value: ParseValue = MethodType(parse_value, self)
         self.sources = lexer.sources
         self.lexer_failure = lexer.failure
+        self.outliner: Outliner | None = None
         self.nesting = 0
         # Whether the input has used `##`, which only LLVM 9 and its contemporaries accept.
         self.is_llvm9 = False

@@ -7,6 +7,7 @@ from patsel.tablegen import limits
 from patsel.tablegen.classes import Let
 from patsel.tablegen.expr import Expr, Variable
 from patsel.tablegen.lexer import Lexer
+from patsel.tablegen.outline import Outliner
 from patsel.tablegen.parse import bodies, definitions, suffixes
 from patsel.tablegen.parse.captures import record_loop
 from patsel.tablegen.parse.parser import Parser
@@ -17,9 +18,10 @@ from patsel.tablegen.statements import Assert, Foreach, If
 from patsel.tablegen.types import INT, is_a
 
 
-def parse(lexer: Lexer, session: Session) -> None:
+def parse(lexer: Lexer, session: Session, outliner: Outliner | None) -> None:
     """Parse and run all statements, adding their classes and records to `session`."""
     p = Parser(lexer, session, parse_value)
+    p.outliner = outliner
     try:
         while p.tokens[p.at]:
             _statement(p)
@@ -39,7 +41,12 @@ def _statement(p: Parser) -> None:
         raise p.too_nested()
     if p.scope.collected is None and p.scope.instantiates:
         p.scope.instantiates = set()
-    parse_statement(p)
+    if p.outliner and p.scope.collected is None and parse_statement is not _let_statement:
+        mark = p.outliner.mark(p.at)
+        parse_statement(p)
+        p.outliner.add(mark, p.at, p.scope.variables, p.scope.instantiates)
+    else:
+        parse_statement(p)
     p.nesting -= 1
 
 
@@ -94,13 +101,16 @@ def _if_statement(p: Parser) -> None:
 
 
 def _let_statement(p: Parser) -> None:
-    outer = p.scope.lets
+    outer, outliner = p.scope.lets, p.outliner if p.scope.collected is None else None
+    mark = outliner and outliner.mark(p.at)
     lets: list[Let] = []
     while p.accept("," if lets else "let"):
         # Up to LLVM 22, the bits stand in angle brackets here.
         mode, name, indices, position = bodies.parse_let_target(p, {"{": "}", "<": ">"})
         lets.append(Let(name, indices, p.value(), p.scope.level, position, mode))
     p.expect("in")
+    if outliner and mark:
+        outliner.add(mark, p.at, p.scope.variables, p.scope.instantiates)
     p.scope.lets += tuple(lets)
     if p.tokens[p.at] == "{":
         with p.scope.nested(p.scope.collected):
@@ -108,6 +118,8 @@ def _let_statement(p: Parser) -> None:
     else:
         _statement(p)
     p.scope.lets = outer
+    if outliner:
+        outliner.leave_let()
 
 
 def _new_global(p: Parser) -> str:

@@ -37,7 +37,7 @@ from patsel.targets.amdgpu.generic_opcodes import GENERIC_OPCODES
 from patsel.targets.amdgpu.legality import AMDGPULegality
 from patsel.targets.amdgpu.lowering import GLOBAL_ISEL_LOWERING, LOWERING
 from patsel.targets.amdgpu.memory import scaling, spaces
-from patsel.targets.amdgpu.memory.idxen import OpenFlags
+from patsel.targets.amdgpu.memory.idxen import OpenFlags, open_flags
 from patsel.targets.amdgpu.preconditions import Preconditions, buffer_safeguards, needs_unaligned_mode
 from patsel.targets.amdgpu.semantics import ANALYSES, AREAS, AMDGPUMeanings, AMDGPUMemory, AMDGPURegisters
 
@@ -141,7 +141,7 @@ class AMDGPU(Target):
         return OpenFlags(self.rules, Guards(self.rules, self.selection.environment))
 
     def reach_conditions(self, entry: Entry) -> Iterable[Condition]:
-        return self._open_flags.conditions(entry)
+        return self._open_flags.conditions(entry) if open_flags(self.rules, entry) else ()
 
     def check_supported(self, entry: Entry) -> None:
         super().check_supported(entry)
