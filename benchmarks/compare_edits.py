@@ -28,7 +28,15 @@ def main() -> None:
         plain, helped, reused = compare(path, search, snapshot, disk)
         if plain != helped:
             print(f"seed {seed}, in {disk.file}: the loads differ")
-        outcomes["differ" if plain != helped else "an error" if isinstance(plain, str) else "reused" if reused else "built in full"] += 1
+        outcomes[
+            "differ"
+            if plain != helped
+            else "an error"
+            if isinstance(plain, str)
+            else "reused"
+            if reused
+            else "built in full"
+        ] += 1
     print(", ".join(f"{outcome}: {count}" for outcome, count in outcomes.most_common()))
     sys.exit(bool(outcomes["differ"]))
 

@@ -42,7 +42,9 @@ def compare(path: Path, search: Mapping[str, Any], snapshot: Snapshot, disk: Dis
 
 def random_edit(rules: RuleSet, chance: random.Random) -> EditedDisk:
     """Changes the statement of some rule, or of a `defm` that made it."""
-    spans = sorted({(span.file, span.line) for rule in rules.rules for span in (rule.span, *rule.instantiated_at)})
+    spans = sorted(
+        {(span.file, span.line) for rule in rules.rules for span in (rule.span, *rule.instantiated_at)}
+    )
     file, line = chance.choice(spans)
     text = Path(file).read_text()
 

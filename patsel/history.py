@@ -4,6 +4,7 @@ A path is resolved through the commit's own trees, links and submodules. The ind
 never used, since flags such as assume-unchanged would hide an edit.
 """
 
+import functools
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,6 +34,7 @@ class Commit(Disk):
             raise InputError("--changed needs files in a git checkout, not standard input")
         self._repository, self.version = _locate(inside, ref)
         self._submodules: dict[Path, Repository] = {}
+        self._step = functools.cache(self._enter)
 
     def is_file(self, path: Path) -> bool:
         place = self._resolve(path)
@@ -91,7 +93,7 @@ class Commit(Disk):
             return _GitPath(place.path, self._repository, TreeEntry(DIRECTORY, self.version))
         return place
 
-    def _step(self, parent: _GitPath, name: str) -> _GitPath:
+    def _enter(self, parent: _GitPath, name: str) -> _GitPath:
         path, repository = parent.path / name, parent.repository
         if not (repository and parent.entry and parent.entry.mode == DIRECTORY):
             return self._enter_repository(_GitPath(path, repository))

@@ -7,7 +7,7 @@ from msgspec import msgpack, structs
 from patsel.cache import Cache, digest
 from patsel.cxx.definitions import Definition, SourceFile, scan
 
-_LEAST_BYTES = 40_000  # A smaller file is scanned sooner than it is stored.
+_LEAST_BYTES = 5_000  # A smaller file is scanned sooner than it is stored.
 
 # The includes, the definitions by name, and the name and number of each enumerator and of its enum.
 _Stored = tuple[tuple[str, ...], dict[str, list[Definition]], list[tuple[str, int, str, int]]]

@@ -1,5 +1,6 @@
 """Finds the C++ files that select with a target's rules, and the records that those files name."""
 
+import functools
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -41,6 +42,7 @@ def _find(directory: Path, target: str, stem: str, disk: Disk, read: Read) -> st
     return ""
 
 
-def mentions(source: bytes) -> list[bytes]:
+@functools.lru_cache(maxsize=8)
+def mentions(source: bytes) -> tuple[bytes, ...]:
     """All in a selector's file that loading depends on, so that most edits to it keep the cached rules."""
-    return sorted(set(re.findall(rb'\b\w+::\w+|"\w+Gen\w+ISel.inc"', source)))
+    return tuple(sorted(set(re.findall(rb'\b\w++::\w+|"\w+Gen\w+ISel.inc"', source))))

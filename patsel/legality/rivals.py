@@ -8,7 +8,6 @@ from patsel.legality.source_index import SourceIndex
 from patsel.rules import fingerprint
 from patsel.rules.model import Entry, RuleSet, Tree
 from patsel.rules.walk import walk
-from patsel.semantics.pointers import instances, pointer_types
 from patsel.semantics.target import Target
 
 
@@ -34,15 +33,9 @@ def affected_rivals(old: Target, new: Target, rivals: Iterable[int]) -> list[int
     if any(_widens(entry.result) for _, entry in moved):  # `upper_bits` holds every rule to its guards.
         return rivals
     index = SourceIndex([(entry.source, 1 << number) for number, (_, entry) in enumerate(moved)])
-    ranks, pointers, wanted = {entry.rank for _, entry in moved}, pointer_types(new.rules), {*rivals}
+    ranks, wanted = {entry.rank for _, entry in moved}, {*rivals}
     entries = (each for each in (*new.rules.entries, *new.rules.repeats) if each.rule in wanted)
-    return sorted(
-        {
-            entry.rule
-            for entry in entries
-            if entry.rank in ranks or any(index.covering(each.source) for each in instances(entry, pointers))
-        }
-    )
+    return sorted({each.rule for each in entries if each.rank in ranks or index.covering(each.source)})
 
 
 def _entries(rules: RuleSet, opcodes: set[str]) -> list[tuple[str, Entry]]:

@@ -37,7 +37,8 @@ class SourceIndex:
         return sum(entries for _, entries in trees), operands
 
     def covering(self, source: Tree) -> PlanSet:
-        typed = self._any_type | self._by_types[source.types] if source.types else self._all
+        is_typed = source.types and "iPTR" not in source.types
+        typed = self._any_type | self._by_types[source.types] if is_typed else self._all
         if source.kind is Kind.COMPLEX:
             return typed
         shaped, operands = self._below(len(source.operands))

@@ -15,7 +15,7 @@ from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.model import Rule
 from patsel.rules.show import show
 from patsel.semantics.forms.alternatives import form_id
-from patsel.semantics.forms.finder import FormFinder
+from patsel.semantics.forms.finder import FormFinder, uses_of
 from patsel.semantics.forms.model import ALL_TYPES_UP_TO, Exploration, Form, Stop
 from patsel.semantics.uniformity import subtrees
 from patsel.verify.baseline import Baseline, compared
@@ -190,10 +190,10 @@ class FormReview:
     def assumptions(self, indices: Collection[int]) -> dict[int, tuple[str, ...]]:
         """For each of these rules that uses LLVM's ComplexPatterns, what their contracts rest on."""
         found: dict[int, tuple[str, ...]] = defaultdict(tuple)
-        for name, by_type in self._models.uses.items() if self._prover.target.backend.is_llvm else ():
-            users = {entry.rule for entries in by_type.values() for entry in entries}.intersection(indices)
-            notes = tuple(self._assumed(name)) if users else ()
-            for index in users:
+        wanted = indices if self._prover.target.backend.is_llvm else ()
+        for name, by_type in uses_of(self._models.rules, {*wanted}).items():
+            notes = tuple(self._assumed(name))
+            for index in {entry.rule for entries in by_type.values() for entry in entries}:
                 found[index] += tuple(each for each in notes if each not in found[index])
         return found
 

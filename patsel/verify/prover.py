@@ -16,6 +16,7 @@ from patsel.refine.forms import FormProofs, form_rule_id
 from patsel.refine.models import AlternativeId
 from patsel.refine.rule_verifier import ProofTask, RuleVerifier
 from patsel.refine.verdict import Status, Verdict
+from patsel.semantics.context import Machine
 from patsel.semantics.forms.alternatives import form_name
 from patsel.semantics.forms.model import Form
 from patsel.semantics.target import Target, check_records
@@ -40,12 +41,15 @@ class Prover:
         self.target = target
         self.cache = cache
         self.budget = budget
-        self.machines = target.machines if mcpu is None else target.machines_of(mcpu)
-        if not self.machines:
+        if mcpu is not None and not target.machines_of(mcpu):
             known = ", ".join(target.selection.processors) or "none"
             raise InputError(f"unknown processor `{mcpu}`; these files have {known}")
         self.mcpu = mcpu
         self.smt_directory: Path | None = None  # If set, no verdict comes from the cache.
+
+    @functools.cached_property
+    def machines(self) -> Sequence[Machine]:
+        return self.target.machines if self.mcpu is None else self.target.machines_of(self.mcpu)
 
     @functools.cached_property
     def verifier(self) -> RuleVerifier:

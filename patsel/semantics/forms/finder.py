@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import msgpack
@@ -36,13 +36,13 @@ if TYPE_CHECKING:
     from patsel.semantics.forms.explore import Explorer
 
 
-def uses_of(rules: RuleSet) -> dict[str, dict[str, list[Entry]]]:
-    """For each ComplexPattern that rules use: by matched type, the entries that do."""
+def uses_of(rules: RuleSet, among: Container[int] | None = None) -> dict[str, dict[str, list[Entry]]]:
+    """For each ComplexPattern that rules use: by matched type, the entries that do, of the rules `among`."""
     found: dict[str, dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
     pointers = pointer_types(rules)
     for entry in (*rules.entries, *rules.repeats):
         own = [entry.word] if entry.word else pointers
-        for tree in subtrees(entry.source):
+        for tree in subtrees(entry.source) if among is None or entry.rule in among else ():
             if tree.kind is Kind.COMPLEX and tree.types:
                 for type in own if tree.types[0] == "iPTR" else tree.types[:1]:
                     found[tree.op][type].append(entry)

@@ -17,13 +17,13 @@ _ASSUMPTIONS = (
 )
 
 
-def _buffer_nodes(rules: RuleSet, source: Tree) -> Iterator[tuple[Path, Tree]]:
-    for path, tree in walk(source):
-        if len(tree.operands) < 7:
-            continue
-        operator = rules.operators.get(tree.op) if tree.kind is Kind.NODE else None
-        if operator and _NODE.match(operator.opcode):
-            yield path, tree
+def _buffer_nodes(rules: RuleSet, tree: Tree, path: Path = ()) -> list[tuple[Path, Tree]]:
+    operator = rules.operators.get(tree.op) if len(tree.operands) >= 7 and tree.kind is Kind.NODE else None
+    found = [(path, tree)] if operator and _NODE.match(operator.opcode) else []
+    for index, operand in enumerate(tree.operands):
+        if operand.operands:
+            found += _buffer_nodes(rules, operand, (*path, index))
+    return found
 
 
 def open_flags(rules: RuleSet, entry: Entry) -> list[tuple[Path, Path]]:
