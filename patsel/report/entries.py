@@ -5,25 +5,28 @@ import json
 
 import msgspec
 
-from patsel.rules.model import Kind, RuleSet
+from patsel.rules.model import Entry, Kind, RuleSet
 from patsel.rules.show import printer
 
+_BATCH = 100  # So that the buffers stay small.
 
-def _one_line(value: object) -> str:
-    """As `json.dumps`, which is several times slower but escapes what isn't ASCII."""
+
+def _one_on_each_line(objects: list[dict[str, object]]) -> str:
+    """As `json.dumps` of each, which is several times slower but escapes what isn't ASCII."""
     with contextlib.suppress(UnicodeEncodeError):
-        if (
-            line := msgspec.json.format(msgspec.json.encode(value), indent=0)
-        ).isascii() and b"\x7f" not in line:
-            return line.decode()
-    return json.dumps(value)
+        text = msgspec.json.format(msgspec.json.encode(objects), indent=0)
+        if text.isascii() and b"\x7f" not in text:
+            # No string has an unescaped quote, so this is found only between the objects.
+            return text.replace(b'}, {"name": ', b'},\n{"name": ')[1:-1].decode()
+    return ",\n".join(map(json.dumps, objects))
 
 
 def as_json(rules: RuleSet) -> str:
-    lines, plain, typed = [], printer(), printer(types=True)
-    for entry in rules.entries:
+    plain, typed = printer(), printer(types=True)
+
+    def listed(entry: Entry) -> dict[str, object]:
         rule = rules.rules[entry.rule]
-        listed = {
+        return {
             "name": rule.name,
             "file": rule.span.file,
             "line": rule.span.line,
@@ -36,8 +39,10 @@ def as_json(rules: RuleSet) -> str:
             "typed_source": typed(entry.source),
             "typed_result": typed(entry.result),
         }
-        lines.append(_one_line(listed))
-    return '{"version": 1, "rules": [\n' + ",\n".join(lines) + "\n]}\n"
+
+    batches = (rules.entries[start : start + _BATCH] for start in range(0, len(rules.entries), _BATCH))
+    lines = ",\n".join([_one_on_each_line([*map(listed, batch)]) for batch in batches])
+    return f'{{"version": 1, "rules": [\n{lines}\n]}}\n'
 
 
 def as_text(rules: RuleSet) -> str:

@@ -33,6 +33,8 @@ def constant_value(expr: Expr) -> Any:
             return values
         if expr.op == "instance":
             return expr.detail.known.get(values) or expr.detail.make(values)
+        if expr.op == "call" and expr.detail.function not in (operators.and_, operators.or_):
+            return expr.detail.function(*values)
     return compiled(expr)([])
 
 

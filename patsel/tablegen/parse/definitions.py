@@ -29,7 +29,7 @@ def emit(p: Parser, statement: Statement) -> None:
     session.statement_visible_count = sys.maxsize
     # Compute the fields now in a root file, to report all its errors, or if their values depend on order.
     instantiates = p.scope.instantiates
-    if p.sources.inclusion(p.at - 1) is None or any(map(_queries_records, instantiates)):
+    if p.sources.inclusion(p.at - 1) is None or (instantiates and any(map(_queries_records, instantiates))):
         session.force(session.records[first:])
     elif instantiates:
         made = range(first, len(session.records))
@@ -55,6 +55,7 @@ def parse_class(p: Parser) -> None:
         raise p.error(f"class '{name}' is already defined", position, note)
     if earlier:
         p.last_parents.clear()
+        p.lists.clear()
     cls = p.session.classes[name] = Class(earlier.body.type if earlier else RecordType(name), position)
     scope, outer = p.scope, p.scope.frame
     scope.cls, scope.body, scope.frame, scope.instantiates = cls, cls.body, cls.frame, cls.instantiates

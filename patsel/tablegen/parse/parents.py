@@ -37,12 +37,12 @@ def parse_parent(p: Parser, slot: int) -> Parent:
 
 
 def parse_body_parent(p: Parser, body: Body) -> Parent:
-    """The next parent of a class or a def. A def's last parent is parsed only once for each spelling.
+    """The next parent of a class or a def. A def's last parent is parsed once for each signature.
 
     Every target includes the intrinsics of all the others: many thousand defs, with far fewer signatures.
     """
     scope, start, slot = p.scope, p.at, len(body.frame)
-    if scope.cls or scope.variables:
+    if scope.cls or scope.variables or p.tokens[start + 1 : start + 3] != ["<", "["]:
         return parse_parent(p, slot)
     try:
         end = p.tokens.index(";", start, start + _MOST_REUSED_TOKENS)
@@ -56,17 +56,12 @@ def parse_body_parent(p: Parser, body: Body) -> Parent:
         return Parent(known.body, known.frame, start, slot)
     outer, scope.instantiates = scope.instantiates, set()
     parent = parse_parent(p, slot)
-    if p.at == end and _is_same_anywhere(p, tokens, parent.frame):
+    if (
+        p.at == end
+        and p.is_same_anywhere(tokens)
+        and all(each.own for each in parent.frame if type(each) is Thunk)
+    ):
         p.last_parents[key] = ConstantParent(parent.body, parent.frame, scope.instantiates)
     outer |= scope.instantiates
     scope.instantiates = outer
     return parent
-
-
-def _is_same_anywhere(p: Parser, tokens: list[str], frame: Frame) -> bool:
-    """A dag and a code block know their places, and a later def may hide a global name."""
-    if "(" in tokens or "[{" in "".join(tokens):
-        return False
-    if "true" in tokens or "false" in tokens or not p.scope.globals.keys().isdisjoint(tokens):
-        return False
-    return all(slot.own for slot in frame if type(slot) is Thunk)

@@ -24,6 +24,7 @@ KEYWORDS = frozenset(["bit", "bits", "code", "dag", "field", "in", "int", "list"
     ["class", "def", "defm", "defset", "foreach", "let", "multiclass"]
 )
 
+_PLACED_OR_HIDDEN = frozenset(["(", "true", "false"])
 _LEXICAL_ERRORS = {'"': "this string doesn't end on its line", "$": "expected a name after '$'"}
 
 
@@ -77,6 +78,7 @@ class Parser:
         self.is_llvm9 = False
         self.layers: dict[tuple[tuple[Let, ...], int], Layer] = {}  # Shared by `defm`s under the same `let`s.
         self.last_parents: dict[tuple[object, ...], ConstantParent] = {}  # A cache: see `parents`.
+        self.lists: dict[tuple[object, ...], tuple[Expr, set[Class]]] = {}  # A cache: see `values`.
         self.literals: dict[str, Expr] = {}  # A cache, by token.
 
     def error(self, message: str, position: int | None = None, *notes: Note) -> InputError:
@@ -111,6 +113,12 @@ class Parser:
             raise self.expected(what)
         self.at += 1
         return token
+
+    def is_same_anywhere(self, tokens: list[str]) -> bool:
+        """A dag and a code block know their places, and a later def may hide a global name."""
+        if not _PLACED_OR_HIDDEN.isdisjoint(tokens) or "[{" in "".join(tokens):
+            return False
+        return self.scope.globals.keys().isdisjoint(tokens)
 
     def too_nested(self) -> InputError:
         return self.error(f"this is nested more than {limits.NESTING} deep")

@@ -66,6 +66,15 @@ class Scope:
             return found.reads.get(self.level) or found.read(self.level)
         return found
 
+    def binds_any(self, names: list[str]) -> bool:
+        """Whether `lookup` may find one of these names."""
+        return not (
+            (self.body is None or self.body.type.fields.keys().isdisjoint(names))
+            and (not self.variables or self.variables.keys().isdisjoint(names))
+            and (self.cls is None or ("NAME" not in names and self.cls.parameters.keys().isdisjoint(names)))
+            and not (self.locals or self.body_variables)
+        )
+
     def global_value(self, name: str) -> Expr | None:
         """A def hides an earlier `defvar` or `defset` of its name."""
         expr = self.defs.get(name)

@@ -56,10 +56,10 @@ def _block(p: Parser) -> None:
     if not p.accept("{"):
         _statement(p)
         return
-    while not p.accept("}"):
-        if p.tokens[p.at] not in _STATEMENTS:
-            raise p.expected("a statement or '}'", Note("the block starts here", p.sources.span(start)))
+    while p.tokens[p.at] in _STATEMENTS:
         _statement(p)
+    if not p.accept("}"):
+        raise p.expected("a statement or '}'", Note("the block starts here", p.sources.span(start)))
 
 
 def _foreach_statement(p: Parser) -> None:

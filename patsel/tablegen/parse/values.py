@@ -19,6 +19,7 @@ from patsel.tablegen.values import BitRef, Bits, Unresolved, code
 
 _SUFFIXES = frozenset("{[.#")
 _ESCAPES = {"\\": "\\", "'": "'", '"': '"', "t": "\t", "n": "\n"}
+_MOST_REMEMBERED_TOKENS = 60
 _TRUTH = {"true": Expr("const", INT, 1), "false": Expr("const", INT, 0)}
 
 
@@ -71,7 +72,7 @@ def _compound(p: Parser, token: str, wanted: Type | None, in_name: bool) -> Expr
     if token == "(":
         return _dag(p)
     if token == "[":
-        return _list(p, wanted)
+        return _remembered_list(p, wanted)
     first = token[:1]
     if first == "!":
         return parse_operator(p, wanted)
@@ -188,6 +189,30 @@ def _values(p: Parser, close: str, wanted: Type | None) -> list[Expr]:
     if len(items) > limits.ELEMENTS:
         raise p.error(limits.TOO_MANY_ELEMENTS, start)
     return items
+
+
+def _remembered_list(p: Parser, wanted: Type | None) -> Expr:
+    """A short list of defs, literals and `Class<args>` values is parsed once for each spelling."""
+    start, scope = p.at, p.scope
+    try:
+        end = p.tokens.index("]", start, start + _MOST_REMEMBERED_TOKENS) + 1
+    except ValueError:
+        return _list(p, wanted)
+    tokens = p.tokens[start:end]
+    if p.tokens[end] == "<" or "(" in tokens or scope.binds_any(tokens):
+        return _list(p, wanted)
+    key = wanted, *tokens
+    if known := p.lists.get(key):
+        p.at = end
+        scope.instantiates |= known[1]
+        return known[0]
+    outer, scope.instantiates = scope.instantiates, set()
+    expr = _list(p, wanted)
+    if p.at == end and expr.op == "const" and p.is_same_anywhere(tokens):
+        p.lists[key] = expr, scope.instantiates
+    outer |= scope.instantiates
+    scope.instantiates = outer
+    return expr
 
 
 def _list(p: Parser, wanted: Type | None) -> Expr:
