@@ -1,6 +1,7 @@
 """Checks on seeded edits that `--changed`, which reuses the commit's rules, loads what a plain load does."""
 
 import argparse
+import gc
 import random
 import sys
 from collections import Counter
@@ -20,6 +21,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=20, metavar="N")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
+    gc.set_threshold(1_000_000)
     path, search = target_file(arguments.tree, arguments.target), {"library": [LIBRARY]}
     snapshot = load_snapshot(path, cache=Cache(None), disk=DISK, library=[LIBRARY])
     outcomes: Counter[str] = Counter()
@@ -28,15 +30,11 @@ def main() -> None:
         plain, helped, reused = compare(path, search, snapshot, disk)
         if plain != helped:
             print(f"seed {seed}, in {disk.file}: the loads differ")
-        outcomes[
-            "differ"
-            if plain != helped
-            else "an error"
-            if isinstance(plain, str)
-            else "reused"
-            if reused
-            else "built in full"
-        ] += 1
+            outcomes["differ"] += 1
+        elif isinstance(plain, str):
+            outcomes["the same error"] += 1
+        else:
+            outcomes["reused" if reused else "built in full"] += 1
     print(", ".join(f"{outcome}: {count}" for outcome, count in outcomes.most_common()))
     sys.exit(bool(outcomes["differ"]))
 

@@ -25,8 +25,7 @@ def affected_rivals(old: Target, new: Target, rivals: Iterable[int]) -> list[int
         or not fingerprint.define_alike(old.rules, new.rules)
     ):
         return rivals
-    opcodes = fingerprint.roots(new.rules, {*rivals})
-    before, after = (_entries(rules, opcodes) for rules in (old.rules, new.rules))
+    before, after = _entries(old.rules), _entries(new.rules)
     moved = {*before} ^ {*after}
     if [each for each in before if each not in moved] != [each for each in after if each not in moved]:
         return rivals
@@ -38,12 +37,9 @@ def affected_rivals(old: Target, new: Target, rivals: Iterable[int]) -> list[int
     return sorted({each.rule for each in entries if each.rank in ranks or index.covering(each.source)})
 
 
-def _entries(rules: RuleSet, opcodes: set[str]) -> list[tuple[str, Entry]]:
-    """In order of priority, those of the rules with these roots, each with its rule's id."""
-    wanted = fingerprint.with_roots(rules, opcodes)
-    return [
-        (rules.rules[each.rule].id, replace(each, rule=0)) for each in rules.entries if each.rule in wanted
-    ]
+def _entries(rules: RuleSet) -> list[tuple[str, Entry]]:
+    """In order of priority, each with its rule's id."""
+    return [(rules.rules[each.rule].id, replace(each, rule=0)) for each in rules.entries]
 
 
 def _widens(result: Tree) -> bool:

@@ -71,8 +71,8 @@ def test_a_file_without_a_target_or_rules(tmp_path):
 @pytest.fixture
 def builds(monkeypatch):
     """A list that grows by one each time that rules are built rather than found in the cache."""
-    made, real = [], build.build
-    monkeypatch.setattr(build, "build", lambda *given: made.append(1) or real(*given))
+    made, real = [], build.RuleSetBuilder
+    monkeypatch.setattr(build, "RuleSetBuilder", lambda *given: made.append(1) or real(*given))
     return made
 
 
