@@ -170,8 +170,11 @@ class LeafWriter(Dialect):
         self.instructions.add(name)
         return self.name("instruction", name)
 
-    def _steps(self, action: Action, inputs: list[str]) -> Iterator[str]:
-        """The action's statements. A step with no instruction emits the one in the parameter `last`."""
+    def _steps(self, action: Action, inputs: list[str], methods: Sequence[str] = ()) -> Iterator[str]:
+        """The action's statements. A step with no instruction emits the one in the parameter `last`.
+
+        `methods` names the emitter's method for each step, if that isn't `emit`.
+        """
 
         def operand(each: Slot | int | str) -> str:
             if isinstance(each, Slot):
@@ -180,7 +183,8 @@ class LeafWriter(Dialect):
 
         for index, step in enumerate(action.steps):
             instruction = self._instruction(step.instruction) if step.instruction else "last"
-            call = f"e.emit({', '.join([instruction, *map(operand, step.operands)])})"
+            method = methods[index] if methods else "emit"
+            call = f"e.{method}({', '.join([instruction, *map(operand, step.operands)])})"
             if step.register:
                 yield call + self.end
                 call = f"e.read({self.name('symbol', step.register)})"

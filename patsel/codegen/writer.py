@@ -30,18 +30,9 @@ def _is_boolean(test: Test) -> bool:
     return test.detail.width == 1 if isinstance(test.detail, Term) else test.check >= Check.SAME
 
 
-def _cheap_first(conditions: list[tuple[Test, str]]) -> list[str]:
-    """Adjacent guards have no effects and don't depend on each other, so they can run in any order."""
-    ordered: list[tuple[Test, str]] = []
-    for _, run in groupby(conditions, lambda each: each[0].check is Check.TERM):
-        ordered += sorted(run, key=lambda each: _cost(each[0]))
-    return [text for _, text in ordered]
-
-
-def _cost(test: Test) -> int:
-    """0 for all but a guard on nodes, so that a stable sort moves no other test."""
-    is_guard = test.check is Check.TERM and test.paths
-    return size_of(test.detail) if is_guard and isinstance(test.detail, Term) else 0
+def guard_cost(test: Test) -> int:
+    """0 for a guard on the subtarget alone."""
+    return size_of(test.detail) if test.paths and isinstance(test.detail, Term) else 0
 
 
 class Writer(LeafWriter):
@@ -139,17 +130,31 @@ class Writer(LeafWriter):
                 return self.switch(switch.test, subject, _cases(switch), scope)
             then, otherwise = (self.case(switch.cases[outcome], scope) for outcome in (1, 0))
             return self.branch([subject], then, otherwise)
-        conditions: list[tuple[Test, str]] = []
+        steps: list[tuple[Test, Outcome]] = []
         while True:
             [(outcome, block)] = switch.cases.items()
-            subject = self._subject(switch.test, scope)
-            if _is_boolean(switch.test):
-                conditions.append((switch.test, subject if outcome else self.negation + subject))
-            else:
-                conditions.append((switch.test, f"{subject} == {self.outcome(switch.test, outcome)}"))
+            steps.append((switch.test, outcome))
             if block.leaf or self._is_outlined(block) or [len(each.cases) for each in block.switches] != [1]:
-                return self.branch(_cheap_first(conditions), self.case(block, scope), [])
+                break
             switch = block.switches[0]
+        conditions = []
+        for are_guards, run in groupby(steps, lambda each: each[0].check is Check.TERM):
+            if are_guards:
+                # Adjacent guards have no effects and don't depend on each other, so the cheap ones go first.
+                conditions += self.guards(sorted(run, key=lambda each: guard_cost(each[0])), scope)
+            else:
+                conditions += [self._condition(*step, scope) for step in run]
+        return self.branch(conditions, self.case(block, scope), [])
+
+    def guards(self, steps: Sequence[tuple[Test, Outcome]], scope: Scope) -> list[str]:
+        """Conditions that all hold if each guard has its outcome. The guards come in order of size."""
+        return [self._condition(*step, scope) for step in steps]
+
+    def _condition(self, test: Test, outcome: Outcome, scope: Scope) -> str:
+        subject = self._subject(test, scope)
+        if _is_boolean(test):
+            return subject if outcome else self.negation + subject
+        return f"{subject} == {self.outcome(test, outcome)}"
 
     def _subject(self, test: Test, scope: Scope) -> str:
         if test.check is Check.OPCODE:
