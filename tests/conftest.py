@@ -18,8 +18,10 @@ settings.load_profile("seeded")
 
 # Each of these directories runs on one xdist worker, because its files share an expensive fixture.
 _ON_ONE_WORKER = ("codegen", "report")
-# The slowest directories start first, so that the workers finish at about the same time.
-_SLOWEST = ("codegen", "patterns", "refine", "docs", "targets", "validate", "lint")
+# These fork often, to read IR or to start workers. They run first, since a large process is slow to fork.
+_FORKING = ("dag", "cli/test_faults.py", "verify", "legalize", "refine", "targets/amdgpu/mir")
+# Then the slowest directories, so that the workers finish at about the same time.
+_SLOWEST = ("codegen", "patterns", "docs", "targets", "validate", "reproduce")
 # To collect the records of a load takes longer than the load, so a process keeps its garbage up to this size.
 _SPARE_BYTES = int(os.environ.get("PATSEL_TEST_SPARE_MB") or 1000) << 20
 
@@ -29,12 +31,15 @@ def pytest_collection_modifyitems(items):
     def parts(item):
         return item.path.relative_to(Path(__file__).parent).parts
 
+    def rank(path):
+        return next((n for n, start in enumerate(order) if path[: len(start)] == start), len(order))
+
     for item in items:
         # Other tests are grouped by file, so that a module's fixtures are built only once.
         group = parts(item)[0] if parts(item)[0] in _ON_ONE_WORKER else ".".join(parts(item))
         item.add_marker(pytest.mark.xdist_group(group))
-    ranks = {directory: rank for rank, directory in enumerate(_SLOWEST)}
-    items.sort(key=lambda item: ranks.get(parts(item)[0], len(ranks)))
+    order = [Path(each).parts for each in (*_FORKING, *_SLOWEST)]
+    items.sort(key=lambda item: rank(parts(item)))
 
 
 def pytest_collection_finish():
