@@ -35,18 +35,22 @@ def test_a_division_computes_each_step_once(select):
     ]
 
 
-@pytest.mark.parametrize("prelude", ["patsel's", "LLVM's"])
-def test_llvm_tblgen_builds_the_same_entries(prelude, tmp_path):
-    includes = llvm_includes(22)
-    unit = tmp_path / "all.td"
+@pytest.fixture(scope="module")
+def tblgen_matcher(tmp_path_factory):
+    unit = tmp_path_factory.mktemp("library") / "all.td"
     unit.write_text("".join(f'include "{path.name}"\n' for path in sorted(api.LIBRARY.glob("*.td"))))
-    command = [tool("llvm-tblgen-22"), "-gen-dag-isel", "-I", includes, "-I", api.LIBRARY, unit]
+    command = [tool("llvm-tblgen-22"), "-gen-dag-isel", "-I", llvm_includes(22), "-I", api.LIBRARY, unit]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
-    ours = api.load(api.LIBRARY, include_dirs=[includes] if prelude == "LLVM's" else []).rule_set
-    comparison = compare(ours, done.stdout)
+    return done.stdout
+
+
+@pytest.mark.parametrize("prelude", ["patsel's", "LLVM's"])
+def test_llvm_tblgen_builds_the_same_entries(prelude, tblgen_matcher):
+    ours = api.load(api.LIBRARY, include_dirs=[llvm_includes(22)] if prelude == "LLVM's" else []).rule_set
+    comparison = compare(ours, tblgen_matcher)
     assert not comparison.differences()
-    assert len(ours.entries) == done.stdout.count("// Src:") > 500
+    assert len(ours.entries) == tblgen_matcher.count("// Src:") > 500
 
 
 def test_selected_code_computes_what_the_dag_does(rules, select):

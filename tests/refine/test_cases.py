@@ -12,10 +12,13 @@ FILES = sorted((ROOT / "tests/refine/cases").glob("*.td"))
 
 @pytest.mark.parametrize("sampling", [True, False], ids=["sampled", "solver only"])
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
-def test_every_rule_gets_its_expected_verdict(path, sampling, monkeypatch, own_workers):
-    monkeypatch.setattr(decide, "decide", functools.partial(decide.decide, sampling=sampling))
+def test_every_rule_gets_its_expected_verdict(path, sampling, monkeypatch, request):
+    if not sampling:
+        request.getfixturevalue("own_workers")
+        monkeypatch.setattr(decide, "decide", functools.partial(decide.decide, sampling=False))
     expected = expectations(path)
-    report = api.load(path, cache=False).verify(only=[path.name], timeout=120, hints=False)
+    # With sampling, these are the verdicts that the tests of reproducers need too.
+    report = api.load(path, cache=sampling).verify(only=[path.name], timeout=120, hints=False)
     verdicts, found = report.rules, outcomes(report)
     assert {verdict.rule.name for verdict in verdicts} == set(expected)
     wrong = {

@@ -36,10 +36,15 @@ def _limit(isa, real, desc):
     return limits.limit(instruction, Operand(desc.name, desc.record), 0, assemblers.facts(isa.processor))
 
 
+@cache
+def _allowed(limit, values):
+    return [value for value in values if not limit or limit.allows(value)]
+
+
 def _field(rng, isa, real, desc):
     limit = _limit(isa, real, desc)
     if desc.name.startswith("offset"):
-        values = _OFFSETS
+        values = tuple(_OFFSETS)
     else:
         values = range({"cpol": 32, "attr": 64}.get(desc.name, 16))
     picks_halves = any(each.name == "op_sel" for each in real.inputs)
@@ -52,7 +57,7 @@ def _field(rng, isa, real, desc):
         return sum((rng.random() < 0.08) << bit for bit in range(4))
     if desc.record.startswith("Int32"):
         return 0
-    return rng.choice([value for value in values if not limit or limit.allows(value)])
+    return rng.choice(_allowed(limit, values))
 
 
 def _operand(rng, isa, real, desc):
