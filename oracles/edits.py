@@ -10,7 +10,7 @@ from patsel.cache import Cache
 from patsel.diagnostics import InputError
 from patsel.files import Disk
 from patsel.frontend.load import load_rules
-from patsel.frontend.snapshot import Snapshot
+from patsel.frontend.reuse.snapshot import Snapshot
 from patsel.rules.model import RuleSet
 
 

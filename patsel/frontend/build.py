@@ -92,7 +92,7 @@ def _empty(catalog: Catalog) -> model.RuleSet:
         ),
         has_encodings=has_encodings(records),
         files=tuple(path for path, content in records.inputs.items() if content and not _is_cxx(path)),
-        intrinsics=tuple(record.name for record in records.derived("Intrinsic") if not record.anonymous),
+        intrinsics=tuple(record.name for record in records.defs("Intrinsic") if not record.anonymous),
     )
 
 
@@ -176,10 +176,13 @@ class RuleSetBuilder:
 
     def _add_tables(self) -> None:
         self._tables.add_named(self._selectors.named)
-        self._tables.finish(self._effects, self._predicates)
+        self._describe_instructions()
         warnings = (render("warning", warning.message, warning.span) for warning in self._catalog.warnings)
         self._rules.messages = [*self._records.messages, *dict.fromkeys(warnings)]
         self._tables.add_unused(self._effects, self._predicates)
+
+    def _describe_instructions(self) -> None:
+        self._tables.finish(self._effects, self._predicates)
 
     def _infer_effects(self, written: list[Candidate]) -> None:
         for rule, source, _ in written:

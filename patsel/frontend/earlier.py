@@ -10,7 +10,7 @@ from patsel.cache import Cache
 from patsel.diagnostics import InputError
 from patsel.files import DISK, Disk
 from patsel.frontend.load import load_records, load_rules, load_snapshot
-from patsel.frontend.snapshot import Snapshot
+from patsel.frontend.reuse.snapshot import Snapshot
 from patsel.history import Commit
 from patsel.rules.model import RuleSet
 

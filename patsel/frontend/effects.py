@@ -32,6 +32,9 @@ class Effects:
         if stated & STORES & ~needed:
             raise InputError(f"{op.name} may store, but the source doesn't", None, _defined([op]))
 
+    def is_inferred(self, op: InstructionOp) -> bool:
+        return op in self._inferred
+
     def of(self, op: InstructionOp) -> int:
         stated, unset = self._stated(op)
         return stated | self._inferred.get(op, unset & SIDE_EFFECTS)

@@ -17,7 +17,7 @@ from patsel.files import DISK, LIBRARY, Disk
 from patsel.frontend import packaged
 from patsel.frontend.backend import SELECTOR_STEMS, Selectors, find_selectors, mentions
 from patsel.frontend.paths import Unit, resolve, with_global_isel
-from patsel.frontend.snapshot import Outline, Snapshot
+from patsel.frontend.reuse.snapshot import NotReusable, Outline, Snapshot
 from patsel.gc_pause import paused_gc
 from patsel.rules.model import RuleSet
 from patsel.rules.packed import PackedRules, pack, unpack
@@ -25,6 +25,7 @@ from patsel.rules.packed import PackedRules, pack, unpack
 if TYPE_CHECKING:
     from patsel.dag.expr.fragments import Fragment
     from patsel.tablegen import Records
+    from patsel.tablegen.lexer import Inputs
 
 _Stored = TypeVar("_Stored")
 _MEANING_CLASSES = LIBRARY / "patsel/Meaning.td"
@@ -63,6 +64,7 @@ class _Source(NamedTuple):
     disk: Disk = DISK
     meanings: tuple[Path, ...] = ()
     outlined: bool = False
+    skipped: "Mapping[str, Inputs] | None" = None  # Includes to leave out.
 
     @property
     def request(self) -> str:
@@ -72,7 +74,7 @@ class _Source(NamedTuple):
     def evaluate(self, with_packaged: bool = False) -> "Records":
         from patsel.tablegen import load
 
-        (roots, include_dirs, once), defines, stdin, disk, meanings, outlined = self
+        (roots, include_dirs, once), defines, stdin, disk, meanings, outlined, skipped = self
 
         def read(with_packaged: bool) -> "Records":
             def appended(tokens: list[str]) -> list[Path]:
@@ -88,12 +90,13 @@ class _Source(NamedTuple):
                 disk=disk,
                 appended=appended,
                 outlined=outlined,
+                skipped=skipped or {},
             )
 
         try:
             return read(with_packaged)
         except InputError as error:
-            if not (with_packaged and packaged.is_packaged(error.span)):
+            if skipped or not (with_packaged and packaged.is_packaged(error.span)):
                 raise
             records = read(False)
             if error.span:  # So that the cache sees a repair of that file.
@@ -143,24 +146,33 @@ def load_rules(
     with paused_gc():
         if found := _from_cache(source, "rules", _RULES, cache):
             return found.value
-        known = _from_snapshot(source, added, snapshot) if (snapshot := earlier()) else None
-        if isinstance(known, RuleSet):
-            return known
-        return _make_and_store(source, "rules", _RULES, make, cache, known).value
+        if (snapshot := earlier()) and (rules := _from_snapshot(source, added, snapshot, cache)):
+            return rules
+        return _make_and_store(source, "rules", _RULES, make, cache).value
 
 
-def _from_snapshot(source: _Source, added: frozenset[str], snapshot: Snapshot) -> "RuleSet | Records | None":
-    """The rules, if the snapshot has most of them. Else the records, if they are as yet untouched."""
-    if snapshot.request == source.request and _are_fresh(snapshot.inputs, source.disk):
+def _from_snapshot(
+    source: _Source, added: frozenset[str], snapshot: Snapshot, cache: Cache
+) -> RuleSet | None:
+    """None if the files must be loaded without its help, which also reports any error."""
+    unchanged = _count_fresh(snapshot.inputs, source.disk) if snapshot.request == source.request else -1
+    if unchanged == len(snapshot.inputs):
         return snapshot.rules
-    if (outline := snapshot.outline) is None:
+    if snapshot.outline is None:
         return None
-    from patsel.frontend.rebuild import edit_since, rebuild
+    from patsel.frontend.reuse import idle
+    from patsel.frontend.reuse.rebuild import build_since
 
-    records = source._replace(outlined=True).evaluate(with_packaged=True)
-    selectors = _selectors(records, source.disk, added)
-    edit = edit_since(outline, records, selectors)
-    return records if edit is None else rebuild(snapshot, outline, edit, records, selectors, source.disk)
+    skipped = idle.skippable(snapshot, unchanged)
+    try:
+        records = source._replace(outlined=True, skipped=idle.inputs_of(snapshot, skipped)).evaluate(True)
+        selectors = _selectors(records, source.disk, added)
+        rules, is_all_typed = build_since(snapshot, skipped, records, selectors, source.disk)
+    except (NotReusable, InputError, RecursionError):
+        return None
+    if is_all_typed:  # Otherwise to store them would take a tenth as long as to build them again.
+        _store(source, "rules", _RULES, _Loaded(rules, records.inputs), cache)
+    return rules
 
 
 def load_snapshot(
@@ -177,9 +189,10 @@ def load_snapshot(
     """As `load_rules`, with what a later load of the edited files can reuse."""
 
     def make(records: "Records") -> _Outlined:
-        from patsel.frontend.rebuild import build_with_outline
+        from patsel.frontend.reuse.noting import NotingBuilder
 
-        return build_with_outline(records, _selectors(records, disk, added))
+        builder = NotingBuilder(records, _selectors(records, disk, added))
+        return builder.build(), builder.outline()
 
     unit, added = with_global_isel(resolve(path, include_dirs, library, disk), disk)
     source = _Source(unit, tuple(defines), stdin, disk, tuple(meanings), outlined=True)
@@ -249,23 +262,22 @@ def _key(source: _Source, name: str) -> str:
 
 
 def _make_and_store(
-    source: _Source,
-    name: str,
-    codec: _Codec[_Stored],
-    make: "Callable[[Records], _Stored]",
-    cache: Cache,
-    records: "Records | None" = None,
+    source: _Source, name: str, codec: _Codec[_Stored], make: "Callable[[Records], _Stored]", cache: Cache
 ) -> _Loaded[_Stored]:
     """A separate function, so that the records are garbage by the time the collector is enabled again."""
-    if records is None:
-        records = source.evaluate(with_packaged=True)
-    made = make(records)
+    records = source.evaluate(with_packaged=True)
+    _store(source, name, codec, loaded := _Loaded(make(records), records.inputs), cache)
+    return loaded
+
+
+def _store(
+    source: _Source, name: str, codec: _Codec[_Stored], loaded: _Loaded[_Stored], cache: Cache
+) -> None:
     if cache.is_enabled:
-        inputs = [(os.fsencode(file), content) for file, content in records.inputs.items()]
+        inputs = [(os.fsencode(file), content) for file, content in loaded.inputs.items()]
         # A result with a non-UTF-8 file name can't be encoded, and is just not cached.
         with contextlib.suppress(UnicodeEncodeError):
-            cache.put(_key(source, name), msgpack.encode((inputs, codec.pack(made))))
-    return _Loaded(made, records.inputs)
+            cache.put(_key(source, name), msgpack.encode((inputs, codec.pack(loaded.value))))
 
 
 def _from_cache(source: _Source, name: str, codec: _Codec[_Stored], cache: Cache) -> _Loaded[_Stored] | None:
@@ -273,16 +285,20 @@ def _from_cache(source: _Source, name: str, codec: _Codec[_Stored], cache: Cache
         with contextlib.suppress(DecodeError):
             listed, made = msgpack.decode(stored, type=tuple[list[tuple[bytes, str | None]], Raw])
             inputs = {os.fsdecode(file): content for file, content in listed}
-            if _are_fresh(inputs, source.disk):
+            if _count_fresh(inputs, source.disk) == len(inputs):
                 return _Loaded(codec.decode(made), inputs)
     return None
 
 
-def _are_fresh(inputs: Mapping[str, str | None], disk: Disk) -> bool:
-    """Whether no input changed, and no file appeared where an include was looked for."""
+def _count_fresh(inputs: Mapping[str, str | None], disk: Disk) -> int:
+    """How many inputs precede the first that changed, or that appeared where an include was looked for."""
+    count = 0
     with contextlib.suppress(OSError):
-        return all(_content(Path(file), disk) == content for file, content in inputs.items())
-    return False
+        for file, content in inputs.items():
+            if _content(Path(file), disk) != content:
+                break
+            count += 1
+    return count
 
 
 def _content(file: Path, disk: Disk) -> str | None:

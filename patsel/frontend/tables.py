@@ -50,7 +50,7 @@ class Tables:
         self._defaults: dict[Record, list[Form]] = {}
         self._is_needed = cache(_is_needed)
         queries = next(iter(rules.processors.values()), {})
-        self.encodings = Encodings(self.catalog.records, queries) if rules.has_encodings else None
+        self._encodings = Encodings(self.catalog.records, queries) if rules.has_encodings else None
 
     def add_instruction(self, op: InstructionOp) -> None:
         self.instructions[op] = None
@@ -107,7 +107,7 @@ class Tables:
         return self._defaults[decl.record]
 
     def finish(self, effects: Effects, predicates: Predicates) -> None:
-        for op in self.instructions:
+        for op in [op for op in self.instructions if op.name not in self.rules.instructions]:
             self.rules.instructions[op.name] = self._described(op, effects, predicates, self.rules.predicates)
             if text := _asm_string(op.record):
                 self.rules.asm_strings[op.name] = text
@@ -121,13 +121,17 @@ class Tables:
     def add_unused(self, effects: Effects, predicates: Predicates) -> None:
         """Record the unused instructions that have the operands of a used one, for repair hints."""
         records = self.catalog.records.derived("Instruction")
-        used, unused = self.instructions, self.rules.unused_instructions
-        signatures = {op.signature for op in used}
+        ops = []
         for record in records if len(records) <= _MAX_UNUSED_SCAN else ():
             # An error in an instruction that no rule uses shouldn't reject the files.
             with contextlib.suppress(InputError):
-                op = self.catalog.operator(record)
-                if isinstance(op, InstructionOp) and op.signature in signatures and op not in used:
+                if isinstance(op := self.catalog.operator(record), InstructionOp):
+                    ops.append(op)
+        used, unused = self.rules.instructions, self.rules.unused_instructions
+        signatures = {op.signature for op in ops if op.name in used}
+        for op in ops:
+            if op.signature in signatures and op.name not in used:
+                with contextlib.suppress(InputError):
                     unused[op.name] = self._described(op, effects, predicates, self.rules.unused_predicates)
 
     def _described(
@@ -135,8 +139,8 @@ class Tables:
     ) -> model.Instruction:
         """Build the model of an instruction, and add its predicates to `table`."""
         record, signature, has = op.record, op.signature, effects.of(op)
-        if self.encodings:
-            needs = self.encodings.predicates(record, op.name)
+        if self._encodings:
+            needs = self._encodings.predicates(record, op.name)
         else:
             listed = fields.records(record, "Predicates", "Predicate")
             needs = predicates.of(tuple(filter(self._is_needed, listed)) if self.rules.selector else listed)

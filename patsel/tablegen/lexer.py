@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from patsel.cache import digest
 from patsel.diagnostics import InputError, Note
@@ -20,6 +21,15 @@ _LINE_START = re.compile(r"(?:.*\*/)?[ \t]*")
 
 # Gives the files to read after the roots, from the tokens of the roots.
 Appended = Callable[[list[str]], Sequence[Path]]
+Inputs = dict[str, str | None]  # See `Records.inputs`.
+
+
+class Included(NamedTuple):
+    """An include that defines no macro, with what it and the includes in it gave."""
+
+    path: str
+    tokens: range
+    inputs: range  # Their places in `Lexer.inputs`.
 
 
 class Lexer:
@@ -29,7 +39,11 @@ class Lexer:
                 raise InputError(f"'{name}' is not a valid macro name")
         self.tokens: list[str] = []
         self.sources = SourceMap()
-        self.inputs: dict[str, str | None] = {}
+        self.inputs: Inputs = {}
+        self.included: list[Included] = []
+        # The files to leave out where they are first included, each with the inputs that it would add.
+        self.skipped: dict[str, Inputs] = {}
+        self.last_skip = 0  # The position after the last of those.
         # A lexical error. The parser raises it on reaching it, so that errors come in source order.
         self.failure: InputError | None = None
         self._include_dirs = include_dirs
@@ -152,13 +166,23 @@ class Lexer:
         else:
             searched = ", ".join(dict.fromkeys(directory or "." for directory in directories))
             raise error(f"can't find the include file '{name}'", Note(f"looked in {searched}"))
-        if self._should_read(path):
-            try:
-                file = self._open(path)
-            except InputError as failure:
-                failure.notes += include_notes(here)
-                raise
-            self._read(file, here, depth)
+        if not self._should_read(path):
+            return
+        if path in self.skipped:
+            self.inputs |= self.skipped.pop(path)
+            self.last_skip = len(self.tokens)
+            return
+        tokens, inputs, macros = len(self.tokens), len(self.inputs), len(self._macros)
+        try:
+            file = self._open(path)
+        except InputError as failure:
+            failure.notes += include_notes(here)
+            raise
+        self._read(file, here, depth)
+        if len(self._macros) == macros:
+            self.included.append(
+                Included(path, range(tokens, len(self.tokens)), range(inputs, len(self.inputs)))
+            )
 
 
 def _normalised(path: str, disk: Disk) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from patsel.tablegen.classes import Class
+from patsel.tablegen.lexer import Lexer
 from patsel.tablegen.session import Session
 from patsel.tablegen.source import END
 
@@ -16,6 +17,8 @@ class TopStatement(Struct, eq=False):
     """A statement that runs as it is read. Of a `let ... in`, the head is one, and so is each in its body."""
 
     keyword: str
+    tokens: range
+    is_nested: bool  # In a `let`.
     # Its file's name, the heads of the `let`s around it and its own tokens, each followed by `SEPARATOR`.
     text: str
     declared: str  # The name of its class, multiclass, variable or type, if it has one.
@@ -26,8 +29,9 @@ class TopStatement(Struct, eq=False):
 class Outliner:
     """Is told by the parser where each top-level statement starts and ends."""
 
-    def __init__(self, tokens: list[str], session: Session) -> None:
-        self._tokens = tokens
+    def __init__(self, lexer: Lexer, session: Session) -> None:
+        self.lexer = lexer
+        self._tokens = lexer.tokens
         self._session = session
         self._heads = [""]
         self.statements: list[TopStatement] = []
@@ -45,7 +49,11 @@ class Outliner:
         text = SEPARATOR.join((" ".join((file, *variables)), self._heads[-1], own, ""))
         declared = self._tokens[start + 1] if keyword in _DECLARING else ""
         made = range(first, len(self._session.records))
-        self.statements[count:] = [TopStatement(keyword, text, declared, made, tuple(instantiates))]
+        self.statements[count:] = [
+            TopStatement(
+                keyword, range(start, end), len(self._heads) > 1, text, declared, made, tuple(instantiates)
+            )
+        ]
         if keyword == "let":
             self._heads.append(f"{self._heads[-1]}{SEPARATOR}{own}")
 

@@ -1,13 +1,13 @@
 """`load`, which reads `.td` files, and the `Records` that it returns."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from patsel.files import DISK, Disk
 from patsel.gc_pause import paused_gc
-from patsel.tablegen.lexer import Appended, Lexer
+from patsel.tablegen.lexer import Appended, Inputs, Lexer
 from patsel.tablegen.limits import deep_stack
-from patsel.tablegen.outline import Outliner, TopStatement
+from patsel.tablegen.outline import Outliner
 from patsel.tablegen.parse.statements import parse
 from patsel.tablegen.record import Record
 from patsel.tablegen.session import Session
@@ -16,18 +16,16 @@ from patsel.tablegen.session import Session
 class Records:
     """Every def, and the `Class<args>` values that have been made so far."""
 
-    def __init__(
-        self, session: Session, inputs: dict[str, str | None], statements: Sequence[TopStatement]
-    ) -> None:
+    def __init__(self, session: Session, inputs: dict[str, str | None], outliner: Outliner | None) -> None:
         self.session = session
         # The digest of each file read, and None for each path where an include was looked for and missing.
         self.inputs = inputs
-        self.statements = statements  # Empty unless they were asked for.
+        self.outliner = outliner
         # The output of `dump` statements.
         self.messages = session.messages
 
     def get(self, name: str) -> Record | None:
-        return self.session.by_name.get(name)
+        return self.session.find(name)
 
     def __iter__(self) -> Iterator[Record]:
         return iter(self.session.records.copy())
@@ -36,6 +34,7 @@ class Records:
         return len(self.session.records)
 
     def has_class(self, name: str) -> bool:
+        self.session.asked[name] = len(self)
         return name in self.session.classes
 
     def derived(self, class_name: str) -> list[Record]:
@@ -55,6 +54,7 @@ class Records:
 
     def defs(self, class_name: str) -> list[Record]:
         """The records of a class that a `def` made. Unlike `derived`, this never computes a field."""
+        self.session.listed_defs.add(class_name)
         return [record for record in self.session.derived(class_name) if not record.instance_depth]
 
     def check(self, records: Iterable[Record]) -> None:
@@ -73,16 +73,18 @@ def load(
     disk: Disk = DISK,
     appended: Appended = lambda tokens: (),
     outlined: bool = False,
+    skipped: Mapping[str, Inputs] = {},
 ) -> Records:
     """Read the roots as one unit. With several, or with `once`, no file is read twice at the top level.
 
     The `appended` files come last, and skip any include that was read before.
-    With `outlined`, the result lists the top-level statements.
+    With `outlined`, the result lists the top-level statements. `skipped` is as in `Lexer`.
     """
     with paused_gc(), deep_stack():
         lexer = Lexer(include_dirs, defines, once or len(roots) > 1, disk)
+        lexer.skipped.update(skipped)
         lexer.read_roots(roots, stdin, appended)
         session = Session(lexer.sources)
-        outliner = Outliner(lexer.tokens, session) if outlined else None
+        outliner = Outliner(lexer, session) if outlined else None
         parse(lexer, session, outliner)
-    return Records(session, lexer.inputs, outliner.statements if outliner else ())
+    return Records(session, lexer.inputs, outliner)

@@ -47,7 +47,11 @@ class Session:
         self.record_queries = 0
         # The classes whose records are asked for all together, and those whose records are asked for by name.
         self.listed: set[str] = set()
+        self.listed_defs: set[str] = set()
         self.looked_up: set[str] = set()
+        self.asked: dict[
+            str, int
+        ] = {}  # Each name that was computed and looked up, with the count of records then.
         self.expansions = 0
         self._iterations = 0
         self._anonymous = -1
@@ -69,6 +73,10 @@ class Session:
         self.by_name[record.name] = record
         self.records.append(record)
         record.shape.records.append(record)
+
+    def find(self, name: str) -> Record | None:
+        self.asked[name] = len(self.records)
+        return self.by_name.get(name)
 
     def count_iterations(self, iterations: int) -> None:
         self._iterations += iterations
@@ -102,7 +110,7 @@ class Session:
     def cast(self, target: RecordType, value: Any) -> Any:
         if not isinstance(value, str):
             return conversion(target)(value)
-        record, current = self.by_name.get(value), self.current
+        record, current = self.find(value), self.current
         if record is None:
             raise NoSuchRecord(f"no record named '{value}' is defined at this point")
         if current and record.index >= current.visible_count and record is not current:
@@ -113,7 +121,7 @@ class Session:
 
     def exists(self, target: RecordType, name: Any) -> int:
         self.record_queries += 1
-        record = self.by_name.get(as_str(name))
+        record = self.find(as_str(name))
         visible = record and (record.index < self._visible_count() or record is self.current)
         return 1 if visible and is_instance(record, target) else 0
 

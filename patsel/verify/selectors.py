@@ -17,14 +17,12 @@ from patsel.rules.model import Entry
 from patsel.semantics.target import Target
 from patsel.verify.prover import Prover
 
-_FEW_RULES = 50  # They are compared sooner than a large rule set is hashed.
-
 
 def proved_alike(dag: Prover, global_isel: Prover, indices: Sequence[int]) -> list[int]:
     """The rules for which GlobalISel imports every entry, and tests and renders what SelectionDAG does."""
     if not indices:
         return []
-    digests = (dag.inputs_digest, global_isel.inputs_digest) if len(indices) > _FEW_RULES else (None,)
+    digests = dag.inputs_digest, global_isel.inputs_digest
     key = digest("alike", repr((digests, list(indices)))) if all(digests) else ""
     if key and (stored := dag.cache.get(key)):
         return msgpack.decode(stored, type=list[int])

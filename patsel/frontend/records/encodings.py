@@ -49,16 +49,11 @@ class Encodings:
         """`answered` holds the `feature_query` of each feature that some processor has."""
         self._records = records
         self._answered = answered
-        self.known: dict[
-            str, list[tuple[str, str]]
-        ] = {}  # From an earlier load: each predicate's name and code.
         self._assembles = cache(self._assembler_test)
         self._tests = cache(self._spell_tests)
 
     def predicates(self, instruction: Record, name: str) -> tuple[Predicate, ...]:
         """Return the predicates under which a processor has the instruction: () if every processor does."""
-        if name in self.known:
-            return tuple([Predicate(each, instruction.span, code) for each, code in self.known[name]])
         reals = self._reals(instruction)
         if reals is None:
             return ()

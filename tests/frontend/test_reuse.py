@@ -9,23 +9,25 @@ import pytest
 from oracles.edits import EditedDisk, compare, random_edit
 from patsel.cache import Cache
 from patsel.files import DISK
-from patsel.frontend.load import load_snapshot
+from patsel.frontend.load import load_rules, load_snapshot
+from patsel.tablegen.lexer import Lexer
 from tests.frontend.support import ERRORS
 
-FILE = Path(__file__).with_name("edited.td")
+ROOT = Path(__file__).with_name("edited.td")
+FILE = ROOT.with_suffix(".inc")
 SEARCH = {"include_dirs": [ERRORS]}
 FIRST = "def : Rule<(add (ctpop"
 
 
 @functools.cache
 def snapshot():
-    return load_snapshot(FILE, cache=Cache(None), disk=DISK, **SEARCH)
+    return load_snapshot(ROOT, cache=Cache(None), disk=DISK, **SEARCH)
 
 
 def edited(before, after):
     text = FILE.read_text()
     assert before in text
-    return compare(FILE, SEARCH, snapshot(), EditedDisk(FILE, text.replace(before, after, 1)))
+    return compare(ROOT, SEARCH, snapshot(), EditedDisk(FILE, text.replace(before, after, 1)))
 
 
 REUSED = {
@@ -41,6 +43,10 @@ REUSED = {
     "lines move": (FIRST, f"def : Plain<mul, ADD>;\n\n{FIRST}"),
 }
 NOT_REUSED = {
+    "an idle include's name is defined": (FIRST, f"def spare#1 : Plain<mul, ADD>;{FIRST}"),
+    "an idle include's name is asked for": ("Bonus = 2", 'Bonus = !exists<Intrinsic>("int_" # "foreign")'),
+    "an idle include's class is defined": (FIRST, f"class Foreign<int n>;{FIRST}"),
+    "an idle include's records are listed": ("Bonus = 2", "Bonus = !size(!instances<Intrinsic>())"),
     "a fragment": ("Imm < 8", "Imm < 9"),
     "a rule that is looked up": ("def Tagged", "def Other"),
     "a warning's first rule": ("(Idle i32:$x)", "(ctlz i32:$x)"),
@@ -66,8 +72,26 @@ def test_an_edit_that_reaches_further_is_built_in_full(edit):
     assert (helped, reused) == (plain, 0)
 
 
+def test_an_idle_include_is_left_out_unless_it_or_a_file_before_it_changed(monkeypatch):
+    def opened(file, before, after):
+        paths, real = [], Lexer._open
+        disk = EditedDisk(file, file.read_text().replace(before, after))
+        plain, helped, _ = compare(ROOT, SEARCH, snapshot(), disk)
+        assert helped == plain
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                Lexer, "_open", lambda self, path: paths.append(Path(path).name) or real(self, path)
+            )
+            load_rules(ROOT, cache=Cache(None), disk=disk, earlier=snapshot, **SEARCH)
+        return paths
+
+    assert "idle.td" not in opened(FILE, "Imm < 8", "Imm < 9")
+    assert "idle.td" in opened(ROOT.with_name("idle.td"), "int_foreign", "int_other")
+    assert "idle.td" in opened(ROOT, "int_first", "int_second")
+
+
 def test_seeded_edits():
     for seed in range(10):
         disk = random_edit(snapshot().rules, random.Random(seed))
-        plain, helped, _ = compare(FILE, SEARCH, snapshot(), disk)
+        plain, helped, _ = compare(ROOT, SEARCH, snapshot(), disk)
         assert helped == plain

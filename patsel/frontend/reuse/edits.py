@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from patsel.diagnostics import Span
 from patsel.files import Disk
-from patsel.frontend.snapshot import NotReusable, Outline, Snapshot
+from patsel.frontend.reuse.snapshot import IdleInclude, Outline, Snapshot
 from patsel.tablegen import Records
 from patsel.tablegen.outline import SEPARATOR, TopStatement
 from patsel.tablegen.source import SourceFile
@@ -53,18 +53,23 @@ class EditableStatements:
         return names if statement.keyword != "defset" and all(are_open) else None
 
 
-def find_edit(outline: Outline, records: Records) -> Edit:
-    """Raises `NotReusable` unless the statements that differ, and all that name them, are editable."""
-    statements, editable = records.statements, EditableStatements(records, outline.listed)
-    pairs = _matched(outline.statements, [each.text for each in statements])
-    removed = {*range(len(outline.statements))} - pairs.keys()
+def find_edit(
+    outline: Outline, records: Records, statements: Sequence[TopStatement], skipped: Sequence[IdleInclude]
+) -> Edit | None:
+    """None unless the statements that differ, and all that name them, are editable."""
+    editable, numbers = EditableStatements(records, outline.listed), [*range(len(outline.statements))]
+    for each in reversed(skipped):
+        del numbers[slice(*each.statements)]
+    matched = _matched([outline.statements[number] for number in numbers], [each.text for each in statements])
+    pairs = {numbers[old]: new for old, new in matched.items()}
+    removed = {*numbers} - pairs.keys()
     added = {*range(len(statements))} - {*pairs.values()}
     edit = Edit(set(), set())
     while removed or added:
         names: set[str] = set()
         for defined in (*map(outline.editable.get, removed), *(editable.names(statements[n]) for n in added)):
             if defined is None:
-                raise NotReusable
+                return None
             names.update(defined)
         edit.removed.update(removed)
         edit.added.update(*(statements[number].records for number in added))

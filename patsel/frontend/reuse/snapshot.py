@@ -14,10 +14,20 @@ class RuleNote(Struct, array_like=True, gc=False):
     statement: int  # The top-level statement that made it.
     place: int  # In the order in which LLVM generates variants.
     roots: tuple[str, ...] = ("",)  # The opcodes at the roots of its sources. "" stands for all else.
-    # The one instruction of its result, if that may take its effects from it, with those of each source.
+    # The one instruction of its result, if that takes its effects from some rule, with those of each source.
     instruction: str = ""
     effects: tuple[int, ...] = ()
     warns: bool = False
+
+
+class IdleInclude(Struct, array_like=True):
+    """An include whose names nothing else used, such as another target's intrinsics."""
+
+    path: str
+    inputs: tuple[int, int]  # The range that it has in `Snapshot.inputs`.
+    statements: tuple[int, int]  # Likewise, in `Outline.statements`.
+    names: list[str]
+    classes: set[str]  # Those of its records.
 
 
 class Outline(Struct, array_like=True):
@@ -27,6 +37,7 @@ class Outline(Struct, array_like=True):
     listed: list[str]  # The classes whose records were asked for as a whole.
     rules: list[RuleNote]
     selectors: str  # All of them that a rule depends on.
+    idle: list[IdleInclude]  # In source order.
 
 
 class Snapshot(NamedTuple):

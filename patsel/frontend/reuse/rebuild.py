@@ -5,117 +5,54 @@ if their sources have one opcode at the root, or through the effects that it giv
 the edited rules and those that share their roots are typed again, and the effects are inferred anew.
 """
 
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any, TypeVar, TypeVarTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from patsel.diagnostics import InputError
 from patsel.files import Disk
 from patsel.frontend.backend import Selectors
-from patsel.frontend.build import RuleSetBuilder, llvm_order
-from patsel.frontend.edits import Edit, EditableStatements, MovedLines, find_edit
+from patsel.frontend.build import RuleSetBuilder
 from patsel.frontend.entries import VARIANT, WRITTEN, Candidate
-from patsel.frontend.patterns import TypedPattern
 from patsel.frontend.records.instructions import InstructionOp
 from patsel.frontend.records.names import title
-from patsel.frontend.records.ops import EFFECTS, NodeOp
-from patsel.frontend.snapshot import NotReusable, Outline, RuleNote, Snapshot
+from patsel.frontend.records.ops import EFFECTS, LOADS, SIDE_EFFECTS, STORES
+from patsel.frontend.reuse import idle
+from patsel.frontend.reuse.edits import Edit, MovedLines, find_edit
+from patsel.frontend.reuse.noting import llvm_places, roots_of, setting
+from patsel.frontend.reuse.snapshot import IdleInclude, NotReusable, Outline, Snapshot
 from patsel.rules.model import Entry, Kind, RuleSet
 from patsel.rules.walk import distinct_subtrees
 from patsel.tablegen import Record, Records
 
-Args = TypeVarTuple("Args")
 T = TypeVar("T")
 
 _PLACED_TABLES = ("guards", "transforms", "predicates", "complex_patterns")
 _PLAIN_TABLES = ("operators", "register_classes", "subregisters")
 
 
-def build_with_outline(records: Records, selectors: Selectors) -> tuple[RuleSet, Outline | None]:
-    builder = _NotingBuilder(records, selectors)
-    return builder.build(), builder.outline()
+def build_since(
+    snapshot: Snapshot, skipped: Sequence[IdleInclude], records: Records, selectors: Selectors, disk: Disk
+) -> tuple[RuleSet, bool]:
+    """The rules, and whether all were typed. `records` were read without the `skipped` includes.
 
-
-def rebuild(
-    snapshot: Snapshot, outline: Outline, edit: Edit, records: Records, selectors: Selectors, disk: Disk
-) -> RuleSet | None:
-    """None if the rules must be built in full, which also reports any error. Use other `Records` for that."""
-    try:
+    After `NotReusable` or an `InputError`, the files must be read again and built in full.
+    """
+    outline, outliner = snapshot.outline, records.outliner
+    assert outline and outliner
+    edit = find_edit(outline, records, outliner.statements, skipped)
+    if edit is None or outline.selectors != setting(selectors):
+        edit, rules = None, RuleSetBuilder(records, selectors).build()
+    else:
         # The edit may have brought the first use of a shared value before a record that the value names.
         records.check(records.session.records[index] for index in sorted(edit.added))
-        return _Rebuilder(
-            records, selectors, snapshot.rules, outline, edit, MovedLines(snapshot, records, disk)
-        ).build()
-    except (NotReusable, InputError, RecursionError):
-        return None
-
-
-def edit_since(outline: Outline, records: Records, selectors: Selectors) -> Edit | None:
-    """None if more than patterns may differ. This computes no field."""
-    try:
-        return find_edit(outline, records) if outline.selectors == _setting(selectors) else None
-    except NotReusable:
-        return None
-
-
-def _setting(selectors: Selectors) -> str:
-    return repr((selectors.dag, selectors.global_isel, sorted(selectors.global_isel_files)))
-
-
-def _roots(typed: TypedPattern | None) -> tuple[str, ...]:
-    ops = (source.op for source in (typed.sources if typed else ()))
-    return tuple({op.operator.opcode if isinstance(op, NodeOp) else "": None for op in ops}) or ("",)
-
-
-def _places(records: list[Record]) -> list[int]:
-    """The place of each in LLVM's order."""
-    orders, places = [*map(llvm_order, records)], [0] * len(records)
-    for place, number in enumerate(sorted(range(len(records)), key=orders.__getitem__)):
-        places[number] = place
-    return places
-
-
-class _NotingBuilder(RuleSetBuilder):
-    def __init__(self, records: Records, selectors: Selectors) -> None:
-        super().__init__(records, selectors)
-        self._roots: dict[Record, tuple[str, ...]] = {}
-        self._warning: set[Record] = set()
-
-    def _add_typed(self, record: Record, typed: TypedPattern) -> None:
-        self._roots[record] = _roots(typed)
-        super()._add_typed(record, typed)
-
-    def _attempt(self, record: Record, step: Callable[[*Args], T], *args: *Args) -> T | None:
-        before, found = len(self._catalog.warnings), super()._attempt(record, step, *args)
-        if len(self._catalog.warnings) > before:
-            self._warning.add(record)
-        return found
-
-    def outline(self) -> Outline | None:
-        if self._catalog.names.have_clashed:
-            return None
-        statements, records = self._records.statements, [*filter(self._is_rule, self._candidates)]
-        ends = [each.records.stop for each in statements]
-        notes = [
-            RuleNote(
-                bisect_right(ends, record.index),
-                place,
-                self._roots.get(record, ("",)),
-                warns=record in self._warning or bool(rule.unmatchable),
-            )
-            for record, rule, place in zip(records, self._rules.rules, _places(records), strict=True)
-        ]
-        for rule in self._typed_rules:
-            if len(instructions := rule.typed.result.instructions) == 1:
-                notes[rule.number].instruction = instructions[0].name
-                notes[rule.number].effects = tuple(source.flags & EFFECTS for source in rule.typed.sources)
-        names = map(EditableStatements(self._records, ()).names, statements)
-        editable = {number: each for number, each in enumerate(names) if each is not None}
-        listed = sorted(self._records.session.listed)
-        return Outline([each.text for each in statements], editable, listed, notes, _setting(self._selectors))
+        lines = MovedLines(snapshot, records, disk)
+        rules = _Rebuilder(records, selectors, snapshot.rules, outline, edit, lines).build()
+    if not idle.were_idle(skipped, records, outliner.lexer):
+        raise NotReusable
+    rules.intrinsics = idle.with_intrinsics(rules.intrinsics, snapshot, skipped)
+    return rules, edit is None
 
 
 class _Rebuilder(RuleSetBuilder):
@@ -133,7 +70,7 @@ class _Rebuilder(RuleSetBuilder):
         super().__init__(records, selectors)
         self._old, self._notes, self._lines = old, outline.rules, lines
         self._rule_records = [*filter(self._is_rule, self._candidates)]
-        self._places = _places(self._rule_records)
+        self._places = llvm_places(self._rule_records)
         self._numbers = self._kept_rules(edit)  # For each rule of the commit that is kept, its number today.
         self._kept = {self._rule_records[new]: old for old, new in self._numbers.items()}
         self._used: set[str] = set()  # The names in the kept entries.
@@ -148,7 +85,7 @@ class _Rebuilder(RuleSetBuilder):
         # An anonymous rule's name, and so its place, depends on which `defm` first used its multiclass.
         places = [self._places[numbers[each]] for each in sorted(before, key=lambda each: notes[each].place)]
         roots = [
-            root for record in records if record.index in edit.added for root in _roots(self._typed(record))
+            root for record in records if record.index in edit.added for root in roots_of(self._typed(record))
         ]
         removed = [note for note in notes if note.statement in edit.removed]
         # A fragment's warning comes with the first rule that uses it.
@@ -243,18 +180,10 @@ class _Rebuilder(RuleSetBuilder):
                 if field in _PLACED_TABLES
                 else kept | getattr(rules, field)
             )
-            setattr(rules, field, _in_order(table, known))
+            setattr(rules, field, table)
         for record in filter(None, map(self._records.get, sorted(used))):
             if record.is_a("RegisterOperand"):
                 tables.add_class(record)
-        ops = {op.name: op for op in tables.instructions}
-        ops |= {name: self._instruction(name) for name in old.instructions if name in used}
-        tables.instructions = dict.fromkeys(_in_order(ops, old.instructions).values())
-        if tables.encodings and old.has_encodings:
-            tables.encodings.known = {
-                name: [(each, old.predicates[each].code) for each in instruction.predicates]
-                for name, instruction in old.instructions.items()
-            }
 
     def _placed(self, new: Mapping[str, Any], kept: Mapping[str, Any]) -> dict[str, Any]:
         """Both tables together. The kept items get today's spans."""
@@ -267,14 +196,38 @@ class _Rebuilder(RuleSetBuilder):
             table[name] = replace(item, span=span)
         return table
 
-    def _add_tables(self) -> None:
-        super()._add_tables()
+    def _describe_instructions(self) -> None:
+        """Those that the commit has are copied."""
+        rules, old, tables = self._rules, self._old, self._tables
+        used = self._used | {op.name for op in tables.instructions}
+        kept = {name: each for name, each in old.instructions.items() if name in used}
         # The kept rules were checked against the effects that their instructions had.
-        before, after = self._old.instructions, self._rules.instructions
-        kept = (name for name in self._used if name in before)
-        if self._catalog.names.have_clashed or any(
-            replace(after[name], span=before[name].span) != before[name] for name in kept
-        ):
+        for name in kept.keys() & {
+            *(note.instruction for note in self._notes),
+            *(op.name for op in tables.instructions),
+        }:
+            has = self._effects.of(self._instruction(name))
+            now = [bool(has & each) for each in (LOADS, STORES, SIDE_EFFECTS)]
+            if now != [kept[name].may_load, kept[name].may_store, kept[name].has_side_effects]:
+                raise NotReusable
+        rules.instructions = self._placed({}, kept)
+        rules.asm_strings = {name: text for name, text in old.asm_strings.items() if name in kept}
+        needed = {name: old.predicates[name] for each in kept.values() for name in each.predicates}
+        rules.predicates = self._placed(rules.predicates, needed)
+        # One instruction for each kind of operand brings in the classes and types of all.
+        users = {
+            operand.record: name for name, each in kept.items() for operand in (*each.outputs, *each.inputs)
+        }
+        for name in users.values():
+            tables.add_instruction(self._instruction(name))
+        super()._describe_instructions()
+        for each in rules.instructions.values() if rules.has_encodings else ():
+            rules.predicates |= {
+                name: replace(rules.predicates[name], span=each.span) for name in each.predicates
+            }
+        for field in (*_PLACED_TABLES, *_PLAIN_TABLES):
+            setattr(rules, field, _in_order(getattr(rules, field), getattr(old, field)))
+        if self._catalog.names.have_clashed:
             raise NotReusable
 
 
