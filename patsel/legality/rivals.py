@@ -25,21 +25,25 @@ def affected_rivals(old: Target, new: Target, rivals: Iterable[int]) -> list[int
         or not fingerprint.define_alike(old.rules, new.rules)
     ):
         return rivals
-    before, after = _entries(old.rules), _entries(new.rules)
+    wanted = {*rivals}
+    entries = [each for each in (*new.rules.entries, *new.rules.repeats) if each.rule in wanted]
+    opcodes = fingerprint.roots(new.rules, wanted)
+    before, after = _entries(old.rules, opcodes), _entries(new.rules, opcodes)
     moved = {*before} ^ {*after}
     if [each for each in before if each not in moved] != [each for each in after if each not in moved]:
         return rivals
     if any(_widens(entry.result) for _, entry in moved):  # `upper_bits` holds every rule to its guards.
         return rivals
     index = SourceIndex([(entry.source, 1 << number) for number, (_, entry) in enumerate(moved)])
-    ranks, wanted = {entry.rank for _, entry in moved}, {*rivals}
-    entries = (each for each in (*new.rules.entries, *new.rules.repeats) if each.rule in wanted)
+    ranks = {entry.rank for _, entry in moved}
     return sorted({each.rule for each in entries if each.rank in ranks or index.covering(each.source)})
 
 
-def _entries(rules: RuleSet) -> list[tuple[str, Entry]]:
-    """In order of priority, each with its rule's id."""
-    return [(rules.rules[each.rule].id, replace(each, rule=0)) for each in rules.entries]
+def _entries(rules: RuleSet, opcodes: set[str]) -> list[tuple[str, Entry]]:
+    """In order of priority, all but those with another operation at their roots. Each has its rule's id."""
+    others = {name for name, each in rules.operators.items() if each.operands and each.opcode not in opcodes}
+    entries = (each for each in rules.entries if each.source.op not in others)
+    return [(rules.rules[each.rule].id, replace(each, rule=0)) for each in entries]
 
 
 def _widens(result: Tree) -> bool:
