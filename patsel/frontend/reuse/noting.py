@@ -4,6 +4,9 @@ from bisect import bisect_right
 from collections.abc import Callable
 from typing import TypeVar, TypeVarTuple
 
+from msgspec import msgpack
+from msgspec.structs import replace
+
 from patsel.frontend.backend import Selectors
 from patsel.frontend.build import RuleSetBuilder, llvm_order
 from patsel.frontend.patterns import TypedPattern
@@ -11,6 +14,7 @@ from patsel.frontend.records.ops import EFFECTS, NodeOp
 from patsel.frontend.reuse.edits import EditableStatements
 from patsel.frontend.reuse.idle import find_idle
 from patsel.frontend.reuse.snapshot import Outline, RuleNote
+from patsel.rules.model import RuleSet
 from patsel.tablegen import Record, Records
 
 Args = TypeVarTuple("Args")
@@ -34,6 +38,14 @@ def llvm_places(records: list[Record]) -> list[int]:
     return places
 
 
+def _has_numbered_names(rules: RuleSet) -> bool:
+    """Whether some table has a name like `anonymous_7`, whose number shifts with an edit."""
+    try:
+        return b"anonymous_" in msgpack.encode(replace(rules, rules=[], entries=[], repeats=[]))
+    except UnicodeEncodeError:
+        return True
+
+
 class NotingBuilder(RuleSetBuilder):
     def __init__(self, records: Records, selectors: Selectors) -> None:
         super().__init__(records, selectors)
@@ -52,7 +64,8 @@ class NotingBuilder(RuleSetBuilder):
 
     def outline(self) -> Outline | None:
         """After `build`. None if no rule may be reused."""
-        if self._catalog.names.have_clashed or not (outliner := self._records.outliner):
+        outliner = self._records.outliner
+        if not outliner or self._catalog.names.have_clashed or _has_numbered_names(self._rules):
             return None
         statements, records = outliner.statements, [*filter(self._is_rule, self._candidates)]
         ends = [each.records.stop for each in statements]

@@ -136,11 +136,11 @@ class _Rebuilder(RuleSetBuilder):
         own = self._renumbered(old.global_isel.entries if old.global_isel else ())
         self._add_names([*entries, *repeats, *own])
 
-        def priority(entry: Entry) -> object:
+        def priority(entry: Entry) -> tuple[tuple[int, ...], int]:
             return entry.rank, entry.rule if entry.rank[-1] == WRITTEN else places[entry.rule]
 
-        rules.entries = sorted([*entries, *rules.entries], key=priority)  # type: ignore[arg-type]
-        rules.repeats = sorted([*repeats, *rules.repeats], key=priority)  # type: ignore[arg-type]
+        rules.entries = sorted([*entries, *rules.entries], key=priority)
+        rules.repeats = sorted([*repeats, *rules.repeats], key=priority)
         rules.dropped += (
             replace(each, rule=numbers[each.rule], winner=numbers[each.winner])
             for each in old.dropped
@@ -173,14 +173,9 @@ class _Rebuilder(RuleSetBuilder):
         used.update([call.name for tree in sources if tree.guards for call in tree.guards])
         used.update(*{each.predicates for each in entries})
         for field in (*_PLACED_TABLES, *_PLAIN_TABLES):
-            known = getattr(old, field)
-            kept = {name: item for name, item in known.items() if name in used}
-            table = (
-                self._placed(getattr(rules, field), kept)
-                if field in _PLACED_TABLES
-                else kept | getattr(rules, field)
-            )
-            setattr(rules, field, table)
+            kept = {name: item for name, item in getattr(old, field).items() if name in used}
+            own = getattr(rules, field)
+            setattr(rules, field, self._placed(own, kept) if field in _PLACED_TABLES else kept | own)
         for record in filter(None, map(self._records.get, sorted(used))):
             if record.is_a("RegisterOperand"):
                 tables.add_class(record)

@@ -7,7 +7,7 @@ from patsel.tablegen.classes import Assertion, Body, Let, Origin, Template, desc
 from patsel.tablegen.convert import finalizer
 from patsel.tablegen.expr import NOTHING, USES_NAME, Expr, Thunk, Variable, coerce
 from patsel.tablegen.parse import suffixes
-from patsel.tablegen.parse.parents import parse_body_parent
+from patsel.tablegen.parse.parents import parse_parent
 from patsel.tablegen.parse.parser import Parser, suggest
 from patsel.tablegen.parse.types import parse_type
 from patsel.tablegen.types import Field, bits
@@ -55,7 +55,7 @@ def parse_record_body(p: Parser, body: Body) -> None:
     while p.tokens[p.at] == separator:
         p.at += 1
         separator = ","
-        parent = parse_body_parent(p, body)
+        parent = parse_parent(p, len(body.frame))
         try:
             body.inherit(parent, p.session.inheritance_cache)
         except EvalError as failure:

@@ -54,7 +54,6 @@ def parse_class(p: Parser) -> None:
         note = Note("the first definition is here", p.sources.span(earlier.position))
         raise p.error(f"class '{name}' is already defined", position, note)
     if earlier:
-        p.last_parents.clear()
         p.lists.clear()
     cls = p.session.classes[name] = Class(earlier.body.type if earlier else RecordType(name), position)
     scope, outer = p.scope, p.scope.frame

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from types import MethodType
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from patsel.diagnostics import InputError, Note
 from patsel.tablegen import limits
-from patsel.tablegen.classes import Body, Class, Let
+from patsel.tablegen.classes import Class, Let
 from patsel.tablegen.closures import constant_value
-from patsel.tablegen.expr import Expr, Frame, Operator, constant, operation
+from patsel.tablegen.expr import Expr, Operator, constant, operation
 from patsel.tablegen.lexer import Lexer
 from patsel.tablegen.outline import Outliner
 from patsel.tablegen.parse.scope import Scope
@@ -24,7 +24,6 @@ KEYWORDS = frozenset(["bit", "bits", "code", "dag", "field", "in", "int", "list"
     ["class", "def", "defm", "defset", "foreach", "let", "multiclass"]
 )
 
-_PLACED_OR_HIDDEN = frozenset(["(", "true", "false"])
 _LEXICAL_ERRORS = {'"': "this string doesn't end on its line", "$": "expected a name after '$'"}
 
 
@@ -49,14 +48,6 @@ def suggest(name: str, known: Iterable[str]) -> list[Note]:
     return [Note(f"did you mean '{match}'?") for match in get_close_matches(name, close[:5000], 1, 0.75)]
 
 
-class ConstantParent(NamedTuple):
-    """What `Class<args>` gave as a def's parent, where it would give the same anywhere."""
-
-    body: Body
-    frame: Frame
-    instantiates: set[Class]
-
-
 class ParseValue(Protocol):
     def __call__(self, wanted: Type | None = None, in_name: bool = False) -> Expr: ...
 
@@ -77,7 +68,6 @@ class Parser:
         # Whether the input has used `##`, which only LLVM 9 and its contemporaries accept.
         self.is_llvm9 = False
         self.layers: dict[tuple[tuple[Let, ...], int], Layer] = {}  # Shared by `defm`s under the same `let`s.
-        self.last_parents: dict[tuple[object, ...], ConstantParent] = {}  # A cache: see `parents`.
         self.lists: dict[tuple[object, ...], tuple[Expr, set[Class]]] = {}  # A cache: see `values`.
         self.literals: dict[str, Expr] = {}  # A cache, by token.
 
@@ -113,12 +103,6 @@ class Parser:
             raise self.expected(what)
         self.at += 1
         return token
-
-    def is_same_anywhere(self, tokens: list[str]) -> bool:
-        """A dag and a code block know their places, and a later def may hide a global name."""
-        if not _PLACED_OR_HIDDEN.isdisjoint(tokens) or "[{" in "".join(tokens):
-            return False
-        return self.scope.globals.keys().isdisjoint(tokens)
 
     def too_nested(self) -> InputError:
         return self.error(f"this is nested more than {limits.NESTING} deep")

@@ -192,14 +192,17 @@ def _values(p: Parser, close: str, wanted: Type | None) -> list[Expr]:
 
 
 def _remembered_list(p: Parser, wanted: Type | None) -> Expr:
-    """A short list of defs, literals and `Class<args>` values is parsed once for each spelling."""
+    """A short list of defs, literals and `Class<args>` values is parsed once for each spelling.
+
+    Every target includes the intrinsics of all the others: many thousand defs, with far fewer signatures.
+    """
     start, scope = p.at, p.scope
     try:
         end = p.tokens.index("]", start, start + _MOST_REMEMBERED_TOKENS) + 1
     except ValueError:
         return _list(p, wanted)
     tokens = p.tokens[start:end]
-    if p.tokens[end] == "<" or "(" in tokens or scope.binds_any(tokens):
+    if p.tokens[end] == "<" or "(" in tokens or "#" in tokens or scope.binds_any(tokens):
         return _list(p, wanted)
     key = wanted, *tokens
     if known := p.lists.get(key):
@@ -208,11 +211,17 @@ def _remembered_list(p: Parser, wanted: Type | None) -> Expr:
         return known[0]
     outer, scope.instantiates = scope.instantiates, set()
     expr = _list(p, wanted)
-    if p.at == end and expr.op == "const" and p.is_same_anywhere(tokens):
+    if p.at == end and expr.op == "const" and _is_same_anywhere(p, tokens):
         p.lists[key] = expr, scope.instantiates
     outer |= scope.instantiates
     scope.instantiates = outer
     return expr
+
+
+def _is_same_anywhere(p: Parser, tokens: list[str]) -> bool:
+    """A code block knows its place, as a dag does, and a later def may hide a global name."""
+    is_hidden = any(token in _TRUTH or token in p.scope.globals for token in tokens)
+    return not is_hidden and "[{" not in "".join(tokens)
 
 
 def _list(p: Parser, wanted: Type | None) -> Expr:
