@@ -18,6 +18,8 @@ def Twice : SDNodeXForm<imm, [{ return twice(N); }]>;
 class Single<SDPatternOperator op> : PatFrag<(ops node:$a, node:$b), (op $a, $b)> { bit HasOneUse = 1; }
 def Idle : PatFrag<(ops node:$a), (ctlz $a)> { list<int> AddressSpaces = [1]; }
 def Addr : ComplexPattern<i32, 1, "SelectAddr">;
+class ComplexAlternative<dag source, dag outputs> { dag AlternativeSource = source; dag AlternativeOutputs = outputs; }
+def : ComplexAlternative<(ctpop i32:$base), (Addr $base)>;
 def Source : RegisterOperand<GPR>;
 def i32imm : Operand<i32>;
 

@@ -63,6 +63,7 @@ NOT_REUSED = {
 def test_an_edit_to_rules_reuses_the_others(edit):
     plain, helped, reused = edited(*REUSED[edit])
     assert helped == plain != snapshot().rules
+    assert plain.alternatives
     assert reused > len(plain.entries) / 2
 
 

@@ -73,6 +73,8 @@ class _Rebuilder(RuleSetBuilder):
         self._places = llvm_places(self._rule_records)
         self._numbers = self._kept_rules(edit)  # For each rule of the commit that is kept, its number today.
         self._kept = {self._rule_records[new]: old for old, new in self._numbers.items()}
+        for_global_isel = old.global_isel.entries if old.global_isel else []
+        self._kept_entries = [*map(self._renumbered, (old.entries, old.repeats, for_global_isel))]
         self._used: set[str] = set()  # The names in the kept entries.
 
     def _kept_rules(self, edit: Edit) -> dict[int, int]:
@@ -132,9 +134,7 @@ class _Rebuilder(RuleSetBuilder):
     def _add_entries(self) -> None:
         super()._add_entries()
         rules, old, numbers, places = self._rules, self._old, self._numbers, self._places
-        entries, repeats = self._renumbered(old.entries), self._renumbered(old.repeats)
-        own = self._renumbered(old.global_isel.entries if old.global_isel else ())
-        self._add_names([*entries, *repeats, *own])
+        entries, repeats, own = self._kept_entries
 
         def priority(entry: Entry) -> tuple[tuple[int, ...], int]:
             return entry.rank, entry.rule if entry.rank[-1] == WRITTEN else places[entry.rule]
@@ -161,6 +161,11 @@ class _Rebuilder(RuleSetBuilder):
         return [
             each if new == each.rule else replace(each, rule=new) for each, new in kept if new is not None
         ]
+
+    def _read_descriptions(self) -> None:
+        # Which alternatives are read depends on the tables.
+        self._add_names([entry for entries in self._kept_entries for entry in entries])
+        super()._read_descriptions()
 
     def _add_names(self, entries: Collection[Entry]) -> None:
         """Adds to the tables what the kept entries name."""
