@@ -1,8 +1,10 @@
 """The `patsel` command: arguments and exit codes."""
 
+import _thread
 import contextlib
 import gc
 import os
+import signal
 import sys
 from typing import NoReturn
 
@@ -46,7 +48,17 @@ def run(arguments: list[str]) -> int:
         return BAD_INPUT
 
 
+def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that lands in a callback of the collector or of a weak reference."""
+    if lost.exc_type is KeyboardInterrupt:
+        # From another thread, or this hook would get the signal and drop it too.
+        _thread.start_new_thread(os.kill, (os.getpid(), signal.SIGINT))
+    else:
+        sys.__unraisablehook__(lost)
+
+
 def main() -> NoReturn:
+    sys.unraisablehook = _repeat_lost_interrupt
     # Rules, terms and DAG nodes are long-lived, so collecting at the default rate would be wasted work.
     gc.set_threshold(*(5_000_000, 50) if sys.argv[1:2] == ["select"] else (5_000, 200, 20))
     spare_first_loads()

@@ -82,6 +82,27 @@ def test_a_stopped_run_leaves_no_process(start, tmp_path, send, number, code):
     until(lambda: not group(process))
 
 
+INTERRUPTED_IN_A_CALLBACK = """
+import signal, time, weakref
+from patsel import api, cli
+
+def load(*_, **__):
+    reference = weakref.ref(dying := set(), lambda _: signal.raise_signal(signal.SIGINT))
+    del dying
+    time.sleep(20)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+api.load = load
+cli.main()
+"""
+
+
+def test_ctrl_c_is_not_lost_in_a_callback():
+    command = [sys.executable, "-c", INTERRUPTED_IN_A_CALLBACK, "rules", "a.td"]
+    process = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert (process.returncode, process.stderr) == (130, "")
+
+
 def test_a_closed_pipe_ends_it_quietly(start):
     reader, writer = os.pipe()
     os.close(reader)
