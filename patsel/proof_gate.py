@@ -53,6 +53,12 @@ class Checks:
     jobs: int | None = None
     progress: Progress | None = None
 
+    def __post_init__(self) -> None:
+        if not self.timeout > 0:  # A NaN fails this too.
+            raise InputError(f"`timeout` is {self.timeout}, but must be above 0")
+        if self.jobs is not None and self.jobs < 0:  # A pool with no process would wait forever.
+            raise InputError(f"`jobs` is {self.jobs}, but can't be negative")
+
     def refuses(self, verdict: Verdict) -> bool:
         return verdict.status is Status.REFUTED or self.require_proved
 

@@ -53,9 +53,9 @@ class Answer(StrEnum):
     FAILS = auto()
     NEVER_ALLOWED = auto()
     NEVER_DEFINED = auto()
-    FAILS_IF_OPAQUE_DOES = auto()
+    FAILS_IF_OPAQUE_DOES = auto()  # With more work, it may be `FAILS`.
     PASSES_TESTS = auto()
-    UNDECIDED = auto()  # The only answer that more work could change.
+    UNDECIDED = auto()
 
 
 class Outcome(Struct, frozen=True):

@@ -20,6 +20,7 @@ from patsel.semantics.context import Machine
 from patsel.semantics.forms.alternatives import form_name
 from patsel.semantics.forms.model import Form
 from patsel.semantics.target import Target, check_records
+from patsel.smt.limits import DEFAULT_WORK, work_for
 from patsel.smt.version import solver_version
 from patsel.verify import verdict_cache
 from patsel.verify.scheduler import run_tasks
@@ -82,7 +83,12 @@ class Prover:
 
         if not keys or self.smt_directory or self.inputs_digest is None:
             return prove(keys)
-        return verdict_cache.cached(self.cache, self.inputs_digest, keys, prove)
+        return verdict_cache.cached(self.cache, self.inputs_digest, keys, prove, self._is_lasting)
+
+    def _is_lasting(self, verdict: Verdict) -> bool:
+        """With less work than usual, the search for a counterexample may be cut short without a sign."""
+        is_hurried = work_for(self.budget.timeout) < DEFAULT_WORK
+        return not (verdict.undecided or (is_hurried and verdict.status in (Status.UNKNOWN, Status.REFUTED)))
 
     def _run_all(self, tasks: Iterable[tuple[T, ProofTask]]) -> Iterator[tuple[T, Verdict]]:
         if directory := self.smt_directory:

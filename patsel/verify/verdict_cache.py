@@ -29,6 +29,7 @@ def cached(
     inputs_digest: str,
     indices: Sequence[Key],
     prove: Callable[[Sequence[Key]], Iterator[tuple[Key, Verdict]]],
+    is_lasting: Callable[[Verdict], bool],
 ) -> Iterator[tuple[Key, Verdict]]:
     """Yields the stored verdicts, and calls `prove` for the rest. The digest covers all their inputs."""
     keys: dict[Key, str] = _keys(inputs_digest, indices)
@@ -39,7 +40,7 @@ def cached(
     due = time.monotonic() + _SAVE_SECONDS
     try:
         for index, verdict in prove([index for index, key in keys.items() if key not in stored]):
-            if not verdict.undecided:
+            if is_lasting(verdict):
                 unsaved[keys[index]] = msgspec.msgpack.encode(verdict)
             if time.monotonic() > due:
                 cache.put_many(unsaved)

@@ -4,7 +4,9 @@ import pytest
 
 from patsel import api
 from patsel.cache import Cache
+from patsel.diagnostics import InputError
 from patsel.refine.obligation import Answer, Obligation
+from patsel.refine.verdict import Status, Verdict
 from patsel.smt.limits import OUT_OF_WORK
 from patsel.targets import target_for
 from patsel.terms import TRUE, var
@@ -52,3 +54,26 @@ def test_an_outcome_depends_on_its_limit_and_not_on_the_order_or_the_cache(tmp_p
     assert answers(0.01) == {(Answer.UNDECIDED, OUT_OF_WORK)}
     assert answers(30) == {(Answer.HOLDS, "")}
     assert answers(0.01, jobs=2) == {(Answer.UNDECIDED, OUT_OF_WORK)}
+
+
+def test_a_short_time_out_does_not_hide_a_refutation_from_later_runs(tmp_path):
+    x, y, opaque = var("x", 12), var("y", 12), var("opaque", 24)
+    wrong = opaque.eq(7) | (x.zext(24) * y.zext(24)).eq(3571 * 2963)
+    target = target_for(api.loads(TOY + NEGATING).rule_set)
+
+    def task(_):
+        outcome = yield Obligation(TRUE, TRUE, wrong, opaque=(opaque,))
+        status = {Answer.FAILS: Status.REFUTED, Answer.FAILS_IF_OPAQUE_DOES: Status.UNKNOWN}[outcome.answer]
+        return Verdict(target.rules.rules[0], "other", status)
+
+    def status(timeout):
+        [(_, verdict)] = Prover(target, Cache(tmp_path), Budget(timeout, 1)).verdicts([0], task)
+        return verdict.status
+
+    assert [status(0.01), status(30)] == [Status.UNKNOWN, Status.REFUTED]
+
+
+@pytest.mark.parametrize("options", [{"timeout": float("nan")}, {"timeout": -5}, {"jobs": -1}], ids=str)
+def test_a_senseless_limit_is_refused(options):
+    with pytest.raises(InputError, match=f"`{next(iter(options))}` is"):
+        api.Checks(**options)
