@@ -33,7 +33,7 @@ def writing_obligations(task: ProofTask, directory: Path) -> ProofTask:
             asked = task.send(outcome)
     except StopIteration as end:
         rule = end.value.rule
-        stem = re.sub(r"[^A-Za-z0-9_]+", "-", rule.name).strip("-")[:60]
+        stem = re.sub(r"[^A-Za-z0-9_]+", "-", rule.name).strip("-")[:60] or "rule"
         texts = (_text(rule, *each) for each in answers.items())
         files.write({directory / f"{stem}-{rule.id}-{digest(text)[:8]}.smt2": text for text in texts})
         return end.value  # type: ignore[no-any-return]

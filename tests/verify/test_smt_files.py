@@ -5,7 +5,7 @@ from patsel.cli import run
 
 RULES = """include "AMDGPU.td"
 def Right : GCNPat<(xor i32:$x, (xor i32:$x, i32:$y)), (S_OR_B32 $y, $y)>;
-def Wrong : GCNPat<(sub i32:$x, i32:$y), (S_ADD_I32 $x, $y)>;
+def "é" : GCNPat<(sub i32:$x, i32:$y), (S_ADD_I32 $x, $y)>;
 def Free : GCNPat<(i64 (anyext i32:$x)), (REG_SEQUENCE SReg_64, $x, sub0, $x, sub1)>;
 def "../odd\\n(name" : GCNPat<(fadd f32:$x, f32:$y), (V_ADD_F32_e64 0, $y, 0, $x)>;
 """
@@ -22,4 +22,4 @@ def test_z3_gives_each_file_the_status_of_its_verdict(tmp_path):
         answer = str(solver.check())
         assert f":status {answer})" in text
         answers.setdefault(file.name.partition("-")[0], set()).add(answer)
-    assert answers == {"Right": {"unsat"}, "Wrong": {"sat"}, "Free": {"unsat"}, "odd": {"unsat"}}
+    assert answers == {"Right": {"unsat"}, "rule": {"sat"}, "Free": {"unsat"}, "odd": {"unsat"}}
