@@ -11,6 +11,7 @@ from patsel.search.plan_sets import sifted
 from patsel.verify.finding import named
 
 _ENTRIES_TRIED = 3  # How many entries of a shadowed rule are searched for a witness.
+_MOST_NAMED = 10  # Of the rules that shadow one together. To find all would be quadratic.
 
 _Lost: TypeAlias = tuple[tuple[str, int], MatchConditions]  # With the plan's opcode and number.
 
@@ -60,8 +61,14 @@ def _shadowed_problem(context: LintContext, rule: int, lost: Sequence[_Lost]) ->
     overlapping = sifted(conditions.rivals, lambda plans: not search.never(matches & any_of(plans)))
     alone = next(covering, None)
     winners = overlapping if alone is None else [alone]
-    first = dict.fromkeys(conditions.index.plans[number].entry.rule for number in winners)
+    first: dict[int, None] = {}
+    for number in winners:
+        first[conditions.index.plans[number].entry.rule] = None
+        if len(first) > _MOST_NAMED:
+            break
     notes = [Note(f"{named(rules[each])} is tried first", rules[each].span) for each in first]
+    if len(first) > _MOST_NAMED:
+        notes[-1] = Note("so are more rules")
     who = "an earlier rule matches" if len(first) == 1 else "earlier rules match"
     message = f"{named(rules[rule])} is never picked: {who} all that it does"
     return Problem(message, rules[rule], notes, witness)

@@ -95,10 +95,24 @@ class Formulas:
         narrow = _below(term, lambda each: each.width == 1 and each is not term)
         narrow = narrow or [each for each in subjects if each.width <= _MOST_SPLIT_BITS and each is not term]
         if not 0 < sum(each.width for each in narrow) <= _MOST_SPLIT_BITS:
-            return self._opaque(term)
+            return self._equality(term) or self._opaque(term)
         # A case for each value of one narrow part may leave one subject in each.
         part, values = narrow[0], map(narrow[0].like, range(1 << narrow[0].width))
         return self._any(self.of(part.eq(each) & substitute(term, {part: each})) for each in values)
+
+    def _equality(self, term: Term) -> Formula | None:
+        """A test for a constant, as a set of its operand's values, so that tests for others exclude it.
+
+        Not one for 0: that often has to fail, and the operand may never have the next value, 1.
+        """
+        if term.op is not Op.EQ or not is_blasted(term):
+            return None
+        subject, value = term.args
+        if not (value.is_const and value.value):
+            return None
+        anonymous = var("", subject.width)
+        found = self.values.where(anonymous.eq(value), anonymous)
+        return None if found is None else self._member(subject, found)
 
     def _opaque(self, term: Term) -> Formula:
         is_set = self.values.where(bit := var("", 1), bit)

@@ -117,3 +117,9 @@ def test_what_the_solver_leaves_open_may_hold_and_has_no_model(monkeypatch):
     monkeypatch.setattr(Solver, "find", give_up)
     satisfier, term = Satisfier(), (X * X).eq(2)
     assert satisfier.may_hold(term) and satisfier.solve(term) is None and satisfier.gave_up
+
+
+def test_tests_of_one_term_for_different_constants_exclude_each_other_without_the_solver():
+    a, b = var("a", 32), var("b", 32)
+    for term in (a ^ a.lshr(16)) & 0xFFFF, a + b:
+        assert not Satisfier().roughly_where(term.eq(5) & (term.eq(6) | term.eq(7)), 1)
