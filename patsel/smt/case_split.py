@@ -1,12 +1,13 @@
 """Searches a formula for a model: tries the simplest values, and splits on a choice that they violate."""
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from patsel.smt.formulas import Choice, Formula, Mask
 from patsel.smt.value_sets import EMPTY, FULL, ValueSet, ValueSets
-from patsel.terms import FALSE, Op, Program, Term, all_of
+from patsel.terms import FALSE, Op, Program, Term, all_of, mask, postorder, variables
 
 _MOST_CASES = 400
 
@@ -15,9 +16,9 @@ class Found(NamedTuple):
     worlds: Mask
     # A model in those worlds, by name. None if only a solver can tell whether there is one.
     values: Mapping[str, int] | None
-    needed: Term = (
-        FALSE  # Without a model: values of subjects that would give one, if variables can give those.
-    )
+    # Without a model: values of subjects that would give one, if variables can give those, and their sets.
+    needed: Term = FALSE
+    sets: Mapping[Term, ValueSet] = {}
 
 
 class _Case(NamedTuple):
@@ -58,6 +59,20 @@ class CaseSplit:
                 cases += reversed(self._split(case._replace(worlds=worlds), violated))
         if left := wanted & functools.reduce(int.__or__, (case.worlds for case in cases), 0):
             yield Found(left, None)
+
+    def by_constants(self, found: Found) -> Mapping[str, int] | None:
+        """One of the subjects' own constants, as the value of their one variable, that fits every set."""
+        if len(unknowns := variables(found.needed)) != 1:
+            return None
+        constants = {
+            each.value & mask(unknowns[0].width) for each in postorder([found.needed]) if each.is_const
+        }
+        rows = [{unknowns[0].name: each} for each in sorted(constants)]
+        for subject, allowed in found.sets.items():
+            if rows and (program := self.program(subject)).variables == unknowns:
+                fits = (self.values.contains(allowed, each) for each in program.run_all(rows)[0])
+                rows = [*itertools.compress(rows, fits)]
+        return rows[0] if rows else None
 
     def _split(self, case: _Case, violated: Sequence[int]) -> list[_Case]:
         """A case for each option of the violated choice that has the fewest left."""
@@ -138,4 +153,5 @@ class _Guess(dict[Term, int]):
             worlds,
             None,
             all_of(each.eq(value) for each, value in constrained.items() if each.op is not Op.VAR),
+            self._sets,
         )

@@ -46,15 +46,19 @@ class Satisfier:
     def _search(self, term: Term, among: Mask) -> Iterator[Found]:
         formula = self._formulas.of(term)
         for found in self._cases.search(formula, among, {}):
-            # This question is much smaller than the whole term, and its answer often gives a model.
-            if found.values is None and isinstance(hints := self._answer(found.needed), dict):
+            if found.values is None and (hints := self._hints(found)) is not None:
                 yield from self._cases.search(formula, found.worlds, hints)
             else:
                 yield found
 
+    def _hints(self, found: Found) -> Mapping[str, int] | None:
+        """`needed` is much smaller than the whole term, and its answer often gives a model."""
+        answer = self._cases.by_constants(found) or self._answer(found.needed)
+        return None if isinstance(answer, Undecided) else answer
+
     def _holding(self, term: Term, among: Mask) -> Iterator[Mask]:
         unsure = 0
-        for worlds, values, _ in self._search(term, among):
+        for worlds, values, *_ in self._search(term, among):
             if values is None:
                 unsure |= worlds
             else:

@@ -9,7 +9,7 @@ import pytest
 from patsel.smt.satisfier import Satisfier
 from patsel.smt.solver import Solver, Undecided
 from patsel.smt.value_sets import ValueSets, is_blasted
-from patsel.terms import Program, Term, concat, const, ite, postorder, substitute, var
+from patsel.terms import Program, Term, all_of, concat, const, ite, postorder, substitute, var
 
 X, Y, FLAG, CPU = var("x", 5), var("y", 2), var("flag", 1), var("cpu", 2)
 WORLDS = (0, 1, 3, None)  # The value of `CPU` in each.
@@ -123,3 +123,10 @@ def test_tests_of_one_term_for_different_constants_exclude_each_other_without_th
     a, b = var("a", 32), var("b", 32)
     for term in (a ^ a.lshr(16)) & 0xFFFF, a + b:
         assert not Satisfier().roughly_where(term.eq(5) & (term.eq(6) | term.eq(7)), 1)
+
+
+def test_a_constant_of_the_question_spares_the_solver(monkeypatch):
+    monkeypatch.delattr(Solver, "find")
+    x = var("x", 32).sext(64)
+    others = all_of(x.srem(each).ne(0) for each in (3, 5, 7, 11, 13, 17))
+    assert Satisfier().solve(x.srem(19).eq(0) & others) == {"x": 19}
