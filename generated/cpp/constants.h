@@ -3391,15 +3391,21 @@ enum Predicate : std::uint32_t {
 // Indices into `fixed_constants`.
 enum FixedConstant : std::size_t {
   fixed_i32_0,
+  fixed_i64_0,
   fixed_i32_1,
+  fixed_i64_1,
   fixed_i32_2,
+  fixed_i64_2,
   fixed_i32_3,
   fixed_i32_4,
   fixed_i32_8,
+  fixed_i64_8,
   fixed_i32_9,
   fixed_i32_11,
   fixed_i32_12,
   fixed_i32_13,
+  fixed_i64_16,
+  fixed_i64_0xffffffffffffffff,
 };
 
 inline constexpr char refusal_LDS_accesses_are_aligned_unless_unaligned_access[] = "no rule matches without breaking a precondition: LDS accesses are aligned, unless unaligned access is on (SITargetLowering::allowsMisalignedMemoryAccessesImpl)";

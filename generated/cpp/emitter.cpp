@@ -30,27 +30,360 @@ bool passes_carry(Inst producer, Inst consumer) {
 const Extras Extras::none;
 const Node Node::absent;
 
-// Makes room for this many instructions, and then an action.
-void Emitter::grow(std::size_t wanted) {
+// ---- Finds the defs that are constants, and folds them into operands.
+
+inline const ConstantRange* Peephole::range(const SourceOperand& source, std::int64_t value) const {
+  for (const ConstantRange& each : source.constants) {
+    if (value < each.low || value > each.high || (u64(value) & each.zeros)) continue;
+    const u64 answer = selector_.answer(each.question);
+    if (!each.question || (answer >= each.least && answer <= each.most)) return &each;
+  }
+  return nullptr;
+}
+
+// Whether the instruction needs no other literal. Operands of one kind can share one.
+bool Peephole::has_room(Inst opcode, const Operand* operands, const SourceOperand& wanted, std::int64_t value) const {
+  for (const SourceOperand& source : inst_traits[opcode].sources) {
+    const Operand& operand = operands[source.position];
+    // An input that is no `op_arg` is a symbol, which the linker makes a literal.
+    if (operand.kind == Operand::input && selector_.numbered_[operand.value]->opcode != op_arg) return false;
+    if (operand.kind != Operand::immediate) continue;
+    const ConstantRange* found = range(source, operand.value);
+    const bool is_same = operand.value == value && source.constants.data == wanted.constants.data;
+    if ((!found || found->is_literal) && !is_same) return false;
+  }
+  return true;
+}
+
+// Whether the source can be this constant, given the other operands.
+[[gnu::noinline]] bool Peephole::takes(Inst opcode, const Operand* operands, const SourceOperand& source, ConstantDef& known) const {
+  const ConstantRange* found = range(source, known.value);
+  if (found && !found->is_literal) known.inline_in = source.constants.data;
+  return found && (!found->is_literal || (known.is_scalar && has_room(opcode, operands, source, known.value)));
+}
+
+// Returns what folding adds to the hash.
+[[gnu::always_inline]] inline u64 Peephole::fold(Inst opcode, Operand* operands) const {
+  u64 change = 0;
+  for (const SourceOperand& source : inst_traits[opcode].sources) {
+    Operand& operand = operands[source.position];
+    if (operand.kind != constant_kind) continue;
+    ConstantDef& known = constant(operand);
+    if (known.bits != source.bits) continue;
+    if (source.blocking) {
+      const Operand& modifiers = operands[source.modifiers];
+      if (modifiers.kind != Operand::immediate || (modifiers.value & source.blocking)) continue;
+    }
+    if (rarely(!known.inline_in || known.inline_in != source.constants.data) && !takes(opcode, operands, source, known)) continue;
+    change += (u64(known.value) - u64(operand.value)) * weights[source.position];
+    operand = known.value;
+  }
+  return change;
+}
+
+// If a move or a subregister copy gives constants, records them and makes it optional.
+void Peephole::propagate(const InstTraits& info, std::uint32_t position) {
+  Instruction& copy = code_[position];
+  const Span<Operand> operands = copy.operands;
+  // Each def gets the next `bits` bits of the value.
+  const auto set = [&](u64 value, unsigned bits, bool is_scalar) {
+    ConstantDef* const defs = selector_.scratch_.make<ConstantDef>(copy.defs);
+    for (unsigned i = 0; i < copy.defs; ++i) defs[i] = {signed_in(value >> i * bits, low_bits(bits)).value, bits, is_scalar, position, i};
+    notes_[position].constants = defs;
+    copy.marks |= mark_optional;
+  };
+  const auto source = [&](std::size_t i) { return operands[i].kind == constant_kind ? constant(operands[i]) : ConstantDef{}; };
+  const auto part = [&](std::size_t i) { return symbol_traits[operands[i].kind == Operand::symbol ? operands[i].value : 0]; };
+  if (info.move_bits) {
+    ConstantDef whole = source(0);
+    if (operands[0].kind == Operand::immediate &&
+        (info.moves_any || (info.sources.size && range(info.sources[0], operands[0].value)))) {
+      whole = {operands[0].value, info.move_bits, true, 0, 0};
+    }
+    if (whole.bits == info.move_bits) set(u64(whole.value), info.move_bits / copy.defs, whole.is_scalar && info.moves_scalar);
+  } else if (info.copies == InstTraits::sequence && operands.size == 5) {
+    const std::size_t low = part(2).offset ? 3 : 1, high = 4 - low;
+    const auto is_half = [&](std::size_t i, unsigned offset) {
+      return source(i).bits == 32 && part(i + 1).bits == 32 && part(i + 1).offset == offset;
+    };
+    if (is_half(low, 0) && is_half(high, 32)) {
+      const u64 value = u64(source(high).value) << 32 | std::uint32_t(source(low).value);
+      set(value, 64, source(low).is_scalar && source(high).is_scalar);
+    }
+  } else if (info.copies == InstTraits::extract && part(1).bits && part(1).offset + part(1).bits <= source(0).bits) {
+    set(u64(source(0).value) >> part(1).offset, part(1).bits, source(0).is_scalar);
+  }
+}
+
+// ---- Appends instructions, and emits equal ones once.
+
+constexpr auto is_equal = [](const Operand& a, const Operand& b) { return a.value == b.value && a.kind == b.kind; };
+
+Peephole::Peephole(Selector& selector, std::size_t matches) : selector_(selector) {
+  while (~u64(0) >> shift_ < 3 * u64(matches)) --shift_;
+  const std::size_t count = std::size_t(1) << (64 - shift_);
+  std::fill_n(buckets_ = selector.scratch_.make<std::uint32_t>(count), count, 0);
+  // Growing would copy the code, but reserved memory costs nothing until it is used.
+  selector.code_.instructions.reserve(2 * matches + most_instructions + 128);
+}
+
+void Peephole::grow() {
   std::vector<Instruction>& all = selector_.code_.instructions;
-  const std::size_t used = size();
-  if (all.size() <= wanted + most_instructions) all.resize(wanted + most_instructions + 1);
+  if (all.size() <= size_ + most_instructions) all.resize(size_ + most_instructions + 64);
   code_ = all.data();
-  end_ = code_ + used;
-  limit_ = code_ + all.size() - most_instructions;
+  limit_ = std::uint32_t(all.size() - most_instructions);
+  if (all.size() <= capacity_) return;
+  const std::size_t used = std::exchange(capacity_, all.capacity());
+  const auto extend = [&](auto*& table) {
+    auto* const larger = selector_.scratch_.make<std::remove_reference_t<decltype(*table)>>(capacity_);
+    if (used) std::memcpy(larger, table, used * sizeof *table);
+    table = larger;
+  };
+  extend(earlier_);
+  extend(notes_);
 }
 
-void Emitter::grow_operands() {
+void Peephole::grow_operands() {
   constexpr std::size_t count = 1024 + most_operands;
-  next_operand_ = reinterpret_cast<Operand*>(selector_.operands_.take(count * sizeof(Operand)));
+  next_operand_ = selector_.operands_.make<Operand>(count);
   operand_limit_ = next_operand_ + count - most_operands;
-  operands_ += count;
 }
 
-void Emitter::push(const Instruction& instruction) {
+void Peephole::push(const Instruction& instruction) {
   reserve();
-  *end_++ = instruction;
+  code_[size_++] = instruction;
 }
+
+// The operand for a def of a first instance, which is optional only if it is a constant.
+inline Operand Peephole::result(std::uint32_t position, unsigned def) const {
+  if (code_[position].marks & mark_optional) return {constant_kind, reinterpret_cast<std::intptr_t>(notes_[position].constants + def)};
+  return {Operand::def, code_[position].first_def + def};
+}
+
+// The position of the first equal instruction since the last barrier. `latest` is its bucket.
+[[gnu::always_inline]] inline std::uint32_t Peephole::first_instance(std::uint32_t position, std::uint32_t& latest, bool reads_register) {
+  const Instruction& each = code_[position];
+  for (std::uint32_t at = latest; at-- > barrier_; at = earlier_[at]) {
+    const Instruction& other = code_[at];
+    if (other.opcode == each.opcode && !((other.marks ^ each.marks) & mark_divergent) &&
+        std::equal(each.operands.begin(), each.operands.end(), other.operands.begin(), other.operands.end(), is_equal) &&
+        (!reads_register || notes_[at].state == notes_[position].state)) {
+      return at;
+    }
+  }
+  list(position, latest);
+  return position;
+}
+
+// Takes back the last instruction, which repeats the one at `first`.
+inline Operand Peephole::drop_last(std::uint32_t first) {
+  const Instruction& last = code_[--size_];
+  defs_ = last.first_def;
+  next_operand_ = last.operands.data;
+  found_ = true;
+  return result(first, 0);
+}
+
+// For a simple instruction that reads no constant and no register that changes.
+Operand Peephole::drop_if_repeated(std::uint32_t position, std::uint32_t& latest) {
+  const std::uint32_t first = first_instance(position, latest, false);
+  return first == position ? Operand(Operand::def, code_[position].first_def) : drop_last(first);
+}
+
+// For a simple opcode. Most often it reads constants, and they all fold.
+Operand Peephole::add_unusual(Inst opcode, std::size_t count, u64 hash, unsigned kinds) {
+  if (kinds & Operand::none) return no_operand;
+  if (!rarely(origin_->marks & (mark_ordered | mark_held))) {
+    hash += fold(opcode, next_operand_);
+    kinds = 0;
+    for (const Operand& operand : Span<Operand>{next_operand_, count}) kinds |= operand.kind;
+    if (!rarely(kinds & Operand::symbol)) return add_simple(opcode, count, hash);
+  }
+  return add(opcode, count, hash, kinds);
+}
+
+// Most constants come many times, so this looks for the last one before it appends anything.
+Operand Peephole::emit_move(Inst opcode, const Operand& source) {
+  const std::uint32_t latest = bucket(opcode, u64(source.value) * weights[0]);
+  if (latest > barrier_ && source.kind == Operand::immediate && !(origin_->marks & (mark_ordered | mark_held | mark_divergent))) {
+    const Instruction& other = code_[latest - 1];
+    if (other.opcode == opcode && other.operands.size == 1 && is_equal(other.operands[0], source) && !(other.marks & mark_divergent)) {
+      found_ = true;
+      return result(latest - 1, 0);
+    }
+  }
+  return is_missing(source) ? no_operand : emit(opcode, source);
+}
+
+// Folds, merges and watches any instruction. Returns the position of its first instance.
+[[gnu::always_inline]] inline std::uint32_t Peephole::number(std::uint32_t position, u64 hash, unsigned kinds) {
+  Instruction& each = code_[position];
+  const InstTraits& info = inst_traits[each.opcode];
+  bool reads_constant = false, reads_register = info.reads_register;
+  if (kinds & Operand::symbol) {
+    hash += fold(each.opcode, each.operands.data);
+    for (const Operand& operand : each.operands) {
+      reads_constant |= operand.kind == constant_kind;
+      reads_register |= operand.kind == Operand::symbol && !symbol_traits[operand.value].steady;
+    }
+  }
+  std::uint32_t first = position;
+  // Of a match with an effect or glue, only the copies may be dropped.
+  if (info.pure && (!(each.marks & mark_ordered) || (info.copies && !each.memory()))) {
+    if (rarely(reads_register)) {
+      notes_[position].state = writer_ && defines_all_read(code_[writer_ - 1], each) ? first_writer_ : writer_;
+      hash += u64(notes_[position].state) << 32;
+    }
+    // Later passes take an instruction's divergence from its node. A scalar move has none.
+    if (info.move_bits && info.moves_scalar) each.marks &= ~mark_divergent;
+    first = first_instance(position, bucket(each.opcode, hash), reads_register);
+    if (first != position) {
+      each.marks |= mark_optional;
+      if (!(each.marks & mark_held) && !info.writes_register && !info.barrier) return first;
+    } else if (info.copies) {
+      propagate(info, position);
+    }
+  }
+  const bool is_optional = each.marks & mark_optional, writes_register = info.writes_register || each.target;
+  if (is_optional || writes_register || reads_register || reads_constant) notes_[position].next = std::exchange(watched_, position + 1);
+  found_ |= is_optional;
+  if (writes_register) {
+    writer_ = position + 1;
+    first_writer_ = first + 1;
+  }
+  if (info.barrier || (each.target && symbol_traits[each.target].steady)) barrier_ = position + 1;
+  return first;
+}
+
+Operand Peephole::add(Inst opcode, std::size_t operands, u64 hash, unsigned kinds) {
+  const InstTraits& info = inst_traits[opcode];
+  Instruction& each = code_[append(opcode, operands, info.defs)];
+  if (each.marks & mark_held) return {Operand::def, each.first_def};
+  each.accesses = (each.marks & mark_ordered) && info.accesses;
+  // Most loads and stores have nothing to fold, merge or watch.
+  const bool is_inert = !info.pure && !info.barrier && !info.reads_register && !info.writes_register && !(kinds & Operand::symbol);
+  return is_inert ? Operand(Operand::def, each.first_def) : number_last(hash, kinds);
+}
+
+// Numbers the last instruction, and takes it back if it is a repeat that leaves no flag.
+[[gnu::noinline]] Operand Peephole::number_last(u64 hash, unsigned kinds) {
+  const std::uint32_t position = size_ - 1, first = number(position, hash, kinds);
+  const Instruction& each = code_[position];
+  if (first != position && watched_ != position + 1) return drop_last(first);
+  // Most optional instructions are dropped in the end, so `keep` numbers their defs.
+  if (each.marks & mark_optional) defs_ = each.first_def;
+  return result(first, 0);
+}
+
+void Peephole::release(std::uint32_t start, std::uint32_t first_def) {
+  renamed_.size = defs_ - (first_renamed_ = first_def);
+  if (renamed_.size > renamed_capacity_) renamed_.data = selector_.scratch_.make<Operand>(renamed_capacity_ = 2 * renamed_.size);
+  for (std::size_t i = 0; i < renamed_.size; ++i) renamed_[i] = Operand(Operand::def, std::int64_t(first_def + i));
+  std::uint32_t next_def = first_def;
+  for (std::uint32_t position = start; position < size_; ++position) {
+    Instruction& each = code_[position];
+    in_order_ &= each.first_def == next_def;
+    next_def += each.defs;
+    Summary summary;
+    for (std::size_t i = 0; i < each.operands.size; ++i) summary.place(each.operands.data, i, renamed(each.operands[i]), true);
+    const std::uint32_t first = number(position, summary.hash, summary.kinds);
+    for (unsigned i = 0; i < each.defs; ++i) renamed_[each.first_def + i - first_def] = result(first, i);
+  }
+  in_order_ &= next_def == defs_;
+}
+
+Operand Peephole::renamed(const Operand& operand) const {
+  const u64 index = u64(operand.value) - first_renamed_;
+  return operand.kind == Operand::def && index < renamed_.size ? renamed_[index] : operand;
+}
+
+// Registers may overlap, so only the last writer of any says what they hold.
+bool Peephole::defines_all_read(const Instruction& writer, const Instruction& reader) {
+  const auto is_known = [&](Symbol name) { return symbol_traits[name].steady || has(implicit_defs(writer.opcode), name); };
+  for (const Operand& operand : reader.operands) {
+    if (operand.kind == Operand::symbol && !is_known(Symbol(operand.value))) return false;
+  }
+  for (const Symbol name : implicit_uses(reader.opcode)) {
+    if (!is_known(name)) return false;
+  }
+  return true;
+}
+
+inline void Peephole::keep(Instruction& each) {
+  if (!(each.marks & mark_optional)) return;
+  each.marks &= ~mark_optional;
+  if (each.marks & mark_held) return;
+  each.first_def = std::exchange(defs_, defs_ + each.defs);
+  in_order_ = false;
+}
+
+// A constant stays if something reads it, and a repeat if something reads its flag. Lists the others
+// in order, and returns the first one's position. The list ends at `size_`.
+std::uint32_t Peephole::mark_needed() {
+  std::array<bool, symbol_count> live{};
+  const auto read = [&](Operand& operand) {
+    if (operand.kind == Operand::symbol) live[operand.value] = true;
+    if (operand.kind != constant_kind) return;
+    const ConstantDef& known = constant(operand);
+    keep(code_[known.position]);
+    operand = {Operand::def, code_[known.position].first_def + known.index};
+  };
+  for (Operand& root : selector_.code_.roots) read(root);
+  std::uint32_t dropped = size_;
+  while (watched_) {
+    const std::uint32_t position = watched_ - 1;
+    watched_ = notes_[position].next;
+    Instruction& each = code_[position];
+    const InstTraits& info = inst_traits[each.opcode];
+    const Span<const Symbol> written = info.writes_register ? implicit_defs(each.opcode) : Span<const Symbol>{};
+    for (const Symbol name : written) {
+      if (live[name]) keep(each);
+    }
+    if (each.marks & mark_optional) {
+      notes_[position].next = std::exchange(dropped, position);
+      in_order_ &= !(each.marks & mark_held);
+      continue;
+    }
+    for (const Symbol name : written) live[name] = false;
+    live[each.target] = false;
+    for (Operand& operand : each.operands) read(operand);
+    if (info.reads_register) {
+      for (const Symbol name : implicit_uses(each.opcode)) live[name] = true;
+    }
+  }
+  return dropped;
+}
+
+void Peephole::renumber() {
+  std::uint32_t* const numbers = selector_.scratch_.make<std::uint32_t>(defs_);
+  const auto rename = [&](Operand& operand) {
+    if (operand.kind == Operand::def) operand.value = numbers[operand.value];
+  };
+  std::uint32_t count = 0;
+  for (Instruction& each : Span<Instruction>{code_, size_}) {
+    for (Operand& operand : each.operands) rename(operand);
+    const std::uint32_t first = std::exchange(each.first_def, count);
+    if (rarely(each.defs != 1)) {
+      for (unsigned i = 0; i < each.defs; ++i) numbers[first + i] = count++;
+    } else {
+      numbers[first] = count++;
+    }
+  }
+  for (Operand& root : selector_.code_.roots) rename(root);
+}
+
+void Peephole::finish() {
+  if (found_) {
+    std::uint32_t dropped = mark_needed();
+    Instruction* kept = code_ + dropped;
+    for (; dropped != size_; dropped = notes_[dropped].next) kept = std::copy(code_ + dropped + 1, code_ + notes_[dropped].next, kept);
+    size_ = std::uint32_t(kept - code_);
+    if (!in_order_) renumber();
+  }
+  selector_.code_.instructions.resize(size_);
+}
+
+// ---- Orders the matches.
 
 // Whether a match has at most one result, no glue and no copies, and the effect before it is emitted.
 inline bool Emitter::is_free_to_go(const Node& node) const {
@@ -60,49 +393,60 @@ inline bool Emitter::is_free_to_go(const Node& node) const {
 }
 
 // The fast path, for a match that needs no scheduling. Returns whether it applied.
-inline bool Emitter::emit_plain(Node& node) {
-  const Choice& choice = *node.choice;
-  if (rarely(choice.marks & mark_special) && !is_free_to_go(node)) return false;
+[[gnu::always_inline]] inline bool Emitter::run_unscheduled(Node& node) {
   reserve();
-  const std::size_t start = size();
-  origin_ = &choice;
-  const Operand result = actions[choice.rule.action](*this, choice.inputs().data, choice.rule.last);
-  if (rarely(result.kind == Operand::none) && (node.results || size() == start)) {
-    if (size() > start) defs_ = code_[start].first_def;
-    end_ = code_ + start;
-    return false;
-  }
-  if (rarely(choice.marks & mark_ordered)) attach_memory(start);
-  node.operand = result;
+  const Choice& choice = *(origin_ = node.choice);
+  const Rule& rule = choice.rule;
+  // The two commonest actions need no indirect call, which is hard to predict.
+  const Operand result = rule.action == do_emit_inputs        ? emit_inputs(rule.last, choice.inputs())
+                         : rule.action == do_emit_moved_input ? emit_move(rule.last, *choice.inputs()[0])
+                                                              : actions[rule.action](*this, choice.inputs().data, rule.last);
+  if (rarely(result.kind == Operand::none)) return false;
+  node.operand.kind = result.kind;  // Copying it whole would also keep its padding.
+  node.operand.value = result.value;
   node.state = Node::done;
+  return true;
+}
+
+// Likewise, for a match that may be emitted already, or have an effect.
+[[gnu::always_inline]] inline bool Emitter::emit_special(Node& node) {
+  if (node.state == Node::done) return true;
+  if (!is_free_to_go(node)) return false;
+  const bool is_ordered = node.choice->marks & mark_ordered;
+  const std::uint32_t start = size_;
+  // A last copy may get the access, and the peephole pass must know that first.
+  if ((is_ordered && inst_traits[node.choice->rule.last].copies) || !run_unscheduled(node)) return false;
+  if (is_ordered && size_ > start && !code_[size_ - 1].accesses) attach_memory(start);
   return true;
 }
 
 // Gives the match's access to its instructions that load or store, or else to its last.
 void Emitter::attach_memory(std::size_t start) {
   bool any = false;
-  for (std::size_t i = start; i < size(); ++i) {
+  for (std::size_t i = start; i < size_; ++i) {
     const InstTraits& info = inst_traits[code_[i].opcode];
     if (info.accesses) code_[i].accesses = any = true;
     reads_setting_ |= info.uses_setting;
   }
-  if (!any && start < size()) end_[-1].accesses = true;
+  if (!any && start < size_) code_[size_ - 1].accesses = true;
 }
 
+// `Selector::lookahead` more pointers must follow those of `roots`.
 void Emitter::emit_nodes(Span<Node*> roots) {
-  for (Node** at = roots.data; at != roots.end(); ++at) {
-    if (roots.end() - at > 16) prefetch(at[16], offsetof(Node, choice));
+  for (Node **at = roots.data, **end = roots.end(); at != end; ++at) {
+    prefetch(at[Selector::lookahead], offsetof(Node, choice));
     Node& root = **at;
-    if (rarely(root.state == Node::done) || emit_plain(root)) continue;
+    if (rarely(root.choice->marks & mark_special) ? emit_special(root) : run_unscheduled(root)) continue;
     schedule(root);
     if (!selector_.code_) return;
   }
 }
 
 void Emitter::run(Span<Node*> matches) {
-  // Growing would copy the code, but reserved memory costs nothing until it is used.
-  selector_.code_.instructions.reserve(2 * matches.size);
-  grow(matches.size);
+  // Restoring a setting inserts instructions anywhere, so the peephole pass must wait for all the code.
+  if (selector_.may_read_setting_) {
+    for (Node* root : matches) root->choice->marks |= mark_held;
+  }
   // A branch ends the block, so it and the nodes that are glued to it go last.
   std::vector<Node*> last;
   for (Node* effect : selector_.effects_) {
@@ -119,15 +463,19 @@ void Emitter::run(Span<Node*> matches) {
   }
   for (Node* node : last) {
     Node* root = match_root(node);
-    if (selector_.code_ && root->choice) emit_nodes({&root, 1});
+    if (selector_.code_ && root->choice && root->state != Node::done) schedule(*root);
   }
   if (!selector_.code_) return;
   for (Node* value : selector_.roots_) selector_.code_.roots.push_back(operand(*value, *value));
-  selector_.code_.instructions.resize(size());
-  for (const Setting& each : settings) {
-    if (reads_setting_) restore_register(each);
+  if (!selector_.code_) return;
+  if (selector_.may_read_setting_) {
+    for (const Setting& each : settings) {
+      if (reads_setting_) restore_register(each);
+    }
+    release(0, 0);
+    for (Operand& root : selector_.code_.roots) root = renamed(root);
   }
-  if (selector_.code_) Peephole(selector_, defs_, operands_).run();
+  finish();
 }
 
 // Inserts a COPY before each implicit use of the setting's register that would see the wrong value.
@@ -135,29 +483,29 @@ void Emitter::restore_register(const Setting& setting) {
   const Operand saved = {Operand::def, defs_};  // The def that saves the register's value on entry.
   Operand holds = saved;
   Node* const* writer = nullptr;  // The `covers` of the match that last wrote the register.
-  std::vector<Instruction> code;
+  const std::vector<Instruction> code(code_, code_ + size_);
+  size_ = 0;
   const auto copy = [&](const Instruction& reader, Operand source, Symbol target) {
     Operand* const room = new (arena_.take(sizeof(Operand))) Operand(source);
-    ++operands_;
-    return Instruction{inst_COPY, target, reader.rule, std::uint32_t(saved.value), target == sym_none, false, mark_intricate, {room, 1}, reader.covers};
+    return Instruction{inst_COPY, target, reader.rule, std::uint32_t(saved.value), target == sym_none, mark_held, false, {room, 1}, reader.covers};
   };
-  for (const Instruction& each : selector_.code_.instructions) {
+  for (const Instruction& each : code) {
     if (has(implicit_uses(each.opcode), setting.target) && writer != each.covers.data) {
       const auto constant = each.memory() ? setting.constant(each.memory()->addrspace) : std::nullopt;
       const Operand required = constant ? Operand(*constant) : saved;
       if (writer || holds.kind != required.kind || holds.value != required.value) {
         if (!constant && defs_ == saved.value) {
-          code.insert(code.begin(), copy(each, setting.target, sym_none));
+          push(copy(each, setting.target, sym_none));
+          std::rotate(code_, code_ + size_ - 1, code_ + size_);
           ++defs_;
         }
-        code.push_back(copy(each, holds = required, setting.target));
+        push(copy(each, holds = required, setting.target));
         writer = nullptr;
       }
     }
-    code.push_back(each);
+    push(each);
     if (each.target == setting.target || has(implicit_defs(each.opcode), setting.target)) writer = each.covers.data;
   }
-  selector_.code_.instructions.assign(code.begin(), code.end());
 }
 
 void Emitter::schedule(Node& node) {
@@ -179,7 +527,10 @@ void Emitter::schedule(Node& node) {
 void Emitter::open(Node& node) {
   Node* first = &node;
   while (first->extras->glue) first = first->extras->glue;
-  for (Node* member = first; member; member = next_member(*member)) member->state = Node::open;
+  for (Node* member = first; member; member = next_member(*member)) {
+    member->state = Node::open;
+    member->choice->marks |= mark_special | mark_scheduled | mark_held;
+  }
   stack_.push_back({first, first, 0});
 }
 
@@ -192,8 +543,11 @@ Node* Emitter::next_dependency(Visit& visit) {
     while (visit.next < values + (choice.first_effect > 0)) {
       const std::size_t i = visit.next++;
       Node* node;
-      if (i < values) {
-        node = &(i < choice.input_count ? choice.inputs()[i] : copies[i - choice.input_count].value)->node();
+      if (i < choice.input_count) {
+        if (choice.inputs()[i]->kind != Operand::none) continue;
+        node = &Node::of(*choice.inputs()[i]).node();
+      } else if (i < values) {
+        node = &copies[i - choice.input_count].value->node();
       } else {
         node = selector_.effects_[choice.first_effect - 1];
         if (node->extras->folded_into) node = node->extras->folded_into;
@@ -208,8 +562,7 @@ Node* Emitter::next_dependency(Visit& visit) {
 }
 
 void Emitter::emit_group(Node& first) {
-  const std::size_t start = size();
-  const std::uint32_t defs = defs_;
+  const std::uint32_t start = size_, defs = defs_;
   pending_.clear();
   for (Node* member = &first; member; member = next_member(*member)) pending_.push_back(begin(*member));
   if (pending_.size() > 1) {
@@ -217,7 +570,7 @@ void Emitter::emit_group(Node& first) {
     for (const PendingRoot& each : pending_) {
       if (each.root) std::fill_n(late.begin() + (each.root->first_def - defs), each.root->defs, true);
     }
-    for (std::size_t i = start; i < size(); ++i) {
+    for (std::size_t i = start; i < size_; ++i) {
       for (const Operand& each : code_[i].operands) {
         if (each.kind == Operand::def && each.value >= defs && late[each.value - defs]) {
           return cannot_select(*pending_.back().node, not_adjacent);
@@ -230,7 +583,7 @@ void Emitter::emit_group(Node& first) {
       return cannot_select(*pending_[i].node, "the node that it is glued to leaves its carry in another register");
     }
   }
-  for (const PendingRoot& each : pending_) finish(each, pending_.size() == 1);
+  for (const PendingRoot& each : pending_) complete(each, pending_.size() == 1);
   bool in_flag = false, is_operand = false;
   for (unsigned i = 0; i < first.results; ++i) {
     in_flag |= first.result(i).flag_register != sym_none;
@@ -238,15 +591,23 @@ void Emitter::emit_group(Node& first) {
   }
   if (in_flag && !is_operand) {
     // Every user reads the result from a flag register and recomputes it there, so drop this copy.
-    end_ = code_ + start;
+    size_ = start;
     defs_ = defs;
+  }
+  if (!selector_.code_ || selector_.may_read_setting_) return;
+  release(start, defs);
+  for (const PendingRoot& each : pending_) {
+    for (unsigned i = 0; i < each.node->results; ++i) {
+      Operand& result = each.node->nth_result(i).operand;
+      result = renamed(result);
+    }
   }
 }
 
 Emitter::PendingRoot Emitter::begin(Node& node) {
   const Choice& choice = *node.choice;
   const Span<Copy> copies = copies_of(node);
-  const std::size_t start = size();
+  const std::size_t start = size_;
   PendingRoot pending{&node, {}, arena_.make<Instruction>(copies.size), arena_.make<Symbol>(node.results)};
   std::fill_n(pending.flags, node.results, sym_none);
   node.state = Node::done;
@@ -254,7 +615,7 @@ Emitter::PendingRoot Emitter::begin(Node& node) {
   origin_ = &choice;
   const Operand result = run_action(node, node);
   if (choice.first_effect >= 0 || choice.accesses) attach_memory(start);
-  if (size() == start) {
+  if (size_ == start) {
     node.operand = result;
   } else {
     const Instruction& root = *(pending.root = take_last());
@@ -265,7 +626,7 @@ Emitter::PendingRoot Emitter::begin(Node& node) {
       if (at.kind == Operand::symbol) {
         pending.flags[i] = Symbol(at.value);
       } else {
-        (&node)[i].operand = {Operand::def, root.first_def + at.value};
+        node.nth_result(i).operand = {Operand::def, root.first_def + at.value};
       }
     }
   }
@@ -273,7 +634,7 @@ Emitter::PendingRoot Emitter::begin(Node& node) {
   return pending;
 }
 
-void Emitter::finish(const PendingRoot& pending, bool alone) {
+void Emitter::complete(const PendingRoot& pending, bool alone) {
   Node& node = *pending.node;
   const Choice& choice = *node.choice;
   const Span<Copy> copies = copies_of(node);
@@ -288,7 +649,7 @@ void Emitter::finish(const PendingRoot& pending, bool alone) {
   if (pending.root) push(*pending.root);
   const bool repeatable = alone && choice.first_effect < 0 && !choice.accesses && !copies.size;
   for (unsigned i = 0; i < node.results; ++i) {
-    Node& value = (&node)[i];
+    Node& value = node.nth_result(i);
     if (repeatable) value.flag_register = pending.flags[i];
     value.is_operand |= value.target_register != sym_none && value.target_register != value.flag_register;
     if (pending.flags[i] != sym_none && value.is_operand) {
@@ -325,7 +686,7 @@ Operand Emitter::read(Symbol source) {
     emit(inst_COPY, source);
   }
   reserve();  // For the rest of the action that called this.
-  return {Operand::def, end_[-1].first_def};
+  return {Operand::def, code_[size_ - 1].first_def};
 }
 
 bool Emitter::emit_bridge(Procedure bridge, Node& value) {
@@ -342,7 +703,9 @@ Operand Emitter::yields(std::initializer_list<Operand> results) {
 
 Operand Emitter::run_action(const Node& node, const Node& user) {
   const Choice& choice = *node.choice;
-  for (Node* input : choice.inputs()) operand(*input, user);
+  for (Operand* input : choice.inputs()) {
+    if (input->kind == Operand::none) operand(Node::of(*input), user);
+  }
   reserve();
   return actions[choice.rule.action](*this, choice.inputs().data, choice.rule.last);
 }
@@ -355,316 +718,11 @@ Operand Emitter::operand(Node& value, const Node& user) {
   return value.operand;
 }
 
-Instruction Emitter::take_last() { return *--end_; }
+Instruction Emitter::take_last() { return code_[--size_]; }
 
 void Emitter::cannot_select(const Node& node, const char* reason) {
   const bool made = node.kind == Node::made && node.choice->covers.size;
   selector_.refuse(made ? *node.choice->covers[0] : node, reason, Code::cannot_select);
-}
-
-// ---- Folds constants into operands, and emits equal instructions once.
-
-namespace {
-
-bool is_def(const Operand& operand) { return operand.kind == Operand::def; }
-
-bool equal(const Operand& a, const Operand& b) { return a.kind == b.kind && a.value == b.value; }
-
-template <class T>
-T* zeroed(Arena& arena, std::size_t count) {
-  T* const first = arena.make<T>(count);
-  std::fill_n(first, count, 0);
-  return first;
-}
-
-// How many users of a def are compared one by one, before the hash table takes the rest.
-constexpr unsigned listed_users = 4;
-
-}  // namespace
-
-Peephole::Peephole(Selector& selector, std::uint32_t defs, std::size_t operands)
-    : selector_(selector),
-      code_{selector.code_.instructions.data(), selector.code_.instructions.size()},
-      firsts_{nullptr, 16} {
-  // The table's size is a power of two, and it is at most two thirds full.
-  while (2 * firsts_.size < 3 * code_.size) firsts_.size *= 2;
-  Arena& arena = selector.scratch_;
-  notes_ = zeroed<std::uint8_t>(arena, defs + 1);
-  sizes_ = arena.make<std::uint8_t>(defs);
-  values_ = arena.make<std::int64_t>(defs);
-  users_ = zeroed<std::uint32_t>(arena, defs + 1) + 1;
-  users_[-1] = 1;  // So that an instruction that reads no def isn't taken for a first user.
-  next_users_ = zeroed<std::uint32_t>(arena, code_.size);
-  states_ = arena.make<std::int32_t>(code_.size);
-  uses_.data = arena.make<Operand*>(operands);
-  watched_.data = arena.make<std::uint32_t>(code_.size);
-  firsts_.data = zeroed<std::uint32_t>(arena, firsts_.size);
-}
-
-void Peephole::run() {
-  number_values();
-  if (found_) {
-    mark_needed();
-    renumber();
-  }
-}
-
-// Gives the code its new operands, and marks its repeats and constants.
-void Peephole::number_values() {
-  const std::uint8_t* const def_notes = notes_;
-  std::uint32_t* const users = users_;
-  Operand** use = uses_.data;
-  std::uint32_t position = 0;
-  for (Instruction& each : code_) {
-    Operand** const first_use = use;
-    std::int64_t newest = -1;
-    std::uint8_t notes = 0;
-    const auto read = [&](Operand& def) {
-      newest = std::max(newest, def.value);
-      notes |= def_notes[def.value];
-      *use++ = &def;
-    };
-    for (Operand& operand : each.operands) {
-      if (is_def(operand)) {
-        read(operand);
-      } else if (rarely(operand.kind == Operand::symbol) && !symbol_traits[operand.value].steady) {
-        notes |= note_physical;
-      }
-    }
-    if (rarely(notes)) {
-      const Span<Operand*> uses = {first_use, std::size_t(use - first_use)};
-      for (Operand* operand : uses) {
-        if (def_notes[operand->value] & note_repeats) operand->value = values_[operand->value];
-      }
-      fold(inst_traits[each.opcode].sources, each.operands);
-      use = first_use;
-      newest = -1;
-      notes &= note_physical;
-      for (Operand* operand : uses) {
-        if (is_def(*operand)) read(*operand);
-      }
-    }
-    if (rarely(notes || (each.marks & (mark_intricate | mark_ordered)))) {
-      number(position, newest, notes);
-    } else if (!users[newest]) {
-      users[newest] = position + 1;  // The usual case: it is the first user of a def, so it repeats nothing.
-    } else if (const std::uint32_t first = first_instance(position, newest, false); rarely(first != position)) {
-      repeat(each, code_[first]);
-    }
-    ++position;
-  }
-  uses_.size = std::size_t(use - uses_.data);
-}
-
-inline void Peephole::repeat(Instruction& each, const Instruction& first) {
-  const std::uint32_t own = each.first_def, theirs = first.first_def;
-  for (unsigned i = each.defs; i-- > 0;) {
-    values_[own + i] = theirs + i;
-    notes_[own + i] = note_repeats;
-  }
-  each.marks |= mark_optional;
-  found_ = true;
-}
-
-// `notes` has those of all the instruction's operands.
-inline void Peephole::number(std::uint32_t position, std::int64_t newest_def, unsigned notes) {
-  Instruction& each = code_[position];
-  const InstTraits& info = inst_traits[each.opcode];
-  const bool reads_register = (notes & note_physical) || info.reads_register;
-  std::uint32_t first = position;
-  // Of a match with an effect or glue, only the copies may be dropped.
-  if (info.pure && (!(each.marks & mark_ordered) || (info.copies && !each.memory()))) {
-    if (rarely(reads_register)) {
-      states_[position] = writer_ >= 0 && defines_all_read(code_[writer_], each) ? first_writer_ : writer_;
-    }
-    // Later passes take an instruction's divergence from its node. A scalar move has none.
-    if (info.move_bits && info.moves_scalar) each.marks &= ~mark_divergent;
-    first = first_instance(position, newest_def, reads_register);
-    if (first != position) {
-      repeat(each, code_[first]);
-    } else if (info.copies) {
-      propagate(info, each);
-      if (notes_[each.first_def]) {
-        each.marks |= mark_optional;
-        found_ = true;
-      }
-    }
-  }
-  const bool writes_register = info.writes_register || each.target;
-  // Nothing reads the defs of a repeat, so only a register can keep it.
-  if (writes_register || (first == position && (reads_register || notes || (each.marks & mark_optional)))) {
-    watched_[watched_.size++] = position;
-  }
-  if (writes_register) {
-    writer_ = std::int32_t(position);
-    first_writer_ = std::int32_t(first);
-  }
-  if (info.barrier || (each.target && symbol_traits[each.target].steady)) barrier_ = std::int32_t(position);
-}
-
-// Registers may overlap, so only the last writer of any says what they hold.
-bool Peephole::defines_all_read(const Instruction& writer, const Instruction& reader) {
-  const auto is_known = [&](Symbol name) { return symbol_traits[name].steady || has(implicit_defs(writer.opcode), name); };
-  for (const Operand& operand : reader.operands) {
-    if (operand.kind == Operand::symbol && !is_known(Symbol(operand.value))) return false;
-  }
-  for (const Symbol name : implicit_uses(reader.opcode)) {
-    if (!is_known(name)) return false;
-  }
-  return true;
-}
-
-// The position of the first equal instruction. Most defs have few users, which then need no hashing.
-[[gnu::always_inline]] inline std::uint32_t Peephole::first_instance(std::uint32_t position, std::int64_t newest_def, bool reads_register) {
-  const Instruction& each = code_[position];
-  const std::int32_t state = reads_register ? states_[position] : -1;
-  const auto claims = [&](std::uint32_t& slot) {
-    if (!slot) return (slot = position + 1), true;
-    const Instruction& other = code_[slot - 1];
-    return other.opcode == each.opcode &&
-           std::equal(each.operands.begin(), each.operands.end(), other.operands.begin(), other.operands.end(), equal) &&
-           std::int32_t(slot - 1) > barrier_ && !((other.marks ^ each.marks) & mark_divergent) &&
-           (!reads_register || states_[slot - 1] == state);
-  };
-  if (newest_def >= 0) {
-    std::uint32_t* slot = &users_[newest_def];
-    for (unsigned i = 0; i < listed_users; ++i, slot = &next_users_[*slot - 1]) {
-      if (claims(*slot)) return *slot - 1;
-    }
-  }
-  u64 hash = u64(std::uint32_t(barrier_)) << 32 | std::uint32_t(state);
-  const auto mix = [&](u64 word) { hash = (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15ull; };
-  mix(each.opcode);
-  for (const Operand& operand : each.operands) mix(u64(operand.value) + (u64(operand.kind) << 40));
-  for (std::size_t i = std::size_t(hash >> 32);; ++i) {
-    if (std::uint32_t& slot = firsts_[i & (firsts_.size - 1)]; claims(slot)) return slot - 1;
-  }
-}
-
-inline const ConstantRange* Peephole::range(const SourceOperand& source, std::int64_t value) const {
-  for (const ConstantRange& each : source.constants) {
-    if (value < each.low || value > each.high || (u64(value) & each.zeros)) continue;
-    const u64 answer = selector_.answer(each.question);
-    if (!each.question || (answer >= each.least && answer <= each.most)) return &each;
-  }
-  return nullptr;
-}
-
-inline Peephole::Value Peephole::constant(const Operand& operand) const {
-  if (!is_def(operand) || !(notes_[operand.value] & note_constant)) return {0, 0, false};
-  return {values_[operand.value], sizes_[operand.value], (notes_[operand.value] & note_scalar) != 0};
-}
-
-inline void Peephole::fold(Span<const SourceOperand> sources, Span<Operand> operands) const {
-  // Whether the instruction needs no other literal. Operands of one kind can share one.
-  const auto has_room = [&](const SourceOperand& wanted, std::int64_t value) {
-    for (const SourceOperand& source : sources) {
-      const Operand& operand = operands[source.position];
-      // An input that is no `op_arg` is a symbol, which the linker makes a literal.
-      if (operand.kind == Operand::input && selector_.numbered_[operand.value]->opcode != op_arg) return false;
-      if (operand.kind != Operand::immediate) continue;
-      const ConstantRange* found = range(source, operand.value);
-      const bool is_same = operand.value == value && source.constants.data == wanted.constants.data;
-      if ((!found || found->is_literal) && !is_same) return false;
-    }
-    return true;
-  };
-  for (const SourceOperand& source : sources) {
-    Operand& operand = operands[source.position];
-    const Value known = constant(operand);
-    if (!known.bits || known.bits != source.bits) continue;
-    const Operand modifiers = source.blocking ? operands[source.modifiers] : Operand(0);
-    if (modifiers.kind != Operand::immediate || (modifiers.value & source.blocking)) continue;
-    const ConstantRange* found = range(source, known.value);
-    if (found && (!found->is_literal || (known.is_scalar && has_room(source, known.value)))) operand = known.value;
-  }
-}
-
-// Records the defs of a move or a subregister copy that are constants.
-void Peephole::propagate(const InstTraits& info, const Instruction& copy) {
-  const Span<Operand> operands = copy.operands;
-  const auto set = [&](unsigned def, u64 value, unsigned bits, bool is_scalar) {
-    values_[copy.first_def + def] = signed_in(value, low_bits(bits)).value;
-    sizes_[copy.first_def + def] = std::uint8_t(bits);
-    notes_[copy.first_def + def] = note_constant | (is_scalar ? note_scalar : 0);
-  };
-  const auto constant = [&](std::size_t i) { return this->constant(operands[i]); };
-  const auto part = [&](std::size_t i) { return symbol_traits[operands[i].kind == Operand::symbol ? operands[i].value : 0]; };
-  if (info.move_bits) {
-    Value whole = constant(0);
-    if (operands[0].kind == Operand::immediate &&
-        (info.moves_any || (info.sources.size && range(info.sources[0], operands[0].value)))) {
-      whole = {operands[0].value, info.move_bits, true};
-    }
-    const unsigned size = info.move_bits / copy.defs;
-    for (unsigned i = 0; i < copy.defs && whole.bits == info.move_bits; ++i) {
-      set(i, u64(whole.value) >> i * size, size, whole.is_scalar && info.moves_scalar);
-    }
-  } else if (info.copies == InstTraits::sequence && operands.size == 5) {
-    const std::size_t low = part(2).offset ? 3 : 1, high = 4 - low;
-    const auto is_half = [&](std::size_t i, unsigned offset) {
-      return constant(i).bits == 32 && part(i + 1).bits == 32 && part(i + 1).offset == offset;
-    };
-    if (is_half(low, 0) && is_half(high, 32)) {
-      const u64 value = u64(constant(high).value) << 32 | std::uint32_t(constant(low).value);
-      set(0, value, 64, constant(low).is_scalar && constant(high).is_scalar);
-    }
-  } else if (info.copies == InstTraits::extract && part(1).bits && part(1).offset + part(1).bits <= constant(0).bits) {
-    set(0, u64(constant(0).value) >> part(1).offset, part(1).bits, constant(0).is_scalar);
-  }
-}
-
-// A repeat or a constant stays only if something reads it. That may be a repeat's flag.
-void Peephole::mark_needed() {
-  std::array<bool, symbol_count> live{};
-  const auto read = [&](const Operand& operand) {
-    if (is_def(operand)) notes_[operand.value] |= note_live;
-    if (operand.kind == Operand::symbol) live[operand.value] = true;
-  };
-  for (Operand& root : selector_.code_.roots) {
-    if (is_def(root) && (notes_[root.value] & note_repeats)) root.value = values_[root.value];
-    read(root);
-  }
-  for (std::size_t i = watched_.size; i-- > 0;) {
-    Instruction& each = code_[watched_[i]];
-    const InstTraits& info = inst_traits[each.opcode];
-    const Span<const Symbol> written = info.writes_register ? implicit_defs(each.opcode) : Span<const Symbol>{};
-    if (each.marks & mark_optional) {
-      bool needed = false;
-      for (unsigned def = 0; def < each.defs; ++def) needed |= (notes_[each.first_def + def] & note_live) != 0;
-      for (const Symbol name : written) needed |= live[name];
-      if (!needed) continue;
-      each.marks &= ~mark_optional;
-    }
-    for (const Symbol name : written) live[name] = false;
-    live[each.target] = false;
-    for (const Operand& operand : each.operands) read(operand);
-    if (info.reads_register) {
-      for (const Symbol name : implicit_uses(each.opcode)) live[name] = true;
-    }
-  }
-}
-
-void Peephole::renumber() {
-  std::int64_t* const numbers = values_;
-  std::uint32_t count = 0;
-  Instruction* kept = code_.data;
-  for (const Instruction& each : code_) {
-    if (each.marks & mark_optional) continue;
-    const std::uint32_t first = each.first_def, own = each.defs;
-    *kept = each;
-    kept++->first_def = count;
-    if (rarely(own != 1)) {
-      for (unsigned i = 0; i < own; ++i) numbers[first + i] = count++;
-    } else {
-      numbers[first] = count++;
-    }
-  }
-  selector_.code_.instructions.resize(std::size_t(kept - code_.data));
-  for (Operand* use : uses_) use->value = numbers[use->value];
-  for (Operand& root : selector_.code_.roots) {
-    if (is_def(root)) root.value = numbers[root.value];
-  }
 }
 
 }  // namespace patsel

@@ -3159,11 +3159,11 @@ struct Memory {
 
 struct Operand {
   enum Kind : std::uint32_t {
-    none,
-    immediate,
+    immediate = 1,
     input,  // `value` is the number of a node that needs no instruction, such as an `op_arg`.
     def,    // `value` is the number of an earlier def.
     symbol,
+    none = 8,
   };
   Kind kind;
   std::int64_t value;
@@ -3191,8 +3191,8 @@ struct Extras {
   static const Extras none;
 };
 
-// A value while it is being selected. A node stands for its first result. Further results follow it in memory
-// with no opcode, and the pointers to its operands precede it. An immediate, a symbol, or an instruction that
+// A value while it is being selected. A node stands for its first result. Further results precede it in memory
+// with no opcode, and the pointers to its operands follow it. An immediate, a symbol, or an instruction that
 // a ComplexPattern makes is one too.
 struct Node {
   enum Kind : std::uint8_t {
@@ -3202,35 +3202,47 @@ struct Node {
     made,     // An instruction that a ComplexPattern or a bridge makes.
   };
 
-  Opcode opcode = op_none;
-  Type type = vt_none;
-  std::uint16_t flags = 0;
-  std::uint16_t results = 0;
-  std::uint32_t count = 0;   // The number of operands.
-  std::uint32_t uses = 2;    // So that a node outside the DAG fails both `one_use` and `no_use`.
-  std::uint32_t number = 0;  // The host's number for the node, if `in_dag`.
-  std::uint16_t index = 0;   // Which result of its node this is.
+  // A node is `open` while the walk or the scheduler is below it, and `done` once it is emitted.
+  enum State : std::uint8_t { waiting, open, done };
+
+  // The members are in an order that lets the compiler set several with one store.
+  Operand operand;  // It is the first, so that `of` can find the node.
+  Opcode opcode;
+  Type type;
+  std::uint16_t flags;
+  std::uint16_t results;
+  std::uint32_t count;      // The number of operands.
+  std::uint32_t number;     // The host's number for the node, if `in_dag`.
+  std::uint32_t uses;       // It is 2 for a node outside the DAG, which so fails both `one_use` and `no_use`.
+  std::uint16_t index = 0;  // Which result of its node this is.
   Symbol symbol = sym_none;
+  State state;
+  Kind kind;
+  bool divergent = false;
+  bool is_operand = false;            // This value is used as an explicit operand.
   Symbol target_register = sym_none;  // A physical register that a user needs this value in.
   Symbol flag_register = sym_none;    // The register in which rerunning the action recomputes this value.
-  enum : std::uint8_t { waiting, open, done } state = waiting;
-  Kind kind = outside;
-  bool divergent = false;
-  bool is_operand = false;  // This value is used as an explicit operand.
   const Extras* extras = &Extras::none;
   u64 value = 0;
   Choice* choice = nullptr;
-  Operand operand = {Operand::none, 0};
+
+  constexpr Node()
+      : operand(Operand::none, 0), opcode(op_none), type(vt_none), flags(0), results(0), count(0), number(0), uses(2), state(waiting), kind(outside) {}
+  template <class Host, class Handle>
+  Node(Host&, const Handle&, Opcode, unsigned operands, unsigned results, Kind, State, unsigned uses);
 
   static const Node absent;
 
+  static Node& of(Operand& own) { return reinterpret_cast<Node&>(own); }
+
   bool in_dag() const { return kind <= special; }
-  Node& node() { return *(this - index); }
-  const Node& node() const { return *(this - index); }
-  Node*& link(std::size_t i) { return reinterpret_cast<Node**>(this)[~std::ptrdiff_t(i)]; }
+  Node& node() { return this[index]; }
+  const Node& node() const { return this[index]; }
+  Node*& link(std::size_t i) { return reinterpret_cast<Node**>(this + 1)[i]; }
   Node& operator[](std::size_t i) const { return *const_cast<Node*>(this)->link(i); }
   const Node& at(std::size_t i) const { return i < node().count ? node()[i] : absent; }
-  const Node& result(std::size_t i) const { return i < results ? this[i] : absent; }
+  Node& nth_result(std::size_t i) { return *(this - i); }
+  const Node& result(std::size_t i) const { return i < results ? *(this - i) : absent; }
 
   bool same(const Node& other) const {
     return this == &other || ((is_any_constant() || symbol) && opcode == other.opcode && type == other.type &&
@@ -3346,8 +3358,8 @@ struct Instruction {
   std::uint32_t rule;
   std::uint32_t first_def;  // Its defs are numbered from here.
   std::uint16_t defs;
-  bool accesses;       // The instruction performs the memory access of a node that it covers.
   std::uint8_t marks;  // For the selector's own use.
+  bool accesses;       // The instruction performs the memory access of a node that it covers.
   Span<Operand> operands;
   Span<Node*> covers;  // The nodes that the rule matched, its root first.
 
@@ -3411,9 +3423,13 @@ inline void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] std::pt
 // It touches no memory itself, so what is taken and not used costs nothing.
 class Arena {
  public:
+  void reserve(std::size_t size) {
+    if (rarely(reinterpret_cast<std::uintptr_t>(next_) + size > reinterpret_cast<std::uintptr_t>(end_))) grow(size);
+  }
+  char* take_reserved(std::size_t size) { return std::exchange(next_, next_ + size); }
   char* take(std::size_t size) {
-    if (rarely(size > std::size_t(end_ - next_))) grow(size);
-    return std::exchange(next_, next_ + size);
+    reserve(size);
+    return take_reserved(size);
   }
   template <class T>
   T* make(std::size_t count) {
@@ -3479,8 +3495,9 @@ struct Size {
 };
 
 extern const Traits opcode_traits[];
-// For each opcode, the fewest operands of a plain node. If no such node is plain, it is `UINT32_MAX`.
+// For each opcode, the fewest operands of a plain node, which is at least 1, or else one of these.
 extern const std::uint32_t plain_operands[];
+constexpr std::uint32_t never_plain = UINT32_MAX, plain_constant = UINT32_MAX - 1;
 extern const Size type_sizes[];
 
 // A register that a rule's root instruction reads, and the value to put in it.
@@ -3518,7 +3535,7 @@ class Selector {
   // Callbacks build their outputs with these. `value` takes the number of a node below the one being matched.
   Node& immediate(u64 bits, unsigned width = 64);
   Node& named(Symbol);
-  Node& value(std::size_t number, unsigned result = 0) { return numbered_[number][result]; }
+  Node& value(std::size_t number, unsigned result = 0) { return numbered_[number]->nth_result(result); }
 
   // The generated decision trees call the rest.
   u64 answer(Question question) const { return subtarget[question]; }
@@ -3550,6 +3567,7 @@ class Selector {
   friend class Peephole;
 
   static constexpr const char* on_cycle = "it is on a cycle";
+  static constexpr std::size_t lookahead = 16;  // How many nodes ahead a pass prefetches.
 
   template <class Handle>
   struct Frame {
@@ -3561,26 +3579,28 @@ class Selector {
   template <class Host, class Handle>
   Node* walk(Host&, const Handle&, std::vector<Frame<Handle>>&);
   template <class Host, class Handle>
-  Node& enter(Host&, const Handle&, std::ptrdiff_t first_step);
-  template <class Host, class Handle>
-  Node& enter_special(Host&, Handle, Opcode);
-  template <class Host, class Handle>
-  Node& read(Host&, const Handle&, Node&, Opcode, unsigned count, unsigned results, Node::Kind);
+  Node& enter(Host&, Handle, std::ptrdiff_t first_step);
   template <class Handle>
   static Frame<Handle>* deepen(std::vector<Frame<Handle>>&);
   template <class Host, class Handle>
   static std::int32_t first_step(Host& host, const Handle& handle) {
     return -std::int32_t(host.chain_count(handle) + host.glue(handle).has_value());
   }
+  template <class Host, class Handle>
+  static bool may_be_plain(Host& host, const Handle& handle, Opcode opcode) {
+    return !rarely(first_step(host, handle)) && !rarely(host.memory(handle).has_value()) &&
+           !rarely(host.result_count(handle) != 1) && !rarely(opcode >= opcode_count);
+  }
+  template <class Host, class Handle>
+  static void read_value(Host& host, const Handle& handle, Node& node) {
+    node.value = static_cast<u64>(host.value(handle)) & type_sizes[node.type].mask;
+  }
   Node*& slot(std::size_t number) {
     if (rarely(number >= number_limit_)) allow_number(number);
     return numbered_[number];
   }
-  Node& blank(std::size_t operands = 0, std::size_t results = 1) {
-    char* const room = arena_.take(operands * sizeof(Node*) + results * sizeof(Node));
-    return *new (room + operands * sizeof(Node*)) Node;
-  }
-  Span<Node*> order() const { return {order_.get(), std::size_t(order_end_ - order_.get())}; }
+  Node& blank() { return *new (arena_.take(sizeof(Node))) Node; }
+  Span<Node*> order() const { return {order_.get() + lookahead, std::size_t(order_end_ - order_.get()) - lookahead}; }
   void allow_number(std::size_t);
   Node& constant(u64 bits, Type, u64 mask);
   Extras& extras_of(Node&);
@@ -3591,18 +3611,20 @@ class Selector {
   void run();
   bool match(Node&);
   void spread_divergence();
-  Node* settle(Node&);
+  Node* settle(Node&, bool uses_made);
   std::int32_t last_effect(const Node&);
   Known known(const Node&, unsigned depth) const;
   std::nullptr_t refuse(const Node&, const char* reason, Code::Status = Code::malformed);
 
-  Arena arena_;     // Nodes and choices.
+  Arena arena_;     // Nodes.
+  Arena choices_;   // Room is reserved before each match, so that recording one needs no call.
   Arena operands_;  // Those of instructions.
   Arena scratch_;   // The list of matches, and the peephole pass's tables.
   std::vector<Node> fixed_;  // The constants that ComplexPatterns give.
   std::vector<Node*> numbered_;
   std::size_t number_limit_ = 0;  // The size of `numbered_`.
-  // The nodes in topological order: each after its operands, chain and glue. There is room for all numbers.
+  // The nodes in topological order: each after its operands, chain and glue.
+  // `lookahead` nulls come first, and there is room for all numbers.
   std::unique_ptr<Node*[]> order_;
   Node** order_end_ = nullptr;
   std::vector<Node*> effects_;
@@ -3612,6 +3634,7 @@ class Selector {
   std::array<bool, 3> predicates_{};
   bool walked_ = false;  // False if an error or an exception ended the walk, so `order_` is incomplete.
   bool glue_diverges_ = false;
+  bool may_read_setting_ = false;  // A chosen rule may read a `Setting`'s register.
   const Node* refused_ = nullptr;
   const char* refusal_ = "";
   Code code_;
@@ -3628,12 +3651,15 @@ const Code& Selector::select(Host&& host, const Roots& roots, const Effects& eff
   for (const Edge<Handle>& root : roots) {
     Node* node = walk(host, root.node, stack);
     if (node && root.result >= node->results) node = refuse(*node, "it lacks the result that a root names");
-    if (node) ++roots_.emplace_back(node + root.result)->uses;
+    if (node) ++roots_.emplace_back(&node->nth_result(root.result))->uses;
   }
   if (!std::is_trivially_destructible_v<Handle>) stack.clear();  // A handle may own its node.
   spare = std::move(stack);
   if (code_) run();
-  if (!code_) code_.instructions.clear();
+  if (!code_) {
+    code_.instructions.clear();
+    code_.roots.clear();
+  }
   return code_;
 }
 
@@ -3649,68 +3675,87 @@ template <class Host, class Handle>
   Handle handle = start;
   std::ptrdiff_t step = first_step(host, handle);
   Node* node = &enter(host, handle, step);
-  const auto descend = [&](const Handle& next) -> Node& {
+  const auto descend = [&](const Handle& next, Node& entered, std::ptrdiff_t first) {
     if (rarely(++top == stack.data() + stack.size())) top = deepen(stack);
-    *top = {handle, step + 1, node};
+    *top = {handle, step, node};
     handle = next;
-    step = first_step(host, handle);
-    return *(node = &enter(host, handle, step));
+    node = &entered;
+    step = first;
+  };
+  const auto descend_slowly = [&](const Handle& next) -> Node& {
+    const std::ptrdiff_t first = first_step(host, next);
+    descend(next, enter(host, next, first), first);
+    return *node;
   };
   for (;;) {
-    if (step == std::ptrdiff_t(node->count)) {
-      node->state = Node::waiting;
-      *order_end_++ = node;
-      if (rarely(node->kind != Node::plain)) {
-        if (node->opcode == op_arg) node->divergent = host.divergent(handle);
-        if (!add_special(*node)) return nullptr;
-      } else if (step && rarely((*node)[0].is_any_constant())) {
-        commute(*node);
+    if (std::size_t(step) < node->count) {
+      const Edge<Handle> edge = host.operand(handle, unsigned(step));
+      Node& user = *node;
+      const auto link = [&](Node& operand) -> Node& { return *(user.link(std::size_t(step++)) = &operand); };
+      // There are short paths for a node that is read already, a plain one, and a constant.
+      if (!rarely(edge.symbol | edge.result)) {
+        Node*& known = slot(host.number(edge.node));
+        if (known) {
+          if (!rarely(known->state == Node::open || !known->results)) {
+            user.divergent |= known->divergent;
+            ++link(*known).uses;
+            continue;
+          }
+        } else if (const Opcode opcode = host.opcode(edge.node); may_be_plain(host, edge.node, opcode)) {
+          const unsigned count = host.operand_count(edge.node);
+          if (count >= plain_operands[opcode]) {
+            char* const room = arena_.take(sizeof(Node) + count * sizeof(Node*));
+            descend(edge.node, link(*(known = new (room) Node(host, edge.node, opcode, count, 1, Node::plain, Node::open, 1))), 0);
+            continue;
+          }
+          if (!rarely(count || plain_operands[opcode] != plain_constant)) {
+            Node* const leaf = new (arena_.take(sizeof(Node))) Node(host, edge.node, opcode, 0, 1, Node::plain, Node::waiting, 1);
+            read_value(host, edge.node, *leaf);
+            *order_end_++ = known = &link(*leaf);
+            continue;
+          }
+        }
+      } else if (edge.symbol) {
+        link(symbol(edge.symbol));
+        continue;
       }
-      if (rarely(!top->node)) return node;
-      top->node->divergent |= node->divergent;
-      handle = top->handle;
-      step = top->step;
-      node = top->node;
-      --top;
-      prefetch(top[-4].node);
-    } else if (rarely(step < 0)) {
+      Node*& pending = user.link(std::size_t(step++));
+      Node* reached = slot(host.number(edge.node));
+      if (reached && reached->state == Node::open) return refuse(*reached, on_cycle);
+      if (!reached) reached = &descend_slowly(edge.node);
+      if (edge.result >= reached->results) return refuse(user, "it uses a result that doesn't exist");
+      user.divergent |= reached->divergent;
+      ++(pending = &reached->nth_result(edge.result))->uses;
+      continue;
+    }
+    if (!rarely(node->kind != Node::plain)) {
+      if (rarely((*node)[0].is_any_constant())) commute(*node);
+    } else if (step < 0) {
       Node& user = *node;
       const bool is_glue = step == -1 && host.glue(handle);
       const Handle before = is_glue ? *host.glue(handle) : host.chain(handle, unsigned(step - first_step(host, handle)));
       Node* reached = slot(host.number(before));
+      ++step;
       if (!reached) {
-        reached = &descend(before);
-      } else if (++step, reached->state == Node::open) {
+        reached = &descend_slowly(before);
+      } else if (reached->state == Node::open) {
         return refuse(*reached, on_cycle);
       }
       if (is_glue) extras_of(user).glue = reached;
+      continue;
     } else {
-      const Edge<Handle> edge = host.operand(handle, unsigned(step));
-      Node& user = *node;
-      Node*& link = user.link(std::size_t(step));
-      if (rarely(edge.symbol)) {
-        link = &symbol(edge.symbol);
-        ++step;
-        continue;
-      }
-      const auto connect = [&](Node& reached) {
-        if (rarely(edge.result || !reached.results)) {
-          if (edge.result >= reached.results) return refuse(user, "it uses a result that doesn't exist"), false;
-          ++(link = &reached + edge.result)->uses;
-        } else {
-          ++(link = &reached)->uses;
-        }
-        return true;
-      };
-      if (Node* const known = slot(host.number(edge.node))) {
-        if (rarely(known->state == Node::open)) return refuse(*known, on_cycle);
-        user.divergent |= known->divergent;
-        ++step;
-        if (!connect(*known)) return nullptr;
-      } else if (!connect(descend(edge.node))) {
-        return nullptr;
-      }
+      if (node->opcode == op_arg) node->divergent = host.divergent(handle);
+      if (!add_special(*node)) return nullptr;
     }
+    node->state = Node::waiting;
+    *order_end_++ = node;
+    if (rarely(!top->node)) return node;
+    top->node->divergent |= node->divergent;
+    handle = top->handle;
+    step = top->step;
+    node = top->node;
+    --top;
+    prefetch(top[-4].node, sizeof(Operand));
   }
 }
 
@@ -3720,55 +3765,34 @@ template <class Handle>
   return &stack[stack.size() / 2];
 }
 
+// Reads a node of any kind. `first` is its `first_step`.
 template <class Host, class Handle>
-inline Node& Selector::enter(Host& host, const Handle& handle, std::ptrdiff_t step) {
+[[gnu::noinline, gnu::flatten]] Node& Selector::enter(Host& host, Handle handle, std::ptrdiff_t first) {
   const Opcode opcode = host.opcode(handle);
-  const unsigned count = host.operand_count(handle);
-  if (rarely(step || host.result_count(handle) != 1 || host.memory(handle) || opcode >= opcode_count ||
-             count < plain_operands[opcode])) {
-    return enter_special(host, handle, opcode);
-  }
-  return read(host, handle, blank(count), opcode, count, 1, Node::plain);
-}
-
-template <class Host, class Handle>
-[[gnu::noinline]] Node& Selector::enter_special(Host& host, Handle handle, Opcode opcode) {
   const unsigned results = host.result_count(handle), count = host.operand_count(handle);
-  Node& node = read(host, handle, blank(count, results ? results : 1), opcode, count, results, Node::special);
+  const auto& memory = host.memory(handle);
+  const bool is_plain = !first && !memory && results == 1 && opcode < opcode_count && count >= plain_operands[opcode];
+  const std::size_t before = results > 1 ? (results - 1) * sizeof(Node) : 0;
+  char* const room = arena_.take(before + sizeof(Node) + count * sizeof(Node*)) + before;
+  Node& node = *new (room) Node(host, handle, opcode, count, results, is_plain ? Node::plain : Node::special, Node::open, results ? 0 : 2);
+  numbered_[host.number(handle)] = &node;
   for (unsigned i = 1; i < results; ++i) {
-    Node& result = *new (&node + i) Node;
+    Node& result = *new (&node.nth_result(i)) Node;
     result.type = host.type(handle, i);
     result.uses = 0;
   }
-  const bool is_leaf = opcode == op_arg || opcode == op_timm || node.is_any_constant();
-  if (const auto& memory = host.memory(handle); memory && !is_leaf) {
-    Extras& extras = extras_of(node);
-    extras.memory = *memory;
-    extras.accesses = true;
+  if (opcode == op_timm || node.is_any_constant()) {
+    read_value(host, handle, node);
+  } else if (memory && opcode != op_arg) {
+    node.extras = new (arena_.take(sizeof(Extras))) Extras{*memory, true};
   }
   return node;
 }
 
 template <class Host, class Handle>
-inline Node& Selector::read(Host& host, const Handle& handle, Node& node, Opcode opcode,
-                            unsigned count, unsigned results, Node::Kind kind) {
-  node.opcode = opcode;
-  node.results = static_cast<std::uint16_t>(results);
-  node.count = count;
-  node.state = Node::open;
-  node.kind = kind;
-  if (results) {
-    node.uses = 0;
-    node.type = host.type(handle, 0);
-  }
-  node.flags = static_cast<std::uint16_t>(host.flags(handle));
-  const std::size_t number = host.number(handle);
-  node.number = static_cast<std::uint32_t>(number);
-  numbered_[number] = &node;
-  if (opcode == op_timm || opcode == op_imm || opcode == op_fpimm) {
-    node.value = static_cast<u64>(host.value(handle)) & type_sizes[node.type].mask;
-  }
-  return node;
-}
+inline Node::Node(Host& host, const Handle& handle, Opcode of, unsigned operands, unsigned result_count, Kind as, State in, unsigned users)
+    : operand(Operand::none, 0), opcode(of), type(result_count ? host.type(handle, 0) : vt_none),
+      flags(static_cast<std::uint16_t>(host.flags(handle))), results(static_cast<std::uint16_t>(result_count)), count(operands),
+      number(static_cast<std::uint32_t>(host.number(handle))), uses(users), state(in), kind(as) {}
 
 }  // namespace patsel

@@ -46,6 +46,8 @@ inline Operand signed_in(u64 bits, u64 mask) {
   return wide >> 63 ? -std::int64_t(~wide) - 1 : std::int64_t(wide);
 }
 
+inline Operand literal(const Node& constant) { return signed_in(constant.value, type_sizes[constant.type].mask); }
+
 struct Known::Inputs {
   u64 width, narrow, value, extension;
   Known a, b, c;
@@ -53,459 +55,470 @@ struct Known::Inputs {
 
 enum Action : std::uint16_t {
   do_emit_0_operands_773e,
+  do_emit_0_operands_no_def_773e,
   do_emit_10_operands_241e,
   do_emit_10_operands_25a8,
   do_emit_10_operands_265b,
-  do_emit_10_operands_980f,
   do_emit_10_operands_fc46,
-  do_emit_11_operands_0487,
-  do_emit_11_operands_0503,
-  do_emit_11_operands_070b,
+  do_emit_10_operands_no_def_241e,
+  do_emit_10_operands_no_def_265b,
+  do_emit_10_operands_no_def_980f,
+  do_emit_10_operands_no_def_fc46,
   do_emit_11_operands_1629,
-  do_emit_11_operands_17f2,
   do_emit_11_operands_33d1,
   do_emit_11_operands_44f6,
   do_emit_11_operands_81f5,
-  do_emit_11_operands_c6ac,
   do_emit_11_operands_fd12,
-  do_emit_12_operands_8255,
-  do_emit_12_operands_c178,
-  do_emit_12_operands_d1ea,
-  do_emit_12_operands_f295,
-  do_emit_17_operands_08ae,
-  do_emit_17_operands_4a67,
+  do_emit_11_operands_no_def_0487,
+  do_emit_11_operands_no_def_81f5,
+  do_emit_11_operands_no_def_fd12,
+  do_emit_11_operands_simple_0503,
+  do_emit_11_operands_simple_070b,
+  do_emit_11_operands_simple_17f2,
+  do_emit_11_operands_simple_c6ac,
+  do_emit_12_operands_no_def_8255,
+  do_emit_12_operands_no_def_c178,
+  do_emit_12_operands_no_def_d1ea,
+  do_emit_12_operands_no_def_f295,
+  do_emit_17_operands_simple_08ae,
+  do_emit_17_operands_simple_4a67,
   do_emit_1_operands_231c,
   do_emit_1_operands_26a7,
   do_emit_1_operands_26ed,
   do_emit_1_operands_2d0f,
   do_emit_1_operands_ca51,
-  do_emit_2_operands_0578,
+  do_emit_1_operands_move_ca51,
   do_emit_2_operands_0750,
-  do_emit_2_operands_1097,
   do_emit_2_operands_1432,
   do_emit_2_operands_1b53,
-  do_emit_2_operands_222a,
   do_emit_2_operands_2282,
   do_emit_2_operands_36bc,
   do_emit_2_operands_3d3b,
   do_emit_2_operands_4004,
-  do_emit_2_operands_4847,
-  do_emit_2_operands_48ce,
-  do_emit_2_operands_5103,
-  do_emit_2_operands_5da8,
-  do_emit_2_operands_6f15,
-  do_emit_2_operands_888e,
-  do_emit_2_operands_8ae9,
-  do_emit_2_operands_9011,
-  do_emit_2_operands_9f06,
   do_emit_2_operands_a033,
-  do_emit_2_operands_adbb,
   do_emit_2_operands_b4e2,
-  do_emit_2_operands_b854,
   do_emit_2_operands_bbfb,
-  do_emit_2_operands_c045,
-  do_emit_2_operands_c7d6,
-  do_emit_2_operands_d239,
-  do_emit_2_operands_dd2e,
-  do_emit_2_operands_e084,
   do_emit_2_operands_e809,
   do_emit_2_operands_f1e8,
-  do_emit_2_operands_f56b,
   do_emit_2_operands_fa0b,
-  do_emit_33_operands_4183,
-  do_emit_33_operands_e0b7,
-  do_emit_3_operands_053d,
-  do_emit_3_operands_0615,
-  do_emit_3_operands_1239,
-  do_emit_3_operands_198d,
-  do_emit_3_operands_1be9,
-  do_emit_3_operands_1d10,
-  do_emit_3_operands_3418,
-  do_emit_3_operands_367c,
-  do_emit_3_operands_36ae,
-  do_emit_3_operands_3fac,
-  do_emit_3_operands_44e6,
-  do_emit_3_operands_4682,
-  do_emit_3_operands_656c,
-  do_emit_3_operands_6973,
-  do_emit_3_operands_6b17,
-  do_emit_3_operands_6d28,
-  do_emit_3_operands_889a,
-  do_emit_3_operands_8aeb,
+  do_emit_2_operands_no_def_1432,
+  do_emit_2_operands_simple_0578,
+  do_emit_2_operands_simple_1097,
+  do_emit_2_operands_simple_222a,
+  do_emit_2_operands_simple_4847,
+  do_emit_2_operands_simple_48ce,
+  do_emit_2_operands_simple_5da8,
+  do_emit_2_operands_simple_6f15,
+  do_emit_2_operands_simple_888e,
+  do_emit_2_operands_simple_8ae9,
+  do_emit_2_operands_simple_9011,
+  do_emit_2_operands_simple_9f06,
+  do_emit_2_operands_simple_adbb,
+  do_emit_2_operands_simple_b854,
+  do_emit_2_operands_simple_c7d6,
+  do_emit_2_operands_simple_d239,
+  do_emit_2_operands_simple_dd2e,
+  do_emit_2_operands_simple_e084,
+  do_emit_2_operands_simple_f56b,
+  do_emit_33_operands_simple_4183,
+  do_emit_33_operands_simple_e0b7,
   do_emit_3_operands_90b8,
-  do_emit_3_operands_9117,
-  do_emit_3_operands_957c,
-  do_emit_3_operands_a77e,
   do_emit_3_operands_a7e8,
   do_emit_3_operands_a8f9,
   do_emit_3_operands_b669,
-  do_emit_3_operands_c98a,
   do_emit_3_operands_cd34,
-  do_emit_3_operands_d5e4,
-  do_emit_3_operands_d780,
-  do_emit_3_operands_ea7b,
-  do_emit_3_operands_ea8c,
-  do_emit_3_operands_f871,
-  do_emit_3_operands_fa15,
+  do_emit_3_operands_simple_1239,
+  do_emit_3_operands_simple_198d,
+  do_emit_3_operands_simple_1be9,
+  do_emit_3_operands_simple_3418,
+  do_emit_3_operands_simple_367c,
+  do_emit_3_operands_simple_36ae,
+  do_emit_3_operands_simple_3fac,
+  do_emit_3_operands_simple_44e6,
+  do_emit_3_operands_simple_4682,
+  do_emit_3_operands_simple_6973,
+  do_emit_3_operands_simple_6b17,
+  do_emit_3_operands_simple_8aeb,
+  do_emit_3_operands_simple_957c,
+  do_emit_3_operands_simple_a77e,
+  do_emit_3_operands_simple_d5e4,
+  do_emit_3_operands_simple_d780,
+  do_emit_3_operands_simple_f871,
+  do_emit_3_operands_simple_fa15,
   do_emit_4_operands_0da9,
   do_emit_4_operands_1b1a,
   do_emit_4_operands_4a4c,
   do_emit_4_operands_71c6,
   do_emit_4_operands_ae14,
   do_emit_4_operands_ea41,
-  do_emit_5_operands_0a05,
-  do_emit_5_operands_133a,
+  do_emit_4_operands_no_def_4a4c,
+  do_emit_4_operands_no_def_ae14,
   do_emit_5_operands_1524,
-  do_emit_5_operands_159f,
-  do_emit_5_operands_3b09,
-  do_emit_5_operands_4c33,
-  do_emit_5_operands_5174,
-  do_emit_5_operands_5228,
-  do_emit_5_operands_8c18,
-  do_emit_5_operands_9d54,
-  do_emit_5_operands_a28e,
-  do_emit_5_operands_a5fc,
-  do_emit_5_operands_bf09,
-  do_emit_5_operands_cbba,
   do_emit_5_operands_cbcc,
   do_emit_5_operands_cdff,
   do_emit_5_operands_d015,
-  do_emit_5_operands_d6a5,
-  do_emit_5_operands_ec64,
-  do_emit_6_operands_10b3,
-  do_emit_6_operands_5068,
-  do_emit_6_operands_5184,
-  do_emit_6_operands_8cdb,
+  do_emit_5_operands_no_def_1524,
+  do_emit_5_operands_no_def_cbcc,
+  do_emit_5_operands_no_def_cdff,
+  do_emit_5_operands_simple_0a05,
+  do_emit_5_operands_simple_3b09,
+  do_emit_5_operands_simple_4c33,
+  do_emit_5_operands_simple_5174,
+  do_emit_5_operands_simple_5228,
+  do_emit_5_operands_simple_9d54,
+  do_emit_5_operands_simple_a28e,
+  do_emit_5_operands_simple_a5fc,
+  do_emit_5_operands_simple_cbba,
+  do_emit_5_operands_simple_d6a5,
   do_emit_6_operands_9a62,
-  do_emit_6_operands_9f68,
-  do_emit_6_operands_afe4,
-  do_emit_6_operands_d05e,
-  do_emit_6_operands_d53f,
-  do_emit_6_operands_dcaf,
-  do_emit_7_operands_37da,
-  do_emit_7_operands_4d6b,
-  do_emit_7_operands_6b75,
-  do_emit_7_operands_f4d4,
-  do_emit_8_operands_008b,
-  do_emit_8_operands_2501,
-  do_emit_8_operands_43a5,
-  do_emit_8_operands_c94e,
-  do_emit_8_operands_d32d,
-  do_emit_9_operands_1e9c,
-  do_emit_9_operands_21c1,
-  do_emit_9_operands_2527,
-  do_emit_9_operands_2b5e,
-  do_emit_9_operands_402c,
-  do_emit_9_operands_41a6,
+  do_emit_6_operands_no_def_9a62,
+  do_emit_6_operands_simple_10b3,
+  do_emit_6_operands_simple_5068,
+  do_emit_6_operands_simple_5184,
+  do_emit_6_operands_simple_8cdb,
+  do_emit_6_operands_simple_9f68,
+  do_emit_6_operands_simple_afe4,
+  do_emit_6_operands_simple_d05e,
+  do_emit_6_operands_simple_dcaf,
+  do_emit_7_operands_no_def_6b75,
+  do_emit_7_operands_simple_37da,
+  do_emit_7_operands_simple_4d6b,
+  do_emit_7_operands_simple_f4d4,
+  do_emit_8_operands_simple_008b,
+  do_emit_8_operands_simple_2501,
+  do_emit_8_operands_simple_d32d,
   do_emit_9_operands_47f9,
-  do_emit_9_operands_4ae9,
   do_emit_9_operands_647a,
   do_emit_9_operands_6c91,
-  do_emit_9_operands_9e17,
   do_emit_9_operands_b4d4,
-  do_emit_9_operands_cd78,
-  do_emit_9_operands_d7ae,
-  do_emit_9_operands_ecc3,
-  do_emit_9_operands_f449,
-  do_emit_9_operands_fa99,
-  do_emit_EXTRACT_SUBREG_4c21,
-  do_emit_EXTRACT_SUBREG_5c22,
+  do_emit_9_operands_no_def_647a,
+  do_emit_9_operands_no_def_b4d4,
+  do_emit_9_operands_simple_1e9c,
+  do_emit_9_operands_simple_21c1,
+  do_emit_9_operands_simple_2527,
+  do_emit_9_operands_simple_2b5e,
+  do_emit_9_operands_simple_402c,
+  do_emit_9_operands_simple_41a6,
+  do_emit_9_operands_simple_4ae9,
+  do_emit_9_operands_simple_9e17,
+  do_emit_9_operands_simple_cd78,
+  do_emit_9_operands_simple_d7ae,
+  do_emit_9_operands_simple_ecc3,
+  do_emit_9_operands_simple_fa99,
   do_emit_EXTRACT_SUBREG_81a8,
-  do_emit_EXTRACT_SUBREG_S_AND_B32_8df9,
-  do_emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45,
-  do_emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145,
-  do_emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9,
+  do_emit_EXTRACT_SUBREG_S_AND_B32_no_def_8df9,
+  do_emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_simple_8145,
+  do_emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_simple_fdc9,
+  do_emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_simple_2e45,
   do_emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2,
-  do_emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_57d4,
-  do_emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0,
-  do_emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_3915,
-  do_emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_0884,
-  do_emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39,
+  do_emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_simple_57d4,
+  do_emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_simple_5cc0,
+  do_emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_simple_3915,
+  do_emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_simple_0884,
+  do_emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_simple_4a39,
   do_emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524,
   do_emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6,
-  do_emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_801b,
-  do_emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b,
-  do_emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_647d,
-  do_emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4,
-  do_emit_EXTRACT_SUBREG_V_AND_B32_e64_816b,
-  do_emit_EXTRACT_SUBREG_V_AND_B32_e64_f776,
+  do_emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_simple_801b,
+  do_emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_simple_4f2b,
+  do_emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_simple_647d,
+  do_emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_simple_dae4,
+  do_emit_EXTRACT_SUBREG_V_AND_B32_e64_simple_816b,
+  do_emit_EXTRACT_SUBREG_V_AND_B32_e64_simple_f776,
   do_emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6,
-  do_emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57,
-  do_emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_216e,
-  do_emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53,
-  do_emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_d2b5,
-  do_emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a,
-  do_emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda,
-  do_emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741,
-  do_emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec,
-  do_emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177,
-  do_emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8,
+  do_emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_simple_fc57,
+  do_emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_216e,
+  do_emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_2c53,
+  do_emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_d2b5,
+  do_emit_EXTRACT_SUBREG_V_BFI_B32_e64_simple_767a,
+  do_emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_simple_5dda,
+  do_emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_simple_a741,
+  do_emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_simple_3bec,
+  do_emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_simple_c177,
+  do_emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_simple_9ba8,
   do_emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411,
-  do_emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_b9cf,
+  do_emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_simple_b9cf,
   do_emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d,
   do_emit_EXTRACT_SUBREG_V_FFBH_U32_e32_V_MIN_U32_e64_V_SUB_U32_e64_V_8b16,
   do_emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4,
   do_emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c,
   do_emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7,
   do_emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f,
-  do_emit_EXTRACT_SUBREG_V_NOT_B32_e32_3f50,
-  do_emit_EXTRACT_SUBREG_V_OR_B32_e64_9036,
-  do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_6d5e,
-  do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f,
-  do_emit_EXTRACT_SUBREG_c8f8,
-  do_emit_IMPLICIT_DEF_18b9,
-  do_emit_IMPLICIT_DEF_9cb0,
+  do_emit_EXTRACT_SUBREG_V_NOT_B32_e32_simple_3f50,
+  do_emit_EXTRACT_SUBREG_V_OR_B32_e64_simple_9036,
+  do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_simple_c35f,
+  do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_simple_6d5e,
+  do_emit_EXTRACT_SUBREG_no_def_5c22,
+  do_emit_EXTRACT_SUBREG_no_def_c8f8,
+  do_emit_EXTRACT_SUBREG_simple_4c21,
   do_emit_IMPLICIT_DEF_REG_SEQUENCE_706d,
-  do_emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_7d7e,
-  do_emit_IMPLICIT_DEF_cb08,
-  do_emit_REG_SEQUENCE_02f2,
+  do_emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_simple_7d7e,
+  do_emit_IMPLICIT_DEF_simple_18b9,
+  do_emit_IMPLICIT_DEF_simple_9cb0,
+  do_emit_IMPLICIT_DEF_simple_cb08,
   do_emit_REG_SEQUENCE_07a8,
-  do_emit_REG_SEQUENCE_0898,
   do_emit_REG_SEQUENCE_0f15,
   do_emit_REG_SEQUENCE_1a9e,
-  do_emit_REG_SEQUENCE_2416,
   do_emit_REG_SEQUENCE_2704,
   do_emit_REG_SEQUENCE_335e,
-  do_emit_REG_SEQUENCE_377e,
   do_emit_REG_SEQUENCE_4fa8,
   do_emit_REG_SEQUENCE_5738,
-  do_emit_REG_SEQUENCE_576b,
   do_emit_REG_SEQUENCE_5a14,
   do_emit_REG_SEQUENCE_5d0f,
   do_emit_REG_SEQUENCE_60d8,
   do_emit_REG_SEQUENCE_6b1e,
-  do_emit_REG_SEQUENCE_6c3b,
   do_emit_REG_SEQUENCE_6dc5,
-  do_emit_REG_SEQUENCE_75ac,
-  do_emit_REG_SEQUENCE_78c9,
-  do_emit_REG_SEQUENCE_84b6,
   do_emit_REG_SEQUENCE_8a95,
-  do_emit_REG_SEQUENCE_9515,
-  do_emit_REG_SEQUENCE_9a58,
-  do_emit_REG_SEQUENCE_9ee2,
-  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_b3d7,
-  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_92c5,
-  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_fc3c,
-  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_1b0c,
+  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_simple_b3d7,
+  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_simple_92c5,
+  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_simple_fc3c,
+  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_simple_1b0c,
   do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN_527f,
-  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_1ede,
-  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_7027,
+  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_simple_1ede,
+  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_simple_7027,
   do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN_2388,
-  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_8d15,
-  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_644d,
-  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_e864,
-  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_f254,
+  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_simple_8d15,
+  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_simple_644d,
+  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_simple_e864,
+  do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_simple_f254,
   do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN_dda0,
   do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN_a58f,
   do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN_29a6,
   do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN_ccc8,
-  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_0df0,
-  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_4143,
-  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_bfaf,
-  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_e23b,
-  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_a106,
-  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10_edb0,
-  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11_c1aa,
-  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12_23b1,
-  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a_5551,
-  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi_4841,
-  do_emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_9b72,
-  do_emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_b82c,
-  do_emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_7fe1,
-  do_emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_805f,
-  do_emit_REG_SEQUENCE_a198,
+  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_simple_0df0,
+  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_simple_4143,
+  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_simple_bfaf,
+  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_simple_e23b,
+  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_simple_a106,
+  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10_simple_edb0,
+  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11_simple_c1aa,
+  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12_simple_23b1,
+  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a_simple_5551,
+  do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi_simple_4841,
+  do_emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_simple_9b72,
+  do_emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_simple_b82c,
+  do_emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_simple_7fe1,
+  do_emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_simple_805f,
   do_emit_REG_SEQUENCE_a3ab,
-  do_emit_REG_SEQUENCE_a92d,
   do_emit_REG_SEQUENCE_aeb6,
-  do_emit_REG_SEQUENCE_b560,
-  do_emit_REG_SEQUENCE_b706,
-  do_emit_REG_SEQUENCE_bb58,
   do_emit_REG_SEQUENCE_c54d,
-  do_emit_REG_SEQUENCE_c65f,
-  do_emit_REG_SEQUENCE_c76b,
-  do_emit_REG_SEQUENCE_c772,
-  do_emit_REG_SEQUENCE_d29d,
   do_emit_REG_SEQUENCE_d608,
-  do_emit_REG_SEQUENCE_de73,
   do_emit_REG_SEQUENCE_e8ba,
   do_emit_REG_SEQUENCE_ed6f,
-  do_emit_REG_SEQUENCE_ee63,
-  do_emit_REG_SEQUENCE_f289,
-  do_emit_REG_SEQUENCE_f55c,
-  do_emit_REG_SEQUENCE_f728,
-  do_emit_REG_SEQUENCE_f8b4,
-  do_emit_REG_SEQUENCE_f9f5,
+  do_emit_REG_SEQUENCE_no_def_02f2,
+  do_emit_REG_SEQUENCE_no_def_07a8,
+  do_emit_REG_SEQUENCE_no_def_0898,
+  do_emit_REG_SEQUENCE_no_def_2416,
+  do_emit_REG_SEQUENCE_no_def_377e,
+  do_emit_REG_SEQUENCE_no_def_5738,
+  do_emit_REG_SEQUENCE_no_def_576b,
+  do_emit_REG_SEQUENCE_no_def_5a14,
+  do_emit_REG_SEQUENCE_no_def_6c3b,
+  do_emit_REG_SEQUENCE_no_def_75ac,
+  do_emit_REG_SEQUENCE_no_def_78c9,
+  do_emit_REG_SEQUENCE_no_def_84b6,
+  do_emit_REG_SEQUENCE_no_def_8a95,
+  do_emit_REG_SEQUENCE_no_def_9515,
+  do_emit_REG_SEQUENCE_no_def_9a58,
+  do_emit_REG_SEQUENCE_no_def_9ee2,
+  do_emit_REG_SEQUENCE_no_def_a198,
+  do_emit_REG_SEQUENCE_no_def_a92d,
+  do_emit_REG_SEQUENCE_no_def_b560,
+  do_emit_REG_SEQUENCE_no_def_b706,
+  do_emit_REG_SEQUENCE_no_def_bb58,
+  do_emit_REG_SEQUENCE_no_def_c65f,
+  do_emit_REG_SEQUENCE_no_def_c76b,
+  do_emit_REG_SEQUENCE_no_def_c772,
+  do_emit_REG_SEQUENCE_no_def_d29d,
+  do_emit_REG_SEQUENCE_no_def_de73,
+  do_emit_REG_SEQUENCE_no_def_ed6f,
+  do_emit_REG_SEQUENCE_no_def_ee63,
+  do_emit_REG_SEQUENCE_no_def_f289,
+  do_emit_REG_SEQUENCE_no_def_f55c,
+  do_emit_REG_SEQUENCE_no_def_f728,
+  do_emit_REG_SEQUENCE_no_def_f8b4,
+  do_emit_REG_SEQUENCE_no_def_f9f5,
   do_emit_S_AND_B32_24a4,
-  do_emit_S_AND_B32_5e25,
   do_emit_S_AND_B32_S_ANDN2_B32_d87d,
   do_emit_S_AND_B32_S_PACK_LL_B32_B16_6d25,
+  do_emit_S_AND_B32_no_def_5e25,
   do_emit_S_AND_B64_S_ANDN2_B64_cd73,
-  do_emit_S_ASHR_I32_d64b,
-  do_emit_S_BCNT1_I32_B64_S_MOV_B32_7dd4,
+  do_emit_S_ASHR_I32_simple_d64b,
+  do_emit_S_BCNT1_I32_B64_S_MOV_B32_simple_7dd4,
   do_emit_S_FF1_I32_B32_0e65,
-  do_emit_S_FF1_I32_B64_S_MOV_B32_5d34,
+  do_emit_S_FF1_I32_B64_S_MOV_B32_simple_5d34,
   do_emit_S_FLBIT_I32_B32_a477,
-  do_emit_S_FLBIT_I32_B64_S_MOV_B32_8a15,
+  do_emit_S_FLBIT_I32_B64_S_MOV_B32_simple_8a15,
   do_emit_S_MOV_B32_14fe,
-  do_emit_S_MOV_B32_2f0f,
-  do_emit_S_MOV_B32_3d96,
-  do_emit_S_MOV_B32_4364,
-  do_emit_S_MOV_B32_53e2,
-  do_emit_S_MOV_B32_6027,
-  do_emit_S_MOV_B32_6380,
   do_emit_S_MOV_B32_6ceb,
-  do_emit_S_MOV_B32_6e51,
-  do_emit_S_MOV_B32_7518,
-  do_emit_S_MOV_B32_7951,
-  do_emit_S_MOV_B32_8621,
   do_emit_S_MOV_B32_88a7,
   do_emit_S_MOV_B32_8a61,
-  do_emit_S_MOV_B32_953f,
-  do_emit_S_MOV_B32_EXTRACT_SUBREG_78a3,
-  do_emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_861f,
+  do_emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_simple_861f,
+  do_emit_S_MOV_B32_EXTRACT_SUBREG_simple_78a3,
   do_emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832,
   do_emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660,
   do_emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838,
   do_emit_S_MOV_B32_S_AND_B32_fcb0,
-  do_emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_e234,
-  do_emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_74b9,
-  do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_d4f7,
-  do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_8b11,
-  do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_83eb,
+  do_emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_simple_e234,
+  do_emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_simple_74b9,
+  do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_simple_d4f7,
+  do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_simple_8b11,
+  do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_simple_83eb,
   do_emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311,
   do_emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593,
   do_emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19,
   do_emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71,
-  do_emit_S_MOV_B32_V_LOG_F16_e64_0256,
-  do_emit_S_MOV_B32_V_LOG_F16_e64_4de2,
-  do_emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786,
-  do_emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5,
-  do_emit_S_MOV_B32_V_LSHLREV_B32_e64_f397,
-  do_emit_S_MOV_B32_V_LSHRREV_B32_e64_3ee4,
-  do_emit_S_MOV_B32_V_MED3_I32_e64_a870,
+  do_emit_S_MOV_B32_V_LOG_F16_e64_simple_0256,
+  do_emit_S_MOV_B32_V_LOG_F16_e64_simple_4de2,
+  do_emit_S_MOV_B32_V_LOG_F16_fake16_e64_simple_a786,
+  do_emit_S_MOV_B32_V_LOG_F16_fake16_e64_simple_f1d5,
+  do_emit_S_MOV_B32_V_LSHLREV_B32_e64_simple_f397,
+  do_emit_S_MOV_B32_V_LSHRREV_B32_e64_simple_3ee4,
+  do_emit_S_MOV_B32_V_MED3_I32_e64_simple_a870,
   do_emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_2387,
   do_emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420,
   do_emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995,
   do_emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f,
-  do_emit_S_MOV_B32_a04a,
-  do_emit_S_MOV_B32_a643,
-  do_emit_S_MOV_B32_af37,
-  do_emit_S_MOV_B32_b067,
   do_emit_S_MOV_B32_b54c,
-  do_emit_S_MOV_B32_bbb2,
-  do_emit_S_MOV_B32_bf83,
   do_emit_S_MOV_B32_c57a,
   do_emit_S_MOV_B32_cfd4,
   do_emit_S_MOV_B32_ec43,
   do_emit_S_MOV_B32_fb83,
-  do_emit_S_MOV_B32_fd69,
-  do_emit_S_MUL_I32_S_MUL_HI_I32_7014,
+  do_emit_S_MOV_B32_simple_14fe,
+  do_emit_S_MOV_B32_simple_2f0f,
+  do_emit_S_MOV_B32_simple_3d96,
+  do_emit_S_MOV_B32_simple_4364,
+  do_emit_S_MOV_B32_simple_53e2,
+  do_emit_S_MOV_B32_simple_6027,
+  do_emit_S_MOV_B32_simple_6380,
+  do_emit_S_MOV_B32_simple_6e51,
+  do_emit_S_MOV_B32_simple_7518,
+  do_emit_S_MOV_B32_simple_7951,
+  do_emit_S_MOV_B32_simple_8621,
+  do_emit_S_MOV_B32_simple_88a7,
+  do_emit_S_MOV_B32_simple_8a61,
+  do_emit_S_MOV_B32_simple_953f,
+  do_emit_S_MOV_B32_simple_a04a,
+  do_emit_S_MOV_B32_simple_a643,
+  do_emit_S_MOV_B32_simple_af37,
+  do_emit_S_MOV_B32_simple_b067,
+  do_emit_S_MOV_B32_simple_b54c,
+  do_emit_S_MOV_B32_simple_bbb2,
+  do_emit_S_MOV_B32_simple_bf83,
+  do_emit_S_MOV_B32_simple_c57a,
+  do_emit_S_MOV_B32_simple_ec43,
+  do_emit_S_MOV_B32_simple_fd69,
   do_emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6,
-  do_emit_S_MUL_I32_S_MUL_HI_U32_8a1f,
+  do_emit_S_MUL_I32_S_MUL_HI_I32_simple_7014,
   do_emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579,
+  do_emit_S_MUL_I32_S_MUL_HI_U32_simple_8a1f,
   do_emit_S_SEXT_I32_I16_7a1e,
-  do_emit_V_AND_B32_e64_f76e,
-  do_emit_V_ASHRREV_I32_e64_fb6a,
-  do_emit_V_BFE_I32_e64_84e7,
-  do_emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_bf89,
-  do_emit_V_BFE_U32_e64_247a,
-  do_emit_V_BFE_U32_e64_V_MOV_B32_e32_b201,
-  do_emit_V_CNDMASK_B32_e64_4950,
-  do_emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c,
+  do_emit_V_AND_B32_e64_simple_f76e,
+  do_emit_V_ASHRREV_I32_e64_simple_fb6a,
+  do_emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_bf89,
+  do_emit_V_BFE_I32_e64_simple_84e7,
+  do_emit_V_BFE_U32_e64_V_MOV_B32_e32_simple_b201,
+  do_emit_V_BFE_U32_e64_simple_247a,
+  do_emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_simple_024c,
+  do_emit_V_CNDMASK_B32_e64_simple_4950,
   do_emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4,
-  do_emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473,
-  do_emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_149c,
-  do_emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1,
+  do_emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_simple_a473,
+  do_emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_149c,
+  do_emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_19b1,
   do_emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066,
-  do_emit_V_CVT_F32_F16_e64_c1e5,
+  do_emit_V_CVT_F32_F16_e64_simple_c1e5,
   do_emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3,
   do_emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b,
-  do_emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8301,
-  do_emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c,
+  do_emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_8301,
+  do_emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_8e2c,
   do_emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9,
-  do_emit_V_CVT_F32_F16_fake16_e64_ba28,
-  do_emit_V_CVT_F32_I32_e32_3009,
-  do_emit_V_CVT_F32_U32_e32_72c4,
+  do_emit_V_CVT_F32_F16_fake16_e64_simple_ba28,
+  do_emit_V_CVT_F32_I32_e32_simple_3009,
   do_emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28,
   do_emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8,
   do_emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19,
   do_emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806,
+  do_emit_V_CVT_F32_U32_e32_simple_72c4,
   do_emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24,
   do_emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296,
   do_emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b,
-  do_emit_V_FFBH_U32_e64_fe69,
-  do_emit_V_FFBL_B32_e64_98d1,
+  do_emit_V_FFBH_U32_e64_simple_fe69,
+  do_emit_V_FFBL_B32_e64_simple_98d1,
   do_emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a,
   do_emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88,
   do_emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f,
   do_emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509,
   do_emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b,
-  do_emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0,
-  do_emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_4efb,
-  do_emit_V_MAX_F16_e64_739d,
-  do_emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a,
-  do_emit_V_MAX_F16_fake16_e64_57de,
-  do_emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22,
-  do_emit_V_MAX_F32_e64_V_CMP_U_F32_e64_c037,
-  do_emit_V_MAX_F32_e64_cae5,
+  do_emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_simple_cda0,
+  do_emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_simple_4efb,
+  do_emit_V_MAX_F16_e64_V_CMP_U_F16_e64_simple_1e0a,
+  do_emit_V_MAX_F16_e64_simple_739d,
+  do_emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_be22,
+  do_emit_V_MAX_F16_fake16_e64_simple_57de,
+  do_emit_V_MAX_F32_e64_V_CMP_U_F32_e64_simple_c037,
+  do_emit_V_MAX_F32_e64_simple_cae5,
   do_emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa,
-  do_emit_V_MAX_F64_e64_f11b,
-  do_emit_V_MIN_F16_e64_V_CMP_U_F16_e64_33da,
-  do_emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_1fdb,
-  do_emit_V_MIN_F32_e64_V_CMP_U_F32_e64_ede7,
+  do_emit_V_MAX_F64_e64_simple_f11b,
+  do_emit_V_MIN_F16_e64_V_CMP_U_F16_e64_simple_33da,
+  do_emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_1fdb,
+  do_emit_V_MIN_F32_e64_V_CMP_U_F32_e64_simple_ede7,
   do_emit_V_MIN_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_bd54,
-  do_emit_V_MOV_B32_e32_6cf1,
   do_emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_BFI_B32_e64_REG_ace5,
   do_emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8,
   do_emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1,
-  do_emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_16a3,
-  do_emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_e647,
-  do_emit_V_MOV_B32_e32_af89,
-  do_emit_V_MOV_B32_e32_f4b3,
-  do_emit_V_MUL_F16_e64_0379,
-  do_emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44,
-  do_emit_V_MUL_F16_fake16_e64_0614,
-  do_emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693,
-  do_emit_V_MUL_F32_e64_6cfa,
-  do_emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e,
+  do_emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_simple_16a3,
+  do_emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_simple_e647,
+  do_emit_V_MOV_B32_e32_simple_6cf1,
+  do_emit_V_MOV_B32_e32_simple_af89,
+  do_emit_V_MOV_B32_e32_simple_f4b3,
+  do_emit_V_MUL_F16_e64_V_CMP_U_F16_e64_simple_2d44,
+  do_emit_V_MUL_F16_e64_simple_0379,
+  do_emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_9693,
+  do_emit_V_MUL_F16_fake16_e64_simple_0614,
+  do_emit_V_MUL_F32_e64_V_CMP_U_F32_e64_simple_ce8e,
+  do_emit_V_MUL_F32_e64_simple_6cfa,
   do_emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251,
-  do_emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_dc37,
+  do_emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_simple_dc37,
   do_emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0,
   do_emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc,
-  do_emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795,
-  do_emit_V_PK_MAX_F16_85d6,
+  do_emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_simple_4795,
   do_emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c,
+  do_emit_V_PK_MAX_F16_simple_85d6,
   do_emit_V_PK_MIN_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_32b5,
-  do_emit_V_PK_SUB_I16_1671,
-  do_emit_V_RCP_F16_e64_af2b,
-  do_emit_V_RCP_F16_fake16_e64_30fc,
-  do_emit_V_RCP_F32_e32_84f5,
-  do_emit_V_SUB_U32_e64_3090,
-  do_emit_V_SUB_U32_e64_73bd,
-  do_emit_V_XOR_B32_e64_1733,
+  do_emit_V_PK_SUB_I16_simple_1671,
+  do_emit_V_RCP_F16_e64_simple_af2b,
+  do_emit_V_RCP_F16_fake16_e64_simple_30fc,
+  do_emit_V_RCP_F32_e32_simple_84f5,
+  do_emit_V_SUB_U32_e64_simple_3090,
+  do_emit_V_SUB_U32_e64_simple_73bd,
+  do_emit_V_XOR_B32_e64_simple_1733,
+  do_emit_inputs,
+  do_emit_moved_input,
   do_emit_nothing_0b9d,
 };
 
-// An action returns the node's first result. That is `no_operand` if the last instruction has no def, or if
-// `Emitter::yields` says where the results are. It emits nothing if an input has no operand yet.
-extern Operand (*const actions[])(Emitter&, Node* const* inputs, Inst last);
+// An action returns its last instruction's first def, or else the node's result. It emits nothing, and returns
+// `no_operand`, if an input has no operand yet or the match must be scheduled.
+extern Operand (*const actions[])(Emitter&, Operand* const* inputs, Inst last);
 constexpr Operand no_operand = {Operand::none, 0};
 
+// `none` has a bit of its own, so one test serves all the operands.
 template <class... Operands>
 bool is_missing(const Operands&... operands) {
-  return (rarely(operands.kind == Operand::none) || ...);
+  return rarely((operands.kind | ...) & Operand::none);
 }
 
-// The bits of `Instruction::marks`. The first three come from its `Choice`.
+// The bits of `Choice::marks`. An instruction has those of its match, and perhaps the last.
 enum Mark : std::uint8_t {
-  mark_divergent = 1,   // The root is divergent.
-  mark_special = 2,     // The match may need more than running its action.
-  mark_ordered = 4,     // The match has an effect, an access or glue.
-  mark_optional = 8,    // The instruction is a repeat or a constant, and so far nothing needs it.
-  mark_intricate = 16,  // Its opcode is impure, a barrier or a move, or has implicit registers that may change.
+  mark_divergent = 1,  // The root is divergent.
+  mark_special = 2,    // The match may need more than running its action.
+  mark_ordered = 4,    // The match has an effect, an access or glue.
+  mark_scheduled = 8,  // The scheduler has taken the match.
+  mark_held = 16,      // Its instructions may still move, so they wait for `Peephole::release`.
+  mark_optional = 32,  // The instruction is a repeat or a constant, and so far nothing needs it.
 };
 
 // The match chosen for a node. The pointers to its inputs follow it in memory, and then those of `covers`.
+// An input with no operand yet is a node's.
 struct Choice {
   Rule rule;
   Span<Node*> covers;
@@ -514,28 +527,34 @@ struct Choice {
   bool accesses;  // The match covers a memory access, which needn't be an effect.
   std::uint8_t marks;
 
-  static Choice* allocate(Arena& arena, Rule rule, std::size_t inputs, std::size_t covers) {
-    char* const room = arena.take(sizeof(Choice) + (inputs + covers) * sizeof(Node*));
-    Node** const pointers = reinterpret_cast<Node**>(room + sizeof(Choice));
-    return new (room) Choice{rule, {pointers + inputs, 0}, -1, std::uint16_t(inputs), false, 0};
-  }
-  Span<Node*> inputs() const { return {reinterpret_cast<Node**>(const_cast<Choice*>(this) + 1), input_count}; }
+  static constexpr std::size_t size(std::size_t inputs, std::size_t covers) { return sizeof(Choice) + (inputs + covers) * sizeof(Node*); }
+  Span<Operand*> inputs() const { return {reinterpret_cast<Operand**>(const_cast<Choice*>(this) + 1), input_count}; }
 };
 
-// Records a node's `Choice`. Where it is inlined, that takes no loop and no call.
+// Records a node's `Choice` in reserved room. Where it is inlined, that takes no loop and no call.
 class Match {
  public:
+  // Enough for any one match, with its immediates.
+  static constexpr std::size_t room = Choice::size(16, 1 + 4 * 6) + 16 * sizeof(Operand);
+
   // `folded` is the most nodes that it covers besides the root.
   Match(Selector& selector, Node& root, Rule rule, std::size_t inputs, std::size_t folded)
-      : selector_(selector), root_(root), choice_(*Choice::allocate(selector.arena_, rule, inputs, 1 + folded)),
-        input_(choice_.inputs().data), covers_{input_ + inputs, 1}, special_(root.kind) {
+      : selector_(selector), root_(root), special_(root.kind),
+        choice_(*new (selector.choices_.take_reserved(Choice::size(inputs, 1 + folded))) Choice{rule, {}, -1, std::uint16_t(inputs), false, root.divergent}),
+        input_(choice_.inputs().data), covers_{reinterpret_cast<Node**>(input_ + inputs), 1} {
     covers_[0] = &root;
   }
-  void use(Node& input) { (*input_++ = &input)->is_operand = true; }
-  // An output of a ComplexPattern may be an instruction.
-  void use_output(Node& input) {
+  // Each of the next four records an input.
+  void pass(Operand fixed) { *input_++ = new (selector_.choices_.take_reserved(sizeof(Operand))) Operand(fixed); }
+  void pass(Node& outside) { *input_++ = &outside.operand; }
+  void use(Node& input) {
+    pass(input);
+    input.is_operand = true;
+  }
+  // For an input that may be an instruction that a ComplexPattern made.
+  void use_made(Node& input) {
     use(input);
-    if (rarely(input.kind == Node::made)) special_ = Node::special;
+    uses_made_ |= input.kind == Node::made;
   }
   void cover(Node& inner) {
     for (const Node* each : covers_) {
@@ -549,19 +568,19 @@ class Match {
     for (unsigned i = 0; i < outputs.folded; ++i) cover(outputs[outputs.count + i]);
   }
   Node* done() {
-    choice_.covers.size = covers_.size;
-    choice_.marks = root_.divergent ? mark_divergent : 0;
+    choice_.covers = covers_;
     root_.choice = &choice_;
-    return special_ ? selector_.settle(root_) : &root_;
+    return rarely(special_ || uses_made_) ? selector_.settle(root_, uses_made_) : &root_;
   }
 
  private:
   Selector& selector_;
   Node& root_;
-  Choice& choice_;
-  Node** input_;
-  Span<Node*> covers_;
   unsigned special_;
+  Choice& choice_;
+  Operand** input_;
+  Span<Node*> covers_;
+  bool uses_made_ = false;
 };
 
 struct Constant {
@@ -596,15 +615,10 @@ struct SourceOperand {
   std::uint16_t modifiers, blocking;    // The bits of `blocking` must be 0 in the operand at `modifiers`.
 };
 
-// What emitting an instruction needs of its opcode.
-struct InstHead {
-  std::uint16_t defs;
-  std::uint8_t marks;
-};
-
 struct InstTraits {
   enum Copy : std::uint8_t { none, plain, extract, sequence };
 
+  std::uint16_t defs;
   bool pure;     // With equal operands, and equal registers to read, it gives equal results.
   bool barrier;  // It may change what later pure instructions compute.
   bool reads_register, writes_register;  // Implicitly. Reading a steady one doesn't count.
@@ -633,48 +647,202 @@ extern const std::array<bool (*)(const Selector&), 3> predicate_tests;
 extern const Span<const Constant> fixed_constants;
 extern const Type symbol_types[];
 extern const Type integer_types[];
-extern const InstHead inst_heads[];
+bool may_read_setting(Rule);
 bool is_divergent_space(std::uint32_t addrspace);
 bool quiets(Opcode);
 bool changes_only_sign(Opcode);
 Bridge bridge_for(Symbol);
 
-// Runs the actions of the chosen rules, in an order that keeps effects, glue and flags intact.
-class Emitter {
- public:
-  explicit Emitter(Selector& selector) : selector_(selector), arena_(selector.arena_) {}
-  void run(Span<Node*> matches);
+constexpr u64 golden_ratio = 0x9e3779b97f4a7c15;
 
-  // Appends an instruction in reserved room, and returns its first def.
+// Scattered, and below 2^31.
+template <std::size_t count>
+constexpr std::array<u64, count> odd_numbers() {
+  std::array<u64, count> numbers{};
+  u64 state = 1;
+  for (u64& each : numbers) each = (state = (state ^ state >> 29) * golden_ratio) >> 33 | 1;
+  return numbers;
+}
+
+// The code so far. As instructions are appended, it folds constants into the operands that take them, and
+// merges equal instructions. A repeat or a constant is optional: it stays only if something reads it.
+class Peephole {
+ public:
+  // Each `emit` appends an instruction in reserved room, and returns its first def, or that of an equal one.
+  // The generator picks the cheapest that is right for the opcode. This one is right for all.
   template <class... Operands>
   Operand emit(Inst opcode, const Operands&... operands) {
-    Instruction& added = *end_++;
+    const Summary summary = place(next_operand_, operands...);
+    const unsigned kinds = (summary.kinds | ... | (std::is_same_v<Operands, Symbol> ? Operand::symbol : 0u));
+    return add(opcode, sizeof...(operands), summary.hash, kinds);
+  }
+  // For a pure opcode with one def, which is no move and has no implicit register that changes. No `Symbol`
+  // among the operands may be such a register. If an operand is missing, it returns `no_operand`.
+  template <class... Operands>
+  [[gnu::always_inline]] Operand emit_simple(Inst opcode, const Operands&... operands) {
+    return add_placed(opcode, sizeof...(operands), place(next_operand_, operands...));
+  }
+  // Likewise, with the match's inputs as the operands. There is at least one.
+  [[gnu::always_inline]] Operand emit_inputs(Inst opcode, Span<Operand*> inputs) {
+    Summary summary;
+    std::size_t i = 0;
+    do {
+      summary.place(next_operand_, i, *inputs[i], true);
+    } while (++i != inputs.size);
+    return add_placed(opcode, inputs.size, summary);
+  }
+  // For a move that is otherwise simple.
+  Operand emit_move(Inst opcode, const Operand& source);
+
+ protected:
+  Peephole(Selector&, std::size_t matches);
+
+  // Makes room for any one action.
+  void reserve() {
+    if (rarely(size_ >= limit_)) grow();
+    if (rarely(next_operand_ >= operand_limit_)) grow_operands();
+  }
+  void push(const Instruction&);
+  // Looks at the held instructions from `start` on, which have the defs from `first_def` on.
+  void release(std::uint32_t start, std::uint32_t first_def);
+  // What stands for an operand, if it is a def of the last `release`.
+  Operand renamed(const Operand&) const;
+  // Drops the optional instructions that nothing needs, and closes the gaps in the defs' numbers.
+  void finish();
+
+  Selector& selector_;
+  const Choice* origin_ = nullptr;  // The match that is being emitted.
+  Instruction* code_ = nullptr;     // The start of `Code::instructions`.
+  std::uint32_t size_ = 0, defs_ = 0;
+
+ private:
+  static constexpr std::size_t most_instructions = 28, most_operands = 132;  // Of one action.
+
+  // A def whose value is known. Until `finish`, an operand that reads it is of `constant_kind` and points to it.
+  struct ConstantDef {
+    std::int64_t value;
+    unsigned bits;
+    bool is_scalar;
+    std::uint32_t position, index;             // Its instruction, and which def of that it is.
+    const ConstantRange* inline_in = nullptr;  // The last list of ranges that had it as an inline constant.
+  };
+  static constexpr auto constant_kind = Operand::Kind(Operand::symbol | 1);
+
+  // Each field is set only for the instructions that need it.
+  struct Note {
+    ConstantDef* constants;  // One for each def.
+    std::uint32_t state;     // Stands for the contents of the physical registers that it reads.
+    std::uint32_t next;      // In the list of watched instructions, and then of dropped ones.
+  };
+
+  struct Summary {
+    u64 hash = 0;        // Each operand's value times its weight, summed.
+    unsigned kinds = 0;  // An or of those of the operands that an action doesn't fix.
+
+    [[gnu::always_inline]] void place(Operand* room, std::size_t index, const Operand& operand, bool varies) {
+      const Operand& placed = *new (room + index) Operand(operand.kind, operand.value);  // Loading it whole could stall.
+      hash += u64(placed.value) * weights[index];
+      kinds |= varies ? placed.kind : 0u;
+    }
+  };
+  template <class... Operands>
+  [[gnu::always_inline]] static Summary place([[maybe_unused]] Operand* room, const Operands&... operands) {
+    Summary summary;
+    [[maybe_unused]] std::size_t index = 0;
+    (summary.place(room, index++, operands, std::is_same_v<Operands, Operand>), ...);
+    return summary;
+  }
+  // The hash is a sum, so that the compiler adds up fixed operands, and folding a constant can correct it.
+  static constexpr std::array<u64, most_operands> weights = odd_numbers<most_operands>();
+  std::uint32_t& bucket(Inst opcode, u64 hash) { return buckets_[(hash + opcode) * golden_ratio >> shift_]; }
+
+  // Makes an instruction of the operands that are placed, and returns its position.
+  std::uint32_t append(Inst opcode, std::size_t operands, std::uint16_t defs) {
+    const std::uint32_t position = size_++, first_def = std::exchange(defs_, defs_ + defs), rule = origin_->rule.number;
+    const std::uint8_t marks = origin_->marks;
+    Operand* const first = std::exchange(next_operand_, next_operand_ + operands);
+    Instruction& added = code_[position];
+    added.covers = origin_->covers;
     added.opcode = opcode;
     added.target = sym_none;
-    added.rule = origin_->rule.number;
+    added.rule = rule;
+    added.first_def = first_def;
+    added.defs = defs;
+    added.marks = marks;
     added.accesses = false;
-    added.marks = origin_->marks | inst_heads[opcode].marks;
-    added.covers = origin_->covers;
-    added.operands = {next_operand_, sizeof...(operands)};
-    [[maybe_unused]] Operand* next = std::exchange(next_operand_, next_operand_ + sizeof...(operands));
-    (place(next++, operands), ...);
-    const std::uint32_t first = added.first_def = defs_, defs = added.defs = inst_heads[opcode].defs;
-    defs_ = first + defs;
-    return {defs ? Operand::def : Operand::none, first};
+    added.operands = {first, operands};
+    return position;
   }
+  [[gnu::always_inline]] Operand add_placed(Inst opcode, std::size_t operands, Summary summary) {
+    if (rarely(summary.kinds & (Operand::symbol | Operand::none)) || rarely(origin_->marks & (mark_ordered | mark_held))) {
+      return add_unusual(opcode, operands, summary.hash, summary.kinds);
+    }
+    return add_simple(opcode, operands, summary.hash);
+  }
+  [[gnu::always_inline]] Operand add_simple(Inst opcode, std::size_t operands, u64 hash) {
+    const std::uint32_t def = defs_, position = append(opcode, operands, 1);
+    std::uint32_t& latest = bucket(opcode, hash);
+    if (rarely(latest > barrier_)) return drop_if_repeated(position, latest);
+    list(position, latest);
+    return {Operand::def, def};
+  }
+  void list(std::uint32_t position, std::uint32_t& latest) { earlier_[position] = std::exchange(latest, position + 1); }
+
+  void grow();
+  void grow_operands();
+  Operand add(Inst opcode, std::size_t operands, u64 hash, unsigned kinds);
+  Operand number_last(u64 hash, unsigned kinds);
+  Operand add_unusual(Inst opcode, std::size_t operands, u64 hash, unsigned kinds);
+  Operand drop_if_repeated(std::uint32_t position, std::uint32_t& latest);
+  Operand drop_last(std::uint32_t first);
+  std::uint32_t number(std::uint32_t position, u64 hash, unsigned kinds);
+  std::uint32_t first_instance(std::uint32_t position, std::uint32_t& latest, bool reads_register);
+  Operand result(std::uint32_t position, unsigned def) const;
+  static bool defines_all_read(const Instruction& writer, const Instruction& reader);
+  static ConstantDef& constant(const Operand& operand) { return *reinterpret_cast<ConstantDef*>(operand.value); }
+  const ConstantRange* range(const SourceOperand&, std::int64_t value) const;
+  bool has_room(Inst, const Operand*, const SourceOperand&, std::int64_t value) const;
+  bool takes(Inst, const Operand*, const SourceOperand&, ConstantDef&) const;
+  u64 fold(Inst, Operand*) const;
+  void propagate(const InstTraits&, std::uint32_t position);
+  void keep(Instruction&);
+  std::uint32_t mark_needed();
+  void renumber();
+
+  std::uint32_t limit_ = 0;  // Below it, there is room for an action.
+  Operand *next_operand_ = nullptr, *operand_limit_ = nullptr;
+  // A hash table of the first instances. In it and below, a position is stored plus 1, and 0 is none.
+  std::uint32_t* buckets_;
+  unsigned shift_ = 60;
+  std::uint32_t* earlier_ = nullptr;  // By position: the one before it in its bucket.
+  Note* notes_ = nullptr;             // By position.
+  std::size_t capacity_ = 0;          // Of those two.
+  std::uint32_t barrier_ = 0;         // The last barrier.
+  std::uint32_t writer_ = 0, first_writer_ = 0;  // The last to write a physical register, and its first instance.
+  std::uint32_t watched_ = 0;                    // The last that `mark_needed` must see.
+  Span<Operand> renamed_;  // By def, from `first_renamed_` on.
+  std::size_t renamed_capacity_ = 0;
+  std::uint32_t first_renamed_ = 0;
+  bool found_ = false;    // There is a repeat or a constant.
+  bool in_order_ = true;  // The defs of the instructions that stay are numbered in order, with no gap.
+};
+
+// Runs the actions of the chosen rules, in an order that keeps effects, glue and flags intact.
+class Emitter : public Peephole {
+ public:
+  Emitter(Selector& selector, std::size_t matches) : Peephole(selector, matches), arena_(selector.arena_) {}
+  void run(Span<Node*> matches);
+
+  // Only a scheduled match may have a result other than its last instruction's first def.
+  bool is_scheduled() const { return origin_->marks & mark_scheduled; }
+  bool has_results() const { return origin_->covers[0]->results; }
+  Span<Operand*> inputs() const { return origin_->inputs(); }
   // Copies a physical register into a new virtual register, and returns that def.
   Operand read(Symbol);
   // Says which def or register holds each result, where they aren't in the instruction's order.
   Operand yields(std::initializer_list<Operand>);
 
  private:
-  // Enough for any one action.
-  static constexpr std::size_t most_instructions = 28, most_operands = 132;
-
-  // An operand was just stored field by field, and loading it whole would stall.
-  static void place(Operand* at, const Operand& operand) { new (at) Operand(operand.kind, operand.value); }
-  void emit_nodes(Span<Node*>);
-
   // A match's root instruction and register copies, deferred so that a glued group's roots are adjacent.
   struct PendingRoot {
     Node* node;
@@ -688,24 +856,18 @@ class Emitter {
     std::size_t next;
   };
 
-  std::size_t size() const { return std::size_t(end_ - code_); }
-  void reserve() {
-    if (rarely(end_ >= limit_)) grow(size() + size() / 4);
-    if (rarely(next_operand_ >= operand_limit_)) grow_operands();
-  }
-  void grow(std::size_t size);
-  void grow_operands();
-  void push(const Instruction&);
+  void emit_nodes(Span<Node*>);
   bool is_free_to_go(const Node&) const;
   void attach_memory(std::size_t start);
   void restore_register(const Setting&);
-  bool emit_plain(Node&);
+  bool run_unscheduled(Node&);
+  bool emit_special(Node&);
   void schedule(Node&);
   void open(Node&);
   Node* next_dependency(Visit&);
   void emit_group(Node& first);
   PendingRoot begin(Node&);
-  void finish(const PendingRoot&, bool alone);
+  void complete(const PendingRoot&, bool alone);
   Instruction setter(Node& user, const Copy&);
   bool emit_bridge(Procedure, Node& value);
   Operand run_action(const Node&, const Node& user);
@@ -713,68 +875,11 @@ class Emitter {
   Instruction take_last();
   void cannot_select(const Node&, const char* reason);
 
-  Selector& selector_;
   Arena& arena_;
-  // The code so far is at the start of `Code::instructions`. Below `limit_`, there is room for an action.
-  Instruction *code_ = nullptr, *end_ = nullptr, *limit_ = nullptr;
-  Operand *next_operand_ = nullptr, *operand_limit_ = nullptr;
-  std::uint32_t defs_ = 0;
-  std::size_t operands_ = 0;  // At least as many as the code has.
   bool reads_setting_ = false;
-  const Choice* origin_ = nullptr;
   Span<Operand> results_;
   std::vector<Visit> stack_;
   std::vector<PendingRoot> pending_;
-};
-
-// Folds constants into the operands that take them, and emits equal instructions once, in linear time.
-class Peephole {
- public:
-  Peephole(Selector&, std::uint32_t defs, std::size_t operands);
-  void run();
-
- private:
-  // The bits of `notes_`.
-  enum Note : std::uint8_t {
-    note_repeats = 1,   // `values_` has the def that replaces it.
-    note_constant = 2,  // `values_` has its value, and `sizes_` its size in bits.
-    note_scalar = 4,
-    note_live = 8,
-    note_physical = 16,  // Never of a def. An operand is a register that isn't steady.
-  };
-  struct Value {
-    std::int64_t value;
-    unsigned bits;  // 0 if the def is no constant.
-    bool is_scalar;
-  };
-
-  void number_values();
-  void number(std::uint32_t position, std::int64_t newest_def, unsigned notes);
-  void repeat(Instruction&, const Instruction& first);
-  Value constant(const Operand&) const;
-  static bool defines_all_read(const Instruction& writer, const Instruction& reader);
-  std::uint32_t first_instance(std::uint32_t position, std::int64_t newest_def, bool reads_register);
-  const ConstantRange* range(const SourceOperand&, std::int64_t value) const;
-  void fold(Span<const SourceOperand>, Span<Operand>) const;
-  void propagate(const InstTraits&, const Instruction& copy);
-  void mark_needed();
-  void renumber();
-
-  Selector& selector_;
-  const Span<Instruction> code_;
-  // By def.
-  std::uint8_t *notes_, *sizes_;
-  std::int64_t* values_;  // In the end, its new number.
-  std::uint32_t* users_;  // 1 more than the position of the first pure instruction whose newest def it is.
-  // By position.
-  std::uint32_t* next_users_;  // Like `users_`, for the next such instruction.
-  std::int32_t* states_;       // Stands for the contents of the physical registers that it reads.
-  Span<Operand*> uses_;          // Each operand that is a def.
-  Span<std::uint32_t> watched_;  // The positions that `mark_needed` must see.
-  Span<std::uint32_t> firsts_;   // A hash table of positions, each plus 1.
-  std::int32_t barrier_ = -1;    // The position of the last barrier.
-  std::int32_t writer_ = -1, first_writer_ = -1;  // The last to write a physical register, and its first instance.
-  bool found_ = false;                            // There is a repeat or a constant.
 };
 
 }  // namespace patsel

@@ -25,3449 +25,3479 @@ Outputs* match_SWMMACIndex16_i32(Selector& s, Node& n, Outputs& out);
 Outputs* match_VOP3Mods_f32(Selector& s, Node& n, Outputs& out);
 Outputs* match_VOP3Mods_f64(Selector& s, Node& n, Outputs& out);
 
-Operand emit_0_operands_773e(Emitter& e, Node* const* in, Inst last) {
+Operand emit_0_operands_773e(Emitter& e, Operand* const* in, Inst last) {
   return e.emit(last);
 }
 
-Operand emit_10_operands_241e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_0_operands_no_def_773e(Emitter& e, Operand* const* in, Inst last) {
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last);
+}
+
+Operand emit_10_operands_241e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   return e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0, 0, 0);
 }
 
-Operand emit_10_operands_25a8(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_10_operands_25a8(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
   return e.emit(last, in0, in1, in2, 1, in3, 0, 0, 0, 0, 0);
 }
 
-Operand emit_10_operands_265b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_10_operands_265b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   return e.emit(last, in0, in1, in2, in3, 1, 1, in4, 0, 0, 0);
 }
 
-Operand emit_10_operands_980f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  return e.emit(last, in0, in1, in2, in3, 0, in4, 0, 0, 0, 0);
-}
-
-Operand emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_10_operands_fc46(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
   return e.emit(last, in0, in1, in2, 1, 1, in3, 0, 0, 0, 0);
 }
 
-Operand emit_11_operands_0487(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_10_operands_no_def_241e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  return e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0, 0, 0, 0);
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0, 0, 0);
 }
 
-Operand emit_11_operands_0503(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_10_operands_no_def_265b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  return e.emit(last, in0, in1, in2, in3, 11, in4, 0, 0, 0, 0, 0);
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 1, 1, in4, 0, 0, 0);
 }
 
-Operand emit_11_operands_070b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_10_operands_no_def_980f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  return e.emit(last, in0, in1, in2, in3, 8, in4, 0, 0, 0, 0, 0);
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 0, in4, 0, 0, 0, 0);
 }
 
-Operand emit_11_operands_1629(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_10_operands_no_def_fc46(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1, in2, 1, 1, in3, 0, 0, 0, 0);
+}
+
+Operand emit_11_operands_1629(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   return e.emit(last, in0, in1, in2, in3, in4, 5, in5, 0, 0, 0, 0);
 }
 
-Operand emit_11_operands_17f2(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  return e.emit(last, 11, in0, in1, in2, in3, in4, 0, 0, 0, 0, 0);
-}
-
-Operand emit_11_operands_33d1(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_11_operands_33d1(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   return e.emit(last, in0, in1, in2, in3, in4, 2, in5, 0, 0, 0, 0);
 }
 
-Operand emit_11_operands_44f6(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_11_operands_44f6(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
   return e.emit(last, in0, in1, in2, 0, 1, in3, 0, 0, 0, 0, 0);
 }
 
-Operand emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_11_operands_81f5(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
   return e.emit(last, in0, in1, in2, 1, 0, 1, in3, 0, 0, 0, 0);
 }
 
-Operand emit_11_operands_c6ac(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  return e.emit(last, in0, in1, in2, in3, in4, in5, 0, 0, 0, 0, 0);
-}
-
-Operand emit_11_operands_fd12(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_11_operands_fd12(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   return e.emit(last, in0, in1, in2, in3, in4, 1, in5, 0, 0, 0, 0);
 }
 
-Operand emit_12_operands_8255(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+Operand emit_11_operands_no_def_0487(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0, 0, 0, 0);
+}
+
+Operand emit_11_operands_no_def_81f5(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1, in2, 1, 0, 1, in3, 0, 0, 0, 0);
+}
+
+Operand emit_11_operands_no_def_fd12(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4, 1, in5, 0, 0, 0, 0);
+}
+
+Operand emit_11_operands_simple_0503(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  return e.emit_simple(last, in0, in1, in2, in3, 11, in4, 0, 0, 0, 0, 0);
+}
+
+Operand emit_11_operands_simple_070b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  return e.emit_simple(last, in0, in1, in2, in3, 8, in4, 0, 0, 0, 0, 0);
+}
+
+Operand emit_11_operands_simple_17f2(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  return e.emit_simple(last, 11, in0, in1, in2, in3, in4, 0, 0, 0, 0, 0);
+}
+
+Operand emit_11_operands_simple_c6ac(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
+  return e.emit_simple(last, in0, in1, in2, in3, in4, in5, 0, 0, 0, 0, 0);
+}
+
+Operand emit_12_operands_no_def_8255(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
   return e.emit(last, in0, in1, in2, in3, in4, in5, 5, in6, 0, 0, 0, 0);
 }
 
-Operand emit_12_operands_c178(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+Operand emit_12_operands_no_def_c178(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
   return e.emit(last, in0, in1, in2, in3, in4, in5, 1, in6, 0, 0, 0, 0);
 }
 
-Operand emit_12_operands_d1ea(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_12_operands_no_def_d1ea(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
   return e.emit(last, in0, in1, in2, in3, 0, 1, in4, 0, 0, 0, 0, 0);
 }
 
-Operand emit_12_operands_f295(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+Operand emit_12_operands_no_def_f295(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
   return e.emit(last, in0, in1, in2, in3, in4, in5, 2, in6, 0, 0, 0, 0);
 }
 
-Operand emit_17_operands_08ae(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
-  return e.emit(last, sym_VReg_256, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7);
+Operand emit_17_operands_simple_08ae(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6], &in7 = *in[7];
+  return e.emit_simple(last, sym_VReg_256, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7);
 }
 
-Operand emit_17_operands_4a67(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
-  return e.emit(last, sym_SReg_256, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7);
+Operand emit_17_operands_simple_4a67(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6], &in7 = *in[7];
+  return e.emit_simple(last, sym_SReg_256, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7);
 }
 
-Operand emit_1_operands_231c(Emitter& e, Node* const* in, Inst last) {
+Operand emit_1_operands_231c(Emitter& e, Operand* const* in, Inst last) {
   return e.emit(last, sym_VGPR1);
 }
 
-Operand emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_1_operands_26a7(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
   return e.emit(last, in0);
 }
 
-Operand emit_1_operands_26ed(Emitter& e, Node* const* in, Inst last) {
+Operand emit_1_operands_26ed(Emitter& e, Operand* const* in, Inst last) {
   return e.emit(last, sym_VGPR0);
 }
 
-Operand emit_1_operands_2d0f(Emitter& e, Node* const* in, Inst last) {
+Operand emit_1_operands_2d0f(Emitter& e, Operand* const* in, Inst last) {
   return e.emit(last, sym_VGPR2);
 }
 
-Operand emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last) {
+Operand emit_1_operands_ca51(Emitter& e, Operand* const* in, Inst last) {
   return e.emit(last, 0);
 }
 
-Operand emit_2_operands_0578(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub12);
+Operand emit_1_operands_move_ca51(Emitter& e, Operand* const* in, Inst last) {
+  return e.emit_move(last, 0);
 }
 
-Operand emit_2_operands_0750(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_2_operands_0750(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
   return e.emit(last, in0, sym_EXEC_LO);
 }
 
-Operand emit_2_operands_1097(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub7);
-}
-
-Operand emit_2_operands_1432(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_2_operands_1432(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
   return e.emit(last, in0, in1);
 }
 
-Operand emit_2_operands_1b53(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_1b53(Emitter& e, Operand* const* in, Inst last) {
   return e.emit(last, -1, 0);
 }
 
-Operand emit_2_operands_222a(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub3);
-}
-
-Operand emit_2_operands_2282(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_2_operands_2282(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
   return e.emit(last, in0, 0x80010);
 }
 
-Operand emit_2_operands_36bc(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_2_operands_36bc(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
   return e.emit(last, in0, 0x200000);
 }
 
-Operand emit_2_operands_3d3b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_2_operands_3d3b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
   return e.emit(last, in0, 16);
 }
 
-Operand emit_2_operands_4004(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_2_operands_4004(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
   return e.emit(last, in0, 0x100000);
 }
 
-Operand emit_2_operands_4847(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub13);
-}
-
-Operand emit_2_operands_48ce(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub2_sub3);
-}
-
-Operand emit_2_operands_5103(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, 0);
-}
-
-Operand emit_2_operands_5da8(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub6);
-}
-
-Operand emit_2_operands_6f15(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub2);
-}
-
-Operand emit_2_operands_888e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub0_sub1);
-}
-
-Operand emit_2_operands_8ae9(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub5);
-}
-
-Operand emit_2_operands_9011(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub8);
-}
-
-Operand emit_2_operands_9f06(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub10);
-}
-
-Operand emit_2_operands_a033(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_2_operands_a033(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
   return e.emit(last, in0, sym_EXEC);
 }
 
-Operand emit_2_operands_adbb(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub14);
-}
-
-Operand emit_2_operands_b4e2(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_b4e2(Emitter& e, Operand* const* in, Inst last) {
   return e.emit(last, 1, 0);
 }
 
-Operand emit_2_operands_b854(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub1);
-}
-
-Operand emit_2_operands_bbfb(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_2_operands_bbfb(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
   return e.emit(last, in0, 0x10000);
 }
 
-Operand emit_2_operands_c045(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, 16, in0);
-}
-
-Operand emit_2_operands_c7d6(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub4);
-}
-
-Operand emit_2_operands_d239(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub11);
-}
-
-Operand emit_2_operands_dd2e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub9);
-}
-
-Operand emit_2_operands_e084(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub15);
-}
-
-Operand emit_2_operands_e809(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_e809(Emitter& e, Operand* const* in, Inst last) {
   return e.emit(last, 0, 1);
 }
 
-Operand emit_2_operands_f1e8(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_2_operands_f1e8(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
   return e.emit(last, in0, 0x80008);
 }
 
-Operand emit_2_operands_f56b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, sym_sub0);
-}
-
-Operand emit_2_operands_fa0b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_2_operands_fa0b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
   return e.emit(last, in0, 0x80000);
 }
 
-Operand emit_33_operands_4183(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand, &in8 = in[8]->operand, &in9 = in[9]->operand, &in10 = in[10]->operand, &in11 = in[11]->operand, &in12 = in[12]->operand, &in13 = in[13]->operand, &in14 = in[14]->operand, &in15 = in[15]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7, in8, in9, in10, in11, in12, in13, in14, in15)) return no_operand;
-  return e.emit(last, sym_VReg_512, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7, in8, sym_sub8, in9, sym_sub9, in10, sym_sub10, in11, sym_sub11, in12, sym_sub12, in13, sym_sub13, in14, sym_sub14, in15, sym_sub15);
-}
-
-Operand emit_33_operands_e0b7(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand, &in8 = in[8]->operand, &in9 = in[9]->operand, &in10 = in[10]->operand, &in11 = in[11]->operand, &in12 = in[12]->operand, &in13 = in[13]->operand, &in14 = in[14]->operand, &in15 = in[15]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7, in8, in9, in10, in11, in12, in13, in14, in15)) return no_operand;
-  return e.emit(last, sym_SReg_512, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7, in8, sym_sub8, in9, sym_sub9, in10, sym_sub10, in11, sym_sub11, in12, sym_sub12, in13, sym_sub13, in14, sym_sub14, in15, sym_sub15);
-}
-
-Operand emit_3_operands_053d(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, 0, 16);
-}
-
-Operand emit_3_operands_0615(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, 0, 0);
-}
-
-Operand emit_3_operands_1239(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_2_operands_no_def_1432(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub8);
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1);
 }
 
-Operand emit_3_operands_198d(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub13);
+Operand emit_2_operands_simple_0578(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub12);
 }
 
-Operand emit_3_operands_1be9(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub3);
+Operand emit_2_operands_simple_1097(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub7);
 }
 
-Operand emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  return e.emit(last, in0, in1, in2);
+Operand emit_2_operands_simple_222a(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub3);
 }
 
-Operand emit_3_operands_3418(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub12);
+Operand emit_2_operands_simple_4847(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub13);
 }
 
-Operand emit_3_operands_367c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub2);
+Operand emit_2_operands_simple_48ce(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub2_sub3);
 }
 
-Operand emit_3_operands_36ae(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub0_sub1);
+Operand emit_2_operands_simple_5da8(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub6);
 }
 
-Operand emit_3_operands_3fac(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub9);
+Operand emit_2_operands_simple_6f15(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub2);
 }
 
-Operand emit_3_operands_44e6(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub11);
+Operand emit_2_operands_simple_888e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub0_sub1);
 }
 
-Operand emit_3_operands_4682(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub1);
+Operand emit_2_operands_simple_8ae9(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub5);
 }
 
-Operand emit_3_operands_656c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, 0, in1);
+Operand emit_2_operands_simple_9011(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub8);
 }
 
-Operand emit_3_operands_6973(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub10);
+Operand emit_2_operands_simple_9f06(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub10);
 }
 
-Operand emit_3_operands_6b17(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub0);
+Operand emit_2_operands_simple_adbb(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub14);
 }
 
-Operand emit_3_operands_6d28(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, 0, 8);
+Operand emit_2_operands_simple_b854(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub1);
 }
 
-Operand emit_3_operands_889a(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, in0, 0, 1);
+Operand emit_2_operands_simple_c7d6(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub4);
 }
 
-Operand emit_3_operands_8aeb(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub6);
+Operand emit_2_operands_simple_d239(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub11);
 }
 
-Operand emit_3_operands_90b8(Emitter& e, Node* const* in, Inst last) {
+Operand emit_2_operands_simple_dd2e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub9);
+}
+
+Operand emit_2_operands_simple_e084(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub15);
+}
+
+Operand emit_2_operands_simple_f56b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, in0, sym_sub0);
+}
+
+Operand emit_33_operands_simple_4183(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6], &in7 = *in[7], &in8 = *in[8], &in9 = *in[9], &in10 = *in[10], &in11 = *in[11], &in12 = *in[12], &in13 = *in[13], &in14 = *in[14], &in15 = *in[15];
+  return e.emit_simple(last, sym_VReg_512, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7, in8, sym_sub8, in9, sym_sub9, in10, sym_sub10, in11, sym_sub11, in12, sym_sub12, in13, sym_sub13, in14, sym_sub14, in15, sym_sub15);
+}
+
+Operand emit_33_operands_simple_e0b7(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6], &in7 = *in[7], &in8 = *in[8], &in9 = *in[9], &in10 = *in[10], &in11 = *in[11], &in12 = *in[12], &in13 = *in[13], &in14 = *in[14], &in15 = *in[15];
+  return e.emit_simple(last, sym_SReg_512, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3, in4, sym_sub4, in5, sym_sub5, in6, sym_sub6, in7, sym_sub7, in8, sym_sub8, in9, sym_sub9, in10, sym_sub10, in11, sym_sub11, in12, sym_sub12, in13, sym_sub13, in14, sym_sub14, in15, sym_sub15);
+}
+
+Operand emit_3_operands_90b8(Emitter& e, Operand* const* in, Inst last) {
   return e.emit(last, sym_VGPR0, 20, 10);
 }
 
-Operand emit_3_operands_9117(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, 8);
-}
-
-Operand emit_3_operands_957c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub2_sub3);
-}
-
-Operand emit_3_operands_a77e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub7);
-}
-
-Operand emit_3_operands_a7e8(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_3_operands_a7e8(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
   return e.emit(last, in0, in1, 1);
 }
 
-Operand emit_3_operands_a8f9(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_a8f9(Emitter& e, Operand* const* in, Inst last) {
   return e.emit(last, sym_VGPR0, 0, 10);
 }
 
-Operand emit_3_operands_b669(Emitter& e, Node* const* in, Inst last) {
+Operand emit_3_operands_b669(Emitter& e, Operand* const* in, Inst last) {
   return e.emit(last, sym_VGPR0, 10, 10);
 }
 
-Operand emit_3_operands_c98a(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, -1);
-}
-
-Operand emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_3_operands_cd34(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
   return e.emit(last, in0, in1, 0);
 }
 
-Operand emit_3_operands_d5e4(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub14);
+Operand emit_3_operands_simple_1239(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub8);
 }
 
-Operand emit_3_operands_d780(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub4);
+Operand emit_3_operands_simple_198d(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub13);
 }
 
-Operand emit_3_operands_ea7b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, 16);
+Operand emit_3_operands_simple_1be9(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub3);
 }
 
-Operand emit_3_operands_ea8c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in0, in1);
+Operand emit_3_operands_simple_3418(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub12);
 }
 
-Operand emit_3_operands_f871(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub15);
+Operand emit_3_operands_simple_367c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub2);
 }
 
-Operand emit_3_operands_fa15(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, sym_sub5);
+Operand emit_3_operands_simple_36ae(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub0_sub1);
 }
 
-Operand emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_3_operands_simple_3fac(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub9);
+}
+
+Operand emit_3_operands_simple_44e6(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub11);
+}
+
+Operand emit_3_operands_simple_4682(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub1);
+}
+
+Operand emit_3_operands_simple_6973(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub10);
+}
+
+Operand emit_3_operands_simple_6b17(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub0);
+}
+
+Operand emit_3_operands_simple_8aeb(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub6);
+}
+
+Operand emit_3_operands_simple_957c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub2_sub3);
+}
+
+Operand emit_3_operands_simple_a77e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub7);
+}
+
+Operand emit_3_operands_simple_d5e4(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub14);
+}
+
+Operand emit_3_operands_simple_d780(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub4);
+}
+
+Operand emit_3_operands_simple_f871(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub15);
+}
+
+Operand emit_3_operands_simple_fa15(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, sym_sub5);
+}
+
+Operand emit_4_operands_0da9(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
   return e.emit(last, in0, in1, 0, in2);
 }
 
-Operand emit_4_operands_1b1a(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_4_operands_1b1a(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
   return e.emit(last, in0, in1, 0, 1);
 }
 
-Operand emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_4_operands_4a4c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
   return e.emit(last, in0, in1, in2, 0);
 }
 
-Operand emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_4_operands_71c6(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
   return e.emit(last, in0, in1, 0, 0);
 }
 
-Operand emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_4_operands_ae14(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
   return e.emit(last, in0, in1, in2, 1);
 }
 
-Operand emit_4_operands_ea41(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_4_operands_ea41(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
   return e.emit(last, in0, 0, in1, 0);
 }
 
-Operand emit_5_operands_0a05(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, 2, in0, 0, 0x3f800000, 0);
+Operand emit_4_operands_no_def_4a4c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
+  if (is_missing(in0, in1, in2)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1, in2, 0);
 }
 
-Operand emit_5_operands_133a(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  if (is_missing(in0, in1, in2, in3)) return no_operand;
-  return e.emit(last, in0, in1, 2, in2, in3);
+Operand emit_4_operands_no_def_ae14(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
+  if (is_missing(in0, in1, in2)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1, in2, 1);
 }
 
-Operand emit_5_operands_1524(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_5_operands_1524(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
   return e.emit(last, in0, in1, in2, in3, 1);
 }
 
-Operand emit_5_operands_159f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  return e.emit(last, 1, in0, 0, in1, in2);
-}
-
-Operand emit_5_operands_3b09(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, sym_SReg_64, in0, sym_sub0, in1, sym_sub1);
-}
-
-Operand emit_5_operands_4c33(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, 0, 0, 0, -1, in0);
-}
-
-Operand emit_5_operands_5174(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, 0, 0, 0, 0x3f800000, in0);
-}
-
-Operand emit_5_operands_5228(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, 0, 0, 0, 1, in0);
-}
-
-Operand emit_5_operands_8c18(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  if (is_missing(in0, in1, in2, in3)) return no_operand;
-  return e.emit(last, in0, in1, 1, in2, in3);
-}
-
-Operand emit_5_operands_9d54(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, sym_SReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
-}
-
-Operand emit_5_operands_a28e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, 2, in0, 0, 0x3ff0000000000000ll, 0);
-}
-
-Operand emit_5_operands_a5fc(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
-}
-
-Operand emit_5_operands_bf09(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  return e.emit(last, 0, in0, 0, in1, in2);
-}
-
-Operand emit_5_operands_cbba(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-}
-
-Operand emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_5_operands_cbcc(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
   return e.emit(last, in0, in1, in2, in3, 0);
 }
 
-Operand emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_5_operands_cdff(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
   return e.emit(last, in0, in1, in2, in3, in4);
 }
 
-Operand emit_5_operands_d015(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_5_operands_d015(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
   return e.emit(last, in0, in1, in2, 0, in3);
 }
 
-Operand emit_5_operands_d6a5(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, 0, 0, 0, -0x40800000, in0);
+Operand emit_5_operands_no_def_1524(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 1);
 }
 
-Operand emit_5_operands_ec64(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  return e.emit(last, 2, in0, 0, in1, in2);
+Operand emit_5_operands_no_def_cbcc(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, 0);
 }
 
-Operand emit_6_operands_10b3(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  return e.emit(last, in0, in1, 0, in2, 0, 0);
+Operand emit_5_operands_no_def_cdff(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4);
 }
 
-Operand emit_6_operands_5068(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, 0, 0x3ff0000000000000ll, in0, in1, 0, 0);
+Operand emit_5_operands_simple_0a05(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, 2, in0, 0, 0x3f800000, 0);
 }
 
-Operand emit_6_operands_5184(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  return e.emit(last, in0, in1, 3, in2, 0, 0);
+Operand emit_5_operands_simple_3b09(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, sym_SReg_64, in0, sym_sub0, in1, sym_sub1);
 }
 
-Operand emit_6_operands_8cdb(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, 0, 0x3f800000, in0, in1, 0, 0);
+Operand emit_5_operands_simple_4c33(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, 0, 0, 0, -1, in0);
 }
 
-Operand emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_5_operands_simple_5174(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, 0, 0, 0, 0x3f800000, in0);
+}
+
+Operand emit_5_operands_simple_5228(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, 0, 0, 0, 1, in0);
+}
+
+Operand emit_5_operands_simple_9d54(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, sym_SReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+}
+
+Operand emit_5_operands_simple_a28e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, 2, in0, 0, 0x3ff0000000000000ll, 0);
+}
+
+Operand emit_5_operands_simple_a5fc(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+}
+
+Operand emit_5_operands_simple_cbba(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+}
+
+Operand emit_5_operands_simple_d6a5(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, 0, 0, 0, -0x40800000, in0);
+}
+
+Operand emit_6_operands_9a62(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
   return e.emit(last, in0, in1, in2, in3, in4, in5);
 }
 
-Operand emit_6_operands_9f68(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  return e.emit(last, 0, in0, 0, 0, 1, 0);
+Operand emit_6_operands_no_def_9a62(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1, in2, in3, in4, in5);
 }
 
-Operand emit_6_operands_afe4(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, 0, 0x3c00, in0, in1, 0, 0);
+Operand emit_6_operands_simple_10b3(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
+  return e.emit_simple(last, in0, in1, 0, in2, 0, 0);
 }
 
-Operand emit_6_operands_d05e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  return e.emit(last, in0, in1, 1, in2, 0, 0);
+Operand emit_6_operands_simple_5068(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, 0, 0x3ff0000000000000ll, in0, in1, 0, 0);
 }
 
-Operand emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  if (is_missing(in0, in1, in2, in3)) return no_operand;
-  return e.emit(last, in0, in1, in2, in3, 0, 0);
+Operand emit_6_operands_simple_5184(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
+  return e.emit_simple(last, in0, in1, 3, in2, 0, 0);
 }
 
-Operand emit_6_operands_dcaf(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, in0, in1, in0, in1, 1, 0);
+Operand emit_6_operands_simple_8cdb(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, 0, 0x3f800000, in0, in1, 0, 0);
 }
 
-Operand emit_7_operands_37da(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  return e.emit(last, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
+Operand emit_6_operands_simple_9f68(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  return e.emit_simple(last, 0, in0, 0, 0, 1, 0);
 }
 
-Operand emit_7_operands_4d6b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  if (is_missing(in0, in1, in2, in3)) return no_operand;
-  return e.emit(last, in0, in1, in2, in3, 0, 0, 0);
+Operand emit_6_operands_simple_afe4(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, 0, 0x3c00, in0, in1, 0, 0);
 }
 
-Operand emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+Operand emit_6_operands_simple_d05e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
+  return e.emit_simple(last, in0, in1, 1, in2, 0, 0);
+}
+
+Operand emit_6_operands_simple_dcaf(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, in0, in1, in0, in1, 1, 0);
+}
+
+Operand emit_7_operands_no_def_6b75(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
   return e.emit(last, in0, in1, in2, in3, in4, in5, in6);
 }
 
-Operand emit_7_operands_f4d4(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  return e.emit(last, sym_SReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
+Operand emit_7_operands_simple_37da(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
+  return e.emit_simple(last, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
 }
 
-Operand emit_8_operands_008b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  return e.emit(last, 1, in0, in1, in2, in3, in4, 0, 0);
+Operand emit_7_operands_simple_4d6b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
+  return e.emit_simple(last, in0, in1, in2, in3, 0, 0, 0);
 }
 
-Operand emit_8_operands_2501(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  return e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0);
+Operand emit_7_operands_simple_f4d4(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
+  return e.emit_simple(last, sym_SReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
 }
 
-Operand emit_8_operands_43a5(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  return e.emit(last, in0, in1, in2, in3, in4, in5, in6, 0);
+Operand emit_8_operands_simple_008b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  return e.emit_simple(last, 1, in0, in1, in2, in3, in4, 0, 0);
 }
 
-Operand emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  return e.emit(last, in0, in1, in2, in3, in4, in5, 0, 0);
+Operand emit_8_operands_simple_2501(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  return e.emit_simple(last, in0, in1, in2, in3, 1, in4, 0, 0);
 }
 
-Operand emit_8_operands_d32d(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  return e.emit(last, 0, in0, 0, in1, 0, in2, 0, 0);
+Operand emit_8_operands_simple_d32d(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
+  return e.emit_simple(last, 0, in0, 0, in1, 0, in2, 0, 0);
 }
 
-Operand emit_9_operands_1e9c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  return e.emit(last, 8, in0, 8, in1, in2, in3, in4, 0, 0);
-}
-
-Operand emit_9_operands_21c1(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  return e.emit(last, in0, in1, in2, in3, in4, in5, 0, 0, 0);
-}
-
-Operand emit_9_operands_2527(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, 0, 0x3c00, in0, in1, 0, 0, 0, 0, 0);
-}
-
-Operand emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, 8, in0, 8, in1, 0, 0, 0, 0, 0);
-}
-
-Operand emit_9_operands_402c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  return e.emit(last, 1, in0, in1, in2, in3, in4, 0, 0, 0);
-}
-
-Operand emit_9_operands_41a6(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  if (is_missing(in0, in1, in2, in3)) return no_operand;
-  return e.emit(last, sym_SReg_128, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3);
-}
-
-Operand emit_9_operands_47f9(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_9_operands_47f9(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
   return e.emit(last, in0, in1, in2, 1, in3, 0, 0, 0, 0);
 }
 
-Operand emit_9_operands_4ae9(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  if (is_missing(in0, in1, in2, in3)) return no_operand;
-  return e.emit(last, in0, in1, in2, in3, 1, 0, 0, 0, 0);
-}
-
-Operand emit_9_operands_647a(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_9_operands_647a(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
   return e.emit(last, in0, in1, in2, 1, 0, in3, 0, 0, 0);
 }
 
-Operand emit_9_operands_6c91(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_9_operands_6c91(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
   return e.emit(last, in0, in1, in2, 0, in3, 0, 0, 0, 0);
 }
 
-Operand emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  if (is_missing(in0, in1, in2, in3)) return no_operand;
-  return e.emit(last, in0, in1, in2, in3, 0, 0, 0, 0, 0);
-}
-
-Operand emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_9_operands_b4d4(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
   return e.emit(last, in0, in1, in2, 1, 1, in3, 0, 0, 0);
 }
 
-Operand emit_9_operands_cd78(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_9_operands_no_def_647a(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  return e.emit(last, sym_VReg_128, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3);
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1, in2, 1, 0, in3, 0, 0, 0);
 }
 
-Operand emit_9_operands_d7ae(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  return e.emit(last, in0, in1, in2, in3, 1, in4, 0, 0, 0);
-}
-
-Operand emit_9_operands_ecc3(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  return e.emit(last, 8, in0, 8, in1, 1, 0, 0, 0, 0);
-}
-
-Operand emit_9_operands_f449(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
-  return e.emit(last, in0, in1, in2, in3, in4, in5, in6, in7, 0);
-}
-
-Operand emit_9_operands_fa99(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  return e.emit(last, in0, in1, 11, in2, 0, 0, 0, 0, 0);
-}
-
-Operand emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  return e.emit(last, t0, in1);
-}
-
-Operand emit_EXTRACT_SUBREG_5c22(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_9_operands_no_def_b4d4(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0_sub1);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub2_sub3);
-  return e.emit(last, in0, t0, t1, in2, in3, 0);
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  return e.emit(last, in0, in1, in2, 1, 1, in3, 0, 0, 0);
 }
 
-Operand emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_9_operands_simple_1e9c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  return e.emit_simple(last, 8, in0, 8, in1, in2, in3, in4, 0, 0);
+}
+
+Operand emit_9_operands_simple_21c1(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
+  return e.emit_simple(last, in0, in1, in2, in3, in4, in5, 0, 0, 0);
+}
+
+Operand emit_9_operands_simple_2527(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, 0, 0x3c00, in0, in1, 0, 0, 0, 0, 0);
+}
+
+Operand emit_9_operands_simple_2b5e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, 8, in0, 8, in1, 0, 0, 0, 0, 0);
+}
+
+Operand emit_9_operands_simple_402c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  return e.emit_simple(last, 1, in0, in1, in2, in3, in4, 0, 0, 0);
+}
+
+Operand emit_9_operands_simple_41a6(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
+  return e.emit_simple(last, sym_SReg_128, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3);
+}
+
+Operand emit_9_operands_simple_4ae9(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
+  return e.emit_simple(last, in0, in1, in2, in3, 1, 0, 0, 0, 0);
+}
+
+Operand emit_9_operands_simple_9e17(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
+  return e.emit_simple(last, in0, in1, in2, in3, 0, 0, 0, 0, 0);
+}
+
+Operand emit_9_operands_simple_cd78(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
+  return e.emit_simple(last, sym_VReg_128, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2, in3, sym_sub3);
+}
+
+Operand emit_9_operands_simple_d7ae(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  return e.emit_simple(last, in0, in1, in2, in3, 1, in4, 0, 0, 0);
+}
+
+Operand emit_9_operands_simple_ecc3(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  return e.emit_simple(last, 8, in0, 8, in1, 1, 0, 0, 0, 0);
+}
+
+Operand emit_9_operands_simple_fa99(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
+  return e.emit_simple(last, in0, in1, 11, in2, 0, 0, 0, 0, 0);
+}
+
+Operand emit_EXTRACT_SUBREG_81a8(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub0);
   return e.emit(last, in0, t0);
 }
 
-Operand emit_EXTRACT_SUBREG_S_AND_B32_8df9(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_S_AND_B32_no_def_8df9(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_S_AND_B32, 1, t0);
   return e.emit(last, t1, 1);
 }
 
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t3 = e.emit(inst_S_AND_B32, t1, t2);
-  return e.emit(last, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
-}
-
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_simple_8145(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t2 = e.emit(inst_S_MOV_B32, 0x7fffffff);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t2 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
   const auto t3 = e.emit(inst_S_AND_B32, t1, t2);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t5 = e.emit(inst_S_MOV_B32, -0x80000000ll);
+  const auto t4 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t5 = e.emit_move(inst_S_MOV_B32, -0x80000000ll);
   const auto t6 = e.emit(inst_S_AND_B32, t4, t5);
   const auto t7 = e.emit(inst_S_OR_B32, t3, t6);
-  return e.emit(last, sym_SReg_64, t0, sym_sub0, t7, sym_sub1);
+  return e.emit_simple(last, sym_SReg_64, t0, sym_sub0, t7, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_simple_fdc9(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t2 = e.emit(inst_S_MOV_B32, 0x7fffffff);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t2 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
   const auto t3 = e.emit(inst_S_AND_B32, t1, t2);
-  const auto t4 = e.emit(inst_S_MOV_B32, -0x80000000ll);
+  const auto t4 = e.emit_move(inst_S_MOV_B32, -0x80000000ll);
   const auto t5 = e.emit(inst_S_AND_B32, in1, t4);
   const auto t6 = e.emit(inst_S_OR_B32, t3, t5);
-  return e.emit(last, sym_SReg_64, t0, sym_sub0, t6, sym_sub1);
+  return e.emit_simple(last, sym_SReg_64, t0, sym_sub0, t6, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_S_MOV_B32, in1);
-  const auto t2 = e.emit(inst_S_MUL_I32, t0, t1);
-  const auto t3 = e.emit(inst_S_MUL_HI_U32, t0, t1);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t5 = e.emit(inst_S_MUL_I32, t4, t1);
-  const auto t6 = e.emit(inst_S_ADD_I32, t3, t5);
-  return e.emit(last, sym_SReg_64, t2, sym_sub0, t6, sym_sub1);
-}
-
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_57d4(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_simple_2e45(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_S_MOV_B32, -0x80000000ll);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t3 = e.emit(inst_S_AND_B32, t1, t2);
+  return e.emit_simple(last, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
+}
+
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  if (is_missing(in0, in1)) return no_operand;
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, in1);
+  const auto t2 = e.emit_simple(inst_S_MUL_I32, t0, t1);
+  const auto t3 = e.emit_simple(inst_S_MUL_HI_U32, t0, t1);
+  const auto t4 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t5 = e.emit_simple(inst_S_MUL_I32, t4, t1);
+  const auto t6 = e.emit(inst_S_ADD_I32, t3, t5);
+  return e.emit_simple(last, sym_SReg_64, t2, sym_sub0, t6, sym_sub1);
+}
+
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_simple_57d4(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  if (is_missing(in0)) return no_operand;
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, -0x80000000ll);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t3 = e.emit(inst_S_OR_B32, t1, t2);
-  return e.emit(last, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
+  return e.emit_simple(last, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_simple_5cc0(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_S_MOV_B32, -0x80000000ll);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, -0x80000000ll);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
   const auto t3 = e.emit(inst_S_XOR_B32, t1, t2);
-  return e.emit(last, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
+  return e.emit_simple(last, sym_SReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_3915(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_simple_3915(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t3 = e.emit(inst_V_AND_B32_e64, t1, t2);
-  return e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t3 = e.emit_simple(inst_V_AND_B32_e64, t1, t2);
+  return e.emit_simple(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_0884(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_simple_0884(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t4 = e.emit(inst_V_BFI_B32_e64, t1, t2, t3);
-  return e.emit(last, sym_VReg_64, t0, sym_sub0, t4, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t4 = e.emit_simple(inst_V_BFI_B32_e64, t1, t2, t3);
+  return e.emit_simple(last, sym_VReg_64, t0, sym_sub0, t4, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_simple_4a39(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t3 = e.emit(inst_V_BFI_B32_e64, t1, t2, in1);
-  return e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t3 = e.emit_simple(inst_V_BFI_B32_e64, t1, t2, in1);
+  return e.emit_simple(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t3 = e.emit(inst_V_LSHLREV_B32_e64, 16, in1);
-  const auto t4 = e.emit(inst_V_BFI_B32_e64, t1, t2, t3);
-  return e.emit(last, sym_VReg_64, t0, sym_sub0, t4, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t3 = e.emit_simple(inst_V_LSHLREV_B32_e64, 16, in1);
+  const auto t4 = e.emit_simple(inst_V_BFI_B32_e64, t1, t2, t3);
+  return e.emit_simple(last, sym_VReg_64, t0, sym_sub0, t4, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_S_MOV_B32, in1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, in1);
   const auto t2 = e.emit(inst_V_MAD_U64_U32_e64, t0, t1, 0, 0);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, t2, sym_sub0);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, t2, sym_sub1);
-  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t6 = e.emit(inst_V_MUL_LO_U32_e64, t5, t1);
-  const auto t7 = e.emit(inst_V_ADD_U32_e64, t4, t6, 0);
-  return e.emit(last, sym_VReg_64, t3, sym_sub0, t7, sym_sub1);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, t2, sym_sub0);
+  const auto t4 = e.emit_simple(inst_EXTRACT_SUBREG, t2, sym_sub1);
+  const auto t5 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t6 = e.emit_simple(inst_V_MUL_LO_U32_e64, t5, t1);
+  const auto t7 = e.emit_simple(inst_V_ADD_U32_e64, t4, t6, 0);
+  return e.emit_simple(last, sym_VReg_64, t3, sym_sub0, t7, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_801b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_simple_801b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_S_MOV_B32, -0x80000000ll);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t3 = e.emit(inst_V_OR_B32_e64, t1, t2);
-  return e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, -0x80000000ll);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t3 = e.emit_simple(inst_V_OR_B32_e64, t1, t2);
+  return e.emit_simple(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_simple_4f2b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_S_MOV_B32, -0x80000000ll);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t3 = e.emit(inst_V_XOR_B32_e64, t1, t2);
-  return e.emit(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, -0x80000000ll);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t3 = e.emit_simple(inst_V_XOR_B32_e64, t1, t2);
+  return e.emit_simple(last, sym_VReg_64, t0, sym_sub0, t3, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_647d(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_simple_647d(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_S_MUL_I32, t0, in1);
-  const auto t2 = e.emit(inst_S_MUL_HI_U32, t0, in1);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t4 = e.emit(inst_S_MUL_I32, t3, in1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_S_MUL_I32, t0, in1);
+  const auto t2 = e.emit_simple(inst_S_MUL_HI_U32, t0, in1);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t4 = e.emit_simple(inst_S_MUL_I32, t3, in1);
   const auto t5 = e.emit(inst_S_ADD_I32, t2, t4);
-  return e.emit(last, sym_SReg_64, t1, sym_sub0, t5, sym_sub1);
+  return e.emit_simple(last, sym_SReg_64, t1, sym_sub0, t5, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_simple_dae4(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
-  const auto t2 = e.emit(inst_S_MUL_I32, t0, t1);
-  const auto t3 = e.emit(inst_S_MUL_HI_U32, t0, t1);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t5 = e.emit(inst_S_MUL_I32, t0, t4);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit_simple(inst_S_MUL_I32, t0, t1);
+  const auto t3 = e.emit_simple(inst_S_MUL_HI_U32, t0, t1);
+  const auto t4 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t5 = e.emit_simple(inst_S_MUL_I32, t0, t4);
   const auto t6 = e.emit(inst_S_ADD_I32, t3, t5);
-  const auto t7 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t8 = e.emit(inst_S_MUL_I32, t7, t1);
+  const auto t7 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t8 = e.emit_simple(inst_S_MUL_I32, t7, t1);
   const auto t9 = e.emit(inst_S_ADD_I32, t6, t8);
-  return e.emit(last, sym_SReg_64, t2, sym_sub0, t9, sym_sub1);
+  return e.emit_simple(last, sym_SReg_64, t2, sym_sub0, t9, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_AND_B32_e64_816b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_V_AND_B32_e64_simple_816b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
-  const auto t2 = e.emit(inst_V_AND_B32_e64, t0, t1);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t5 = e.emit(inst_V_AND_B32_e64, t3, t4);
-  return e.emit(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit_simple(inst_V_AND_B32_e64, t0, t1);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t4 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t5 = e.emit_simple(inst_V_AND_B32_e64, t3, t4);
+  return e.emit_simple(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_AND_B32_e64_f776(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_V_AND_B32_e64_simple_f776(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_V_AND_B32_e64, 1, t0);
-  return e.emit(last, t1, 1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_V_AND_B32_e64, 1, t0);
+  return e.emit_simple(last, t1, 1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t1 = e.emit(inst_V_ASHRREV_I32_e64, 31, t0);
-  const auto t2 = e.emit(inst_V_XOR_B32_e64, 0x40000000, t1);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t4 = e.emit(inst_V_ASHRREV_I32_e64, 31, t3);
-  const auto t5 = e.emit(inst_V_CMP_EQ_U32_e64, t4, t0);
-  const auto t6 = e.emit(inst_V_CNDMASK_B32_e64, 0, t2, 0, t3, t5);
-  const auto t7 = e.emit(inst_V_CVT_F32_I32_e32, t6);
-  return e.emit(last, 0, t7, 0, 0);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t1 = e.emit_simple(inst_V_ASHRREV_I32_e64, 31, t0);
+  const auto t2 = e.emit_simple(inst_V_XOR_B32_e64, 0x40000000, t1);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t4 = e.emit_simple(inst_V_ASHRREV_I32_e64, 31, t3);
+  const auto t5 = e.emit_simple(inst_V_CMP_EQ_U32_e64, t4, t0);
+  const auto t6 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t2, 0, t3, t5);
+  const auto t7 = e.emit_simple(inst_V_CVT_F32_I32_e32, t6);
+  return e.emit_simple(last, 0, t7, 0, 0);
 }
 
-Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_simple_fc57(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_V_ASHRREV_I32_e64, 31, t0);
-  return e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_V_ASHRREV_I32_e64, 31, t0);
+  return e.emit_simple(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_216e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_216e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_V_BFE_I32_e64, t0, 0, 8);
-  const auto t2 = e.emit(inst_V_ASHRREV_I32_e64, 31, t1);
-  return e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_V_BFE_I32_e64, t0, 0, 8);
+  const auto t2 = e.emit_simple(inst_V_ASHRREV_I32_e64, 31, t1);
+  return e.emit_simple(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_2c53(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_V_BFE_I32_e64, t0, 0, 1);
-  const auto t2 = e.emit(inst_V_ASHRREV_I32_e64, 31, t1);
-  return e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_V_BFE_I32_e64, t0, 0, 1);
+  const auto t2 = e.emit_simple(inst_V_ASHRREV_I32_e64, 31, t1);
+  return e.emit_simple(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_d2b5(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_d2b5(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_V_BFE_I32_e64, t0, 0, 16);
-  const auto t2 = e.emit(inst_V_ASHRREV_I32_e64, 31, t1);
-  return e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_V_BFE_I32_e64, t0, 0, 16);
+  const auto t2 = e.emit_simple(inst_V_ASHRREV_I32_e64, 31, t1);
+  return e.emit_simple(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_EXTRACT_SUBREG_V_BFI_B32_e64_simple_767a(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in2, sym_sub0);
-  const auto t3 = e.emit(inst_V_BFI_B32_e64, t0, t1, t2);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t6 = e.emit(inst_EXTRACT_SUBREG, in2, sym_sub1);
-  const auto t7 = e.emit(inst_V_BFI_B32_e64, t4, t5, t6);
-  return e.emit(last, sym_VReg_64, t3, sym_sub0, t7, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, in2, sym_sub0);
+  const auto t3 = e.emit_simple(inst_V_BFI_B32_e64, t0, t1, t2);
+  const auto t4 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t5 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t6 = e.emit_simple(inst_EXTRACT_SUBREG, in2, sym_sub1);
+  const auto t7 = e.emit_simple(inst_V_BFI_B32_e64, t4, t5, t6);
+  return e.emit_simple(last, sym_VReg_64, t3, sym_sub0, t7, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_simple_5dda(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
-  const auto t2 = e.emit(inst_V_CMP_GT_I64_e64, in1, in0);
-  const auto t3 = e.emit(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, t2);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t6 = e.emit(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
-  return e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit_simple(inst_V_CMP_GT_I64_e64, in1, in0);
+  const auto t3 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, t2);
+  const auto t4 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t5 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t6 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
+  return e.emit_simple(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_simple_a741(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
-  const auto t2 = e.emit(inst_V_CMP_GT_U64_e64, in1, in0);
-  const auto t3 = e.emit(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, t2);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t6 = e.emit(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
-  return e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit_simple(inst_V_CMP_GT_U64_e64, in1, in0);
+  const auto t3 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, t2);
+  const auto t4 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t5 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t6 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
+  return e.emit_simple(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_simple_3bec(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
-  const auto t2 = e.emit(inst_V_CMP_LT_I64_e64, in1, in0);
-  const auto t3 = e.emit(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, t2);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t6 = e.emit(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
-  return e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit_simple(inst_V_CMP_LT_I64_e64, in1, in0);
+  const auto t3 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, t2);
+  const auto t4 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t5 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t6 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
+  return e.emit_simple(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_simple_c177(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
-  const auto t2 = e.emit(inst_V_CMP_LT_U64_e64, in1, in0);
-  const auto t3 = e.emit(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, t2);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t6 = e.emit(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
-  return e.emit(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit_simple(inst_V_CMP_LT_U64_e64, in1, in0);
+  const auto t3 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, t2);
+  const auto t4 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t5 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t6 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t2);
+  return e.emit_simple(last, sym_VReg_64, t3, sym_sub0, t6, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_simple_9ba8(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
-  const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, in2);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t5 = e.emit(inst_V_CNDMASK_B32_e64, 0, t3, 0, t4, in2);
-  return e.emit(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t0, 0, t1, in2);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t4 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t5 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t3, 0, t4, in2);
+  return e.emit_simple(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t1 = e.emit(inst_V_CVT_F64_I32_e32, t0);
-  const auto t2 = e.emit(inst_V_LDEXP_F64_e64, 0, t1, 0, 32, 0, 0);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t4 = e.emit(inst_V_CVT_F64_U32_e32, t3);
-  return e.emit(last, 0, t2, 0, 0x3ff0000000000000ll, 0, t4, 0, 0);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t1 = e.emit_simple(inst_V_CVT_F64_I32_e32, t0);
+  const auto t2 = e.emit_simple(inst_V_LDEXP_F64_e64, 0, t1, 0, 32, 0, 0);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t4 = e.emit_simple(inst_V_CVT_F64_U32_e32, t3);
+  return e.emit_simple(last, 0, t2, 0, 0x3ff0000000000000ll, 0, t4, 0, 0);
 }
 
-Operand emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_b9cf(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_simple_b9cf(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t1 = e.emit(inst_V_CVT_F64_U32_e32, t0);
-  const auto t2 = e.emit(inst_V_LDEXP_F64_e64, 0, t1, 0, 32, 0, 0);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t4 = e.emit(inst_V_CVT_F64_U32_e32, t3);
-  return e.emit(last, 0, t2, 0, 0x3ff0000000000000ll, 0, t4, 0, 0);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t1 = e.emit_simple(inst_V_CVT_F64_U32_e32, t0);
+  const auto t2 = e.emit_simple(inst_V_LDEXP_F64_e64, 0, t1, 0, 32, 0, 0);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t4 = e.emit_simple(inst_V_CVT_F64_U32_e32, t3);
+  return e.emit_simple(last, 0, t2, 0, 0x3ff0000000000000ll, 0, t4, 0, 0);
 }
 
-Operand emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t1 = e.emit(inst_V_FFBH_I32_e32, t0);
-  const auto t2 = e.emit(inst_V_ADD_U32_e64, -1, t1, 0);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t4 = e.emit(inst_V_XOR_B32_e64, t3, t0);
-  const auto t5 = e.emit(inst_V_ASHRREV_I32_e64, 31, t4);
-  const auto t6 = e.emit(inst_V_ADD_U32_e64, 32, t5, 0);
-  const auto t7 = e.emit(inst_V_MIN_U32_e64, t2, t6);
-  const auto t8 = e.emit(inst_V_SUB_U32_e64, 32, t7, 0);
-  const auto t9 = e.emit(inst_V_LSHLREV_B64_e64, t7, in0);
-  const auto t10 = e.emit(inst_EXTRACT_SUBREG, t9, sym_sub1);
-  const auto t11 = e.emit(inst_EXTRACT_SUBREG, t9, sym_sub0);
-  const auto t12 = e.emit(inst_V_MIN_U32_e64, 1, t11);
-  const auto t13 = e.emit(inst_V_OR_B32_e64, t10, t12);
-  const auto t14 = e.emit(inst_V_CVT_F32_I32_e32, t13);
-  return e.emit(last, t8, 23, t14);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t1 = e.emit_simple(inst_V_FFBH_I32_e32, t0);
+  const auto t2 = e.emit_simple(inst_V_ADD_U32_e64, -1, t1, 0);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t4 = e.emit_simple(inst_V_XOR_B32_e64, t3, t0);
+  const auto t5 = e.emit_simple(inst_V_ASHRREV_I32_e64, 31, t4);
+  const auto t6 = e.emit_simple(inst_V_ADD_U32_e64, 32, t5, 0);
+  const auto t7 = e.emit_simple(inst_V_MIN_U32_e64, t2, t6);
+  const auto t8 = e.emit_simple(inst_V_SUB_U32_e64, 32, t7, 0);
+  const auto t9 = e.emit_simple(inst_V_LSHLREV_B64_e64, t7, in0);
+  const auto t10 = e.emit_simple(inst_EXTRACT_SUBREG, t9, sym_sub1);
+  const auto t11 = e.emit_simple(inst_EXTRACT_SUBREG, t9, sym_sub0);
+  const auto t12 = e.emit_simple(inst_V_MIN_U32_e64, 1, t11);
+  const auto t13 = e.emit_simple(inst_V_OR_B32_e64, t10, t12);
+  const auto t14 = e.emit_simple(inst_V_CVT_F32_I32_e32, t13);
+  return e.emit_simple(last, t8, 23, t14);
 }
 
-Operand emit_EXTRACT_SUBREG_V_FFBH_U32_e32_V_MIN_U32_e64_V_SUB_U32_e64_V_8b16(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_V_FFBH_U32_e32_V_MIN_U32_e64_V_SUB_U32_e64_V_8b16(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t1 = e.emit(inst_V_FFBH_U32_e32, t0);
-  const auto t2 = e.emit(inst_V_MIN_U32_e64, 32, t1);
-  const auto t3 = e.emit(inst_V_SUB_U32_e64, 32, t2, 0);
-  const auto t4 = e.emit(inst_V_LSHLREV_B64_e64, t2, in0);
-  const auto t5 = e.emit(inst_EXTRACT_SUBREG, t4, sym_sub1);
-  const auto t6 = e.emit(inst_EXTRACT_SUBREG, t4, sym_sub0);
-  const auto t7 = e.emit(inst_V_MIN_U32_e64, 1, t6);
-  const auto t8 = e.emit(inst_V_OR_B32_e64, t5, t7);
-  const auto t9 = e.emit(inst_V_CVT_F32_U32_e32, t8);
-  return e.emit(last, t3, 23, t9);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t1 = e.emit_simple(inst_V_FFBH_U32_e32, t0);
+  const auto t2 = e.emit_simple(inst_V_MIN_U32_e64, 32, t1);
+  const auto t3 = e.emit_simple(inst_V_SUB_U32_e64, 32, t2, 0);
+  const auto t4 = e.emit_simple(inst_V_LSHLREV_B64_e64, t2, in0);
+  const auto t5 = e.emit_simple(inst_EXTRACT_SUBREG, t4, sym_sub1);
+  const auto t6 = e.emit_simple(inst_EXTRACT_SUBREG, t4, sym_sub0);
+  const auto t7 = e.emit_simple(inst_V_MIN_U32_e64, 1, t6);
+  const auto t8 = e.emit_simple(inst_V_OR_B32_e64, t5, t7);
+  const auto t9 = e.emit_simple(inst_V_CVT_F32_U32_e32, t8);
+  return e.emit_simple(last, t3, 23, t9);
 }
 
-Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub0);
   const auto t2 = e.emit(inst_V_MAD_U64_U32_e64, t0, t1, 0, 0);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, t2, sym_sub0);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, t2, sym_sub1);
-  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t6 = e.emit(inst_V_MUL_LO_U32_e64, t0, t5);
-  const auto t7 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t8 = e.emit(inst_V_MUL_LO_U32_e64, t7, t1);
-  const auto t9 = e.emit(inst_V_ADD3_U32_e64, t4, t6, t8);
-  return e.emit(last, sym_VReg_64, t3, sym_sub0, t9, sym_sub1);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, t2, sym_sub0);
+  const auto t4 = e.emit_simple(inst_EXTRACT_SUBREG, t2, sym_sub1);
+  const auto t5 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t6 = e.emit_simple(inst_V_MUL_LO_U32_e64, t0, t5);
+  const auto t7 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t8 = e.emit_simple(inst_V_MUL_LO_U32_e64, t7, t1);
+  const auto t9 = e.emit_simple(inst_V_ADD3_U32_e64, t4, t6, t8);
+  return e.emit_simple(last, sym_VReg_64, t3, sym_sub0, t9, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
   const auto t1 = e.emit(inst_V_MAD_U64_U32_e64, t0, in1, 0, 0);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, t1, sym_sub0);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, t1, sym_sub1);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t5 = e.emit(inst_V_MUL_LO_U32_e64, t4, in1);
-  const auto t6 = e.emit(inst_V_ADD_U32_e64, t3, t5, 0);
-  return e.emit(last, sym_VReg_64, t2, sym_sub0, t6, sym_sub1);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, t1, sym_sub0);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, t1, sym_sub1);
+  const auto t4 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t5 = e.emit_simple(inst_V_MUL_LO_U32_e64, t4, in1);
+  const auto t6 = e.emit_simple(inst_V_ADD_U32_e64, t3, t5, 0);
+  return e.emit_simple(last, sym_VReg_64, t2, sym_sub0, t6, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_V_MIN_U32_e64, 1, t0);
-  const auto t2 = e.emit(inst_V_LSHLREV_B32_e64, 29, t1);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t4 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t2, sym_sub0, t3, sym_sub1);
-  const auto t5 = e.emit(inst_V_CVT_F32_F64_e32, t4);
-  return e.emit(last, 0, t5, 0, 0);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_V_MIN_U32_e64, 1, t0);
+  const auto t2 = e.emit_simple(inst_V_LSHLREV_B32_e64, 29, t1);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t4 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, t2, sym_sub0, t3, sym_sub1);
+  const auto t5 = e.emit_simple(inst_V_CVT_F32_F64_e32, t4);
+  return e.emit_simple(last, 0, t5, 0, 0);
 }
 
-Operand emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t1 = e.emit(inst_V_MIN_U32_e64, 1, t0);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t3 = e.emit(inst_V_LSHL_OR_B32_e64, t1, 16, t2);
-  const auto t4 = e.emit(inst_V_CVT_F32_U32_e32, t3);
-  return e.emit(last, 0, t4, 0, 0);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t1 = e.emit_simple(inst_V_MIN_U32_e64, 1, t0);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t3 = e.emit_simple(inst_V_LSHL_OR_B32_e64, t1, 16, t2);
+  const auto t4 = e.emit_simple(inst_V_CVT_F32_U32_e32, t3);
+  return e.emit_simple(last, 0, t4, 0, 0);
 }
 
-Operand emit_EXTRACT_SUBREG_V_NOT_B32_e32_3f50(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_EXTRACT_SUBREG_V_NOT_B32_e32_simple_3f50(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_V_NOT_B32_e32, t0);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t3 = e.emit(inst_V_NOT_B32_e32, t2);
-  return e.emit(last, sym_VReg_64, t1, sym_sub0, t3, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_V_NOT_B32_e32, t0);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t3 = e.emit_simple(inst_V_NOT_B32_e32, t2);
+  return e.emit_simple(last, sym_VReg_64, t1, sym_sub0, t3, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_OR_B32_e64_9036(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_EXTRACT_SUBREG_V_OR_B32_e64_simple_9036(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
-  const auto t2 = e.emit(inst_V_OR_B32_e64, t0, t1);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t5 = e.emit(inst_V_OR_B32_e64, t3, t4);
-  return e.emit(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit_simple(inst_V_OR_B32_e64, t0, t1);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t4 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t5 = e.emit_simple(inst_V_OR_B32_e64, t3, t4);
+  return e.emit_simple(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_V_XOR_B32_e64_6d5e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
-  const auto t2 = e.emit(inst_V_XOR_B32_e64, t0, t1);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t4 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t5 = e.emit(inst_V_XOR_B32_e64, t3, t4);
-  return e.emit(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
-}
-
-Operand emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_simple_c35f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
-  const auto t2 = e.emit(inst_V_XOR_B32_e64, t0, t1);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in2, sym_sub0);
-  const auto t4 = e.emit(inst_V_BFI_B32_e64, t2, t3, t1);
-  const auto t5 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t6 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t7 = e.emit(inst_V_XOR_B32_e64, t5, t6);
-  const auto t8 = e.emit(inst_EXTRACT_SUBREG, in2, sym_sub1);
-  const auto t9 = e.emit(inst_V_BFI_B32_e64, t7, t8, t6);
-  return e.emit(last, sym_VReg_64, t4, sym_sub0, t9, sym_sub1);
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit_simple(inst_V_XOR_B32_e64, t0, t1);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, in2, sym_sub0);
+  const auto t4 = e.emit_simple(inst_V_BFI_B32_e64, t2, t3, t1);
+  const auto t5 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t6 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t7 = e.emit_simple(inst_V_XOR_B32_e64, t5, t6);
+  const auto t8 = e.emit_simple(inst_EXTRACT_SUBREG, in2, sym_sub1);
+  const auto t9 = e.emit_simple(inst_V_BFI_B32_e64, t7, t8, t6);
+  return e.emit_simple(last, sym_VReg_64, t4, sym_sub0, t9, sym_sub1);
 }
 
-Operand emit_EXTRACT_SUBREG_c8f8(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_EXTRACT_SUBREG_V_XOR_B32_e64_simple_6d5e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  if (is_missing(in0, in1)) return no_operand;
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t2 = e.emit_simple(inst_V_XOR_B32_e64, t0, t1);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t4 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t5 = e.emit_simple(inst_V_XOR_B32_e64, t3, t4);
+  return e.emit_simple(last, sym_VReg_64, t2, sym_sub0, t5, sym_sub1);
+}
+
+Operand emit_EXTRACT_SUBREG_no_def_5c22(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub0_sub1);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub2_sub3);
   return e.emit(last, in0, t0, t1, in2, in3, 0);
 }
 
-Operand emit_IMPLICIT_DEF_18b9(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_IMPLICIT_DEF);
-  return e.emit(last, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
+Operand emit_EXTRACT_SUBREG_no_def_c8f8(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  return e.emit(last, in0, t0, t1, in2, in3, 0);
 }
 
-Operand emit_IMPLICIT_DEF_9cb0(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_IMPLICIT_DEF);
-  return e.emit(last, in0, in1, in2, in3, in4, in5, 0, t0, 0, 0);
+Operand emit_EXTRACT_SUBREG_simple_4c21(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  if (is_missing(in0, in1)) return no_operand;
+  const auto t0 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub0);
+  return e.emit_simple(last, t0, in1);
 }
 
-Operand emit_IMPLICIT_DEF_REG_SEQUENCE_706d(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_IMPLICIT_DEF_REG_SEQUENCE_706d(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_IMPLICIT_DEF);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
+  const auto t1 = e.emit_simple(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
   return e.emit(last, t1, 0x100000);
 }
 
-Operand emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_7d7e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_simple_7d7e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_IMPLICIT_DEF);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, t0, sym_sub1);
+  const auto t1 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, t0, sym_sub1);
   const auto t2 = e.emit(inst_V_MAD_U64_U32_e64, in0, in1, t1, 0);
-  return e.emit(last, t2, sym_sub0);
+  return e.emit_simple(last, t2, sym_sub0);
 }
 
-Operand emit_IMPLICIT_DEF_cb08(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_IMPLICIT_DEF_simple_18b9(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_IMPLICIT_DEF);
-  return e.emit(last, sym_VReg_64, in0, sym_sub0, t0, sym_sub1);
+  return e.emit_simple(last, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
 }
 
-Operand emit_REG_SEQUENCE_02f2(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96_Align2, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
-  return e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 1, 0);
+Operand emit_IMPLICIT_DEF_simple_9cb0(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  const auto t0 = e.emit(inst_IMPLICIT_DEF);
+  return e.emit_simple(last, in0, in1, in2, in3, in4, in5, 0, t0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+Operand emit_IMPLICIT_DEF_simple_cb08(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  if (is_missing(in0)) return no_operand;
+  const auto t0 = e.emit(inst_IMPLICIT_DEF);
+  return e.emit_simple(last, sym_VReg_64, in0, sym_sub0, t0, sym_sub1);
+}
+
+Operand emit_REG_SEQUENCE_07a8(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
   return e.emit(last, in0, t0, in3, in4, in5, in6);
 }
 
-Operand emit_REG_SEQUENCE_0898(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
-  return e.emit(last, t0, in2, in3, in4, in5);
-}
-
-Operand emit_REG_SEQUENCE_0f15(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_REG_SEQUENCE_0f15(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
   return e.emit(last, in0, t0, in3, 1);
 }
 
-Operand emit_REG_SEQUENCE_1a9e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_1a9e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
   return e.emit(last, t0, in3, in4, 5, 1, in5, 0, 0, 0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_2416(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_REG_SEQUENCE_2704(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in1, sym_sub0_sub1, in2, sym_sub2_sub3);
-  return e.emit(last, in0, t0, in3, in4, 0);
-}
-
-Operand emit_REG_SEQUENCE_2704(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
   return e.emit(last, in0, t0, in3, in4, 1);
 }
 
-Operand emit_REG_SEQUENCE_335e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_335e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
   return e.emit(last, t0, in3, in4, 2, 1, in5, 0, 0, 0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_377e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
-  return e.emit(last, in0, t0, in3, 0);
-}
-
-Operand emit_REG_SEQUENCE_4fa8(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_4fa8(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
   return e.emit(last, t0, in3, in4, 1, 1, in5, 0, 0, 0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_5738(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+Operand emit_REG_SEQUENCE_5738(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   return e.emit(last, t0, in2, in3, in4, in5, in6);
 }
 
-Operand emit_REG_SEQUENCE_576b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
-  return e.emit(last, t0, t1, in4, in5, in6, in7);
-}
-
-Operand emit_REG_SEQUENCE_5a14(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_REG_SEQUENCE_5a14(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
   return e.emit(last, in0, t0, in3, 1, 1, 1, in4, 0, 0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_5d0f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_REG_SEQUENCE_5d0f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   return e.emit(last, t0, in2, in3, 1, 1, in4, 0, 0, 0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_60d8(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_60d8(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
   return e.emit(last, t0, in3, in4, 1, in5, 0, 0, 0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_6b1e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_REG_SEQUENCE_6b1e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   return e.emit(last, t0, in2, in3, 1, in4, 0, 0, 0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_6c3b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_6dc5(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  return e.emit(last, t0, in2, in3, in4, in5);
-}
-
-Operand emit_REG_SEQUENCE_6dc5(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96_Align2, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_96_Align2, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
   return e.emit(last, t0, in3, in4, 1, in5, 0, 0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_75ac(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
-  return e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 0, 1, 0);
-}
-
-Operand emit_REG_SEQUENCE_78c9(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
-  return e.emit(last, in0, t0, in4, in5, 1, 1, in6, 0, 0, 0, 0, 0);
-}
-
-Operand emit_REG_SEQUENCE_84b6(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_REG_SEQUENCE_8a95(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  return e.emit(last, t0, in2, in3, 3, 1, in4, 0, 0, 0, 0);
-}
-
-Operand emit_REG_SEQUENCE_8a95(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
   return e.emit(last, in0, t0, in3, 1, 1, in4, 0, 0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_9515(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_simple_b3d7(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6], &in7 = *in[7];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
-  return e.emit(last, t0, t1, in4, in5, in6, in7);
-}
-
-Operand emit_REG_SEQUENCE_9a58(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
-  return e.emit(last, in0, t0, in4, in5, 2, 1, in6, 0, 0, 0, 0, 0);
-}
-
-Operand emit_REG_SEQUENCE_9ee2(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  return e.emit(last, t0, in2, in3, 3, 0, 1, in4, 0, 0, 0, 0);
-}
-
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_b3d7(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t1 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN, t0, t1, in4, in5, in6, in7);
-  return e.emit(last, t2, sym_sub0);
+  return e.emit_simple(last, t2, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_92c5(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_simple_92c5(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN, t0, in2, in3, in4, in5, in6);
-  return e.emit(last, t1, sym_sub0);
+  return e.emit_simple(last, t1, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_fc3c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_simple_fc3c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN, t0, in2, in3, in4, in5, in6);
-  return e.emit(last, t1, sym_sub0);
+  return e.emit_simple(last, t1, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_1b0c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_simple_1b0c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN, t0, in2, in3, in4, in5);
-  return e.emit(last, t1, sym_sub0);
+  return e.emit_simple(last, t1, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN_527f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN_527f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6], &in7 = *in[7];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t1 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN, t0, t1, in4, in5, in6, in7);
-  return e.emit(last, t2, sym_sub0);
+  return e.emit_simple(last, t2, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_1ede(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_simple_1ede(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN, t0, in2, in3, in4, in5, in6);
-  return e.emit(last, t1, sym_sub0);
+  return e.emit_simple(last, t1, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_7027(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_simple_7027(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN, t0, in2, in3, in4, in5, in6);
-  return e.emit(last, t1, sym_sub0);
+  return e.emit_simple(last, t1, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN_2388(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN_2388(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN, t0, in2, in3, in4, in5);
-  return e.emit(last, t1, sym_sub0);
+  return e.emit_simple(last, t1, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_8d15(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_simple_8d15(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6], &in7 = *in[7];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+  const auto t1 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN, t0, t1, in4, in5, in6, in7);
-  return e.emit(last, t2, sym_sub0_sub1);
+  return e.emit_simple(last, t2, sym_sub0_sub1);
 }
 
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_644d(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_simple_644d(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN, t0, in2, in3, in4, in5, in6);
-  return e.emit(last, t1, sym_sub0_sub1);
+  return e.emit_simple(last, t1, sym_sub0_sub1);
 }
 
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_e864(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_simple_e864(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN, t0, in2, in3, in4, in5, in6);
-  return e.emit(last, t1, sym_sub0_sub1);
+  return e.emit_simple(last, t1, sym_sub0_sub1);
 }
 
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_f254(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_simple_f254(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN, t0, in2, in3, in4, in5);
-  return e.emit(last, t1, sym_sub0_sub1);
+  return e.emit_simple(last, t1, sym_sub0_sub1);
 }
 
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN_dda0(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN_dda0(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6], &in7 = *in[7];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+  const auto t1 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN, t0, t1, in4, in5, in6, in7);
-  return e.emit(last, t2, sym_sub0_sub1);
+  return e.emit_simple(last, t2, sym_sub0_sub1);
 }
 
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN_a58f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN_a58f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN, t0, in2, in3, in4, in5, in6);
-  return e.emit(last, t1, sym_sub0_sub1);
+  return e.emit_simple(last, t1, sym_sub0_sub1);
 }
 
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN_29a6(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN_29a6(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN, t0, in2, in3, in4, in5, in6);
-  return e.emit(last, t1, sym_sub0_sub1);
+  return e.emit_simple(last, t1, sym_sub0_sub1);
 }
 
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN_ccc8(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN_ccc8(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
   const auto t1 = e.emit(inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN, t0, in2, in3, in4, in5);
-  return e.emit(last, t1, sym_sub0_sub1);
+  return e.emit_simple(last, t1, sym_sub0_sub1);
 }
 
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_0df0(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_simple_0df0(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10, t0, in2, in3, 3, 0, 1, in4, 0, 0, 0, 0);
-  return e.emit(last, t1, sym_sub0);
+  return e.emit_simple(last, t1, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_4143(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_simple_4143(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11, t0, in2, in3, 3, 0, 1, in4, 0, 0, 0, 0);
-  return e.emit(last, t1, sym_sub0);
+  return e.emit_simple(last, t1, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_bfaf(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_simple_bfaf(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12, t0, in2, in3, 3, 0, in4, 0, 0, 0);
-  return e.emit(last, t1, sym_sub0);
+  return e.emit_simple(last, t1, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_e23b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_simple_e23b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a, t0, in2, in3, 3, 1, in4, 0, 0, 0);
-  return e.emit(last, t1, sym_sub0);
+  return e.emit_simple(last, t1, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_a106(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_simple_a106(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi, t0, in2, in3, 3, 1, in4, 0, 0, 0, 0);
-  return e.emit(last, t1, sym_sub0);
+  return e.emit_simple(last, t1, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10_edb0(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10_simple_edb0(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t1 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10, t0, t1, in4, 3, 1, 1, in5, 0, 0, 0, 0);
-  return e.emit(last, t2, sym_sub0);
+  return e.emit_simple(last, t2, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11_c1aa(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11_simple_c1aa(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t1 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11, t0, t1, in4, 3, 1, 1, in5, 0, 0, 0, 0);
-  return e.emit(last, t2, sym_sub0);
+  return e.emit_simple(last, t2, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12_23b1(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12_simple_23b1(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12, t0, in2, in3, in4, 3, 1, in5, 0, 0, 0);
-  return e.emit(last, t1, sym_sub0);
+  return e.emit_simple(last, t1, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a_5551(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a_simple_5551(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64_Align2, in2, sym_sub0, in3, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t1 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64_Align2, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a, t0, t1, in4, 3, 1, in5, 0, 0, 0);
-  return e.emit(last, t2, sym_sub0);
+  return e.emit_simple(last, t2, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi_4841(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi_simple_4841(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t1 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
   const auto t2 = e.emit(inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi, t0, t1, in4, 3, 1, in5, 0, 0, 0, 0);
-  return e.emit(last, t2, sym_sub0);
+  return e.emit_simple(last, t2, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_9b72(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_simple_9b72(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_S_AND_B32, in2, 31);
   const auto t2 = e.emit(inst_S_LSHL_B64, t0, t1);
-  return e.emit(last, t2, sym_sub1);
+  return e.emit_simple(last, t2, sym_sub1);
 }
 
-Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_b82c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_simple_b82c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, in0, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, in0, sym_sub1);
   const auto t1 = e.emit(inst_S_AND_B32, in1, 31);
   const auto t2 = e.emit(inst_S_LSHL_B64, t0, t1);
-  return e.emit(last, t2, sym_sub1);
+  return e.emit_simple(last, t2, sym_sub1);
 }
 
-Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_7fe1(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_simple_7fe1(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, in0, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, in0, sym_sub1);
   const auto t1 = e.emit(inst_S_AND_B32, in1, 31);
   const auto t2 = e.emit(inst_S_LSHR_B64, t0, t1);
-  return e.emit(last, t2, sym_sub0);
+  return e.emit_simple(last, t2, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_805f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_simple_805f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_SReg_64, in0, sym_sub0, in1, sym_sub1);
   const auto t1 = e.emit(inst_S_AND_B32, in2, 31);
   const auto t2 = e.emit(inst_S_LSHR_B64, t0, t1);
-  return e.emit(last, t2, sym_sub0);
+  return e.emit_simple(last, t2, sym_sub0);
 }
 
-Operand emit_REG_SEQUENCE_a198(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
-  return e.emit(last, t0, in2, in3, in4, in5, in6);
-}
-
-Operand emit_REG_SEQUENCE_a3ab(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_a3ab(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_96, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
   return e.emit(last, t0, in3, in4, 1, in5, 0, 0, 0, 1, 0);
 }
 
-Operand emit_REG_SEQUENCE_a92d(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
-  return e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 0, 0, 0);
-}
-
-Operand emit_REG_SEQUENCE_aeb6(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_aeb6(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96_Align2, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_96_Align2, in0, sym_sub0, in1, sym_sub1, in2, sym_sub2);
   return e.emit(last, t0, in3, in4, 1, in5, 0, 0, 1, 0);
 }
 
-Operand emit_REG_SEQUENCE_b560(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64_Align2, in2, sym_sub0, in3, sym_sub1);
-  return e.emit(last, t0, t1, in4, 3, 1, in5, 0, 0, 0);
-}
-
-Operand emit_REG_SEQUENCE_b706(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand, &in7 = in[7]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
-  return e.emit(last, in0, t0, in3, in4, in5, in6, in7);
-}
-
-Operand emit_REG_SEQUENCE_bb58(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
-  return e.emit(last, t0, t1, in4, 3, 1, in5, 0, 0, 0, 0);
-}
-
-Operand emit_REG_SEQUENCE_c54d(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_REG_SEQUENCE_c54d(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in1, sym_sub0_sub1, in2, sym_sub2_sub3);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_128, in1, sym_sub0_sub1, in2, sym_sub2_sub3);
   return e.emit(last, in0, t0, in3, in4, 1);
 }
 
-Operand emit_REG_SEQUENCE_c65f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
-  return e.emit(last, in0, t0, in3, in4, 0);
-}
-
-Operand emit_REG_SEQUENCE_c76b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
-  return e.emit(last, in0, t0, in3, in4, 1, in5, 0, 0, 0, 0, 0);
-}
-
-Operand emit_REG_SEQUENCE_c772(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  const auto t1 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
-  return e.emit(last, t0, t1, in4, 3, 1, 1, in5, 0, 0, 0, 0);
-}
-
-Operand emit_REG_SEQUENCE_d29d(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
-  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
-  return e.emit(last, t0, in2, in3, 3, 1, in4, 0, 0, 0);
-}
-
-Operand emit_REG_SEQUENCE_d608(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_REG_SEQUENCE_d608(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in1, sym_sub0_sub1, in2, sym_sub2_sub3);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_128, in1, sym_sub0_sub1, in2, sym_sub2_sub3);
   return e.emit(last, in0, t0, in3, 1);
 }
 
-Operand emit_REG_SEQUENCE_de73(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
-  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96_Align2, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
-  return e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 0, 0);
-}
-
-Operand emit_REG_SEQUENCE_e8ba(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_REG_SEQUENCE_e8ba(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64_Align2, in0, sym_sub0, in1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64_Align2, in0, sym_sub0, in1, sym_sub1);
   return e.emit(last, t0, in2, in3, 1, in4, 0, 0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_REG_SEQUENCE_ed6f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64_Align2, in1, sym_sub0, in2, sym_sub1);
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64_Align2, in1, sym_sub0, in2, sym_sub1);
   return e.emit(last, in0, t0, in3, 1, 1, in4, 0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_ee63(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_REG_SEQUENCE_no_def_02f2(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_96_Align2, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
+  return e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 1, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_07a8(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
+  return e.emit(last, in0, t0, in3, in4, in5, in6);
+}
+
+Operand emit_REG_SEQUENCE_no_def_0898(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+  return e.emit(last, t0, in2, in3, in4, in5);
+}
+
+Operand emit_REG_SEQUENCE_no_def_2416(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_128, in1, sym_sub0_sub1, in2, sym_sub2_sub3);
+  return e.emit(last, in0, t0, in3, in4, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_377e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_128, in1, sym_sub0_sub1, in2, sym_sub2_sub3);
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
   return e.emit(last, in0, t0, in3, 0);
 }
 
-Operand emit_REG_SEQUENCE_f289(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_no_def_5738(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  return e.emit(last, t0, in2, in3, in4, in5, in6);
+}
+
+Operand emit_REG_SEQUENCE_no_def_576b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6], &in7 = *in[7];
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+  const auto t1 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
+  return e.emit(last, t0, t1, in4, in5, in6, in7);
+}
+
+Operand emit_REG_SEQUENCE_no_def_5a14(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
+  return e.emit(last, in0, t0, in3, 1, 1, 1, in4, 0, 0, 0, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_6c3b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64_Align2, in1, sym_sub0, in2, sym_sub1);
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  return e.emit(last, t0, in2, in3, in4, in5);
+}
+
+Operand emit_REG_SEQUENCE_no_def_75ac(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_96, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
+  return e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 0, 1, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_78c9(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_96, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
+  return e.emit(last, in0, t0, in4, in5, 1, 1, in6, 0, 0, 0, 0, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_84b6(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  return e.emit(last, t0, in2, in3, 3, 1, in4, 0, 0, 0, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_8a95(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
+  return e.emit(last, in0, t0, in3, 1, 1, in4, 0, 0, 0, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_9515(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6], &in7 = *in[7];
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t1 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
+  return e.emit(last, t0, t1, in4, in5, in6, in7);
+}
+
+Operand emit_REG_SEQUENCE_no_def_9a58(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_96, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
+  return e.emit(last, in0, t0, in4, in5, 2, 1, in6, 0, 0, 0, 0, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_9ee2(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  return e.emit(last, t0, in2, in3, 3, 0, 1, in4, 0, 0, 0, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_a198(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_128, in0, sym_sub0_sub1, in1, sym_sub2_sub3);
+  return e.emit(last, t0, in2, in3, in4, in5, in6);
+}
+
+Operand emit_REG_SEQUENCE_no_def_a92d(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_96, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
+  return e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 0, 0, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_b560(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t1 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64_Align2, in2, sym_sub0, in3, sym_sub1);
+  return e.emit(last, t0, t1, in4, 3, 1, in5, 0, 0, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_b706(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6], &in7 = *in[7];
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6, in7)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
+  return e.emit(last, in0, t0, in3, in4, in5, in6, in7);
+}
+
+Operand emit_REG_SEQUENCE_no_def_bb58(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t1 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
+  return e.emit(last, t0, t1, in4, 3, 1, in5, 0, 0, 0, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_c65f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
+  return e.emit(last, in0, t0, in3, in4, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_c76b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
+  return e.emit(last, in0, t0, in3, in4, 1, in5, 0, 0, 0, 0, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_c772(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  const auto t1 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in2, sym_sub0, in3, sym_sub1);
+  return e.emit(last, t0, t1, in4, 3, 1, 1, in5, 0, 0, 0, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_d29d(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  return e.emit(last, t0, in2, in3, 3, 1, in4, 0, 0, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_de73(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
+  if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_96_Align2, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
+  return e.emit(last, in0, t0, in4, in5, 1, in6, 0, 0, 0, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_ed6f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
+  if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64_Align2, in1, sym_sub0, in2, sym_sub1);
+  return e.emit(last, in0, t0, in3, 1, 1, in4, 0, 0, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_ee63(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_128, in1, sym_sub0_sub1, in2, sym_sub2_sub3);
+  return e.emit(last, in0, t0, in3, 0);
+}
+
+Operand emit_REG_SEQUENCE_no_def_f289(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
+  if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64_Align2, in1, sym_sub0, in2, sym_sub1);
   return e.emit(last, in0, t0, in3, in4, 1, in5, 0, 0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_f55c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_no_def_f55c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   return e.emit(last, t0, in2, in3, in4, 3, 1, in5, 0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_f728(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand;
+Operand emit_REG_SEQUENCE_no_def_f728(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5];
   if (is_missing(in0, in1, in2, in3, in4, in5)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in1, sym_sub0, in2, sym_sub1);
   return e.emit(last, in0, t0, in3, in4, 1, 1, in5, 0, 0, 0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_f8b4(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand, &in5 = in[5]->operand, &in6 = in[6]->operand;
+Operand emit_REG_SEQUENCE_no_def_f8b4(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4], &in5 = *in[5], &in6 = *in[6];
   if (is_missing(in0, in1, in2, in3, in4, in5, in6)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_96, in1, sym_sub0, in2, sym_sub1, in3, sym_sub2);
   return e.emit(last, in0, t0, in4, in5, 5, 1, in6, 0, 0, 0, 0, 0);
 }
 
-Operand emit_REG_SEQUENCE_f9f5(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand, &in4 = in[4]->operand;
+Operand emit_REG_SEQUENCE_no_def_f9f5(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3], &in4 = *in[4];
   if (is_missing(in0, in1, in2, in3, in4)) return no_operand;
-  const auto t0 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, in0, sym_sub0, in1, sym_sub1);
   return e.emit(last, t0, in2, in3, 3, 0, in4, 0, 0, 0);
 }
 
-Operand emit_S_AND_B32_24a4(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_S_AND_B32_24a4(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_S_AND_B32, 0xffff, in0);
   return e.emit(last, t0, in1);
 }
 
-Operand emit_S_AND_B32_5e25(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_AND_B32, 1, in0);
-  return e.emit(last, t0, 1);
-}
-
-Operand emit_S_AND_B32_S_ANDN2_B32_d87d(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_S_AND_B32_S_ANDN2_B32_d87d(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_S_AND_B32, in0, in1);
   const auto t1 = e.emit(inst_S_ANDN2_B32, in2, in1);
   return e.emit(last, t0, t1);
 }
 
-Operand emit_S_AND_B32_S_PACK_LL_B32_B16_6d25(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_S_AND_B32_S_PACK_LL_B32_B16_6d25(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_S_AND_B32, in2, 31);
-  const auto t1 = e.emit(inst_S_PACK_LL_B32_B16, in1, t0);
+  const auto t1 = e.emit_simple(inst_S_PACK_LL_B32_B16, in1, t0);
   return e.emit(last, in0, t1);
 }
 
-Operand emit_S_AND_B64_S_ANDN2_B64_cd73(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_S_AND_B32_no_def_5e25(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  if (is_missing(in0)) return no_operand;
+  if (!e.is_scheduled() && e.has_results()) return no_operand;
+  const auto t0 = e.emit(inst_S_AND_B32, 1, in0);
+  return e.emit(last, t0, 1);
+}
+
+Operand emit_S_AND_B64_S_ANDN2_B64_cd73(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
   const auto t0 = e.emit(inst_S_AND_B64, in0, in1);
   const auto t1 = e.emit(inst_S_ANDN2_B64, in2, in1);
   return e.emit(last, t0, t1);
 }
 
-Operand emit_S_ASHR_I32_d64b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_ASHR_I32_simple_d64b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_ASHR_I32, in0, 31);
-  return e.emit(last, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
+  return e.emit_simple(last, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
 }
 
-Operand emit_S_BCNT1_I32_B64_S_MOV_B32_7dd4(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_BCNT1_I32_B64_S_MOV_B32_simple_7dd4(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
   const auto t0 = e.emit(inst_S_BCNT1_I32_B64, in0);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0);
-  return e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0);
+  return e.emit_simple(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-Operand emit_S_FF1_I32_B32_0e65(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_FF1_I32_B32_0e65(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_FF1_I32_B32, in0);
+  const auto t0 = e.emit_simple(inst_S_FF1_I32_B32, in0);
   return e.emit(last, t0, 32);
 }
 
-Operand emit_S_FF1_I32_B64_S_MOV_B32_5d34(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_FF1_I32_B64_S_MOV_B32_simple_5d34(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_FF1_I32_B64, in0);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0);
-  return e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_S_FF1_I32_B64, in0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0);
+  return e.emit_simple(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-Operand emit_S_FLBIT_I32_B32_a477(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_FLBIT_I32_B32_a477(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_FLBIT_I32_B32, in0);
+  const auto t0 = e.emit_simple(inst_S_FLBIT_I32_B32, in0);
   return e.emit(last, t0, 32);
 }
 
-Operand emit_S_FLBIT_I32_B64_S_MOV_B32_8a15(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_FLBIT_I32_B64_S_MOV_B32_simple_8a15(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_FLBIT_I32_B64, in0);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0);
-  return e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_S_FLBIT_I32_B64, in0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0);
+  return e.emit_simple(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-Operand emit_S_MOV_B32_14fe(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_14fe(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x8000);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x8000);
   return e.emit(last, t0, in0);
 }
 
-Operand emit_S_MOV_B32_2f0f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
-  return e.emit(last, t0, in0, in1);
-}
-
-Operand emit_S_MOV_B32_3d96(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, in2);
-  const auto t1 = e.emit(inst_S_MOV_B32, in3);
-  return e.emit(last, in0, in1, 0, t0, 0, t1, 0, 0);
-}
-
-Operand emit_S_MOV_B32_4364(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x5040100);
-  return e.emit(last, in0, in1, t0);
-}
-
-Operand emit_S_MOV_B32_53e2(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_6ceb(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x2030001);
-  return e.emit(last, 0, in0, t0);
-}
-
-Operand emit_S_MOV_B32_6027(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, in0);
-  const auto t1 = e.emit(inst_S_MOV_B32, in1);
-  return e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
-}
-
-Operand emit_S_MOV_B32_6380(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0xc0c0001);
-  return e.emit(last, 0, in0, t0);
-}
-
-Operand emit_S_MOV_B32_6ceb(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0xffff);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0xffff);
   return e.emit(last, t0, in0);
 }
 
-Operand emit_S_MOV_B32_6e51(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, in1);
-  const auto t1 = e.emit(inst_S_MOV_B32, in2);
-  return e.emit(last, 0, in0, 0, t0, 0, t1, 0, 0);
-}
-
-Operand emit_S_MOV_B32_7518(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, in0);
-  return e.emit(last, t0, in1, in2);
-}
-
-Operand emit_S_MOV_B32_7951(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, in2);
-  return e.emit(last, in0, in1, 0, t0);
-}
-
-Operand emit_S_MOV_B32_8621(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7060302);
-  return e.emit(last, in0, in1, t0);
-}
-
-Operand emit_S_MOV_B32_88a7(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_88a7(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff7fff);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fff7fff);
   return e.emit(last, t0, in0);
 }
 
-Operand emit_S_MOV_B32_8a61(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_8a61(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fff);
   return e.emit(last, t0, in0);
 }
 
-Operand emit_S_MOV_B32_953f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, in1);
-  const auto t1 = e.emit(inst_S_MOV_B32, in2);
-  return e.emit(last, in0, t0, t1);
-}
-
-Operand emit_S_MOV_B32_EXTRACT_SUBREG_78a3(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_simple_861f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  return e.emit(last, t0, in0, t1);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fff);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t2 = e.emit_simple(inst_V_LSHRREV_B32_e64, 16, t1);
+  return e.emit_simple(last, t0, in0, t2);
 }
 
-Operand emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_861f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_S_MOV_B32_EXTRACT_SUBREG_simple_78a3(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t2 = e.emit(inst_V_LSHRREV_B32_e64, 16, t1);
-  return e.emit(last, t0, in0, t2);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  return e.emit_simple(last, t0, in0, t1);
 }
 
-Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0);
-  const auto t1 = e.emit(inst_S_MOV_B32, -0x3e100000);
-  const auto t2 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
-  const auto t3 = e.emit(inst_V_TRUNC_F64_e32, in0);
-  const auto t4 = e.emit(inst_S_MOV_B32, -32);
-  const auto t5 = e.emit(inst_V_LDEXP_F64_e64, 0, t3, 0, t4, 0, 0);
-  const auto t6 = e.emit(inst_V_FLOOR_F64_e32, t5);
-  const auto t7 = e.emit(inst_V_FMA_F64_e64, 0, t2, 0, t6, 0, t3, 0, 0);
-  const auto t8 = e.emit(inst_V_CVT_U32_F64_e32, t7);
-  const auto t9 = e.emit(inst_V_CVT_U32_F64_e32, t6);
-  return e.emit(last, sym_VReg_64, t8, sym_sub0, t9, sym_sub1);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, -0x3e100000);
+  const auto t2 = e.emit_simple(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t3 = e.emit_simple(inst_V_TRUNC_F64_e32, in0);
+  const auto t4 = e.emit_move(inst_S_MOV_B32, -32);
+  const auto t5 = e.emit_simple(inst_V_LDEXP_F64_e64, 0, t3, 0, t4, 0, 0);
+  const auto t6 = e.emit_simple(inst_V_FLOOR_F64_e32, t5);
+  const auto t7 = e.emit_simple(inst_V_FMA_F64_e64, 0, t2, 0, t6, 0, t3, 0, 0);
+  const auto t8 = e.emit_simple(inst_V_CVT_U32_F64_e32, t7);
+  const auto t9 = e.emit_simple(inst_V_CVT_U32_F64_e32, t6);
+  return e.emit_simple(last, sym_VReg_64, t8, sym_sub0, t9, sym_sub1);
 }
 
-Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0);
-  const auto t1 = e.emit(inst_S_MOV_B32, -0x3e100000);
-  const auto t2 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
-  const auto t3 = e.emit(inst_V_TRUNC_F64_e32, in0);
-  const auto t4 = e.emit(inst_S_MOV_B32, -32);
-  const auto t5 = e.emit(inst_V_LDEXP_F64_e64, 0, t3, 0, t4, 0, 0);
-  const auto t6 = e.emit(inst_V_FLOOR_F64_e32, t5);
-  const auto t7 = e.emit(inst_V_FMA_F64_e64, 0, t2, 0, t6, 0, t3, 0, 0);
-  const auto t8 = e.emit(inst_V_CVT_U32_F64_e32, t7);
-  const auto t9 = e.emit(inst_V_CVT_I32_F64_e32, t6);
-  return e.emit(last, sym_VReg_64, t8, sym_sub0, t9, sym_sub1);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, -0x3e100000);
+  const auto t2 = e.emit_simple(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t3 = e.emit_simple(inst_V_TRUNC_F64_e32, in0);
+  const auto t4 = e.emit_move(inst_S_MOV_B32, -32);
+  const auto t5 = e.emit_simple(inst_V_LDEXP_F64_e64, 0, t3, 0, t4, 0, 0);
+  const auto t6 = e.emit_simple(inst_V_FLOOR_F64_e32, t5);
+  const auto t7 = e.emit_simple(inst_V_FMA_F64_e64, 0, t2, 0, t6, 0, t3, 0, 0);
+  const auto t8 = e.emit_simple(inst_V_CVT_U32_F64_e32, t7);
+  const auto t9 = e.emit_simple(inst_V_CVT_I32_F64_e32, t6);
+  return e.emit_simple(last, sym_VReg_64, t8, sym_sub0, t9, sym_sub1);
 }
 
-Operand emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
   const auto t1 = e.emit(inst_S_AND_B32, in0, t0);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in1, sym_sub1);
-  const auto t3 = e.emit(inst_S_MOV_B32, -0x80000000ll);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, in1, sym_sub1);
+  const auto t3 = e.emit_move(inst_S_MOV_B32, -0x80000000ll);
   const auto t4 = e.emit(inst_S_AND_B32, t2, t3);
   return e.emit(last, t1, t4);
 }
 
-Operand emit_S_MOV_B32_S_AND_B32_fcb0(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_S_MOV_B32_S_AND_B32_fcb0(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
   const auto t1 = e.emit(inst_S_AND_B32, in0, t0);
-  const auto t2 = e.emit(inst_S_MOV_B32, -0x80000000ll);
+  const auto t2 = e.emit_move(inst_S_MOV_B32, -0x80000000ll);
   const auto t3 = e.emit(inst_S_AND_B32, in1, t2);
   return e.emit(last, t1, t3);
 }
 
-Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_e234(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_simple_e234(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, in1);
-  const auto t1 = e.emit(inst_S_MUL_I32, in0, t0);
-  const auto t2 = e.emit(inst_S_MUL_HI_I32, in0, t0);
-  return e.emit(last, sym_SReg_64, t1, sym_sub0, t2, sym_sub1);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, in1);
+  const auto t1 = e.emit_simple(inst_S_MUL_I32, in0, t0);
+  const auto t2 = e.emit_simple(inst_S_MUL_HI_I32, in0, t0);
+  return e.emit_simple(last, sym_SReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_74b9(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_simple_74b9(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, in1);
-  const auto t1 = e.emit(inst_S_MUL_I32, in0, t0);
-  const auto t2 = e.emit(inst_S_MUL_HI_U32, in0, t0);
-  return e.emit(last, sym_SReg_64, t1, sym_sub0, t2, sym_sub1);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, in1);
+  const auto t1 = e.emit_simple(inst_S_MUL_I32, in0, t0);
+  const auto t2 = e.emit_simple(inst_S_MUL_HI_U32, in0, t0);
+  return e.emit_simple(last, sym_SReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-Operand emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_d4f7(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_simple_d4f7(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x37ff);
-  const auto t2 = e.emit(inst_V_BFI_B32_e64, t0, t1, in0);
-  const auto t3 = e.emit(inst_V_ADD_F16_e64, 0, in0, 0, t2, 0, 0);
-  return e.emit(last, 0, t3, 0, 0);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fff);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x37ff);
+  const auto t2 = e.emit_simple(inst_V_BFI_B32_e64, t0, t1, in0);
+  const auto t3 = e.emit_simple(inst_V_ADD_F16_e64, 0, in0, 0, t2, 0, 0);
+  return e.emit_simple(last, 0, t3, 0, 0);
 }
 
-Operand emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_8b11(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_simple_8b11(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x37ff);
-  const auto t2 = e.emit(inst_V_BFI_B32_e64, t0, t1, in0);
-  const auto t3 = e.emit(inst_V_ADD_F16_fake16_e64, 0, in0, 0, t2, 0, 0);
-  return e.emit(last, 0, t3, 0, 0);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fff);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x37ff);
+  const auto t2 = e.emit_simple(inst_V_BFI_B32_e64, t0, t1, in0);
+  const auto t3 = e.emit_simple(inst_V_ADD_F16_fake16_e64, 0, in0, 0, t2, 0, 0);
+  return e.emit_simple(last, 0, t3, 0, 0);
 }
 
-Operand emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_83eb(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_simple_83eb(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x3effffff);
-  const auto t2 = e.emit(inst_V_BFI_B32_e64, t0, t1, in0);
-  const auto t3 = e.emit(inst_V_ADD_F32_e64, 0, in0, 0, t2, 0, 0);
-  return e.emit(last, t3);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x3effffff);
+  const auto t2 = e.emit_simple(inst_V_BFI_B32_e64, t0, t1, in0);
+  const auto t3 = e.emit_simple(inst_V_ADD_F32_e64, 0, in0, 0, t2, 0, 0);
+  return e.emit_simple(last, t3);
 }
 
-Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x1f800000);
-  const auto t1 = e.emit(inst_V_CMP_GT_F32_e64, 0, t0, 0, in0, 0);
-  const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 64, t1);
-  const auto t3 = e.emit(inst_V_LDEXP_F32_e64, 0, in0, 0, t2, 0, 0);
-  const auto t4 = e.emit(inst_V_SQRT_F32_e32, t3);
-  const auto t5 = e.emit(inst_V_ADD_U32_e64, -1, t4, 0);
-  const auto t6 = e.emit(inst_V_FMA_F32_e64, 1, t5, 0, t4, 0, t3, 0, 0);
-  const auto t7 = e.emit(inst_V_CMP_GE_F32_e64, 0, 0, 0, t6, 0);
-  const auto t8 = e.emit(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t7);
-  const auto t9 = e.emit(inst_V_ADD_U32_e64, 1, t4, 0);
-  const auto t10 = e.emit(inst_V_FMA_F32_e64, 1, t9, 0, t4, 0, t3, 0, 0);
-  const auto t11 = e.emit(inst_V_CMP_LT_F32_e64, 0, 0, 0, t10, 0);
-  const auto t12 = e.emit(inst_V_CNDMASK_B32_e64, 0, t8, 0, t9, t11);
-  const auto t13 = e.emit(inst_V_MOV_B32_e32, -32);
-  const auto t14 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, t13, t1);
-  return e.emit(last, 0, t12, 0, t14, 0, 0);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x1f800000);
+  const auto t1 = e.emit_simple(inst_V_CMP_GT_F32_e64, 0, t0, 0, in0, 0);
+  const auto t2 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, 0, 0, 64, t1);
+  const auto t3 = e.emit_simple(inst_V_LDEXP_F32_e64, 0, in0, 0, t2, 0, 0);
+  const auto t4 = e.emit_simple(inst_V_SQRT_F32_e32, t3);
+  const auto t5 = e.emit_simple(inst_V_ADD_U32_e64, -1, t4, 0);
+  const auto t6 = e.emit_simple(inst_V_FMA_F32_e64, 1, t5, 0, t4, 0, t3, 0, 0);
+  const auto t7 = e.emit_simple(inst_V_CMP_GE_F32_e64, 0, 0, 0, t6, 0);
+  const auto t8 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t4, 0, t5, t7);
+  const auto t9 = e.emit_simple(inst_V_ADD_U32_e64, 1, t4, 0);
+  const auto t10 = e.emit_simple(inst_V_FMA_F32_e64, 1, t9, 0, t4, 0, t3, 0, 0);
+  const auto t11 = e.emit_simple(inst_V_CMP_LT_F32_e64, 0, 0, 0, t10, 0);
+  const auto t12 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t8, 0, t9, t11);
+  const auto t13 = e.emit_move(inst_V_MOV_B32_e32, -32);
+  const auto t14 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, 0, 0, t13, t1);
+  return e.emit_simple(last, 0, t12, 0, t14, 0, 0);
 }
 
-Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x3e9a209a);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x800000);
-  const auto t2 = e.emit(inst_V_CMP_GT_F32_e64, 0, t1, 2, in0, 0);
-  const auto t3 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 32, t2);
-  const auto t4 = e.emit(inst_V_LDEXP_F32_e64, 0, in0, 0, t3, 0, 0);
-  const auto t5 = e.emit(inst_V_LOG_F32_e32, t4);
-  const auto t6 = e.emit(inst_V_CVT_F32_I32_e32, t3);
-  const auto t7 = e.emit(inst_V_SUB_F32_e64, 0, t5, 0, t6, 0, 0);
-  const auto t8 = e.emit(inst_V_MUL_F32_e32, 0x3284fbcf, t7);
-  return e.emit(last, 0, t0, 0, t7, 0, t8, 0, 0);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x3e9a209a);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x800000);
+  const auto t2 = e.emit_simple(inst_V_CMP_GT_F32_e64, 0, t1, 2, in0, 0);
+  const auto t3 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, 0, 0, 32, t2);
+  const auto t4 = e.emit_simple(inst_V_LDEXP_F32_e64, 0, in0, 0, t3, 0, 0);
+  const auto t5 = e.emit_simple(inst_V_LOG_F32_e32, t4);
+  const auto t6 = e.emit_simple(inst_V_CVT_F32_I32_e32, t3);
+  const auto t7 = e.emit_simple(inst_V_SUB_F32_e64, 0, t5, 0, t6, 0, 0);
+  const auto t8 = e.emit_simple(inst_V_MUL_F32_e32, 0x3284fbcf, t7);
+  return e.emit_simple(last, 0, t0, 0, t7, 0, t8, 0, 0);
 }
 
-Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x800000);
-  const auto t1 = e.emit(inst_V_CMP_GT_F32_e64, 0, t0, 2, in0, 0);
-  const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 32, t1);
-  const auto t3 = e.emit(inst_V_LDEXP_F32_e64, 0, in0, 0, t2, 0, 0);
-  const auto t4 = e.emit(inst_V_LOG_F32_e32, t3);
-  const auto t5 = e.emit(inst_V_CVT_F32_I32_e32, t2);
-  return e.emit(last, 0, t4, 0, t5, 0, 0);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x800000);
+  const auto t1 = e.emit_simple(inst_V_CMP_GT_F32_e64, 0, t0, 2, in0, 0);
+  const auto t2 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, 0, 0, 32, t1);
+  const auto t3 = e.emit_simple(inst_V_LDEXP_F32_e64, 0, in0, 0, t2, 0, 0);
+  const auto t4 = e.emit_simple(inst_V_LOG_F32_e32, t3);
+  const auto t5 = e.emit_simple(inst_V_CVT_F32_I32_e32, t2);
+  return e.emit_simple(last, 0, t4, 0, t5, 0, 0);
 }
 
-Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x3f317217);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x800000);
-  const auto t2 = e.emit(inst_V_CMP_GT_F32_e64, 0, t1, 2, in0, 0);
-  const auto t3 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 32, t2);
-  const auto t4 = e.emit(inst_V_LDEXP_F32_e64, 0, in0, 0, t3, 0, 0);
-  const auto t5 = e.emit(inst_V_LOG_F32_e32, t4);
-  const auto t6 = e.emit(inst_V_CVT_F32_I32_e32, t3);
-  const auto t7 = e.emit(inst_V_SUB_F32_e64, 0, t5, 0, t6, 0, 0);
-  const auto t8 = e.emit(inst_V_MUL_F32_e32, 0x3377d1cf, t7);
-  return e.emit(last, 0, t0, 0, t7, 0, t8, 0, 0);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x3f317217);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x800000);
+  const auto t2 = e.emit_simple(inst_V_CMP_GT_F32_e64, 0, t1, 2, in0, 0);
+  const auto t3 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, 0, 0, 32, t2);
+  const auto t4 = e.emit_simple(inst_V_LDEXP_F32_e64, 0, in0, 0, t3, 0, 0);
+  const auto t5 = e.emit_simple(inst_V_LOG_F32_e32, t4);
+  const auto t6 = e.emit_simple(inst_V_CVT_F32_I32_e32, t3);
+  const auto t7 = e.emit_simple(inst_V_SUB_F32_e64, 0, t5, 0, t6, 0, 0);
+  const auto t8 = e.emit_simple(inst_V_MUL_F32_e32, 0x3377d1cf, t7);
+  return e.emit_simple(last, 0, t0, 0, t7, 0, t8, 0, 0);
 }
 
-Operand emit_S_MOV_B32_V_LOG_F16_e64_0256(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_V_LOG_F16_e64_simple_0256(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x398c);
-  const auto t1 = e.emit(inst_V_LOG_F16_e64, 0, in0, 0, 0);
-  return e.emit(last, 0, t0, 0, t1, 0, 0);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x398c);
+  const auto t1 = e.emit_simple(inst_V_LOG_F16_e64, 0, in0, 0, 0);
+  return e.emit_simple(last, 0, t0, 0, t1, 0, 0);
 }
 
-Operand emit_S_MOV_B32_V_LOG_F16_e64_4de2(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_V_LOG_F16_e64_simple_4de2(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x34d1);
-  const auto t1 = e.emit(inst_V_LOG_F16_e64, 0, in0, 0, 0);
-  return e.emit(last, 0, t0, 0, t1, 0, 0);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x34d1);
+  const auto t1 = e.emit_simple(inst_V_LOG_F16_e64, 0, in0, 0, 0);
+  return e.emit_simple(last, 0, t0, 0, t1, 0, 0);
 }
 
-Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_simple_a786(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x34d1);
-  const auto t1 = e.emit(inst_V_LOG_F16_fake16_e64, 0, in0, 0, 0);
-  return e.emit(last, 0, t0, 0, t1, 0, 0);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x34d1);
+  const auto t1 = e.emit_simple(inst_V_LOG_F16_fake16_e64, 0, in0, 0, 0);
+  return e.emit_simple(last, 0, t0, 0, t1, 0, 0);
 }
 
-Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_simple_f1d5(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x398c);
-  const auto t1 = e.emit(inst_V_LOG_F16_fake16_e64, 0, in0, 0, 0);
-  return e.emit(last, 0, t0, 0, t1, 0, 0);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x398c);
+  const auto t1 = e.emit_simple(inst_V_LOG_F16_fake16_e64, 0, in0, 0, 0);
+  return e.emit_simple(last, 0, t0, 0, t1, 0, 0);
 }
 
-Operand emit_S_MOV_B32_V_LSHLREV_B32_e64_f397(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_S_MOV_B32_V_LSHLREV_B32_e64_simple_f397(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  const auto t1 = e.emit(inst_V_LSHLREV_B32_e64, 16, in1);
-  return e.emit(last, t0, in0, t1);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
+  const auto t1 = e.emit_simple(inst_V_LSHLREV_B32_e64, 16, in1);
+  return e.emit_simple(last, t0, in0, t1);
 }
 
-Operand emit_S_MOV_B32_V_LSHRREV_B32_e64_3ee4(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_S_MOV_B32_V_LSHRREV_B32_e64_simple_3ee4(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff);
-  const auto t1 = e.emit(inst_V_LSHRREV_B32_e64, 16, in1);
-  return e.emit(last, t0, in0, t1);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fff);
+  const auto t1 = e.emit_simple(inst_V_LSHRREV_B32_e64, 16, in1);
+  return e.emit_simple(last, t0, in0, t1);
 }
 
-Operand emit_S_MOV_B32_V_MED3_I32_e64_a870(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_S_MOV_B32_V_MED3_I32_e64_simple_a870(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, -64);
-  const auto t1 = e.emit(inst_V_MED3_I32_e64, in2, t0, 64);
-  return e.emit(last, in0, in1, 0, t1, 0, 0);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, -64);
+  const auto t1 = e.emit_simple(inst_V_MED3_I32_e64, in2, t0, 64);
+  return e.emit_simple(last, in0, in1, 0, t1, 0, 0);
 }
 
-Operand emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_2387(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_2387(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x32a57060);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x3fb8aa3b);
-  const auto t2 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, in0, 0, 0);
-  const auto t3 = e.emit(inst_S_MOV_B32, 0x43800000);
-  const auto t4 = e.emit(inst_V_MED3_F32_e64, 0, t2, 1, t3, 0, t3, 0, 0);
-  const auto t5 = e.emit(inst_V_RNDNE_F32_e32, t4);
-  const auto t6 = e.emit(inst_V_FMA_F32_e64, 0, t1, 0, in0, 1, t5, 0, 0);
-  const auto t7 = e.emit(inst_V_FMA_F32_e64, 0, t0, 0, in0, 0, t6, 0, 0);
-  const auto t8 = e.emit(inst_V_EXP_F32_e32, t7);
-  const auto t9 = e.emit(inst_V_CVT_I32_F32_e32, t5);
-  return e.emit(last, 0, t8, 0, t9, 0, 0);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x32a57060);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x3fb8aa3b);
+  const auto t2 = e.emit_simple(inst_V_MUL_F32_e64, 0, t1, 0, in0, 0, 0);
+  const auto t3 = e.emit_move(inst_S_MOV_B32, 0x43800000);
+  const auto t4 = e.emit_simple(inst_V_MED3_F32_e64, 0, t2, 1, t3, 0, t3, 0, 0);
+  const auto t5 = e.emit_simple(inst_V_RNDNE_F32_e32, t4);
+  const auto t6 = e.emit_simple(inst_V_FMA_F32_e64, 0, t1, 0, in0, 1, t5, 0, 0);
+  const auto t7 = e.emit_simple(inst_V_FMA_F32_e64, 0, t0, 0, in0, 0, t6, 0, 0);
+  const auto t8 = e.emit_simple(inst_V_EXP_F32_e32, t7);
+  const auto t9 = e.emit_simple(inst_V_CVT_I32_F32_e32, t5);
+  return e.emit_simple(last, 0, t8, 0, t9, 0, 0);
 }
 
-Operand emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x33979a37);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x40549a78);
-  const auto t2 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, in0, 0, 0);
-  const auto t3 = e.emit(inst_S_MOV_B32, 0x43800000);
-  const auto t4 = e.emit(inst_V_MED3_F32_e64, 0, t2, 1, t3, 0, t3, 0, 0);
-  const auto t5 = e.emit(inst_V_RNDNE_F32_e32, t4);
-  const auto t6 = e.emit(inst_V_FMA_F32_e64, 0, t1, 0, in0, 1, t5, 0, 0);
-  const auto t7 = e.emit(inst_V_FMA_F32_e64, 0, t0, 0, in0, 0, t6, 0, 0);
-  const auto t8 = e.emit(inst_V_EXP_F32_e32, t7);
-  const auto t9 = e.emit(inst_V_CVT_I32_F32_e32, t5);
-  return e.emit(last, 0, t8, 0, t9, 0, 0);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x33979a37);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x40549a78);
+  const auto t2 = e.emit_simple(inst_V_MUL_F32_e64, 0, t1, 0, in0, 0, 0);
+  const auto t3 = e.emit_move(inst_S_MOV_B32, 0x43800000);
+  const auto t4 = e.emit_simple(inst_V_MED3_F32_e64, 0, t2, 1, t3, 0, t3, 0, 0);
+  const auto t5 = e.emit_simple(inst_V_RNDNE_F32_e32, t4);
+  const auto t6 = e.emit_simple(inst_V_FMA_F32_e64, 0, t1, 0, in0, 1, t5, 0, 0);
+  const auto t7 = e.emit_simple(inst_V_FMA_F32_e64, 0, t0, 0, in0, 0, t6, 0, 0);
+  const auto t8 = e.emit_simple(inst_V_EXP_F32_e32, t7);
+  const auto t9 = e.emit_simple(inst_V_CVT_I32_F32_e32, t5);
+  return e.emit_simple(last, 0, t8, 0, t9, 0, 0);
 }
 
-Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, -0x30800000);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x2f800000);
-  const auto t2 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, in0, 0, 0);
-  const auto t3 = e.emit(inst_V_TRUNC_F32_e32, t2);
-  const auto t4 = e.emit(inst_V_FMA_F32_e64, 0, t0, 0, t3, 0, in0, 0, 0);
-  const auto t5 = e.emit(inst_V_CVT_U32_F32_e32, t4);
-  const auto t6 = e.emit(inst_V_CVT_U32_F32_e32, t3);
-  return e.emit(last, sym_VReg_64, t5, sym_sub0, t6, sym_sub1);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, -0x30800000);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x2f800000);
+  const auto t2 = e.emit_simple(inst_V_MUL_F32_e64, 0, t1, 0, in0, 0, 0);
+  const auto t3 = e.emit_simple(inst_V_TRUNC_F32_e32, t2);
+  const auto t4 = e.emit_simple(inst_V_FMA_F32_e64, 0, t0, 0, t3, 0, in0, 0, 0);
+  const auto t5 = e.emit_simple(inst_V_CVT_U32_F32_e32, t4);
+  const auto t6 = e.emit_simple(inst_V_CVT_U32_F32_e32, t3);
+  return e.emit_simple(last, sym_VReg_64, t5, sym_sub0, t6, sym_sub1);
 }
 
-Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, -0x30800000);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x2f800000);
-  const auto t2 = e.emit(inst_V_MUL_F32_e64, 0, t1, 2, in0, 0, 0);
-  const auto t3 = e.emit(inst_V_TRUNC_F32_e32, t2);
-  const auto t4 = e.emit(inst_V_FMA_F32_e64, 0, t0, 0, t3, 2, in0, 0, 0);
-  const auto t5 = e.emit(inst_V_CVT_U32_F32_e32, t4);
-  const auto t6 = e.emit(inst_V_ASHRREV_I32_e64, 31, in0);
-  const auto t7 = e.emit(inst_V_XOR_B32_e64, t5, t6);
-  const auto t8 = e.emit(inst_V_CVT_U32_F32_e32, t3);
-  const auto t9 = e.emit(inst_V_XOR_B32_e64, t8, t6);
-  const auto t10 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t7, sym_sub0, t9, sym_sub1);
-  const auto t11 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t6, sym_sub0, t6, sym_sub1);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, -0x30800000);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x2f800000);
+  const auto t2 = e.emit_simple(inst_V_MUL_F32_e64, 0, t1, 2, in0, 0, 0);
+  const auto t3 = e.emit_simple(inst_V_TRUNC_F32_e32, t2);
+  const auto t4 = e.emit_simple(inst_V_FMA_F32_e64, 0, t0, 0, t3, 2, in0, 0, 0);
+  const auto t5 = e.emit_simple(inst_V_CVT_U32_F32_e32, t4);
+  const auto t6 = e.emit_simple(inst_V_ASHRREV_I32_e64, 31, in0);
+  const auto t7 = e.emit_simple(inst_V_XOR_B32_e64, t5, t6);
+  const auto t8 = e.emit_simple(inst_V_CVT_U32_F32_e32, t3);
+  const auto t9 = e.emit_simple(inst_V_XOR_B32_e64, t8, t6);
+  const auto t10 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, t7, sym_sub0, t9, sym_sub1);
+  const auto t11 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, t6, sym_sub0, t6, sym_sub1);
   return e.emit(last, t10, t11);
 }
 
-Operand emit_S_MOV_B32_a04a(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
-  if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, in2);
-  const auto t1 = e.emit(inst_S_MOV_B32, in3);
-  return e.emit(last, in0, in1, 0, t0, 0, t1, 0, 0, 0);
-}
-
-Operand emit_S_MOV_B32_a643(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fff7fff);
-  return e.emit(last, t0, in0, in1);
-}
-
-Operand emit_S_MOV_B32_af37(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  return e.emit(last, t0, in0, in1);
-}
-
-Operand emit_S_MOV_B32_b067(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_b54c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0);
-  return e.emit(last, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
-}
-
-Operand emit_S_MOV_B32_b54c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x7fffffff);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
   return e.emit(last, t0, in0);
 }
 
-Operand emit_S_MOV_B32_bbb2(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_c57a(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0x10203);
-  return e.emit(last, 0, in0, t0);
-}
-
-Operand emit_S_MOV_B32_bf83(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
-  if (is_missing(in0, in1, in2)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, in2);
-  return e.emit(last, in0, in1, t0);
-}
-
-Operand emit_S_MOV_B32_c57a(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, -0x80000000ll);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, -0x80000000ll);
   return e.emit(last, t0, in0);
 }
 
-Operand emit_S_MOV_B32_cfd4(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_S_MOV_B32_cfd4(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, in1);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, in1);
   return e.emit(last, in0, t0, in2, 0);
 }
 
-Operand emit_S_MOV_B32_ec43(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_S_MOV_B32_ec43(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, -0x7fff8000);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, -0x7fff8000);
   return e.emit(last, t0, in0);
 }
 
-Operand emit_S_MOV_B32_fb83(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_S_MOV_B32_fb83(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, in1);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, in1);
   return e.emit(last, in0, t0, 0, 0);
 }
 
-Operand emit_S_MOV_B32_fd69(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MOV_B32, 0xffff);
-  return e.emit(last, t0, in0, in1);
+Operand emit_S_MOV_B32_simple_14fe(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  if (is_missing(in0)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x8000);
+  return e.emit_simple(last, t0, in0);
 }
 
-Operand emit_S_MUL_I32_S_MUL_HI_I32_7014(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_S_MOV_B32_simple_2f0f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MUL_I32, in0, in1);
-  const auto t1 = e.emit(inst_S_MUL_HI_I32, in0, in1);
-  return e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fff);
+  return e.emit_simple(last, t0, in0, in1);
 }
 
-Operand emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_S_MOV_B32_simple_3d96(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, in2);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, in3);
+  return e.emit_simple(last, in0, in1, 0, t0, 0, t1, 0, 0);
+}
+
+Operand emit_S_MOV_B32_simple_4364(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MUL_I32, in0, in1);
-  const auto t1 = e.emit(inst_S_MUL_HI_I32, in0, in1);
-  const auto t2 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x5040100);
+  return e.emit_simple(last, in0, in1, t0);
+}
+
+Operand emit_S_MOV_B32_simple_53e2(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  if (is_missing(in0)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x2030001);
+  return e.emit_simple(last, 0, in0, t0);
+}
+
+Operand emit_S_MOV_B32_simple_6027(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  if (is_missing(in0, in1)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, in0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, in1);
+  return e.emit_simple(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+}
+
+Operand emit_S_MOV_B32_simple_6380(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  if (is_missing(in0)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0xc0c0001);
+  return e.emit_simple(last, 0, in0, t0);
+}
+
+Operand emit_S_MOV_B32_simple_6e51(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
+  if (is_missing(in0, in1, in2)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, in1);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, in2);
+  return e.emit_simple(last, 0, in0, 0, t0, 0, t1, 0, 0);
+}
+
+Operand emit_S_MOV_B32_simple_7518(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
+  if (is_missing(in0, in1, in2)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, in0);
+  return e.emit_simple(last, t0, in1, in2);
+}
+
+Operand emit_S_MOV_B32_simple_7951(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
+  if (is_missing(in0, in1, in2)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, in2);
+  return e.emit_simple(last, in0, in1, 0, t0);
+}
+
+Operand emit_S_MOV_B32_simple_8621(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  if (is_missing(in0, in1)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7060302);
+  return e.emit_simple(last, in0, in1, t0);
+}
+
+Operand emit_S_MOV_B32_simple_88a7(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  if (is_missing(in0)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fff7fff);
+  return e.emit_simple(last, t0, in0);
+}
+
+Operand emit_S_MOV_B32_simple_8a61(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  if (is_missing(in0)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fff);
+  return e.emit_simple(last, t0, in0);
+}
+
+Operand emit_S_MOV_B32_simple_953f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
+  if (is_missing(in0, in1, in2)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, in1);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, in2);
+  return e.emit_simple(last, in0, t0, t1);
+}
+
+Operand emit_S_MOV_B32_simple_a04a(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
+  if (is_missing(in0, in1, in2, in3)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, in2);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, in3);
+  return e.emit_simple(last, in0, in1, 0, t0, 0, t1, 0, 0, 0);
+}
+
+Operand emit_S_MOV_B32_simple_a643(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  if (is_missing(in0, in1)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fff7fff);
+  return e.emit_simple(last, t0, in0, in1);
+}
+
+Operand emit_S_MOV_B32_simple_af37(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  if (is_missing(in0, in1)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
+  return e.emit_simple(last, t0, in0, in1);
+}
+
+Operand emit_S_MOV_B32_simple_b067(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  if (is_missing(in0)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0);
+  return e.emit_simple(last, sym_SReg_64, in0, sym_sub0, t0, sym_sub1);
+}
+
+Operand emit_S_MOV_B32_simple_b54c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  if (is_missing(in0)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
+  return e.emit_simple(last, t0, in0);
+}
+
+Operand emit_S_MOV_B32_simple_bbb2(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  if (is_missing(in0)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0x10203);
+  return e.emit_simple(last, 0, in0, t0);
+}
+
+Operand emit_S_MOV_B32_simple_bf83(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
+  if (is_missing(in0, in1, in2)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, in2);
+  return e.emit_simple(last, in0, in1, t0);
+}
+
+Operand emit_S_MOV_B32_simple_c57a(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  if (is_missing(in0)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, -0x80000000ll);
+  return e.emit_simple(last, t0, in0);
+}
+
+Operand emit_S_MOV_B32_simple_ec43(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  if (is_missing(in0)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, -0x7fff8000);
+  return e.emit_simple(last, t0, in0);
+}
+
+Operand emit_S_MOV_B32_simple_fd69(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  if (is_missing(in0, in1)) return no_operand;
+  const auto t0 = e.emit_move(inst_S_MOV_B32, 0xffff);
+  return e.emit_simple(last, t0, in0, in1);
+}
+
+Operand emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  if (is_missing(in0, in1)) return no_operand;
+  const auto t0 = e.emit_simple(inst_S_MUL_I32, in0, in1);
+  const auto t1 = e.emit_simple(inst_S_MUL_HI_I32, in0, in1);
+  const auto t2 = e.emit_simple(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
   return e.emit(last, t2);
 }
 
-Operand emit_S_MUL_I32_S_MUL_HI_U32_8a1f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_S_MUL_I32_S_MUL_HI_I32_simple_7014(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MUL_I32, in0, in1);
-  const auto t1 = e.emit(inst_S_MUL_HI_U32, in0, in1);
-  return e.emit(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_S_MUL_I32, in0, in1);
+  const auto t1 = e.emit_simple(inst_S_MUL_HI_I32, in0, in1);
+  return e.emit_simple(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-Operand emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_MUL_I32, in0, in1);
-  const auto t1 = e.emit(inst_S_MUL_HI_U32, in0, in1);
-  const auto t2 = e.emit(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_S_MUL_I32, in0, in1);
+  const auto t1 = e.emit_simple(inst_S_MUL_HI_U32, in0, in1);
+  const auto t2 = e.emit_simple(inst_REG_SEQUENCE, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
   return e.emit(last, t2);
 }
 
-Operand emit_S_SEXT_I32_I16_7a1e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_S_MUL_I32_S_MUL_HI_U32_simple_8a1f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_S_SEXT_I32_I16, in0);
+  const auto t0 = e.emit_simple(inst_S_MUL_I32, in0, in1);
+  const auto t1 = e.emit_simple(inst_S_MUL_HI_U32, in0, in1);
+  return e.emit_simple(last, sym_SReg_64, t0, sym_sub0, t1, sym_sub1);
+}
+
+Operand emit_S_SEXT_I32_I16_7a1e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  if (is_missing(in0, in1)) return no_operand;
+  const auto t0 = e.emit_simple(inst_S_SEXT_I32_I16, in0);
   return e.emit(last, t0, in1);
 }
 
-Operand emit_V_AND_B32_e64_f76e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_AND_B32_e64_simple_f76e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_AND_B32_e64, 1, in0);
-  return e.emit(last, t0, 1);
+  const auto t0 = e.emit_simple(inst_V_AND_B32_e64, 1, in0);
+  return e.emit_simple(last, t0, 1);
 }
 
-Operand emit_V_ASHRREV_I32_e64_fb6a(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_ASHRREV_I32_e64_simple_fb6a(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_ASHRREV_I32_e64, 31, in0);
-  return e.emit(last, sym_VReg_64, in0, sym_sub0, t0, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_ASHRREV_I32_e64, 31, in0);
+  return e.emit_simple(last, sym_VReg_64, in0, sym_sub0, t0, sym_sub1);
 }
 
-Operand emit_V_BFE_I32_e64_84e7(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_bf89(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_BFE_I32_e64, in0, 0, 16);
-  return e.emit(last, t0);
+  const auto t0 = e.emit_simple(inst_V_BFE_I32_e64, in0, 0, 16);
+  const auto t1 = e.emit_simple(inst_V_ASHRREV_I32_e64, 31, t0);
+  return e.emit_simple(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-Operand emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_bf89(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_BFE_I32_e64_simple_84e7(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_BFE_I32_e64, in0, 0, 16);
-  const auto t1 = e.emit(inst_V_ASHRREV_I32_e64, 31, t0);
-  return e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_BFE_I32_e64, in0, 0, 16);
+  return e.emit_simple(last, t0);
 }
 
-Operand emit_V_BFE_U32_e64_247a(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_BFE_U32_e64_V_MOV_B32_e32_simple_b201(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_BFE_U32_e64, in0, 0, 16);
-  return e.emit(last, t0);
+  const auto t0 = e.emit_simple(inst_V_BFE_U32_e64, in0, 0, 16);
+  const auto t1 = e.emit_move(inst_V_MOV_B32_e32, 0);
+  return e.emit_simple(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-Operand emit_V_BFE_U32_e64_V_MOV_B32_e32_b201(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_BFE_U32_e64_simple_247a(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_BFE_U32_e64, in0, 0, 16);
-  const auto t1 = e.emit(inst_V_MOV_B32_e32, 0);
-  return e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_BFE_U32_e64, in0, 0, 16);
+  return e.emit_simple(last, t0);
 }
 
-Operand emit_V_CNDMASK_B32_e64_4950(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_simple_024c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, -1, in0);
-  return e.emit(last, sym_VReg_64, t0, sym_sub0, t0, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, 0, 0, 1, in0);
+  const auto t1 = e.emit_move(inst_V_MOV_B32_e32, 0);
+  return e.emit_simple(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-Operand emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_CNDMASK_B32_e64_simple_4950(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, 1, in0);
-  const auto t1 = e.emit(inst_V_MOV_B32_e32, 0);
-  return e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, 0, 0, -1, in0);
+  return e.emit_simple(last, sym_VReg_64, t0, sym_sub0, t0, sym_sub1);
 }
 
-Operand emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_V_CVT_I32_F32_e32, t0);
-  const auto t2 = e.emit(inst_V_ASHRREV_I32_e64, 31, t1);
-  return e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_CVT_I32_F32_e32, t0);
+  const auto t2 = e.emit_simple(inst_V_ASHRREV_I32_e64, 31, t1);
+  return e.emit_simple(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-Operand emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_simple_a473(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_V_CVT_U32_F32_e32, t0);
-  const auto t2 = e.emit(inst_V_MOV_B32_e32, 0);
-  return e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_CVT_U32_F32_e32, t0);
+  const auto t2 = e.emit_move(inst_V_MOV_B32_e32, 0);
+  return e.emit_simple(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-Operand emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_149c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_149c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_V_MUL_F32_e32, 0x3fb8aa3b, t0);
-  const auto t2 = e.emit(inst_V_EXP_F32_e32, t1);
-  return e.emit(last, 0, t2, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_MUL_F32_e32, 0x3fb8aa3b, t0);
+  const auto t2 = e.emit_simple(inst_V_EXP_F32_e32, t1);
+  return e.emit_simple(last, 0, t2, 0, 0);
 }
 
-Operand emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_19b1(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_V_MUL_F32_e32, 0x40549a78, t0);
-  const auto t2 = e.emit(inst_V_EXP_F32_e32, t1);
-  return e.emit(last, 0, t2, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_MUL_F32_e32, 0x40549a78, t0);
+  const auto t2 = e.emit_simple(inst_V_EXP_F32_e32, t1);
+  return e.emit_simple(last, 0, t2, 0, 0);
 }
 
-Operand emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_V_CVT_F32_F16_e64, 0, in1, 0, 0);
-  const auto t2 = e.emit(inst_V_RCP_F32_e32, t0);
-  const auto t3 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, t2, 0, 0);
-  const auto t4 = e.emit(inst_V_FMA_F32_e64, 1, t0, 0, t3, 0, t1, 0, 0);
-  const auto t5 = e.emit(inst_V_FMA_F32_e64, 0, t4, 0, t2, 0, t3, 0, 0);
-  const auto t6 = e.emit(inst_V_CVT_F16_F32_e64, 0, t5, 0, 0);
-  return e.emit(last, 0, t6, 0, in0, 0, in1, 0, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_F16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_CVT_F32_F16_e64, 0, in1, 0, 0);
+  const auto t2 = e.emit_simple(inst_V_RCP_F32_e32, t0);
+  const auto t3 = e.emit_simple(inst_V_MUL_F32_e64, 0, t1, 0, t2, 0, 0);
+  const auto t4 = e.emit_simple(inst_V_FMA_F32_e64, 1, t0, 0, t3, 0, t1, 0, 0);
+  const auto t5 = e.emit_simple(inst_V_FMA_F32_e64, 0, t4, 0, t2, 0, t3, 0, 0);
+  const auto t6 = e.emit_simple(inst_V_CVT_F16_F32_e64, 0, t5, 0, 0);
+  return e.emit_simple(last, 0, t6, 0, in0, 0, in1, 0, 0, 0);
 }
 
-Operand emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_CVT_F32_F16_e64_simple_c1e5(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_F16_e64, in0, in1, 0, 0);
-  return e.emit(last, t0);
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_F16_e64, in0, in1, 0, 0);
+  return e.emit_simple(last, t0);
 }
 
-Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_V_CVT_I32_F32_e32, t0);
-  const auto t2 = e.emit(inst_V_ASHRREV_I32_e64, 31, t1);
-  return e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_CVT_I32_F32_e32, t0);
+  const auto t2 = e.emit_simple(inst_V_ASHRREV_I32_e64, 31, t1);
+  return e.emit_simple(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_V_CVT_U32_F32_e32, t0);
-  const auto t2 = e.emit(inst_V_MOV_B32_e32, 0);
-  return e.emit(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_CVT_U32_F32_e32, t0);
+  const auto t2 = e.emit_move(inst_V_MOV_B32_e32, 0);
+  return e.emit_simple(last, sym_VReg_64, t1, sym_sub0, t2, sym_sub1);
 }
 
-Operand emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8301(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_8301(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_V_MUL_F32_e32, 0x3fb8aa3b, t0);
-  const auto t2 = e.emit(inst_V_EXP_F32_e32, t1);
-  return e.emit(last, 0, t2, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_MUL_F32_e32, 0x3fb8aa3b, t0);
+  const auto t2 = e.emit_simple(inst_V_EXP_F32_e32, t1);
+  return e.emit_simple(last, 0, t2, 0, 0);
 }
 
-Operand emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_8e2c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_V_MUL_F32_e32, 0x40549a78, t0);
-  const auto t2 = e.emit(inst_V_EXP_F32_e32, t1);
-  return e.emit(last, 0, t2, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_MUL_F32_e32, 0x40549a78, t0);
+  const auto t2 = e.emit_simple(inst_V_EXP_F32_e32, t1);
+  return e.emit_simple(last, 0, t2, 0, 0);
 }
 
-Operand emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_V_CVT_F32_F16_fake16_e64, 0, in1, 0, 0);
-  const auto t2 = e.emit(inst_V_RCP_F32_e32, t0);
-  const auto t3 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, t2, 0, 0);
-  const auto t4 = e.emit(inst_V_FMA_F32_e64, 1, t0, 0, t3, 0, t1, 0, 0);
-  const auto t5 = e.emit(inst_V_FMA_F32_e64, 0, t4, 0, t2, 0, t3, 0, 0);
-  const auto t6 = e.emit(inst_V_CVT_F16_F32_fake16_e64, 0, t5, 0, 0);
-  return e.emit(last, 0, t6, 0, in0, 0, in1, 0, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_F16_fake16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_CVT_F32_F16_fake16_e64, 0, in1, 0, 0);
+  const auto t2 = e.emit_simple(inst_V_RCP_F32_e32, t0);
+  const auto t3 = e.emit_simple(inst_V_MUL_F32_e64, 0, t1, 0, t2, 0, 0);
+  const auto t4 = e.emit_simple(inst_V_FMA_F32_e64, 1, t0, 0, t3, 0, t1, 0, 0);
+  const auto t5 = e.emit_simple(inst_V_FMA_F32_e64, 0, t4, 0, t2, 0, t3, 0, 0);
+  const auto t6 = e.emit_simple(inst_V_CVT_F16_F32_fake16_e64, 0, t5, 0, 0);
+  return e.emit_simple(last, 0, t6, 0, in0, 0, in1, 0, 0, 0);
 }
 
-Operand emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_CVT_F32_F16_fake16_e64_simple_ba28(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_F16_fake16_e64, in0, in1, 0, 0);
-  return e.emit(last, t0);
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_F16_fake16_e64, in0, in1, 0, 0);
+  return e.emit_simple(last, t0);
 }
 
-Operand emit_V_CVT_F32_I32_e32_3009(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_CVT_F32_I32_e32_simple_3009(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_I32_e32, in0);
-  return e.emit(last, 0, t0, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_I32_e32, in0);
+  return e.emit_simple(last, 0, t0, 0, 0);
 }
 
-Operand emit_V_CVT_F32_U32_e32_72c4(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  if (is_missing(in0, in1)) return no_operand;
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_U32_e32, in0);
+  const auto t1 = e.emit_simple(inst_V_ADD_F32_e64, 0, 0x3f000000, 0, t0, 0, 0);
+  const auto t2 = e.emit_simple(inst_V_CVT_F32_U32_e32, in1);
+  const auto t3 = e.emit_simple(inst_V_RCP_IFLAG_F32_e32, t2);
+  const auto t4 = e.emit_simple(inst_V_MUL_F32_e64, 0, t1, 0, t3, 0, 0);
+  return e.emit_simple(last, t4);
+}
+
+Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  if (is_missing(in0, in1)) return no_operand;
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_U32_e32, in0);
+  const auto t1 = e.emit_simple(inst_V_ADD_F32_e64, 0, 0x3f000000, 0, t0, 0, 0);
+  const auto t2 = e.emit_simple(inst_V_CVT_F32_U32_e32, in1);
+  const auto t3 = e.emit_simple(inst_V_RCP_IFLAG_F32_e32, t2);
+  const auto t4 = e.emit_simple(inst_V_MUL_F32_e64, 0, t1, 0, t3, 0, 0);
+  const auto t5 = e.emit_simple(inst_V_CVT_U32_F32_e32, t4);
+  const auto t6 = e.emit_simple(inst_V_MUL_U32_U24_e64, t5, in1, 0);
+  return e.emit_simple(last, in0, t6, 0);
+}
+
+Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  if (is_missing(in0, in1)) return no_operand;
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_U32_e32, in1);
+  const auto t1 = e.emit_simple(inst_V_RCP_IFLAG_F32_e32, t0);
+  const auto t2 = e.emit_simple(inst_V_MUL_F32_e32, 0x4f7ffffb, t1);
+  const auto t3 = e.emit_simple(inst_V_CVT_U32_F32_e32, t2);
+  const auto t4 = e.emit_simple(inst_V_SUB_U32_e64, 0, in1, 0);
+  const auto t5 = e.emit_simple(inst_V_MUL_LO_U32_e64, t4, t3);
+  const auto t6 = e.emit_simple(inst_V_MUL_HI_U32_e64, t3, t5);
+  const auto t7 = e.emit_simple(inst_V_ADD_U32_e64, t3, t6, 0);
+  const auto t8 = e.emit_simple(inst_V_MUL_HI_U32_e64, in0, t7);
+  const auto t9 = e.emit_simple(inst_V_ADD_U32_e64, 1, t8, 0);
+  const auto t10 = e.emit_simple(inst_V_MUL_LO_U32_e64, t8, in1);
+  const auto t11 = e.emit_simple(inst_V_SUB_U32_e64, in0, t10, 0);
+  const auto t12 = e.emit_simple(inst_V_CMP_GE_U32_e64, t11, in1);
+  const auto t13 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t8, 0, t9, t12);
+  const auto t14 = e.emit_simple(inst_V_ADD_U32_e64, 1, t13, 0);
+  const auto t15 = e.emit_simple(inst_V_SUB_U32_e64, t11, in1, 0);
+  const auto t16 = e.emit_simple(inst_V_MIN_U32_e64, t11, t15);
+  const auto t17 = e.emit_simple(inst_V_CMP_GE_U32_e64, t16, in1);
+  return e.emit_simple(last, 0, t13, 0, t14, t17);
+}
+
+Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
+  if (is_missing(in0, in1)) return no_operand;
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_U32_e32, in1);
+  const auto t1 = e.emit_simple(inst_V_RCP_IFLAG_F32_e32, t0);
+  const auto t2 = e.emit_simple(inst_V_MUL_F32_e32, 0x4f7ffffb, t1);
+  const auto t3 = e.emit_simple(inst_V_CVT_U32_F32_e32, t2);
+  const auto t4 = e.emit_simple(inst_V_SUB_U32_e64, 0, in1, 0);
+  const auto t5 = e.emit_simple(inst_V_MUL_LO_U32_e64, t4, t3);
+  const auto t6 = e.emit_simple(inst_V_MUL_HI_U32_e64, t3, t5);
+  const auto t7 = e.emit_simple(inst_V_ADD_U32_e64, t3, t6, 0);
+  const auto t8 = e.emit_simple(inst_V_MUL_HI_U32_e64, in0, t7);
+  const auto t9 = e.emit_simple(inst_V_MUL_LO_U32_e64, t8, in1);
+  const auto t10 = e.emit_simple(inst_V_SUB_U32_e64, in0, t9, 0);
+  const auto t11 = e.emit_simple(inst_V_SUB_U32_e64, t10, in1, 0);
+  const auto t12 = e.emit_simple(inst_V_MIN_U32_e64, t10, t11);
+  const auto t13 = e.emit_simple(inst_V_SUB_U32_e64, t12, in1, 0);
+  return e.emit_simple(last, t12, t13);
+}
+
+Operand emit_V_CVT_F32_U32_e32_simple_72c4(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_U32_e32, in0);
-  return e.emit(last, 0, t0, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_CVT_F32_U32_e32, in0);
+  return e.emit_simple(last, 0, t0, 0, 0);
 }
 
-Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_U32_e32, in0);
-  const auto t1 = e.emit(inst_V_ADD_F32_e64, 0, 0x3f000000, 0, t0, 0, 0);
-  const auto t2 = e.emit(inst_V_CVT_F32_U32_e32, in1);
-  const auto t3 = e.emit(inst_V_RCP_IFLAG_F32_e32, t2);
-  const auto t4 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, t3, 0, 0);
-  return e.emit(last, t4);
+  const auto t0 = e.emit_simple(inst_V_CVT_F64_F32_e32, in0);
+  const auto t1 = e.emit_simple(inst_V_CVT_F64_F32_e32, in1);
+  const auto t2 = e.emit_simple(inst_V_RCP_F64_e32, t0);
+  const auto t3 = e.emit_simple(inst_V_FMA_F64_e64, 1, t0, 0, t2, 0, 0x3ff0000000000000ll, 0, 0);
+  const auto t4 = e.emit_simple(inst_V_FMA_F64_e64, 0, t3, 0, t2, 0, t2, 0, 0);
+  const auto t5 = e.emit_simple(inst_V_FMA_F64_e64, 0, t1, 0, t4, 0, 0, 0, 0);
+  const auto t6 = e.emit_simple(inst_V_FMA_F64_e64, 1, t0, 0, t5, 0, t1, 0, 0);
+  const auto t7 = e.emit_simple(inst_V_FMA_F64_e64, 0, t6, 0, t4, 0, t5, 0, 0);
+  const auto t8 = e.emit_simple(inst_V_CVT_F32_F64_e32, t7);
+  return e.emit_simple(last, 0, t8, 0, in0, 0, in1, 0, 0);
 }
 
-Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_U32_e32, in0);
-  const auto t1 = e.emit(inst_V_ADD_F32_e64, 0, 0x3f000000, 0, t0, 0, 0);
-  const auto t2 = e.emit(inst_V_CVT_F32_U32_e32, in1);
-  const auto t3 = e.emit(inst_V_RCP_IFLAG_F32_e32, t2);
-  const auto t4 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, t3, 0, 0);
-  const auto t5 = e.emit(inst_V_CVT_U32_F32_e32, t4);
-  const auto t6 = e.emit(inst_V_MUL_U32_U24_e64, t5, in1, 0);
-  return e.emit(last, in0, t6, 0);
-}
-
-Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_U32_e32, in1);
-  const auto t1 = e.emit(inst_V_RCP_IFLAG_F32_e32, t0);
-  const auto t2 = e.emit(inst_V_MUL_F32_e32, 0x4f7ffffb, t1);
-  const auto t3 = e.emit(inst_V_CVT_U32_F32_e32, t2);
-  const auto t4 = e.emit(inst_V_SUB_U32_e64, 0, in1, 0);
-  const auto t5 = e.emit(inst_V_MUL_LO_U32_e64, t4, t3);
-  const auto t6 = e.emit(inst_V_MUL_HI_U32_e64, t3, t5);
-  const auto t7 = e.emit(inst_V_ADD_U32_e64, t3, t6, 0);
-  const auto t8 = e.emit(inst_V_MUL_HI_U32_e64, in0, t7);
-  const auto t9 = e.emit(inst_V_ADD_U32_e64, 1, t8, 0);
-  const auto t10 = e.emit(inst_V_MUL_LO_U32_e64, t8, in1);
-  const auto t11 = e.emit(inst_V_SUB_U32_e64, in0, t10, 0);
-  const auto t12 = e.emit(inst_V_CMP_GE_U32_e64, t11, in1);
-  const auto t13 = e.emit(inst_V_CNDMASK_B32_e64, 0, t8, 0, t9, t12);
-  const auto t14 = e.emit(inst_V_ADD_U32_e64, 1, t13, 0);
-  const auto t15 = e.emit(inst_V_SUB_U32_e64, t11, in1, 0);
-  const auto t16 = e.emit(inst_V_MIN_U32_e64, t11, t15);
-  const auto t17 = e.emit(inst_V_CMP_GE_U32_e64, t16, in1);
-  return e.emit(last, 0, t13, 0, t14, t17);
-}
-
-Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F32_U32_e32, in1);
-  const auto t1 = e.emit(inst_V_RCP_IFLAG_F32_e32, t0);
-  const auto t2 = e.emit(inst_V_MUL_F32_e32, 0x4f7ffffb, t1);
-  const auto t3 = e.emit(inst_V_CVT_U32_F32_e32, t2);
-  const auto t4 = e.emit(inst_V_SUB_U32_e64, 0, in1, 0);
-  const auto t5 = e.emit(inst_V_MUL_LO_U32_e64, t4, t3);
-  const auto t6 = e.emit(inst_V_MUL_HI_U32_e64, t3, t5);
-  const auto t7 = e.emit(inst_V_ADD_U32_e64, t3, t6, 0);
-  const auto t8 = e.emit(inst_V_MUL_HI_U32_e64, in0, t7);
-  const auto t9 = e.emit(inst_V_MUL_LO_U32_e64, t8, in1);
-  const auto t10 = e.emit(inst_V_SUB_U32_e64, in0, t9, 0);
-  const auto t11 = e.emit(inst_V_SUB_U32_e64, t10, in1, 0);
-  const auto t12 = e.emit(inst_V_MIN_U32_e64, t10, t11);
-  const auto t13 = e.emit(inst_V_SUB_U32_e64, t12, in1, 0);
-  return e.emit(last, t12, t13);
-}
-
-Operand emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
-  if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_CVT_F64_F32_e32, in0);
-  const auto t1 = e.emit(inst_V_CVT_F64_F32_e32, in1);
-  const auto t2 = e.emit(inst_V_RCP_F64_e32, t0);
-  const auto t3 = e.emit(inst_V_FMA_F64_e64, 1, t0, 0, t2, 0, 0x3ff0000000000000ll, 0, 0);
-  const auto t4 = e.emit(inst_V_FMA_F64_e64, 0, t3, 0, t2, 0, t2, 0, 0);
-  const auto t5 = e.emit(inst_V_FMA_F64_e64, 0, t1, 0, t4, 0, 0, 0, 0);
-  const auto t6 = e.emit(inst_V_FMA_F64_e64, 1, t0, 0, t5, 0, t1, 0, 0);
-  const auto t7 = e.emit(inst_V_FMA_F64_e64, 0, t6, 0, t4, 0, t5, 0, 0);
-  const auto t8 = e.emit(inst_V_CVT_F32_F64_e32, t7);
-  return e.emit(last, 0, t8, 0, in0, 0, in1, 0, 0);
-}
-
-Operand emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_DIV_SCALE_F32_e64, 0, in0, 0, in0, 0, in1, 0, 0);
   const auto t1 = e.emit(inst_V_DIV_SCALE_F32_e32, in1, in0, in1);
-  const auto t2 = e.emit(inst_V_RCP_F32_e32, t0);
-  const auto t3 = e.emit(inst_V_FMA_F32_e64, 1, t0, 0, t2, 0, 0x3f800000, 0, 0);
-  const auto t4 = e.emit(inst_V_FMA_F32_e64, 0, t3, 0, t2, 0, t2, 0, 0);
-  const auto t5 = e.emit(inst_V_MUL_F32_e64, 0, t1, 0, t4, 0, 0);
-  const auto t6 = e.emit(inst_V_FMA_F32_e64, 1, t0, 0, t5, 0, t1, 0, 0);
-  const auto t7 = e.emit(inst_V_FMA_F32_e64, 0, t6, 0, t4, 0, t5, 0, 0);
-  const auto t8 = e.emit(inst_V_FMA_F32_e64, 1, t0, 0, t7, 0, t1, 0, 0);
+  const auto t2 = e.emit_simple(inst_V_RCP_F32_e32, t0);
+  const auto t3 = e.emit_simple(inst_V_FMA_F32_e64, 1, t0, 0, t2, 0, 0x3f800000, 0, 0);
+  const auto t4 = e.emit_simple(inst_V_FMA_F32_e64, 0, t3, 0, t2, 0, t2, 0, 0);
+  const auto t5 = e.emit_simple(inst_V_MUL_F32_e64, 0, t1, 0, t4, 0, 0);
+  const auto t6 = e.emit_simple(inst_V_FMA_F32_e64, 1, t0, 0, t5, 0, t1, 0, 0);
+  const auto t7 = e.emit_simple(inst_V_FMA_F32_e64, 0, t6, 0, t4, 0, t5, 0, 0);
+  const auto t8 = e.emit_simple(inst_V_FMA_F32_e64, 1, t0, 0, t7, 0, t1, 0, 0);
   const auto t9 = e.emit(inst_V_DIV_FMAS_F32_e64, 0, t8, 0, t4, 0, t7, 0, 0);
-  return e.emit(last, 0, t9, 0, in0, 0, in1, 0, 0);
+  return e.emit_simple(last, 0, t9, 0, in0, 0, in1, 0, 0);
 }
 
-Operand emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
   const auto t0 = e.emit(inst_V_DIV_SCALE_F64_e64, 0, in0, 0, in0, 0, in1, 0, 0);
   const auto t1 = e.emit(inst_V_DIV_SCALE_F64_e32, in1, in0, in1);
-  const auto t2 = e.emit(inst_V_RCP_F64_e32, t0);
-  const auto t3 = e.emit(inst_V_FMA_F64_e64, 1, t0, 0, t2, 0, 0x3ff0000000000000ll, 0, 0);
-  const auto t4 = e.emit(inst_V_FMA_F64_e64, 0, t3, 0, t2, 0, t2, 0, 0);
-  const auto t5 = e.emit(inst_V_FMA_F64_e64, 1, t0, 0, t4, 0, 0x3ff0000000000000ll, 0, 0);
-  const auto t6 = e.emit(inst_V_FMA_F64_e64, 0, t5, 0, t4, 0, t4, 0, 0);
-  const auto t7 = e.emit(inst_V_FMA_F64_e64, 0, t1, 0, t6, 0, 0, 0, 0);
-  const auto t8 = e.emit(inst_V_FMA_F64_e64, 1, t0, 0, t7, 0, t1, 0, 0);
+  const auto t2 = e.emit_simple(inst_V_RCP_F64_e32, t0);
+  const auto t3 = e.emit_simple(inst_V_FMA_F64_e64, 1, t0, 0, t2, 0, 0x3ff0000000000000ll, 0, 0);
+  const auto t4 = e.emit_simple(inst_V_FMA_F64_e64, 0, t3, 0, t2, 0, t2, 0, 0);
+  const auto t5 = e.emit_simple(inst_V_FMA_F64_e64, 1, t0, 0, t4, 0, 0x3ff0000000000000ll, 0, 0);
+  const auto t6 = e.emit_simple(inst_V_FMA_F64_e64, 0, t5, 0, t4, 0, t4, 0, 0);
+  const auto t7 = e.emit_simple(inst_V_FMA_F64_e64, 0, t1, 0, t6, 0, 0, 0, 0);
+  const auto t8 = e.emit_simple(inst_V_FMA_F64_e64, 1, t0, 0, t7, 0, t1, 0, 0);
   const auto t9 = e.emit(inst_V_DIV_FMAS_F64_e64, 0, t8, 0, t6, 0, t7, 0, 0);
-  return e.emit(last, 0, t9, 0, in0, 0, in1, 0, 0);
+  return e.emit_simple(last, 0, t9, 0, in0, 0, in1, 0, 0);
 }
 
-Operand emit_V_FFBH_U32_e64_fe69(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_FFBH_U32_e64_simple_fe69(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_FFBH_U32_e64, in0);
-  return e.emit(last, t0, 32);
+  const auto t0 = e.emit_simple(inst_V_FFBH_U32_e64, in0);
+  return e.emit_simple(last, t0, 32);
 }
 
-Operand emit_V_FFBL_B32_e64_98d1(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_FFBL_B32_e64_simple_98d1(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_FFBL_B32_e64, in0);
-  return e.emit(last, t0, 32);
+  const auto t0 = e.emit_simple(inst_V_FFBL_B32_e64, in0);
+  return e.emit_simple(last, t0, 32);
 }
 
-Operand emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_FREXP_EXP_I32_F64_e32, in1);
-  const auto t1 = e.emit(inst_V_SUB_U32_e64, 0, t0, 0);
-  const auto t2 = e.emit(inst_V_FREXP_EXP_I32_F64_e32, in0);
-  const auto t3 = e.emit(inst_V_SUB_U32_e64, t1, t2, 0);
-  const auto t4 = e.emit(inst_V_ASHRREV_I32_e64, 1, t3);
-  const auto t5 = e.emit(inst_V_LDEXP_F64_e64, 0, in0, 0, t4, 0, 0);
-  const auto t6 = e.emit(inst_V_LDEXP_F64_e64, 0, in1, 0, t4, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_FREXP_EXP_I32_F64_e32, in1);
+  const auto t1 = e.emit_simple(inst_V_SUB_U32_e64, 0, t0, 0);
+  const auto t2 = e.emit_simple(inst_V_FREXP_EXP_I32_F64_e32, in0);
+  const auto t3 = e.emit_simple(inst_V_SUB_U32_e64, t1, t2, 0);
+  const auto t4 = e.emit_simple(inst_V_ASHRREV_I32_e64, 1, t3);
+  const auto t5 = e.emit_simple(inst_V_LDEXP_F64_e64, 0, in0, 0, t4, 0, 0);
+  const auto t6 = e.emit_simple(inst_V_LDEXP_F64_e64, 0, in1, 0, t4, 0, 0);
   const auto t7 = e.emit(inst_V_DIV_SCALE_F64_e64, 0, t5, 0, t5, 0, t6, 0, 0);
   const auto t8 = e.emit(inst_V_DIV_SCALE_F64_e32, t6, t5, t6);
-  const auto t9 = e.emit(inst_V_RCP_F64_e32, t7);
-  const auto t10 = e.emit(inst_V_FMA_F64_e64, 1, t7, 0, t9, 0, 0x3ff0000000000000ll, 0, 0);
-  const auto t11 = e.emit(inst_V_FMA_F64_e64, 0, t10, 0, t9, 0, t9, 0, 0);
-  const auto t12 = e.emit(inst_V_FMA_F64_e64, 1, t7, 0, t11, 0, 0x3ff0000000000000ll, 0, 0);
-  const auto t13 = e.emit(inst_V_FMA_F64_e64, 0, t12, 0, t11, 0, t11, 0, 0);
-  const auto t14 = e.emit(inst_V_FMA_F64_e64, 0, t8, 0, t13, 0, 0, 0, 0);
-  const auto t15 = e.emit(inst_V_FMA_F64_e64, 1, t7, 0, t14, 0, t8, 0, 0);
+  const auto t9 = e.emit_simple(inst_V_RCP_F64_e32, t7);
+  const auto t10 = e.emit_simple(inst_V_FMA_F64_e64, 1, t7, 0, t9, 0, 0x3ff0000000000000ll, 0, 0);
+  const auto t11 = e.emit_simple(inst_V_FMA_F64_e64, 0, t10, 0, t9, 0, t9, 0, 0);
+  const auto t12 = e.emit_simple(inst_V_FMA_F64_e64, 1, t7, 0, t11, 0, 0x3ff0000000000000ll, 0, 0);
+  const auto t13 = e.emit_simple(inst_V_FMA_F64_e64, 0, t12, 0, t11, 0, t11, 0, 0);
+  const auto t14 = e.emit_simple(inst_V_FMA_F64_e64, 0, t8, 0, t13, 0, 0, 0, 0);
+  const auto t15 = e.emit_simple(inst_V_FMA_F64_e64, 1, t7, 0, t14, 0, t8, 0, 0);
   const auto t16 = e.emit(inst_V_DIV_FMAS_F64_e64, 0, t15, 0, t13, 0, t14, 0, 0);
-  return e.emit(last, 0, t16, 0, in0, 0, in1, 0, 0);
+  return e.emit_simple(last, 0, t16, 0, in0, 0, in1, 0, 0);
 }
 
-Operand emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_FREXP_MANT_F16_e64, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_V_FREXP_EXP_I16_F16_e64, 0, in0, 0, 0);
-  const auto t2 = e.emit(inst_V_BFE_I32_e64, t1, 0, 16);
-  const auto t3 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_FREXP_MANT_F16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_FREXP_EXP_I16_F16_e64, 0, in0, 0, 0);
+  const auto t2 = e.emit_simple(inst_V_BFE_I32_e64, t1, 0, 16);
+  const auto t3 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
   return e.emit(last, t3);
 }
 
-Operand emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_FREXP_MANT_F16_fake16_e64, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_V_FREXP_EXP_I16_F16_fake16_e64, 0, in0, 0, 0);
-  const auto t2 = e.emit(inst_V_BFE_I32_e64, t1, 0, 16);
-  const auto t3 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_FREXP_MANT_F16_fake16_e64, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_FREXP_EXP_I16_F16_fake16_e64, 0, in0, 0, 0);
+  const auto t2 = e.emit_simple(inst_V_BFE_I32_e64, t1, 0, 16);
+  const auto t3 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
   return e.emit(last, t3);
 }
 
-Operand emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_FREXP_MANT_F32_e32, in0);
-  const auto t1 = e.emit(inst_V_FREXP_EXP_I32_F32_e32, in0);
-  const auto t2 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_FREXP_MANT_F32_e32, in0);
+  const auto t1 = e.emit_simple(inst_V_FREXP_EXP_I32_F32_e32, in0);
+  const auto t2 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
   return e.emit(last, t2);
 }
 
-Operand emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_FREXP_MANT_F64_e32, in0);
-  const auto t1 = e.emit(inst_V_FREXP_EXP_I32_F64_e32, in0);
-  const auto t2 = e.emit(inst_REG_SEQUENCE, sym_VReg_96, t0, sym_sub0_sub1, t1, sym_sub2);
+  const auto t0 = e.emit_simple(inst_V_FREXP_MANT_F64_e32, in0);
+  const auto t1 = e.emit_simple(inst_V_FREXP_EXP_I32_F64_e32, in0);
+  const auto t2 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_96, t0, sym_sub0_sub1, t1, sym_sub2);
   return e.emit(last, t2);
 }
 
-Operand emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_simple_cda0(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_V_LOG_F32_e64, in2, in3, 0, 0);
-  const auto t1 = e.emit(inst_V_MUL_LEGACY_F32_e64, in0, in1, 0, t0, 0, 0);
-  return e.emit(last, t1);
+  const auto t0 = e.emit_simple(inst_V_LOG_F32_e64, in2, in3, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_MUL_LEGACY_F32_e64, in0, in1, 0, t0, 0, 0);
+  return e.emit_simple(last, t1);
 }
 
-Operand emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_4efb(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_simple_4efb(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
-  const auto t0 = e.emit(inst_V_LSHRREV_B32_e64, 1, in0);
-  const auto t1 = e.emit(inst_V_ALIGNBIT_B32_e64, in0, in1, 1);
-  const auto t2 = e.emit(inst_V_NOT_B32_e32, in2);
-  return e.emit(last, t0, t1, t2);
+  const auto t0 = e.emit_simple(inst_V_LSHRREV_B32_e64, 1, in0);
+  const auto t1 = e.emit_simple(inst_V_ALIGNBIT_B32_e64, in0, in1, 1);
+  const auto t2 = e.emit_simple(inst_V_NOT_B32_e32, in2);
+  return e.emit_simple(last, t0, t1, t2);
 }
 
-Operand emit_V_MAX_F16_e64_739d(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_V_MAX_F16_e64_V_CMP_U_F16_e64_simple_1e0a(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_V_MAX_F16_e64, in0, in1, in0, in1, 0, 0);
-  const auto t1 = e.emit(inst_V_MAX_F16_e64, in2, in3, in2, in3, 0, 0);
-  return e.emit(last, 0, t0, 0, t1, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_MAX_F16_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_CMP_U_F16_e64, in0, in1, in2, in3, 0);
+  return e.emit_simple(last, 0, t0, 0, -1, t1);
 }
 
-Operand emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_V_MAX_F16_e64_simple_739d(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_V_MAX_F16_e64, in0, in1, in2, in3, 0, 0);
-  const auto t1 = e.emit(inst_V_CMP_U_F16_e64, in0, in1, in2, in3, 0);
-  return e.emit(last, 0, t0, 0, -1, t1);
+  const auto t0 = e.emit_simple(inst_V_MAX_F16_e64, in0, in1, in0, in1, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_MAX_F16_e64, in2, in3, in2, in3, 0, 0);
+  return e.emit_simple(last, 0, t0, 0, t1, 0, 0);
 }
 
-Operand emit_V_MAX_F16_fake16_e64_57de(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_be22(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_V_MAX_F16_fake16_e64, in0, in1, in0, in1, 0, 0);
-  const auto t1 = e.emit(inst_V_MAX_F16_fake16_e64, in2, in3, in2, in3, 0, 0);
-  return e.emit(last, 0, t0, 0, t1, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_MAX_F16_fake16_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_CMP_U_F16_fake16_e64, in0, in1, in2, in3, 0);
+  return e.emit_simple(last, 0, t0, 0, -1, t1);
 }
 
-Operand emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_V_MAX_F16_fake16_e64_simple_57de(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_V_MAX_F16_fake16_e64, in0, in1, in2, in3, 0, 0);
-  const auto t1 = e.emit(inst_V_CMP_U_F16_fake16_e64, in0, in1, in2, in3, 0);
-  return e.emit(last, 0, t0, 0, -1, t1);
+  const auto t0 = e.emit_simple(inst_V_MAX_F16_fake16_e64, in0, in1, in0, in1, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_MAX_F16_fake16_e64, in2, in3, in2, in3, 0, 0);
+  return e.emit_simple(last, 0, t0, 0, t1, 0, 0);
 }
 
-Operand emit_V_MAX_F32_e64_V_CMP_U_F32_e64_c037(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_V_MAX_F32_e64_V_CMP_U_F32_e64_simple_c037(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_V_MAX_F32_e64, in0, in1, in2, in3, 0, 0);
-  const auto t1 = e.emit(inst_V_CMP_U_F32_e64, in0, in1, in2, in3, 0);
-  return e.emit(last, 0, t0, 0, -1, t1);
+  const auto t0 = e.emit_simple(inst_V_MAX_F32_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_CMP_U_F32_e64, in0, in1, in2, in3, 0);
+  return e.emit_simple(last, 0, t0, 0, -1, t1);
 }
 
-Operand emit_V_MAX_F32_e64_cae5(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_V_MAX_F32_e64_simple_cae5(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_V_MAX_F32_e64, in0, in1, in0, in1, 0, 0);
-  const auto t1 = e.emit(inst_V_MAX_F32_e64, in2, in3, in2, in3, 0, 0);
-  return e.emit(last, 0, t0, 0, t1, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_MAX_F32_e64, in0, in1, in0, in1, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_MAX_F32_e64, in2, in3, in2, in3, 0, 0);
+  return e.emit_simple(last, 0, t0, 0, t1, 0, 0);
 }
 
-Operand emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_V_MAX_F64_e64, in0, in1, in2, in3, 0, 0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub0);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub1);
-  const auto t3 = e.emit(inst_V_CMP_U_F64_e64, in0, in1, in2, in3, 0);
-  const auto t4 = e.emit(inst_V_CNDMASK_B32_e64, 0, t2, 0, -1, t3);
-  return e.emit(last, sym_VReg_64, t1, sym_sub0, t4, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_MAX_F64_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, t0, sym_sub0);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, t0, sym_sub1);
+  const auto t3 = e.emit_simple(inst_V_CMP_U_F64_e64, in0, in1, in2, in3, 0);
+  const auto t4 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t2, 0, -1, t3);
+  return e.emit_simple(last, sym_VReg_64, t1, sym_sub0, t4, sym_sub1);
 }
 
-Operand emit_V_MAX_F64_e64_f11b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_V_MAX_F64_e64_simple_f11b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_V_MAX_F64_e64, in0, in1, in0, in1, 0, 0);
-  const auto t1 = e.emit(inst_V_MAX_F64_e64, in2, in3, in2, in3, 0, 0);
-  return e.emit(last, 0, t0, 0, t1, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_MAX_F64_e64, in0, in1, in0, in1, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_MAX_F64_e64, in2, in3, in2, in3, 0, 0);
+  return e.emit_simple(last, 0, t0, 0, t1, 0, 0);
 }
 
-Operand emit_V_MIN_F16_e64_V_CMP_U_F16_e64_33da(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_V_MIN_F16_e64_V_CMP_U_F16_e64_simple_33da(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_V_MIN_F16_e64, in0, in1, in2, in3, 0, 0);
-  const auto t1 = e.emit(inst_V_CMP_U_F16_e64, in0, in1, in2, in3, 0);
-  return e.emit(last, 0, t0, 0, -1, t1);
+  const auto t0 = e.emit_simple(inst_V_MIN_F16_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_CMP_U_F16_e64, in0, in1, in2, in3, 0);
+  return e.emit_simple(last, 0, t0, 0, -1, t1);
 }
 
-Operand emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_1fdb(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_1fdb(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_V_MIN_F16_fake16_e64, in0, in1, in2, in3, 0, 0);
-  const auto t1 = e.emit(inst_V_CMP_U_F16_fake16_e64, in0, in1, in2, in3, 0);
-  return e.emit(last, 0, t0, 0, -1, t1);
+  const auto t0 = e.emit_simple(inst_V_MIN_F16_fake16_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_CMP_U_F16_fake16_e64, in0, in1, in2, in3, 0);
+  return e.emit_simple(last, 0, t0, 0, -1, t1);
 }
 
-Operand emit_V_MIN_F32_e64_V_CMP_U_F32_e64_ede7(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_V_MIN_F32_e64_V_CMP_U_F32_e64_simple_ede7(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_V_MIN_F32_e64, in0, in1, in2, in3, 0, 0);
-  const auto t1 = e.emit(inst_V_CMP_U_F32_e64, in0, in1, in2, in3, 0);
-  return e.emit(last, 0, t0, 0, -1, t1);
+  const auto t0 = e.emit_simple(inst_V_MIN_F32_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_CMP_U_F32_e64, in0, in1, in2, in3, 0);
+  return e.emit_simple(last, 0, t0, 0, -1, t1);
 }
 
-Operand emit_V_MIN_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_bd54(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand, &in3 = in[3]->operand;
+Operand emit_V_MIN_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_bd54(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2], &in3 = *in[3];
   if (is_missing(in0, in1, in2, in3)) return no_operand;
-  const auto t0 = e.emit(inst_V_MIN_F64_e64, in0, in1, in2, in3, 0, 0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub0);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub1);
-  const auto t3 = e.emit(inst_V_CMP_U_F64_e64, in0, in1, in2, in3, 0);
-  const auto t4 = e.emit(inst_V_CNDMASK_B32_e64, 0, t2, 0, -1, t3);
-  return e.emit(last, sym_VReg_64, t1, sym_sub0, t4, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_MIN_F64_e64, in0, in1, in2, in3, 0, 0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, t0, sym_sub0);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, t0, sym_sub1);
+  const auto t3 = e.emit_simple(inst_V_CMP_U_F64_e64, in0, in1, in2, in3, 0);
+  const auto t4 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t2, 0, -1, t3);
+  return e.emit_simple(last, sym_VReg_64, t1, sym_sub0, t4, sym_sub1);
 }
 
-Operand emit_V_MOV_B32_e32_6cf1(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_BFI_B32_e64_REG_ace5(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_MOV_B32_e32, 0xbc00);
-  return e.emit(last, 0, 0, 0, t0, in0);
+  const auto t0 = e.emit_move(inst_V_MOV_B32_e32, -1);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x7fffffff);
+  const auto t2 = e.emit_move(inst_S_MOV_B32, 0x3fdfffff);
+  const auto t3 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t4 = e.emit_simple(inst_V_BFI_B32_e64, t1, t2, t3);
+  const auto t5 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t4, sym_sub1);
+  const auto t6 = e.emit_simple(inst_V_FMA_F64_e64, 0, in0, 0, 0x3ff0000000000000ll, 0, t5, 0, 0);
+  return e.emit_simple(last, t6);
 }
 
-Operand emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_BFI_B32_e64_REG_ace5(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_MOV_B32_e32, -1);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x7fffffff);
-  const auto t2 = e.emit(inst_S_MOV_B32, 0x3fdfffff);
-  const auto t3 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t4 = e.emit(inst_V_BFI_B32_e64, t1, t2, t3);
-  const auto t5 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t4, sym_sub1);
-  const auto t6 = e.emit(inst_V_FMA_F64_e64, 0, in0, 0, 0x3ff0000000000000ll, 0, t5, 0, 0);
-  return e.emit(last, t6);
+  const auto t0 = e.emit_move(inst_V_MOV_B32_e32, 0x100);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x10000000);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, in0, sym_sub1);
+  const auto t3 = e.emit_simple(inst_V_CMP_GT_F32_e64, 0, t1, 2, t2, 0);
+  const auto t4 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, 0, 0, t0, t3);
+  const auto t5 = e.emit_simple(inst_V_LDEXP_F64_e64, 0, in0, 0, t4, 0, 0);
+  const auto t6 = e.emit_simple(inst_V_RSQ_F64_e32, t5);
+  const auto t7 = e.emit_simple(inst_V_FMA_F64_e64, 0, t5, 0, t6, 0, 0, 0, 0);
+  const auto t8 = e.emit_simple(inst_V_FMA_F64_e64, 0, 0x3fe0000000000000ll, 0, t6, 0, 0, 0, 0);
+  const auto t9 = e.emit_simple(inst_V_FMA_F64_e64, 1, t8, 0, t7, 0, 0x3fe0000000000000ll, 0, 0);
+  const auto t10 = e.emit_simple(inst_V_FMA_F64_e64, 0, t7, 0, t9, 0, t7, 0, 0);
+  const auto t11 = e.emit_simple(inst_V_FMA_F64_e64, 1, t10, 0, t10, 0, t5, 0, 0);
+  const auto t12 = e.emit_simple(inst_V_FMA_F64_e64, 0, t8, 0, t9, 0, t8, 0, 0);
+  const auto t13 = e.emit_simple(inst_V_FMA_F64_e64, 0, t11, 0, t12, 0, t10, 0, 0);
+  const auto t14 = e.emit_simple(inst_V_FMA_F64_e64, 1, t13, 0, t13, 0, t5, 0, 0);
+  const auto t15 = e.emit_simple(inst_V_FMA_F64_e64, 0, t14, 0, t12, 0, t13, 0, 0);
+  const auto t16 = e.emit_move(inst_V_MOV_B32_e32, -128);
+  const auto t17 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, 0, 0, t16, t3);
+  const auto t18 = e.emit_simple(inst_V_LDEXP_F64_e64, 0, t15, 0, t17, 0, 0);
+  const auto t19 = e.emit_simple(inst_EXTRACT_SUBREG, t18, sym_sub0);
+  const auto t20 = e.emit_simple(inst_EXTRACT_SUBREG, t5, sym_sub0);
+  const auto t21 = e.emit_move(inst_S_MOV_B32, 0x260);
+  const auto t22 = e.emit_simple(inst_V_CMP_CLASS_F64_e64, 0, t5, t21);
+  const auto t23 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t19, 0, t20, t22);
+  const auto t24 = e.emit_simple(inst_EXTRACT_SUBREG, t18, sym_sub1);
+  const auto t25 = e.emit_simple(inst_EXTRACT_SUBREG, t5, sym_sub1);
+  const auto t26 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t24, 0, t25, t22);
+  return e.emit_simple(last, sym_VReg_64, t23, sym_sub0, t26, sym_sub1);
 }
 
-Operand emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_MOV_B32_e32, 0x100);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x10000000);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, in0, sym_sub1);
-  const auto t3 = e.emit(inst_V_CMP_GT_F32_e64, 0, t1, 2, t2, 0);
-  const auto t4 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, t0, t3);
-  const auto t5 = e.emit(inst_V_LDEXP_F64_e64, 0, in0, 0, t4, 0, 0);
-  const auto t6 = e.emit(inst_V_RSQ_F64_e32, t5);
-  const auto t7 = e.emit(inst_V_FMA_F64_e64, 0, t5, 0, t6, 0, 0, 0, 0);
-  const auto t8 = e.emit(inst_V_FMA_F64_e64, 0, 0x3fe0000000000000ll, 0, t6, 0, 0, 0, 0);
-  const auto t9 = e.emit(inst_V_FMA_F64_e64, 1, t8, 0, t7, 0, 0x3fe0000000000000ll, 0, 0);
-  const auto t10 = e.emit(inst_V_FMA_F64_e64, 0, t7, 0, t9, 0, t7, 0, 0);
-  const auto t11 = e.emit(inst_V_FMA_F64_e64, 1, t10, 0, t10, 0, t5, 0, 0);
-  const auto t12 = e.emit(inst_V_FMA_F64_e64, 0, t8, 0, t9, 0, t8, 0, 0);
-  const auto t13 = e.emit(inst_V_FMA_F64_e64, 0, t11, 0, t12, 0, t10, 0, 0);
-  const auto t14 = e.emit(inst_V_FMA_F64_e64, 1, t13, 0, t13, 0, t5, 0, 0);
-  const auto t15 = e.emit(inst_V_FMA_F64_e64, 0, t14, 0, t12, 0, t13, 0, 0);
-  const auto t16 = e.emit(inst_V_MOV_B32_e32, -128);
-  const auto t17 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, t16, t3);
-  const auto t18 = e.emit(inst_V_LDEXP_F64_e64, 0, t15, 0, t17, 0, 0);
-  const auto t19 = e.emit(inst_EXTRACT_SUBREG, t18, sym_sub0);
-  const auto t20 = e.emit(inst_EXTRACT_SUBREG, t5, sym_sub0);
-  const auto t21 = e.emit(inst_S_MOV_B32, 0x260);
-  const auto t22 = e.emit(inst_V_CMP_CLASS_F64_e64, 0, t5, t21);
-  const auto t23 = e.emit(inst_V_CNDMASK_B32_e64, 0, t19, 0, t20, t22);
-  const auto t24 = e.emit(inst_EXTRACT_SUBREG, t18, sym_sub1);
-  const auto t25 = e.emit(inst_EXTRACT_SUBREG, t5, sym_sub1);
-  const auto t26 = e.emit(inst_V_CNDMASK_B32_e64, 0, t24, 0, t25, t22);
-  return e.emit(last, sym_VReg_64, t23, sym_sub0, t26, sym_sub1);
+  const auto t0 = e.emit_move(inst_V_MOV_B32_e32, -32);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, -0x3d040000);
+  const auto t2 = e.emit_simple(inst_V_CMP_GT_F32_e64, 0, t1, 0, in0, 0);
+  const auto t3 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, 0, 0, t0, t2);
+  const auto t4 = e.emit_simple(inst_V_CVT_F32_I32_e32, t3);
+  const auto t5 = e.emit_simple(inst_V_SUB_F32_e64, 0, in0, 0, t4, 0, 0);
+  const auto t6 = e.emit_simple(inst_V_EXP_F32_e32, t5);
+  return e.emit_simple(last, 0, t6, 0, t3, 0, 0);
 }
 
-Operand emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_simple_16a3(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_MOV_B32_e32, -32);
-  const auto t1 = e.emit(inst_S_MOV_B32, -0x3d040000);
-  const auto t2 = e.emit(inst_V_CMP_GT_F32_e64, 0, t1, 0, in0, 0);
-  const auto t3 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, t0, t2);
-  const auto t4 = e.emit(inst_V_CVT_F32_I32_e32, t3);
-  const auto t5 = e.emit(inst_V_SUB_F32_e64, 0, in0, 0, t4, 0, 0);
-  const auto t6 = e.emit(inst_V_EXP_F32_e32, t5);
-  return e.emit(last, 0, t6, 0, t3, 0, 0);
+  const auto t0 = e.emit_move(inst_V_MOV_B32_e32, 0);
+  const auto t1 = e.emit_move(inst_V_MOV_B32_e32, 0x3ff00000);
+  const auto t2 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, 0, 0, t1, in0);
+  return e.emit_simple(last, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
 }
 
-Operand emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_16a3(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_simple_e647(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_MOV_B32_e32, 0);
-  const auto t1 = e.emit(inst_V_MOV_B32_e32, 0x3ff00000);
-  const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, t1, in0);
-  return e.emit(last, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
+  const auto t0 = e.emit_move(inst_V_MOV_B32_e32, 0);
+  const auto t1 = e.emit_move(inst_V_MOV_B32_e32, -0x40100000);
+  const auto t2 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, 0, 0, t1, in0);
+  return e.emit_simple(last, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
 }
 
-Operand emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_e647(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_MOV_B32_e32_simple_6cf1(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_MOV_B32_e32, 0);
-  const auto t1 = e.emit(inst_V_MOV_B32_e32, -0x40100000);
-  const auto t2 = e.emit(inst_V_CNDMASK_B32_e64, 0, 0, 0, t1, in0);
-  return e.emit(last, sym_VReg_64, t0, sym_sub0, t2, sym_sub1);
+  const auto t0 = e.emit_move(inst_V_MOV_B32_e32, 0xbc00);
+  return e.emit_simple(last, 0, 0, 0, t0, in0);
 }
 
-Operand emit_V_MOV_B32_e32_af89(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_MOV_B32_e32_simple_af89(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_MOV_B32_e32, 0);
-  return e.emit(last, sym_VReg_64, in0, sym_sub0, t0, sym_sub1);
+  const auto t0 = e.emit_move(inst_V_MOV_B32_e32, 0);
+  return e.emit_simple(last, sym_VReg_64, in0, sym_sub0, t0, sym_sub1);
 }
 
-Operand emit_V_MOV_B32_e32_f4b3(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_MOV_B32_e32_simple_f4b3(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_MOV_B32_e32, 0x3c00);
-  return e.emit(last, 0, 0, 0, t0, in0);
+  const auto t0 = e.emit_move(inst_V_MOV_B32_e32, 0x3c00);
+  return e.emit_simple(last, 0, 0, 0, t0, in0);
 }
 
-Operand emit_V_MUL_F16_e64_0379(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_MUL_F16_e64_V_CMP_U_F16_e64_simple_2d44(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_MUL_F16_e64, 0, 0x3118, 0, in0, 0, 0);
-  return e.emit(last, 0, t0, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_MUL_F16_e64, 0, 0x3c00, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_CMP_U_F16_e64, 0, in0, 0, in0, 0);
+  return e.emit_simple(last, 0, t0, 0, -1, t1);
 }
 
-Operand emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_MUL_F16_e64_simple_0379(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_MUL_F16_e64, 0, 0x3c00, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_V_CMP_U_F16_e64, 0, in0, 0, in0, 0);
-  return e.emit(last, 0, t0, 0, -1, t1);
+  const auto t0 = e.emit_simple(inst_V_MUL_F16_e64, 0, 0x3118, 0, in0, 0, 0);
+  return e.emit_simple(last, 0, t0, 0, 0);
 }
 
-Operand emit_V_MUL_F16_fake16_e64_0614(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_9693(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_MUL_F16_fake16_e64, 0, 0x3118, 0, in0, 0, 0);
-  return e.emit(last, 0, t0, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_MUL_F16_fake16_e64, 0, 0x3c00, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_CMP_U_F16_fake16_e64, 0, in0, 0, in0, 0);
+  return e.emit_simple(last, 0, t0, 0, -1, t1);
 }
 
-Operand emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_MUL_F16_fake16_e64_simple_0614(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_MUL_F16_fake16_e64, 0, 0x3c00, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_V_CMP_U_F16_fake16_e64, 0, in0, 0, in0, 0);
-  return e.emit(last, 0, t0, 0, -1, t1);
+  const auto t0 = e.emit_simple(inst_V_MUL_F16_fake16_e64, 0, 0x3118, 0, in0, 0, 0);
+  return e.emit_simple(last, 0, t0, 0, 0);
 }
 
-Operand emit_V_MUL_F32_e64_6cfa(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_MUL_F32_e64_V_CMP_U_F32_e64_simple_ce8e(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
+  if (is_missing(in0)) return no_operand;
+  const auto t0 = e.emit_simple(inst_V_MUL_F32_e64, 0, 0x3f800000, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_CMP_U_F32_e64, 0, in0, 0, in0, 0);
+  return e.emit_simple(last, 0, t0, 0, -1, t1);
+}
+
+Operand emit_V_MUL_F32_e64_simple_6cfa(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_MUL_F32_e64, 0, 0x3e22f983, in0, in1, 0, 0);
-  return e.emit(last, t0);
+  const auto t0 = e.emit_simple(inst_V_MUL_F32_e64, 0, 0x3e22f983, in0, in1, 0, 0);
+  return e.emit_simple(last, t0);
 }
 
-Operand emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_MUL_F32_e64, 0, 0x3f800000, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_V_CMP_U_F32_e64, 0, in0, 0, in0, 0);
-  return e.emit(last, 0, t0, 0, -1, t1);
+  const auto t0 = e.emit_simple(inst_V_MUL_F64_e64, 0, 0x3ff0000000000000ll, 0, in0, 0, 0);
+  const auto t1 = e.emit_simple(inst_EXTRACT_SUBREG, t0, sym_sub0);
+  const auto t2 = e.emit_simple(inst_EXTRACT_SUBREG, t0, sym_sub1);
+  const auto t3 = e.emit_simple(inst_V_CMP_U_F64_e64, 0, in0, 0, in0, 0);
+  const auto t4 = e.emit_simple(inst_V_CNDMASK_B32_e64, 0, t2, 0, -1, t3);
+  return e.emit_simple(last, sym_VReg_64, t1, sym_sub0, t4, sym_sub1);
 }
 
-Operand emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
-  if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_MUL_F64_e64, 0, 0x3ff0000000000000ll, 0, in0, 0, 0);
-  const auto t1 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub0);
-  const auto t2 = e.emit(inst_EXTRACT_SUBREG, t0, sym_sub1);
-  const auto t3 = e.emit(inst_V_CMP_U_F64_e64, 0, in0, 0, in0, 0);
-  const auto t4 = e.emit(inst_V_CNDMASK_B32_e64, 0, t2, 0, -1, t3);
-  return e.emit(last, sym_VReg_64, t1, sym_sub0, t4, sym_sub1);
-}
-
-Operand emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_dc37(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_simple_dc37(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_MUL_I32_I24_e64, in0, in1, 0);
-  const auto t1 = e.emit(inst_V_MUL_HI_I32_I24_e64, in0, in1);
-  return e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_MUL_I32_I24_e64, in0, in1, 0);
+  const auto t1 = e.emit_simple(inst_V_MUL_HI_I32_I24_e64, in0, in1);
+  return e.emit_simple(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_MUL_LO_U32_e64, in0, in1);
-  const auto t1 = e.emit(inst_V_MUL_HI_I32_e64, in0, in1);
-  const auto t2 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_MUL_LO_U32_e64, in0, in1);
+  const auto t1 = e.emit_simple(inst_V_MUL_HI_I32_e64, in0, in1);
+  const auto t2 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
   return e.emit(last, t2);
 }
 
-Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_MUL_LO_U32_e64, in0, in1);
-  const auto t1 = e.emit(inst_V_MUL_HI_U32_e64, in0, in1);
-  const auto t2 = e.emit(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_MUL_LO_U32_e64, in0, in1);
+  const auto t1 = e.emit_simple(inst_V_MUL_HI_U32_e64, in0, in1);
+  const auto t2 = e.emit_simple(inst_REG_SEQUENCE, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
   return e.emit(last, t2);
 }
 
-Operand emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_simple_4795(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_MUL_U32_U24_e64, in0, in1, 0);
-  const auto t1 = e.emit(inst_V_MUL_HI_U32_U24_e64, in0, in1);
-  return e.emit(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
+  const auto t0 = e.emit_simple(inst_V_MUL_U32_U24_e64, in0, in1, 0);
+  const auto t1 = e.emit_simple(inst_V_MUL_HI_U32_U24_e64, in0, in1);
+  return e.emit_simple(last, sym_VReg_64, t0, sym_sub0, t1, sym_sub1);
 }
 
-Operand emit_V_PK_MAX_F16_85d6(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_PK_MAX_F16, 8, in0, 8, in0, 0, 0, 0, 0, 0);
-  const auto t1 = e.emit(inst_V_PK_MAX_F16, 8, in1, 8, in1, 0, 0, 0, 0, 0);
-  return e.emit(last, 8, t0, 8, t1, 0, 0, 0, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_PK_MAX_F16, 8, in0, 8, in1, 0, 0, 0, 0, 0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x7c00);
+  const auto t2 = e.emit_simple(inst_V_AND_B32_e32, 0x7fff7fff, in0);
+  const auto t3 = e.emit_simple(inst_V_AND_B32_e32, 0x7fff7fff, in1);
+  const auto t4 = e.emit_simple(inst_V_PK_MAX_U16, 8, t2, 8, t3, 0, 0, 0, 0, 0);
+  const auto t5 = e.emit_simple(inst_V_PK_SUB_I16, 0, t1, 8, t4, 0, 0, 0, 0, 0);
+  const auto t6 = e.emit_simple(inst_V_PK_ASHRREV_I16, 0, 15, 8, t5, 0, 0, 0, 0, 0);
+  return e.emit_simple(last, t0, t6);
 }
 
-Operand emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_PK_MAX_F16_simple_85d6(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_PK_MAX_F16, 8, in0, 8, in1, 0, 0, 0, 0, 0);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x7c00);
-  const auto t2 = e.emit(inst_V_AND_B32_e32, 0x7fff7fff, in0);
-  const auto t3 = e.emit(inst_V_AND_B32_e32, 0x7fff7fff, in1);
-  const auto t4 = e.emit(inst_V_PK_MAX_U16, 8, t2, 8, t3, 0, 0, 0, 0, 0);
-  const auto t5 = e.emit(inst_V_PK_SUB_I16, 0, t1, 8, t4, 0, 0, 0, 0, 0);
-  const auto t6 = e.emit(inst_V_PK_ASHRREV_I16, 0, 15, 8, t5, 0, 0, 0, 0, 0);
-  return e.emit(last, t0, t6);
+  const auto t0 = e.emit_simple(inst_V_PK_MAX_F16, 8, in0, 8, in0, 0, 0, 0, 0, 0);
+  const auto t1 = e.emit_simple(inst_V_PK_MAX_F16, 8, in1, 8, in1, 0, 0, 0, 0, 0);
+  return e.emit_simple(last, 8, t0, 8, t1, 0, 0, 0, 0, 0);
 }
 
-Operand emit_V_PK_MIN_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_32b5(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_PK_MIN_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_32b5(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_PK_MIN_F16, 8, in0, 8, in1, 0, 0, 0, 0, 0);
-  const auto t1 = e.emit(inst_S_MOV_B32, 0x7c00);
-  const auto t2 = e.emit(inst_V_AND_B32_e32, 0x7fff7fff, in0);
-  const auto t3 = e.emit(inst_V_AND_B32_e32, 0x7fff7fff, in1);
-  const auto t4 = e.emit(inst_V_PK_MAX_U16, 8, t2, 8, t3, 0, 0, 0, 0, 0);
-  const auto t5 = e.emit(inst_V_PK_SUB_I16, 0, t1, 8, t4, 0, 0, 0, 0, 0);
-  const auto t6 = e.emit(inst_V_PK_ASHRREV_I16, 0, 15, 8, t5, 0, 0, 0, 0, 0);
-  return e.emit(last, t0, t6);
+  const auto t0 = e.emit_simple(inst_V_PK_MIN_F16, 8, in0, 8, in1, 0, 0, 0, 0, 0);
+  const auto t1 = e.emit_move(inst_S_MOV_B32, 0x7c00);
+  const auto t2 = e.emit_simple(inst_V_AND_B32_e32, 0x7fff7fff, in0);
+  const auto t3 = e.emit_simple(inst_V_AND_B32_e32, 0x7fff7fff, in1);
+  const auto t4 = e.emit_simple(inst_V_PK_MAX_U16, 8, t2, 8, t3, 0, 0, 0, 0, 0);
+  const auto t5 = e.emit_simple(inst_V_PK_SUB_I16, 0, t1, 8, t4, 0, 0, 0, 0, 0);
+  const auto t6 = e.emit_simple(inst_V_PK_ASHRREV_I16, 0, 15, 8, t5, 0, 0, 0, 0, 0);
+  return e.emit_simple(last, t0, t6);
 }
 
-Operand emit_V_PK_SUB_I16_1671(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_PK_SUB_I16_simple_1671(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_PK_SUB_I16, 8, 0, 8, in0, 0, 0, 0, 0, 0);
-  return e.emit(last, 8, in0, 8, t0, 0, 0, 0, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_PK_SUB_I16, 8, 0, 8, in0, 0, 0, 0, 0, 0);
+  return e.emit_simple(last, 8, in0, 8, t0, 0, 0, 0, 0, 0);
 }
 
-Operand emit_V_RCP_F16_e64_af2b(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_RCP_F16_e64_simple_af2b(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_RCP_F16_e64, 0, in1, 0, 0);
-  return e.emit(last, 0, in0, 0, t0, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_RCP_F16_e64, 0, in1, 0, 0);
+  return e.emit_simple(last, 0, in0, 0, t0, 0, 0);
 }
 
-Operand emit_V_RCP_F16_fake16_e64_30fc(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_RCP_F16_fake16_e64_simple_30fc(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_RCP_F16_fake16_e64, 0, in1, 0, 0);
-  return e.emit(last, 0, in0, 0, t0, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_RCP_F16_fake16_e64, 0, in1, 0, 0);
+  return e.emit_simple(last, 0, in0, 0, t0, 0, 0);
 }
 
-Operand emit_V_RCP_F32_e32_84f5(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_V_RCP_F32_e32_simple_84f5(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
-  const auto t0 = e.emit(inst_V_RCP_F32_e32, in2);
-  return e.emit(last, in0, in1, 0, t0, 0, 0);
+  const auto t0 = e.emit_simple(inst_V_RCP_F32_e32, in2);
+  return e.emit_simple(last, in0, in1, 0, t0, 0, 0);
 }
 
-Operand emit_V_SUB_U32_e64_3090(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_V_SUB_U32_e64_simple_3090(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
-  const auto t0 = e.emit(inst_V_SUB_U32_e64, 0, in0, 0);
-  return e.emit(last, in0, t0);
+  const auto t0 = e.emit_simple(inst_V_SUB_U32_e64, 0, in0, 0);
+  return e.emit_simple(last, in0, t0);
 }
 
-Operand emit_V_SUB_U32_e64_73bd(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand;
+Operand emit_V_SUB_U32_e64_simple_73bd(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1];
   if (is_missing(in0, in1)) return no_operand;
-  const auto t0 = e.emit(inst_V_SUB_U32_e64, 0, in1, 0);
-  return e.emit(last, in0, in0, t0);
+  const auto t0 = e.emit_simple(inst_V_SUB_U32_e64, 0, in1, 0);
+  return e.emit_simple(last, in0, in0, t0);
 }
 
-Operand emit_V_XOR_B32_e64_1733(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand, &in1 = in[1]->operand, &in2 = in[2]->operand;
+Operand emit_V_XOR_B32_e64_simple_1733(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0], &in1 = *in[1], &in2 = *in[2];
   if (is_missing(in0, in1, in2)) return no_operand;
-  const auto t0 = e.emit(inst_V_XOR_B32_e64, in0, in1);
-  return e.emit(last, t0, in2, in1);
+  const auto t0 = e.emit_simple(inst_V_XOR_B32_e64, in0, in1);
+  return e.emit_simple(last, t0, in2, in1);
 }
 
-Operand emit_nothing_0b9d(Emitter& e, Node* const* in, Inst last) {
-  const Operand &in0 = in[0]->operand;
+Operand emit_inputs(Emitter& e, Operand* const* in, Inst last) {
+  return e.emit_inputs(last, e.inputs());
+}
+
+Operand emit_moved_input(Emitter& e, Operand* const* in, Inst last) {
+  return e.emit_move(last, *in[0]);
+}
+
+Operand emit_nothing_0b9d(Emitter& e, Operand* const* in, Inst last) {
+  const Operand &in0 = *in[0];
   if (is_missing(in0)) return no_operand;
   return in0;
 }
@@ -4207,13 +4237,13 @@ SHARED Node* choose_16_inputs_ad12(Selector& s, Node& n, Rule rule) {
 
 SHARED Node* choose_1_inputs_12e3(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 1, 0);
-  match.use(s.immediate(n.value & 0xffffull, 32));
+  match.pass(signed_in(n.value & 0xffffull, low_bits(32)));
   return match.done();
 }
 
 SHARED Node* choose_1_inputs_1914(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 1, 0);
-  match.use(s.immediate(n.value, 64));
+  match.pass(signed_in(n.value, low_bits(64)));
   return match.done();
 }
 
@@ -4225,7 +4255,7 @@ SHARED Node* choose_1_inputs_37d0(Selector& s, Node& n, Rule rule) {
 
 SHARED Node* choose_1_inputs_461e(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 1, 0);
-  match.use(s.literal(n));
+  match.pass(literal(n));
   return match.done();
 }
 
@@ -4245,13 +4275,13 @@ SHARED Node* choose_1_inputs_a2ef(Selector& s, Node& n, Rule rule) {
 
 SHARED Node* choose_1_inputs_b851(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 1, 0);
-  match.use(s.immediate(immediate_value_7f9f(s, n[0]), 32));
+  match.pass(signed_in(immediate_value_7f9f(s, n[0]), low_bits(32)));
   return match.done();
 }
 
 SHARED Node* choose_1_inputs_c3ec(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 1, 0);
-  match.use(s.immediate(n.value & 0xffffffffull, 32));
+  match.pass(signed_in(n.value & 0xffffffffull, low_bits(32)));
   return match.done();
 }
 
@@ -4291,14 +4321,14 @@ SHARED Node* choose_2_inputs_495c(Selector& s, Node& n, Rule rule) {
 SHARED Node* choose_2_inputs_5cdf(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 2, 0);
   match.use(n[0]);
-  match.use(s.immediate(n[1].value & 0xffffffffull, 32));
+  match.pass(signed_in(n[1].value & 0xffffffffull, low_bits(32)));
   return match.done();
 }
 
 SHARED Node* choose_2_inputs_625e(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 2, 1);
   match.use(n[0][0]);
-  match.use(s.immediate(n[1].value & 0xffffffffull, 32));
+  match.pass(signed_in(n[1].value & 0xffffffffull, low_bits(32)));
   match.cover(n[0]);
   return match.done();
 }
@@ -4325,91 +4355,74 @@ SHARED Node* choose_2_inputs_85f8(Selector& s, Node& n, Rule rule) {
   return match.done();
 }
 
-SHARED Node* choose_2_inputs_9b9f(Selector& s, Node& n, Rule rule) {
-  Match match(s, n, rule, 2, 2);
-  match.use(n[0]);
-  match.use(n[1][0][1]);
-  match.cover(n[1]);
-  match.cover(n[1][0]);
-  return match.done();
-}
-
 SHARED Node* choose_2_inputs_DS1Addr1Offset_5d82(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset) {
   Match match(s, n, rule, 2, 0 + n0_DS1Addr1Offset.folded);
-  match.use_output(n0_DS1Addr1Offset[0]);
-  match.use_output(n0_DS1Addr1Offset[1]);
+  match.use_made(n0_DS1Addr1Offset[0]);
+  match.pass(n0_DS1Addr1Offset[1]);
   match.cover(n0_DS1Addr1Offset);
   return match.done();
 }
 
 SHARED Node* choose_2_inputs_FlatOffset_a66e(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset) {
   Match match(s, n, rule, 2, 0 + n0_FlatOffset.folded);
-  match.use_output(n0_FlatOffset[0]);
-  match.use_output(n0_FlatOffset[1]);
+  match.use(n0_FlatOffset[0]);
+  match.pass(n0_FlatOffset[1]);
   match.cover(n0_FlatOffset);
   return match.done();
 }
 
 SHARED Node* choose_2_inputs_GlobalOffset_dbc3(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset) {
   Match match(s, n, rule, 2, 0 + n0_GlobalOffset.folded);
-  match.use_output(n0_GlobalOffset[0]);
-  match.use_output(n0_GlobalOffset[1]);
+  match.use(n0_GlobalOffset[0]);
+  match.pass(n0_GlobalOffset[1]);
   match.cover(n0_GlobalOffset);
   return match.done();
 }
 
 SHARED Node* choose_2_inputs_SMRDImm_4bec(Selector& s, Node& n, Rule rule, const Outputs& n0_SMRDImm) {
   Match match(s, n, rule, 2, 0 + n0_SMRDImm.folded);
-  match.use_output(n0_SMRDImm[0]);
-  match.use_output(n0_SMRDImm[1]);
+  match.use(n0_SMRDImm[0]);
+  match.pass(n0_SMRDImm[1]);
   match.cover(n0_SMRDImm);
   return match.done();
 }
 
 SHARED Node* choose_2_inputs_SMRDSgpr_a7cc(Selector& s, Node& n, Rule rule, const Outputs& n0_SMRDSgpr) {
   Match match(s, n, rule, 2, 0 + n0_SMRDSgpr.folded);
-  match.use_output(n0_SMRDSgpr[0]);
-  match.use_output(n0_SMRDSgpr[1]);
+  match.use(n0_SMRDSgpr[0]);
+  match.use(n0_SMRDSgpr[1]);
   match.cover(n0_SMRDSgpr);
   return match.done();
 }
 
 SHARED Node* choose_2_inputs_ScratchOffset_03da(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchOffset) {
   Match match(s, n, rule, 2, 0 + n0_ScratchOffset.folded);
-  match.use_output(n0_ScratchOffset[0]);
-  match.use_output(n0_ScratchOffset[1]);
+  match.use(n0_ScratchOffset[0]);
+  match.pass(n0_ScratchOffset[1]);
   match.cover(n0_ScratchOffset);
   return match.done();
 }
 
 SHARED Node* choose_2_inputs_ScratchSAddr_e674(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchSAddr) {
   Match match(s, n, rule, 2, 0 + n0_ScratchSAddr.folded);
-  match.use_output(n0_ScratchSAddr[0]);
-  match.use_output(n0_ScratchSAddr[1]);
+  match.use(n0_ScratchSAddr[0]);
+  match.pass(n0_ScratchSAddr[1]);
   match.cover(n0_ScratchSAddr);
-  return match.done();
-}
-
-SHARED Node* choose_2_inputs_VOP3Mods_0ea8(Selector& s, Node& n, Rule rule, const Outputs& n1_VOP3Mods) {
-  Match match(s, n, rule, 2, 0 + n1_VOP3Mods.folded);
-  match.use_output(n1_VOP3Mods[1]);
-  match.use_output(n1_VOP3Mods[0]);
-  match.cover(n1_VOP3Mods);
   return match.done();
 }
 
 SHARED Node* choose_2_inputs_VOP3Mods_3499(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods) {
   Match match(s, n, rule, 2, 0 + n0_VOP3Mods.folded);
-  match.use_output(n0_VOP3Mods[1]);
-  match.use_output(n0_VOP3Mods[0]);
+  match.pass(n0_VOP3Mods[1]);
+  match.use(n0_VOP3Mods[0]);
   match.cover(n0_VOP3Mods);
   return match.done();
 }
 
 SHARED Node* choose_2_inputs_VOP3PMods_e5ea(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods) {
   Match match(s, n, rule, 2, 0 + n0_VOP3PMods.folded);
-  match.use_output(n0_VOP3PMods[1]);
-  match.use_output(n0_VOP3PMods[0]);
+  match.pass(n0_VOP3PMods[1]);
+  match.use(n0_VOP3PMods[0]);
   match.cover(n0_VOP3PMods);
   return match.done();
 }
@@ -4430,6 +4443,13 @@ SHARED Node* choose_2_inputs_a48a(Selector& s, Node& n, Rule rule) {
   return match.done();
 }
 
+SHARED Node* choose_2_inputs_a708(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 2, 0);
+  match.use(n[0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  return match.done();
+}
+
 SHARED Node* choose_2_inputs_a7a1(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 2, 2);
   match.use(n[1][0]);
@@ -4441,32 +4461,15 @@ SHARED Node* choose_2_inputs_a7a1(Selector& s, Node& n, Rule rule) {
 
 SHARED Node* choose_2_inputs_b73a(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 2, 0);
-  match.use(s.immediate(n.value & 0xffffffffull, 32));
-  match.use(s.immediate((n.value >> 32ull) & 0xffffffffull, 32));
-  return match.done();
-}
-
-SHARED Node* choose_2_inputs_d295(Selector& s, Node& n, Rule rule) {
-  Match match(s, n, rule, 2, 1);
-  match.use(n[0][0]);
-  match.use(s.literal(n[0][1]));
-  match.cover(n[0]);
-  return match.done();
-}
-
-SHARED Node* choose_2_inputs_d65c(Selector& s, Node& n, Rule rule) {
-  Match match(s, n, rule, 2, 2);
-  match.use(n[1]);
-  match.use(n[0][0][1]);
-  match.cover(n[0]);
-  match.cover(n[0][0]);
+  match.pass(signed_in(n.value & 0xffffffffull, low_bits(32)));
+  match.pass(signed_in((n.value >> 32ull) & 0xffffffffull, low_bits(32)));
   return match.done();
 }
 
 SHARED Node* choose_2_inputs_da0c(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 2, 0);
-  match.use(s.literal(n[0]));
-  match.use(s.literal(n[1]));
+  match.pass(literal(n[0]));
+  match.pass(literal(n[1]));
   return match.done();
 }
 
@@ -4476,7 +4479,7 @@ SHARED Node* choose_2_inputs_ecf6(Selector& s, Node& n, Rule rule) {
 
 SHARED Node* choose_2_inputs_ee55(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 2, 0);
-  match.use(s.literal(n[1]));
+  match.pass(literal(n[1]));
   match.use(n[0]);
   return match.done();
 }
@@ -4492,8 +4495,15 @@ SHARED Node* choose_2_inputs_f419(Selector& s, Node& n, Rule rule) {
 SHARED Node* choose_2_inputs_f853(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 2, 1);
   match.use(n[0][0]);
-  match.use(s.immediate(immediate_value_16_31_1345(s, n[0][1], n[1]), 32));
+  match.pass(signed_in(immediate_value_16_31_1345(s, n[0][1], n[1]), low_bits(32)));
   match.cover(n[0]);
+  return match.done();
+}
+
+SHARED Node* choose_2_inputs_f8fe(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 2, 0);
+  match.pass(signed_in(16ull, low_bits(64)));
+  match.use(n[0]);
   return match.done();
 }
 
@@ -4508,6 +4518,14 @@ SHARED Node* choose_3_inputs_049d(Selector& s, Node& n, Rule rule) {
   return match.done();
 }
 
+SHARED Node* choose_3_inputs_0565(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 0);
+  match.use(n[0]);
+  match.use(n[0]);
+  match.use(n[1]);
+  return match.done();
+}
+
 SHARED Node* choose_3_inputs_0953(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 3, 3);
   match.use(n[0][0][0]);
@@ -4516,6 +4534,14 @@ SHARED Node* choose_3_inputs_0953(Selector& s, Node& n, Rule rule) {
   match.cover(n[0]);
   match.cover(n[0][0]);
   match.cover(n[1]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_09cc(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 0);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.pass(signed_in(0ull, low_bits(64)));
   return match.done();
 }
 
@@ -4544,10 +4570,19 @@ SHARED Node* choose_3_inputs_1382(Selector& s, Node& n, Rule rule) {
 SHARED Node* choose_3_inputs_1422(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 3, 2);
   match.use(n[1][0][0]);
-  match.use(s.immediate(n[1][1].value & 0xffffffffull, 32));
+  match.pass(signed_in(n[1][1].value & 0xffffffffull, low_bits(32)));
   match.use(n[0]);
   match.cover(n[1]);
   match.cover(n[1][0]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_16ac(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 1);
+  match.use(n[0][0]);
+  match.use(n[1]);
+  match.pass(signed_in(0xffffffffffffffffull, low_bits(64)));
+  match.cover(n[0]);
   return match.done();
 }
 
@@ -4570,6 +4605,14 @@ SHARED Node* choose_3_inputs_1e91(Selector& s, Node& n, Rule rule) {
   match.cover(n[1]);
   match.cover(n[1][0]);
   match.cover(n[1][1]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_207c(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 0);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.pass(signed_in(1ull, low_bits(64)));
   return match.done();
 }
 
@@ -4617,8 +4660,17 @@ SHARED Node* choose_3_inputs_57d9(Selector& s, Node& n, Rule rule) {
 SHARED Node* choose_3_inputs_5fdc(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 3, 1);
   match.use(n[0][0]);
-  match.use(s.literal(n[0][1]));
-  match.use(s.literal(n[1]));
+  match.pass(literal(n[0][1]));
+  match.pass(literal(n[1]));
+  match.cover(n[0]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_6277(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 1);
+  match.use(n[1]);
+  match.use(n[0][0]);
+  match.pass(signed_in(16ull, low_bits(64)));
   match.cover(n[0]);
   return match.done();
 }
@@ -4661,6 +4713,32 @@ SHARED Node* choose_3_inputs_65c6(Selector& s, Node& n, Rule rule) {
   return match.done();
 }
 
+SHARED Node* choose_3_inputs_6ae7(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 1);
+  match.use(n[0][0]);
+  match.pass(literal(n[0][1]));
+  match.pass(signed_in(8ull, low_bits(64)));
+  match.cover(n[0]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_7ba6(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 1);
+  match.use(n[1][0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.use(n[0]);
+  match.cover(n[1]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_836f(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 0);
+  match.use(n[0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.pass(signed_in(8ull, low_bits(64)));
+  return match.done();
+}
+
 SHARED Node* choose_3_inputs_8374(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 3, 3);
   match.use(n[0][0]);
@@ -4681,6 +4759,14 @@ SHARED Node* choose_3_inputs_8400(Selector& s, Node& n, Rule rule) {
   return match.done();
 }
 
+SHARED Node* choose_3_inputs_8920(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 0);
+  match.use(n[0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.pass(signed_in(16ull, low_bits(64)));
+  return match.done();
+}
+
 SHARED Node* choose_3_inputs_8c64(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 3, 3);
   match.use(n[0][0][1]);
@@ -4692,12 +4778,12 @@ SHARED Node* choose_3_inputs_8c64(Selector& s, Node& n, Rule rule) {
   return match.done();
 }
 
-SHARED Node* choose_3_inputs_990a(Selector& s, Node& n, Rule rule) {
+SHARED Node* choose_3_inputs_8e2e(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 3, 1);
-  match.use(n[2][0]);
-  match.use(n[1]);
+  match.use(n[1][0]);
   match.use(n[0]);
-  match.cover(n[2]);
+  match.pass(signed_in(0xffffffffffffffffull, low_bits(64)));
+  match.cover(n[1]);
   return match.done();
 }
 
@@ -4724,26 +4810,26 @@ SHARED Node* choose_3_inputs_9f6c(Selector& s, Node& n, Rule rule) {
 
 SHARED Node* choose_3_inputs_DS128Bit8ByteAligned_fdb0(Selector& s, Node& n, Rule rule, const Outputs& n0_DS128Bit8ByteAligned) {
   Match match(s, n, rule, 3, 0 + n0_DS128Bit8ByteAligned.folded);
-  match.use_output(n0_DS128Bit8ByteAligned[0]);
-  match.use_output(n0_DS128Bit8ByteAligned[1]);
-  match.use_output(n0_DS128Bit8ByteAligned[2]);
+  match.use_made(n0_DS128Bit8ByteAligned[0]);
+  match.pass(n0_DS128Bit8ByteAligned[1]);
+  match.pass(n0_DS128Bit8ByteAligned[2]);
   match.cover(n0_DS128Bit8ByteAligned);
   return match.done();
 }
 
 SHARED Node* choose_3_inputs_DS1Addr1Offset_9af7(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset) {
   Match match(s, n, rule, 3, 0 + n0_DS1Addr1Offset.folded);
-  match.use_output(n0_DS1Addr1Offset[0]);
+  match.use_made(n0_DS1Addr1Offset[0]);
   match.use(n[1]);
-  match.use_output(n0_DS1Addr1Offset[1]);
+  match.pass(n0_DS1Addr1Offset[1]);
   match.cover(n0_DS1Addr1Offset);
   return match.done();
 }
 
 SHARED Node* choose_3_inputs_DS1Addr1Offset_a2a5(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset) {
   Match match(s, n, rule, 3, 0 + n0_DS1Addr1Offset.folded);
-  match.use_output(n0_DS1Addr1Offset[0]);
-  match.use_output(n0_DS1Addr1Offset[1]);
+  match.use_made(n0_DS1Addr1Offset[0]);
+  match.pass(n0_DS1Addr1Offset[1]);
   match.use(n[1]);
   match.cover(n0_DS1Addr1Offset);
   return match.done();
@@ -4751,9 +4837,9 @@ SHARED Node* choose_3_inputs_DS1Addr1Offset_a2a5(Selector& s, Node& n, Rule rule
 
 SHARED Node* choose_3_inputs_DS1Addr1Offset_c132(Selector& s, Node& n, Rule rule, const Outputs& n1_DS1Addr1Offset) {
   Match match(s, n, rule, 3, 1 + n1_DS1Addr1Offset.folded);
-  match.use_output(n1_DS1Addr1Offset[0]);
+  match.use_made(n1_DS1Addr1Offset[0]);
   match.use(n[0][0]);
-  match.use_output(n1_DS1Addr1Offset[1]);
+  match.pass(n1_DS1Addr1Offset[1]);
   match.cover(n[0]);
   match.cover(n1_DS1Addr1Offset);
   return match.done();
@@ -4761,27 +4847,27 @@ SHARED Node* choose_3_inputs_DS1Addr1Offset_c132(Selector& s, Node& n, Rule rule
 
 SHARED Node* choose_3_inputs_DS1Addr1Offset_de60(Selector& s, Node& n, Rule rule, const Outputs& n1_DS1Addr1Offset) {
   Match match(s, n, rule, 3, 0 + n1_DS1Addr1Offset.folded);
-  match.use_output(n1_DS1Addr1Offset[0]);
+  match.use_made(n1_DS1Addr1Offset[0]);
   match.use(n[0]);
-  match.use_output(n1_DS1Addr1Offset[1]);
+  match.pass(n1_DS1Addr1Offset[1]);
   match.cover(n1_DS1Addr1Offset);
   return match.done();
 }
 
 SHARED Node* choose_3_inputs_DS64Bit4ByteAligned_cb4f(Selector& s, Node& n, Rule rule, const Outputs& n0_DS64Bit4ByteAligned) {
   Match match(s, n, rule, 3, 0 + n0_DS64Bit4ByteAligned.folded);
-  match.use_output(n0_DS64Bit4ByteAligned[0]);
-  match.use_output(n0_DS64Bit4ByteAligned[1]);
-  match.use_output(n0_DS64Bit4ByteAligned[2]);
+  match.use_made(n0_DS64Bit4ByteAligned[0]);
+  match.pass(n0_DS64Bit4ByteAligned[1]);
+  match.pass(n0_DS64Bit4ByteAligned[2]);
   match.cover(n0_DS64Bit4ByteAligned);
   return match.done();
 }
 
 SHARED Node* choose_3_inputs_FlatOffset_60ff(Selector& s, Node& n, Rule rule, const Outputs& n1_FlatOffset) {
   Match match(s, n, rule, 3, 1 + n1_FlatOffset.folded);
-  match.use_output(n1_FlatOffset[0]);
+  match.use(n1_FlatOffset[0]);
   match.use(n[0][0]);
-  match.use_output(n1_FlatOffset[1]);
+  match.pass(n1_FlatOffset[1]);
   match.cover(n[0]);
   match.cover(n1_FlatOffset);
   return match.done();
@@ -4789,17 +4875,17 @@ SHARED Node* choose_3_inputs_FlatOffset_60ff(Selector& s, Node& n, Rule rule, co
 
 SHARED Node* choose_3_inputs_FlatOffset_a3e2(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset) {
   Match match(s, n, rule, 3, 0 + n0_FlatOffset.folded);
-  match.use_output(n0_FlatOffset[0]);
+  match.use(n0_FlatOffset[0]);
   match.use(n[1]);
-  match.use_output(n0_FlatOffset[1]);
+  match.pass(n0_FlatOffset[1]);
   match.cover(n0_FlatOffset);
   return match.done();
 }
 
 SHARED Node* choose_3_inputs_FlatOffset_e152(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset) {
   Match match(s, n, rule, 3, 0 + n0_FlatOffset.folded);
-  match.use_output(n0_FlatOffset[0]);
-  match.use_output(n0_FlatOffset[1]);
+  match.use(n0_FlatOffset[0]);
+  match.pass(n0_FlatOffset[1]);
   match.use(n[1]);
   match.cover(n0_FlatOffset);
   return match.done();
@@ -4807,18 +4893,18 @@ SHARED Node* choose_3_inputs_FlatOffset_e152(Selector& s, Node& n, Rule rule, co
 
 SHARED Node* choose_3_inputs_FlatOffset_f874(Selector& s, Node& n, Rule rule, const Outputs& n1_FlatOffset) {
   Match match(s, n, rule, 3, 0 + n1_FlatOffset.folded);
-  match.use_output(n1_FlatOffset[0]);
+  match.use(n1_FlatOffset[0]);
   match.use(n[0]);
-  match.use_output(n1_FlatOffset[1]);
+  match.pass(n1_FlatOffset[1]);
   match.cover(n1_FlatOffset);
   return match.done();
 }
 
 SHARED Node* choose_3_inputs_GlobalOffset_52a2(Selector& s, Node& n, Rule rule, const Outputs& n1_GlobalOffset) {
   Match match(s, n, rule, 3, 1 + n1_GlobalOffset.folded);
-  match.use_output(n1_GlobalOffset[0]);
+  match.use(n1_GlobalOffset[0]);
   match.use(n[0][0]);
-  match.use_output(n1_GlobalOffset[1]);
+  match.pass(n1_GlobalOffset[1]);
   match.cover(n[0]);
   match.cover(n1_GlobalOffset);
   return match.done();
@@ -4826,17 +4912,17 @@ SHARED Node* choose_3_inputs_GlobalOffset_52a2(Selector& s, Node& n, Rule rule, 
 
 SHARED Node* choose_3_inputs_GlobalOffset_5f55(Selector& s, Node& n, Rule rule, const Outputs& n1_GlobalOffset) {
   Match match(s, n, rule, 3, 0 + n1_GlobalOffset.folded);
-  match.use_output(n1_GlobalOffset[0]);
+  match.use(n1_GlobalOffset[0]);
   match.use(n[0]);
-  match.use_output(n1_GlobalOffset[1]);
+  match.pass(n1_GlobalOffset[1]);
   match.cover(n1_GlobalOffset);
   return match.done();
 }
 
 SHARED Node* choose_3_inputs_GlobalOffset_eda1(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset) {
   Match match(s, n, rule, 3, 0 + n0_GlobalOffset.folded);
-  match.use_output(n0_GlobalOffset[0]);
-  match.use_output(n0_GlobalOffset[1]);
+  match.use(n0_GlobalOffset[0]);
+  match.pass(n0_GlobalOffset[1]);
   match.use(n[1]);
   match.cover(n0_GlobalOffset);
   return match.done();
@@ -4844,27 +4930,27 @@ SHARED Node* choose_3_inputs_GlobalOffset_eda1(Selector& s, Node& n, Rule rule, 
 
 SHARED Node* choose_3_inputs_GlobalOffset_f53b(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset) {
   Match match(s, n, rule, 3, 0 + n0_GlobalOffset.folded);
-  match.use_output(n0_GlobalOffset[0]);
+  match.use(n0_GlobalOffset[0]);
   match.use(n[1]);
-  match.use_output(n0_GlobalOffset[1]);
+  match.pass(n0_GlobalOffset[1]);
   match.cover(n0_GlobalOffset);
   return match.done();
 }
 
 SHARED Node* choose_3_inputs_GlobalSAddr_ba4a(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr) {
   Match match(s, n, rule, 3, 0 + n0_GlobalSAddr.folded);
-  match.use_output(n0_GlobalSAddr[0]);
-  match.use_output(n0_GlobalSAddr[1]);
-  match.use_output(n0_GlobalSAddr[2]);
+  match.use(n0_GlobalSAddr[0]);
+  match.use_made(n0_GlobalSAddr[1]);
+  match.pass(n0_GlobalSAddr[2]);
   match.cover(n0_GlobalSAddr);
   return match.done();
 }
 
 SHARED Node* choose_3_inputs_SMRDSgprImm_a3f9(Selector& s, Node& n, Rule rule, const Outputs& n0_SMRDSgprImm) {
   Match match(s, n, rule, 3, 0 + n0_SMRDSgprImm.folded);
-  match.use_output(n0_SMRDSgprImm[0]);
-  match.use_output(n0_SMRDSgprImm[1]);
-  match.use_output(n0_SMRDSgprImm[2]);
+  match.use(n0_SMRDSgprImm[0]);
+  match.use(n0_SMRDSgprImm[1]);
+  match.pass(n0_SMRDSgprImm[2]);
   match.cover(n0_SMRDSgprImm);
   return match.done();
 }
@@ -4872,8 +4958,8 @@ SHARED Node* choose_3_inputs_SMRDSgprImm_a3f9(Selector& s, Node& n, Rule rule, c
 SHARED Node* choose_3_inputs_ScratchOffset_5fc7(Selector& s, Node& n, Rule rule, const Outputs& n1_ScratchOffset) {
   Match match(s, n, rule, 3, 1 + n1_ScratchOffset.folded);
   match.use(n[0][0]);
-  match.use_output(n1_ScratchOffset[0]);
-  match.use_output(n1_ScratchOffset[1]);
+  match.use(n1_ScratchOffset[0]);
+  match.pass(n1_ScratchOffset[1]);
   match.cover(n[0]);
   match.cover(n1_ScratchOffset);
   return match.done();
@@ -4882,16 +4968,16 @@ SHARED Node* choose_3_inputs_ScratchOffset_5fc7(Selector& s, Node& n, Rule rule,
 SHARED Node* choose_3_inputs_ScratchOffset_8464(Selector& s, Node& n, Rule rule, const Outputs& n1_ScratchOffset) {
   Match match(s, n, rule, 3, 0 + n1_ScratchOffset.folded);
   match.use(n[0]);
-  match.use_output(n1_ScratchOffset[0]);
-  match.use_output(n1_ScratchOffset[1]);
+  match.use(n1_ScratchOffset[0]);
+  match.pass(n1_ScratchOffset[1]);
   match.cover(n1_ScratchOffset);
   return match.done();
 }
 
 SHARED Node* choose_3_inputs_ScratchOffset_aba1(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchOffset) {
   Match match(s, n, rule, 3, 0 + n0_ScratchOffset.folded);
-  match.use_output(n0_ScratchOffset[0]);
-  match.use_output(n0_ScratchOffset[1]);
+  match.use(n0_ScratchOffset[0]);
+  match.pass(n0_ScratchOffset[1]);
   match.use(n[1]);
   match.cover(n0_ScratchOffset);
   return match.done();
@@ -4900,16 +4986,16 @@ SHARED Node* choose_3_inputs_ScratchOffset_aba1(Selector& s, Node& n, Rule rule,
 SHARED Node* choose_3_inputs_ScratchSAddr_4eab(Selector& s, Node& n, Rule rule, const Outputs& n1_ScratchSAddr) {
   Match match(s, n, rule, 3, 0 + n1_ScratchSAddr.folded);
   match.use(n[0]);
-  match.use_output(n1_ScratchSAddr[0]);
-  match.use_output(n1_ScratchSAddr[1]);
+  match.use(n1_ScratchSAddr[0]);
+  match.pass(n1_ScratchSAddr[1]);
   match.cover(n1_ScratchSAddr);
   return match.done();
 }
 
 SHARED Node* choose_3_inputs_ScratchSAddr_9dd9(Selector& s, Node& n, Rule rule, const Outputs& n0_ScratchSAddr) {
   Match match(s, n, rule, 3, 0 + n0_ScratchSAddr.folded);
-  match.use_output(n0_ScratchSAddr[0]);
-  match.use_output(n0_ScratchSAddr[1]);
+  match.use(n0_ScratchSAddr[0]);
+  match.pass(n0_ScratchSAddr[1]);
   match.use(n[1]);
   match.cover(n0_ScratchSAddr);
   return match.done();
@@ -4918,8 +5004,8 @@ SHARED Node* choose_3_inputs_ScratchSAddr_9dd9(Selector& s, Node& n, Rule rule, 
 SHARED Node* choose_3_inputs_ScratchSAddr_f97d(Selector& s, Node& n, Rule rule, const Outputs& n1_ScratchSAddr) {
   Match match(s, n, rule, 3, 1 + n1_ScratchSAddr.folded);
   match.use(n[0][0]);
-  match.use_output(n1_ScratchSAddr[0]);
-  match.use_output(n1_ScratchSAddr[1]);
+  match.use(n1_ScratchSAddr[0]);
+  match.pass(n1_ScratchSAddr[1]);
   match.cover(n[0]);
   match.cover(n1_ScratchSAddr);
   return match.done();
@@ -4927,17 +5013,17 @@ SHARED Node* choose_3_inputs_ScratchSAddr_f97d(Selector& s, Node& n, Rule rule, 
 
 SHARED Node* choose_3_inputs_VOP3ModsNonCanonicalizing_9c05(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3ModsNonCanonicalizing) {
   Match match(s, n, rule, 3, 0 + n0_VOP3ModsNonCanonicalizing.folded);
-  match.use_output(n0_VOP3ModsNonCanonicalizing[1]);
-  match.use_output(n0_VOP3ModsNonCanonicalizing[0]);
-  match.use(s.literal(n[1]));
+  match.pass(n0_VOP3ModsNonCanonicalizing[1]);
+  match.use(n0_VOP3ModsNonCanonicalizing[0]);
+  match.pass(literal(n[1]));
   match.cover(n0_VOP3ModsNonCanonicalizing);
   return match.done();
 }
 
 SHARED Node* choose_3_inputs_VOP3Mods_6e69(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods) {
   Match match(s, n, rule, 3, 0 + n0_VOP3Mods.folded);
-  match.use_output(n0_VOP3Mods[1]);
-  match.use_output(n0_VOP3Mods[0]);
+  match.pass(n0_VOP3Mods[1]);
+  match.use(n0_VOP3Mods[0]);
   match.use(n[1]);
   match.cover(n0_VOP3Mods);
   return match.done();
@@ -4945,8 +5031,8 @@ SHARED Node* choose_3_inputs_VOP3Mods_6e69(Selector& s, Node& n, Rule rule, cons
 
 SHARED Node* choose_3_inputs_VOP3Mods_dcaa(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods) {
   Match match(s, n, rule, 3, 1 + n0_VOP3Mods.folded);
-  match.use_output(n0_VOP3Mods[1]);
-  match.use_output(n0_VOP3Mods[0]);
+  match.pass(n0_VOP3Mods[1]);
+  match.use(n0_VOP3Mods[0]);
   match.use(n[1][0]);
   match.cover(n0_VOP3Mods);
   match.cover(n[1]);
@@ -4955,8 +5041,8 @@ SHARED Node* choose_3_inputs_VOP3Mods_dcaa(Selector& s, Node& n, Rule rule, cons
 
 SHARED Node* choose_3_inputs_VOP3PMods_23fa(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods) {
   Match match(s, n, rule, 3, 0 + n0_VOP3PMods.folded);
-  match.use_output(n0_VOP3PMods[1]);
-  match.use_output(n0_VOP3PMods[0]);
+  match.pass(n0_VOP3PMods[1]);
+  match.use(n0_VOP3PMods[0]);
   match.use(n[1]);
   match.cover(n0_VOP3PMods);
   return match.done();
@@ -4981,6 +5067,25 @@ SHARED Node* choose_3_inputs_a1c3(Selector& s, Node& n, Rule rule) {
   return match.done();
 }
 
+SHARED Node* choose_3_inputs_b184(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 2);
+  match.use(n[0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.use(n[1][0][1]);
+  match.cover(n[1]);
+  match.cover(n[1][0]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_b3f1(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 1);
+  match.use(n[0][0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.use(n[1]);
+  match.cover(n[0]);
+  return match.done();
+}
+
 SHARED Node* choose_3_inputs_b468(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 3, 3);
   match.use(n[0][0][0]);
@@ -4997,6 +5102,16 @@ SHARED Node* choose_3_inputs_b4f6(Selector& s, Node& n, Rule rule) {
   match.use(n[1]);
   match.use(n[0]);
   match.use(n[2]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_bea6(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 2);
+  match.use(n[1]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.use(n[0][0][1]);
+  match.cover(n[0]);
+  match.cover(n[0][0]);
   return match.done();
 }
 
@@ -5022,6 +5137,14 @@ SHARED Node* choose_3_inputs_c74d(Selector& s, Node& n, Rule rule) {
   return match.done();
 }
 
+SHARED Node* choose_3_inputs_c8ae(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 0);
+  match.use(n[0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.pass(signed_in(0ull, low_bits(64)));
+  return match.done();
+}
+
 SHARED Node* choose_3_inputs_cd52(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 3, 2);
   match.use(n[1][1]);
@@ -5036,7 +5159,7 @@ SHARED Node* choose_3_inputs_dada(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 3, 1);
   match.use(n[0][0]);
   match.use(n[0][1]);
-  match.use(s.immediate(count_ones((n[1].value & 0xffffffffull)) & 0xffffffffull, 32));
+  match.pass(signed_in(count_ones((n[1].value & 0xffffffffull)) & 0xffffffffull, low_bits(32)));
   match.cover(n[0]);
   return match.done();
 }
@@ -5052,9 +5175,26 @@ SHARED Node* choose_3_inputs_db55(Selector& s, Node& n, Rule rule) {
   return match.done();
 }
 
+SHARED Node* choose_3_inputs_e023(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 1);
+  match.use(n[0][0]);
+  match.use(n[0][1]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.cover(n[0]);
+  return match.done();
+}
+
+SHARED Node* choose_3_inputs_e11e(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 0);
+  match.use(n[0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.pass(signed_in(1ull, low_bits(64)));
+  return match.done();
+}
+
 SHARED Node* choose_3_inputs_f40a(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 3, 2);
-  match.use(s.literal(n[0][1]));
+  match.pass(literal(n[0][1]));
   match.use(n[0][0]);
   match.use(n[1][0]);
   match.cover(n[0]);
@@ -5093,12 +5233,30 @@ SHARED Node* choose_3_inputs_f9e2(Selector& s, Node& n, Rule rule) {
   return match.done();
 }
 
+SHARED Node* choose_3_inputs_fe3e(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 3, 0);
+  match.use(n[0]);
+  match.pass(signed_in(n[1].value & 0xffffffffull, low_bits(32)));
+  match.pass(signed_in(0ull, low_bits(64)));
+  return match.done();
+}
+
+SHARED Node* choose_4_inputs_2459(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 4, 1);
+  match.use(n[1][0]);
+  match.use(n[1][1]);
+  match.use(n[0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.cover(n[1]);
+  return match.done();
+}
+
 SHARED Node* choose_4_inputs_393f(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 4, 0);
   match.use(n[0]);
   match.use(n[1]);
   match.use(n[2]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[4]), 8));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_36e9(s, n[4]), low_bits(8)));
   return match.done();
 }
 
@@ -5107,7 +5265,17 @@ SHARED Node* choose_4_inputs_7677(Selector& s, Node& n, Rule rule) {
   match.use(n[0]);
   match.use(n[1]);
   match.use(n[2]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[4]), 8));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_b076(s, n[4]), low_bits(8)));
+  return match.done();
+}
+
+SHARED Node* choose_4_inputs_9202(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 4, 1);
+  match.use(n[0][0]);
+  match.use(n[0][1]);
+  match.use(n[1]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.cover(n[0]);
   return match.done();
 }
 
@@ -5115,97 +5283,97 @@ SHARED Node* choose_4_inputs_953b(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 4, 0);
   match.use(n[1]);
   match.use(n[2]);
-  match.use(s.literal(n[0]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8));
+  match.pass(literal(n[0]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), low_bits(8)));
   return match.done();
 }
 
 SHARED Node* choose_4_inputs_DS128Bit8ByteAligned_6a4a(Selector& s, Node& n, Rule rule, const Outputs& n1_DS128Bit8ByteAligned) {
   Match match(s, n, rule, 4, 0 + n1_DS128Bit8ByteAligned.folded);
-  match.use_output(n1_DS128Bit8ByteAligned[0]);
+  match.use_made(n1_DS128Bit8ByteAligned[0]);
   match.use(n[0]);
-  match.use_output(n1_DS128Bit8ByteAligned[1]);
-  match.use_output(n1_DS128Bit8ByteAligned[2]);
+  match.pass(n1_DS128Bit8ByteAligned[1]);
+  match.pass(n1_DS128Bit8ByteAligned[2]);
   match.cover(n1_DS128Bit8ByteAligned);
   return match.done();
 }
 
 SHARED Node* choose_4_inputs_DS1Addr1Offset_488b(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset) {
   Match match(s, n, rule, 4, 0 + n0_DS1Addr1Offset.folded);
-  match.use_output(n0_DS1Addr1Offset[0]);
+  match.use_made(n0_DS1Addr1Offset[0]);
   match.use(n[2]);
   match.use(n[1]);
-  match.use_output(n0_DS1Addr1Offset[1]);
+  match.pass(n0_DS1Addr1Offset[1]);
   match.cover(n0_DS1Addr1Offset);
   return match.done();
 }
 
 SHARED Node* choose_4_inputs_DS1Addr1Offset_8735(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset) {
   Match match(s, n, rule, 4, 0 + n0_DS1Addr1Offset.folded);
-  match.use_output(n0_DS1Addr1Offset[0]);
+  match.use_made(n0_DS1Addr1Offset[0]);
   match.use(n[1]);
   match.use(n[2]);
-  match.use_output(n0_DS1Addr1Offset[1]);
+  match.pass(n0_DS1Addr1Offset[1]);
   match.cover(n0_DS1Addr1Offset);
   return match.done();
 }
 
 SHARED Node* choose_4_inputs_DS64Bit4ByteAligned_08a4(Selector& s, Node& n, Rule rule, const Outputs& n1_DS64Bit4ByteAligned) {
   Match match(s, n, rule, 4, 0 + n1_DS64Bit4ByteAligned.folded);
-  match.use_output(n1_DS64Bit4ByteAligned[0]);
+  match.use_made(n1_DS64Bit4ByteAligned[0]);
   match.use(n[0]);
-  match.use_output(n1_DS64Bit4ByteAligned[1]);
-  match.use_output(n1_DS64Bit4ByteAligned[2]);
+  match.pass(n1_DS64Bit4ByteAligned[1]);
+  match.pass(n1_DS64Bit4ByteAligned[2]);
   match.cover(n1_DS64Bit4ByteAligned);
   return match.done();
 }
 
 SHARED Node* choose_4_inputs_FlatOffset_78a1(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset) {
   Match match(s, n, rule, 4, 0 + n0_FlatOffset.folded);
-  match.use_output(n0_FlatOffset[0]);
+  match.use(n0_FlatOffset[0]);
   match.use(n[2]);
   match.use(n[1]);
-  match.use_output(n0_FlatOffset[1]);
+  match.pass(n0_FlatOffset[1]);
   match.cover(n0_FlatOffset);
   return match.done();
 }
 
 SHARED Node* choose_4_inputs_GlobalOffset_d112(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset) {
   Match match(s, n, rule, 4, 0 + n0_GlobalOffset.folded);
-  match.use_output(n0_GlobalOffset[0]);
+  match.use(n0_GlobalOffset[0]);
   match.use(n[2]);
   match.use(n[1]);
-  match.use_output(n0_GlobalOffset[1]);
+  match.pass(n0_GlobalOffset[1]);
   match.cover(n0_GlobalOffset);
   return match.done();
 }
 
 SHARED Node* choose_4_inputs_GlobalSAddr_08a3(Selector& s, Node& n, Rule rule, const Outputs& n1_GlobalSAddr) {
   Match match(s, n, rule, 4, 0 + n1_GlobalSAddr.folded);
-  match.use_output(n1_GlobalSAddr[1]);
+  match.use_made(n1_GlobalSAddr[1]);
   match.use(n[0]);
-  match.use_output(n1_GlobalSAddr[0]);
-  match.use_output(n1_GlobalSAddr[2]);
+  match.use(n1_GlobalSAddr[0]);
+  match.pass(n1_GlobalSAddr[2]);
   match.cover(n1_GlobalSAddr);
   return match.done();
 }
 
 SHARED Node* choose_4_inputs_GlobalSAddr_13b6(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr) {
   Match match(s, n, rule, 4, 0 + n0_GlobalSAddr.folded);
-  match.use_output(n0_GlobalSAddr[1]);
+  match.use_made(n0_GlobalSAddr[1]);
   match.use(n[1]);
-  match.use_output(n0_GlobalSAddr[0]);
-  match.use_output(n0_GlobalSAddr[2]);
+  match.use(n0_GlobalSAddr[0]);
+  match.pass(n0_GlobalSAddr[2]);
   match.cover(n0_GlobalSAddr);
   return match.done();
 }
 
 SHARED Node* choose_4_inputs_GlobalSAddr_7f49(Selector& s, Node& n, Rule rule, const Outputs& n1_GlobalSAddr) {
   Match match(s, n, rule, 4, 1 + n1_GlobalSAddr.folded);
-  match.use_output(n1_GlobalSAddr[1]);
+  match.use_made(n1_GlobalSAddr[1]);
   match.use(n[0][0]);
-  match.use_output(n1_GlobalSAddr[0]);
-  match.use_output(n1_GlobalSAddr[2]);
+  match.use(n1_GlobalSAddr[0]);
+  match.pass(n1_GlobalSAddr[2]);
   match.cover(n[0]);
   match.cover(n1_GlobalSAddr);
   return match.done();
@@ -5213,31 +5381,20 @@ SHARED Node* choose_4_inputs_GlobalSAddr_7f49(Selector& s, Node& n, Rule rule, c
 
 SHARED Node* choose_4_inputs_GlobalSAddr_9948(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr) {
   Match match(s, n, rule, 4, 0 + n0_GlobalSAddr.folded);
-  match.use_output(n0_GlobalSAddr[0]);
-  match.use_output(n0_GlobalSAddr[1]);
-  match.use_output(n0_GlobalSAddr[2]);
+  match.use(n0_GlobalSAddr[0]);
+  match.use_made(n0_GlobalSAddr[1]);
+  match.pass(n0_GlobalSAddr[2]);
   match.use(n[1]);
   match.cover(n0_GlobalSAddr);
   return match.done();
 }
 
-SHARED Node* choose_4_inputs_VOP3ModsNonCanonicalizing_43eb(Selector& s, Node& n, Rule rule, const Outputs& n2_VOP3ModsNonCanonicalizing) {
-  Match match(s, n, rule, 4, 1 + n2_VOP3ModsNonCanonicalizing.folded);
-  match.use_output(n2_VOP3ModsNonCanonicalizing[1]);
-  match.use_output(n2_VOP3ModsNonCanonicalizing[0]);
-  match.use(n[1][0]);
-  match.use(n[0]);
-  match.cover(n[1]);
-  match.cover(n2_VOP3ModsNonCanonicalizing);
-  return match.done();
-}
-
 SHARED Node* choose_4_inputs_VOP3Mods_1ca1(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods) {
   Match match(s, n, rule, 4, 0 + n0_VOP3Mods.folded + n1_VOP3Mods.folded);
-  match.use_output(n1_VOP3Mods[1]);
-  match.use_output(n1_VOP3Mods[0]);
-  match.use_output(n0_VOP3Mods[1]);
-  match.use_output(n0_VOP3Mods[0]);
+  match.pass(n1_VOP3Mods[1]);
+  match.use(n1_VOP3Mods[0]);
+  match.pass(n0_VOP3Mods[1]);
+  match.use(n0_VOP3Mods[0]);
   match.cover(n0_VOP3Mods);
   match.cover(n1_VOP3Mods);
   return match.done();
@@ -5245,21 +5402,41 @@ SHARED Node* choose_4_inputs_VOP3Mods_1ca1(Selector& s, Node& n, Rule rule, cons
 
 SHARED Node* choose_4_inputs_VOP3Mods_3843(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods) {
   Match match(s, n, rule, 4, 0 + n0_VOP3Mods.folded + n1_VOP3Mods.folded);
-  match.use_output(n0_VOP3Mods[1]);
-  match.use_output(n0_VOP3Mods[0]);
-  match.use_output(n1_VOP3Mods[1]);
-  match.use_output(n1_VOP3Mods[0]);
+  match.pass(n0_VOP3Mods[1]);
+  match.use(n0_VOP3Mods[0]);
+  match.pass(n1_VOP3Mods[1]);
+  match.use(n1_VOP3Mods[0]);
   match.cover(n0_VOP3Mods);
   match.cover(n1_VOP3Mods);
   return match.done();
 }
 
+SHARED Node* choose_4_inputs_VOP3Mods_93a6(Selector& s, Node& n, Rule rule, const Outputs& n1_VOP3Mods) {
+  Match match(s, n, rule, 4, 0 + n1_VOP3Mods.folded);
+  match.pass(n1_VOP3Mods[1]);
+  match.use(n1_VOP3Mods[0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.cover(n1_VOP3Mods);
+  return match.done();
+}
+
+SHARED Node* choose_4_inputs_VOP3Mods_e624(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods) {
+  Match match(s, n, rule, 4, 0 + n0_VOP3Mods.folded);
+  match.pass(n0_VOP3Mods[1]);
+  match.use(n0_VOP3Mods[0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.cover(n0_VOP3Mods);
+  return match.done();
+}
+
 SHARED Node* choose_4_inputs_VOP3PMods_0d8d(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods) {
   Match match(s, n, rule, 4, 0 + n0_VOP3PMods.folded + n1_VOP3PMods.folded);
-  match.use_output(n0_VOP3PMods[1]);
-  match.use_output(n0_VOP3PMods[0]);
-  match.use_output(n1_VOP3PMods[1]);
-  match.use_output(n1_VOP3PMods[0]);
+  match.pass(n0_VOP3PMods[1]);
+  match.use(n0_VOP3PMods[0]);
+  match.pass(n1_VOP3PMods[1]);
+  match.use(n1_VOP3PMods[0]);
   match.cover(n0_VOP3PMods);
   match.cover(n1_VOP3PMods);
   return match.done();
@@ -5267,10 +5444,10 @@ SHARED Node* choose_4_inputs_VOP3PMods_0d8d(Selector& s, Node& n, Rule rule, con
 
 SHARED Node* choose_4_inputs_VOP3PMods_7d59(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods) {
   Match match(s, n, rule, 4, 0 + n0_VOP3PMods.folded + n1_VOP3PMods.folded);
-  match.use_output(n1_VOP3PMods[1]);
-  match.use_output(n1_VOP3PMods[0]);
-  match.use_output(n0_VOP3PMods[1]);
-  match.use_output(n0_VOP3PMods[0]);
+  match.pass(n1_VOP3PMods[1]);
+  match.use(n1_VOP3PMods[0]);
+  match.pass(n0_VOP3PMods[1]);
+  match.use(n0_VOP3PMods[0]);
   match.cover(n0_VOP3PMods);
   match.cover(n1_VOP3PMods);
   return match.done();
@@ -5285,13 +5462,44 @@ SHARED Node* choose_4_inputs_a03c(Selector& s, Node& n, Rule rule) {
   return match.done();
 }
 
+SHARED Node* choose_4_inputs_fb16(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 4, 0);
+  match.use(n[0]);
+  match.use(n[1]);
+  match.use(n[2]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  return match.done();
+}
+
 SHARED Node* choose_5_inputs_03c5(Selector& s, Node& n, Rule rule) {
   Match match(s, n, rule, 5, 0);
   match.use(n[1]);
   match.use(n[2]);
   match.use(n[3]);
-  match.use(s.literal(n[0]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), 8));
+  match.pass(literal(n[0]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), low_bits(8)));
+  return match.done();
+}
+
+SHARED Node* choose_5_inputs_1ff7(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 5, 1);
+  match.pass(signed_in(1ull, low_bits(64)));
+  match.use(n[2][0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.use(n[1]);
+  match.use(n[0]);
+  match.cover(n[2]);
+  return match.done();
+}
+
+SHARED Node* choose_5_inputs_2b8e(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 5, 1);
+  match.pass(signed_in(2ull, low_bits(64)));
+  match.use(n[2][0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.use(n[1]);
+  match.use(n[0]);
+  match.cover(n[2]);
   return match.done();
 }
 
@@ -5300,8 +5508,8 @@ SHARED Node* choose_5_inputs_7216(Selector& s, Node& n, Rule rule) {
   match.use(n[0]);
   match.use(n[2]);
   match.use(n[3]);
-  match.use(s.literal(n[1]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), 8));
+  match.pass(literal(n[1]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), low_bits(8)));
   return match.done();
 }
 
@@ -5311,7 +5519,7 @@ SHARED Node* choose_5_inputs_9403(Selector& s, Node& n, Rule rule) {
   match.use(n[1]);
   match.use(n[2]);
   match.use(n[3]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[5]), 8));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_b076(s, n[5]), low_bits(8)));
   return match.done();
 }
 
@@ -5319,9 +5527,9 @@ SHARED Node* choose_5_inputs_BUFSOffset_60af(Selector& s, Node& n, Rule rule, co
   Match match(s, n, rule, 5, 0 + n3_BUFSOffset.folded);
   match.use(n[0]);
   match.use(n[1]);
-  match.use_output(n3_BUFSOffset[0]);
-  match.use(s.literal(n[2]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[4]), 8));
+  match.use(n3_BUFSOffset[0]);
+  match.pass(literal(n[2]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_b076(s, n[4]), low_bits(8)));
   match.cover(n3_BUFSOffset);
   return match.done();
 }
@@ -5329,10 +5537,10 @@ SHARED Node* choose_5_inputs_BUFSOffset_60af(Selector& s, Node& n, Rule rule, co
 SHARED Node* choose_5_inputs_BUFSOffset_b2f5(Selector& s, Node& n, Rule rule, const Outputs& n2_BUFSOffset) {
   Match match(s, n, rule, 5, 0 + n2_BUFSOffset.folded);
   match.use(n[0]);
-  match.use_output(n2_BUFSOffset[0]);
-  match.use(s.literal(n[1]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[3]), 8));
-  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[3]), 8));
+  match.use(n2_BUFSOffset[0]);
+  match.pass(literal(n[1]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_17d0(s, n[3]), low_bits(8)));
+  match.pass(signed_in(immediate_getGeneration_value_8_11_64_f2bc(s, n[3]), low_bits(8)));
   match.cover(n2_BUFSOffset);
   return match.done();
 }
@@ -5341,20 +5549,20 @@ SHARED Node* choose_5_inputs_BUFSOffset_eac0(Selector& s, Node& n, Rule rule, co
   Match match(s, n, rule, 5, 0 + n3_BUFSOffset.folded);
   match.use(n[0]);
   match.use(n[1]);
-  match.use_output(n3_BUFSOffset[0]);
-  match.use(s.literal(n[2]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[4]), 8));
+  match.use(n3_BUFSOffset[0]);
+  match.pass(literal(n[2]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_36e9(s, n[4]), low_bits(8)));
   match.cover(n3_BUFSOffset);
   return match.done();
 }
 
 SHARED Node* choose_5_inputs_GlobalSAddr_992b(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr) {
   Match match(s, n, rule, 5, 0 + n0_GlobalSAddr.folded);
-  match.use_output(n0_GlobalSAddr[1]);
+  match.use_made(n0_GlobalSAddr[1]);
   match.use(n[2]);
   match.use(n[1]);
-  match.use_output(n0_GlobalSAddr[0]);
-  match.use_output(n0_GlobalSAddr[2]);
+  match.use(n0_GlobalSAddr[0]);
+  match.pass(n0_GlobalSAddr[2]);
   match.cover(n0_GlobalSAddr);
   return match.done();
 }
@@ -5364,8 +5572,8 @@ SHARED Node* choose_5_inputs_SWMMACIndex16_080b(Selector& s, Node& n, Rule rule,
   match.use(n[0]);
   match.use(n[1]);
   match.use(n[2]);
-  match.use_output(n3_SWMMACIndex16[0]);
-  match.use_output(n3_SWMMACIndex16[1]);
+  match.use(n3_SWMMACIndex16[0]);
+  match.pass(n3_SWMMACIndex16[1]);
   match.cover(n3_SWMMACIndex16);
   return match.done();
 }
@@ -5375,18 +5583,42 @@ SHARED Node* choose_5_inputs_SWMMACIndex8_4679(Selector& s, Node& n, Rule rule, 
   match.use(n[0]);
   match.use(n[1]);
   match.use(n[2]);
-  match.use_output(n3_SWMMACIndex8[0]);
-  match.use_output(n3_SWMMACIndex8[1]);
+  match.use(n3_SWMMACIndex8[0]);
+  match.pass(n3_SWMMACIndex8[1]);
   match.cover(n3_SWMMACIndex8);
+  return match.done();
+}
+
+SHARED Node* choose_5_inputs_VOP3ModsNonCanonicalizing_c713(Selector& s, Node& n, Rule rule, const Outputs& n2_VOP3ModsNonCanonicalizing) {
+  Match match(s, n, rule, 5, 1 + n2_VOP3ModsNonCanonicalizing.folded);
+  match.pass(n2_VOP3ModsNonCanonicalizing[1]);
+  match.use(n2_VOP3ModsNonCanonicalizing[0]);
+  match.pass(signed_in(2ull, low_bits(64)));
+  match.use(n[1][0]);
+  match.use(n[0]);
+  match.cover(n[1]);
+  match.cover(n2_VOP3ModsNonCanonicalizing);
+  return match.done();
+}
+
+SHARED Node* choose_5_inputs_VOP3ModsNonCanonicalizing_d7a6(Selector& s, Node& n, Rule rule, const Outputs& n2_VOP3ModsNonCanonicalizing) {
+  Match match(s, n, rule, 5, 1 + n2_VOP3ModsNonCanonicalizing.folded);
+  match.pass(n2_VOP3ModsNonCanonicalizing[1]);
+  match.use(n2_VOP3ModsNonCanonicalizing[0]);
+  match.pass(signed_in(1ull, low_bits(64)));
+  match.use(n[1][0]);
+  match.use(n[0]);
+  match.cover(n[1]);
+  match.cover(n2_VOP3ModsNonCanonicalizing);
   return match.done();
 }
 
 SHARED Node* choose_5_inputs_VOP3Mods_1455(Selector& s, Node& n, Rule rule, const Outputs& n0_0_VOP3Mods, const Outputs& n0_1_VOP3Mods) {
   Match match(s, n, rule, 5, 1 + n0_0_VOP3Mods.folded + n0_1_VOP3Mods.folded);
-  match.use_output(n0_0_VOP3Mods[1]);
-  match.use_output(n0_0_VOP3Mods[0]);
-  match.use_output(n0_1_VOP3Mods[1]);
-  match.use_output(n0_1_VOP3Mods[0]);
+  match.pass(n0_0_VOP3Mods[1]);
+  match.use(n0_0_VOP3Mods[0]);
+  match.pass(n0_1_VOP3Mods[1]);
+  match.use(n0_1_VOP3Mods[0]);
   match.use(n[1]);
   match.cover(n[0]);
   match.cover(n0_0_VOP3Mods);
@@ -5397,10 +5629,10 @@ SHARED Node* choose_5_inputs_VOP3Mods_1455(Selector& s, Node& n, Rule rule, cons
 SHARED Node* choose_5_inputs_VOP3Mods_7472(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_0_VOP3Mods) {
   Match match(s, n, rule, 5, 1 + n0_VOP3Mods.folded + n1_0_VOP3Mods.folded);
   match.use(n[1][1]);
-  match.use_output(n1_0_VOP3Mods[1]);
-  match.use_output(n1_0_VOP3Mods[0]);
-  match.use_output(n0_VOP3Mods[1]);
-  match.use_output(n0_VOP3Mods[0]);
+  match.pass(n1_0_VOP3Mods[1]);
+  match.use(n1_0_VOP3Mods[0]);
+  match.pass(n0_VOP3Mods[1]);
+  match.use(n0_VOP3Mods[0]);
   match.cover(n0_VOP3Mods);
   match.cover(n[1]);
   match.cover(n1_0_VOP3Mods);
@@ -5410,13 +5642,35 @@ SHARED Node* choose_5_inputs_VOP3Mods_7472(Selector& s, Node& n, Rule rule, cons
 SHARED Node* choose_5_inputs_VOP3Mods_9a0b(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_1_VOP3Mods) {
   Match match(s, n, rule, 5, 1 + n0_VOP3Mods.folded + n1_1_VOP3Mods.folded);
   match.use(n[1][0]);
-  match.use_output(n1_1_VOP3Mods[1]);
-  match.use_output(n1_1_VOP3Mods[0]);
-  match.use_output(n0_VOP3Mods[1]);
-  match.use_output(n0_VOP3Mods[0]);
+  match.pass(n1_1_VOP3Mods[1]);
+  match.use(n1_1_VOP3Mods[0]);
+  match.pass(n0_VOP3Mods[1]);
+  match.use(n0_VOP3Mods[0]);
   match.cover(n0_VOP3Mods);
   match.cover(n[1]);
   match.cover(n1_1_VOP3Mods);
+  return match.done();
+}
+
+SHARED Node* choose_5_inputs_VOP3Mods_e07c(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods) {
+  Match match(s, n, rule, 5, 0 + n0_VOP3Mods.folded + n1_VOP3Mods.folded);
+  match.pass(n0_VOP3Mods[1]);
+  match.use(n0_VOP3Mods[0]);
+  match.pass(n1_VOP3Mods[1]);
+  match.use(n1_VOP3Mods[0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.cover(n0_VOP3Mods);
+  match.cover(n1_VOP3Mods);
+  return match.done();
+}
+
+SHARED Node* choose_5_inputs_bad0(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 5, 0);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.use(n[2]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.use(n[1]);
+  match.use(n[0]);
   return match.done();
 }
 
@@ -5426,7 +5680,7 @@ SHARED Node* choose_5_inputs_db4b(Selector& s, Node& n, Rule rule) {
   match.use(n[1]);
   match.use(n[2]);
   match.use(n[3]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), 8));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), low_bits(8)));
   return match.done();
 }
 
@@ -5437,7 +5691,7 @@ SHARED Node* choose_6_inputs_0223(Selector& s, Node& n, Rule rule) {
   match.use(n[2]);
   match.use(n[3]);
   match.use(n[4]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[6]), 8));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_b076(s, n[6]), low_bits(8)));
   return match.done();
 }
 
@@ -5448,7 +5702,7 @@ SHARED Node* choose_6_inputs_4d6b(Selector& s, Node& n, Rule rule) {
   match.use(n[2]);
   match.use(n[3]);
   match.use(n[4]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[6]), 8));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_36e9(s, n[6]), low_bits(8)));
   return match.done();
 }
 
@@ -5458,8 +5712,8 @@ SHARED Node* choose_6_inputs_70e0(Selector& s, Node& n, Rule rule) {
   match.use(n[2]);
   match.use(n[3]);
   match.use(n[4]);
-  match.use(s.literal(n[0]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[6]), 8));
+  match.pass(literal(n[0]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_17d0(s, n[6]), low_bits(8)));
   return match.done();
 }
 
@@ -5467,10 +5721,10 @@ SHARED Node* choose_6_inputs_BUFSOffset_07a4(Selector& s, Node& n, Rule rule, co
   Match match(s, n, rule, 6, 0 + n3_BUFSOffset.folded);
   match.use(n[1]);
   match.use(n[0]);
-  match.use_output(n3_BUFSOffset[0]);
-  match.use(s.literal(n[2]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8));
-  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), 8));
+  match.use(n3_BUFSOffset[0]);
+  match.pass(literal(n[2]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), low_bits(8)));
+  match.pass(signed_in(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), low_bits(8)));
   match.cover(n3_BUFSOffset);
   return match.done();
 }
@@ -5479,10 +5733,10 @@ SHARED Node* choose_6_inputs_BUFSOffset_0f65(Selector& s, Node& n, Rule rule, co
   Match match(s, n, rule, 6, 0 + n3_BUFSOffset.folded);
   match.use(n[0]);
   match.use(n[1]);
-  match.use_output(n3_BUFSOffset[0]);
-  match.use(s.literal(n[2]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8));
-  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), 8));
+  match.use(n3_BUFSOffset[0]);
+  match.pass(literal(n[2]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), low_bits(8)));
+  match.pass(signed_in(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), low_bits(8)));
   match.cover(n3_BUFSOffset);
   return match.done();
 }
@@ -5492,9 +5746,9 @@ SHARED Node* choose_6_inputs_BUFSOffset_3373(Selector& s, Node& n, Rule rule, co
   match.use(n[0]);
   match.use(n[1]);
   match.use(n[2]);
-  match.use_output(n4_BUFSOffset[0]);
-  match.use(s.literal(n[3]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), 8));
+  match.use(n4_BUFSOffset[0]);
+  match.pass(literal(n[3]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), low_bits(8)));
   match.cover(n4_BUFSOffset);
   return match.done();
 }
@@ -5504,9 +5758,9 @@ SHARED Node* choose_6_inputs_BUFSOffset_5ac8(Selector& s, Node& n, Rule rule, co
   match.use(n[0]);
   match.use(n[2]);
   match.use(n[1]);
-  match.use_output(n4_BUFSOffset[0]);
-  match.use(s.literal(n[3]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[5]), 8));
+  match.use(n4_BUFSOffset[0]);
+  match.pass(literal(n[3]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_b076(s, n[5]), low_bits(8)));
   match.cover(n4_BUFSOffset);
   return match.done();
 }
@@ -5516,9 +5770,9 @@ SHARED Node* choose_6_inputs_BUFSOffset_b91c(Selector& s, Node& n, Rule rule, co
   match.use(n[0]);
   match.use(n[1]);
   match.use(n[2]);
-  match.use_output(n4_BUFSOffset[0]);
-  match.use(s.literal(n[3]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[5]), 8));
+  match.use(n4_BUFSOffset[0]);
+  match.pass(literal(n[3]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_b076(s, n[5]), low_bits(8)));
   match.cover(n4_BUFSOffset);
   return match.done();
 }
@@ -5528,9 +5782,9 @@ SHARED Node* choose_6_inputs_BUFSOffset_d0a7(Selector& s, Node& n, Rule rule, co
   match.use(n[0]);
   match.use(n[2]);
   match.use(n[1]);
-  match.use_output(n4_BUFSOffset[0]);
-  match.use(s.literal(n[3]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), 8));
+  match.use(n4_BUFSOffset[0]);
+  match.pass(literal(n[3]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), low_bits(8)));
   match.cover(n4_BUFSOffset);
   return match.done();
 }
@@ -5538,11 +5792,11 @@ SHARED Node* choose_6_inputs_BUFSOffset_d0a7(Selector& s, Node& n, Rule rule, co
 SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_7054(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset) {
   Match match(s, n, rule, 6, 0 + n2_BufferOffset.folded + n3_BUFSOffset.folded);
   match.use(n[0]);
-  match.use_output(n2_BufferOffset[0]);
+  match.use(n2_BufferOffset[0]);
   match.use(n[1]);
-  match.use_output(n3_BUFSOffset[0]);
-  match.use_output(n2_BufferOffset[1]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[4]), 8));
+  match.use(n3_BUFSOffset[0]);
+  match.pass(n2_BufferOffset[1]);
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_36e9(s, n[4]), low_bits(8)));
   match.cover(n2_BufferOffset);
   match.cover(n3_BUFSOffset);
   return match.done();
@@ -5550,12 +5804,12 @@ SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_7054(Selector& s, Node& n, 
 
 SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_766e(Selector& s, Node& n, Rule rule, const Outputs& n1_BufferOffset, const Outputs& n2_BUFSOffset) {
   Match match(s, n, rule, 6, 0 + n1_BufferOffset.folded + n2_BUFSOffset.folded);
-  match.use_output(n1_BufferOffset[0]);
+  match.use(n1_BufferOffset[0]);
   match.use(n[0]);
-  match.use_output(n2_BUFSOffset[0]);
-  match.use_output(n1_BufferOffset[1]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[3]), 8));
-  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[3]), 8));
+  match.use(n2_BUFSOffset[0]);
+  match.pass(n1_BufferOffset[1]);
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_17d0(s, n[3]), low_bits(8)));
+  match.pass(signed_in(immediate_getGeneration_value_8_11_64_f2bc(s, n[3]), low_bits(8)));
   match.cover(n1_BufferOffset);
   match.cover(n2_BUFSOffset);
   return match.done();
@@ -5564,24 +5818,37 @@ SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_766e(Selector& s, Node& n, 
 SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_82f9(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset) {
   Match match(s, n, rule, 6, 0 + n2_BufferOffset.folded + n3_BUFSOffset.folded);
   match.use(n[0]);
-  match.use_output(n2_BufferOffset[0]);
+  match.use(n2_BufferOffset[0]);
   match.use(n[1]);
-  match.use_output(n3_BUFSOffset[0]);
-  match.use_output(n2_BufferOffset[1]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[4]), 8));
+  match.use(n3_BUFSOffset[0]);
+  match.pass(n2_BufferOffset[1]);
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_b076(s, n[4]), low_bits(8)));
   match.cover(n2_BufferOffset);
   match.cover(n3_BUFSOffset);
   return match.done();
 }
 
+SHARED Node* choose_6_inputs_VOP3Mods_0426(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods) {
+  Match match(s, n, rule, 6, 0 + n0_VOP3Mods.folded + n1_VOP3Mods.folded);
+  match.pass(n0_VOP3Mods[1]);
+  match.use(n0_VOP3Mods[0]);
+  match.pass(n1_VOP3Mods[1]);
+  match.use(n1_VOP3Mods[0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.cover(n0_VOP3Mods);
+  match.cover(n1_VOP3Mods);
+  return match.done();
+}
+
 SHARED Node* choose_6_inputs_VOP3Mods_09de(Selector& s, Node& n, Rule rule, const Outputs& n0_0_VOP3Mods, const Outputs& n0_1_VOP3Mods, const Outputs& n1_VOP3Mods) {
   Match match(s, n, rule, 6, 1 + n0_0_VOP3Mods.folded + n0_1_VOP3Mods.folded + n1_VOP3Mods.folded);
-  match.use_output(n0_0_VOP3Mods[1]);
-  match.use_output(n0_0_VOP3Mods[0]);
-  match.use_output(n0_1_VOP3Mods[1]);
-  match.use_output(n0_1_VOP3Mods[0]);
-  match.use_output(n1_VOP3Mods[1]);
-  match.use_output(n1_VOP3Mods[0]);
+  match.pass(n0_0_VOP3Mods[1]);
+  match.use(n0_0_VOP3Mods[0]);
+  match.pass(n0_1_VOP3Mods[1]);
+  match.use(n0_1_VOP3Mods[0]);
+  match.pass(n1_VOP3Mods[1]);
+  match.use(n1_VOP3Mods[0]);
   match.cover(n[0]);
   match.cover(n0_0_VOP3Mods);
   match.cover(n0_1_VOP3Mods);
@@ -5591,12 +5858,12 @@ SHARED Node* choose_6_inputs_VOP3Mods_09de(Selector& s, Node& n, Rule rule, cons
 
 SHARED Node* choose_6_inputs_VOP3Mods_1bc0(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods, const Outputs& n2_VOP3Mods) {
   Match match(s, n, rule, 6, 0 + n0_VOP3Mods.folded + n1_VOP3Mods.folded + n2_VOP3Mods.folded);
-  match.use_output(n0_VOP3Mods[1]);
-  match.use_output(n0_VOP3Mods[0]);
-  match.use_output(n1_VOP3Mods[1]);
-  match.use_output(n1_VOP3Mods[0]);
-  match.use_output(n2_VOP3Mods[1]);
-  match.use_output(n2_VOP3Mods[0]);
+  match.pass(n0_VOP3Mods[1]);
+  match.use(n0_VOP3Mods[0]);
+  match.pass(n1_VOP3Mods[1]);
+  match.use(n1_VOP3Mods[0]);
+  match.pass(n2_VOP3Mods[1]);
+  match.use(n2_VOP3Mods[0]);
   match.cover(n0_VOP3Mods);
   match.cover(n1_VOP3Mods);
   match.cover(n2_VOP3Mods);
@@ -5605,12 +5872,12 @@ SHARED Node* choose_6_inputs_VOP3Mods_1bc0(Selector& s, Node& n, Rule rule, cons
 
 SHARED Node* choose_6_inputs_VOP3Mods_772d(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_0_VOP3Mods, const Outputs& n1_1_VOP3Mods) {
   Match match(s, n, rule, 6, 1 + n0_VOP3Mods.folded + n1_0_VOP3Mods.folded + n1_1_VOP3Mods.folded);
-  match.use_output(n1_0_VOP3Mods[1]);
-  match.use_output(n1_0_VOP3Mods[0]);
-  match.use_output(n1_1_VOP3Mods[1]);
-  match.use_output(n1_1_VOP3Mods[0]);
-  match.use_output(n0_VOP3Mods[1]);
-  match.use_output(n0_VOP3Mods[0]);
+  match.pass(n1_0_VOP3Mods[1]);
+  match.use(n1_0_VOP3Mods[0]);
+  match.pass(n1_1_VOP3Mods[1]);
+  match.use(n1_1_VOP3Mods[0]);
+  match.pass(n0_VOP3Mods[1]);
+  match.use(n0_VOP3Mods[0]);
   match.cover(n0_VOP3Mods);
   match.cover(n[1]);
   match.cover(n1_0_VOP3Mods);
@@ -5620,12 +5887,12 @@ SHARED Node* choose_6_inputs_VOP3Mods_772d(Selector& s, Node& n, Rule rule, cons
 
 SHARED Node* choose_6_inputs_VOP3PMadMixModsExt_VOP3PMadMixMods_1638(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMadMixModsExt, const Outputs& n1_VOP3PMadMixMods, const Outputs& n2_VOP3PMadMixMods) {
   Match match(s, n, rule, 6, 0 + n0_VOP3PMadMixModsExt.folded + n1_VOP3PMadMixMods.folded + n2_VOP3PMadMixMods.folded);
-  match.use_output(n0_VOP3PMadMixModsExt[1]);
-  match.use_output(n0_VOP3PMadMixModsExt[0]);
-  match.use_output(n1_VOP3PMadMixMods[1]);
-  match.use_output(n1_VOP3PMadMixMods[0]);
-  match.use_output(n2_VOP3PMadMixMods[1]);
-  match.use_output(n2_VOP3PMadMixMods[0]);
+  match.pass(n0_VOP3PMadMixModsExt[1]);
+  match.use(n0_VOP3PMadMixModsExt[0]);
+  match.pass(n1_VOP3PMadMixMods[1]);
+  match.use(n1_VOP3PMadMixMods[0]);
+  match.pass(n2_VOP3PMadMixMods[1]);
+  match.use(n2_VOP3PMadMixMods[0]);
   match.cover(n0_VOP3PMadMixModsExt);
   match.cover(n1_VOP3PMadMixMods);
   match.cover(n2_VOP3PMadMixMods);
@@ -5634,12 +5901,12 @@ SHARED Node* choose_6_inputs_VOP3PMadMixModsExt_VOP3PMadMixMods_1638(Selector& s
 
 SHARED Node* choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_8364(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMadMixMods, const Outputs& n1_VOP3PMadMixModsExt, const Outputs& n2_VOP3PMadMixMods) {
   Match match(s, n, rule, 6, 0 + n0_VOP3PMadMixMods.folded + n1_VOP3PMadMixModsExt.folded + n2_VOP3PMadMixMods.folded);
-  match.use_output(n1_VOP3PMadMixModsExt[1]);
-  match.use_output(n1_VOP3PMadMixModsExt[0]);
-  match.use_output(n0_VOP3PMadMixMods[1]);
-  match.use_output(n0_VOP3PMadMixMods[0]);
-  match.use_output(n2_VOP3PMadMixMods[1]);
-  match.use_output(n2_VOP3PMadMixMods[0]);
+  match.pass(n1_VOP3PMadMixModsExt[1]);
+  match.use(n1_VOP3PMadMixModsExt[0]);
+  match.pass(n0_VOP3PMadMixMods[1]);
+  match.use(n0_VOP3PMadMixMods[0]);
+  match.pass(n2_VOP3PMadMixMods[1]);
+  match.use(n2_VOP3PMadMixMods[0]);
   match.cover(n0_VOP3PMadMixMods);
   match.cover(n1_VOP3PMadMixModsExt);
   match.cover(n2_VOP3PMadMixMods);
@@ -5648,12 +5915,12 @@ SHARED Node* choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_8364(Selector& s
 
 SHARED Node* choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_ea3a(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMadMixMods, const Outputs& n1_VOP3PMadMixMods, const Outputs& n2_VOP3PMadMixModsExt) {
   Match match(s, n, rule, 6, 0 + n0_VOP3PMadMixMods.folded + n1_VOP3PMadMixMods.folded + n2_VOP3PMadMixModsExt.folded);
-  match.use_output(n0_VOP3PMadMixMods[1]);
-  match.use_output(n0_VOP3PMadMixMods[0]);
-  match.use_output(n1_VOP3PMadMixMods[1]);
-  match.use_output(n1_VOP3PMadMixMods[0]);
-  match.use_output(n2_VOP3PMadMixModsExt[1]);
-  match.use_output(n2_VOP3PMadMixModsExt[0]);
+  match.pass(n0_VOP3PMadMixMods[1]);
+  match.use(n0_VOP3PMadMixMods[0]);
+  match.pass(n1_VOP3PMadMixMods[1]);
+  match.use(n1_VOP3PMadMixMods[0]);
+  match.pass(n2_VOP3PMadMixModsExt[1]);
+  match.use(n2_VOP3PMadMixModsExt[0]);
   match.cover(n0_VOP3PMadMixMods);
   match.cover(n1_VOP3PMadMixMods);
   match.cover(n2_VOP3PMadMixModsExt);
@@ -5662,12 +5929,12 @@ SHARED Node* choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_ea3a(Selector& s
 
 SHARED Node* choose_6_inputs_VOP3PMods_e308(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods, const Outputs& n2_VOP3PMods) {
   Match match(s, n, rule, 6, 0 + n0_VOP3PMods.folded + n1_VOP3PMods.folded + n2_VOP3PMods.folded);
-  match.use_output(n0_VOP3PMods[1]);
-  match.use_output(n0_VOP3PMods[0]);
-  match.use_output(n1_VOP3PMods[1]);
-  match.use_output(n1_VOP3PMods[0]);
-  match.use_output(n2_VOP3PMods[1]);
-  match.use_output(n2_VOP3PMods[0]);
+  match.pass(n0_VOP3PMods[1]);
+  match.use(n0_VOP3PMods[0]);
+  match.pass(n1_VOP3PMods[1]);
+  match.use(n1_VOP3PMods[0]);
+  match.pass(n2_VOP3PMods[1]);
+  match.use(n2_VOP3PMods[0]);
   match.cover(n0_VOP3PMods);
   match.cover(n1_VOP3PMods);
   match.cover(n2_VOP3PMods);
@@ -5680,8 +5947,8 @@ SHARED Node* choose_6_inputs_e194(Selector& s, Node& n, Rule rule) {
   match.use(n[2]);
   match.use(n[3]);
   match.use(n[4]);
-  match.use(s.literal(n[1]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[6]), 8));
+  match.pass(literal(n[1]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_17d0(s, n[6]), low_bits(8)));
   return match.done();
 }
 
@@ -5692,8 +5959,8 @@ SHARED Node* choose_7_inputs_28b3(Selector& s, Node& n, Rule rule) {
   match.use(n[3]);
   match.use(n[4]);
   match.use(n[5]);
-  match.use(s.literal(n[1]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[7]), 8));
+  match.pass(literal(n[1]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_17d0(s, n[7]), low_bits(8)));
   return match.done();
 }
 
@@ -5703,9 +5970,9 @@ SHARED Node* choose_7_inputs_BUFSOffset_2273(Selector& s, Node& n, Rule rule, co
   match.use(n[1]);
   match.use(n[3]);
   match.use(n[2]);
-  match.use_output(n5_BUFSOffset[0]);
-  match.use(s.literal(n[4]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[6]), 8));
+  match.use(n5_BUFSOffset[0]);
+  match.pass(literal(n[4]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_b076(s, n[6]), low_bits(8)));
   match.cover(n5_BUFSOffset);
   return match.done();
 }
@@ -5716,9 +5983,9 @@ SHARED Node* choose_7_inputs_BUFSOffset_a81c(Selector& s, Node& n, Rule rule, co
   match.use(n[1]);
   match.use(n[3]);
   match.use(n[2]);
-  match.use_output(n5_BUFSOffset[0]);
-  match.use(s.literal(n[4]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[6]), 8));
+  match.use(n5_BUFSOffset[0]);
+  match.pass(literal(n[4]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_36e9(s, n[6]), low_bits(8)));
   match.cover(n5_BUFSOffset);
   return match.done();
 }
@@ -5728,10 +5995,10 @@ SHARED Node* choose_7_inputs_BUFSOffset_dab9(Selector& s, Node& n, Rule rule, co
   match.use(n[0]);
   match.use(n[2]);
   match.use(n[1]);
-  match.use_output(n4_BUFSOffset[0]);
-  match.use(s.literal(n[3]));
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), 8));
-  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[5]), 8));
+  match.use(n4_BUFSOffset[0]);
+  match.pass(literal(n[3]));
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), low_bits(8)));
+  match.pass(signed_in(immediate_getGeneration_value_8_11_64_f2bc(s, n[5]), low_bits(8)));
   match.cover(n4_BUFSOffset);
   return match.done();
 }
@@ -5740,11 +6007,11 @@ SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_2758(Selector& s, Node& n, 
   Match match(s, n, rule, 7, 0 + n3_BufferOffset.folded + n4_BUFSOffset.folded);
   match.use(n[0]);
   match.use(n[1]);
-  match.use_output(n3_BufferOffset[0]);
+  match.use(n3_BufferOffset[0]);
   match.use(n[2]);
-  match.use_output(n4_BUFSOffset[0]);
-  match.use_output(n3_BufferOffset[1]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), 8));
+  match.use(n4_BUFSOffset[0]);
+  match.pass(n3_BufferOffset[1]);
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), low_bits(8)));
   match.cover(n3_BufferOffset);
   match.cover(n4_BUFSOffset);
   return match.done();
@@ -5753,12 +6020,12 @@ SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_2758(Selector& s, Node& n, 
 SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_522c(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset) {
   Match match(s, n, rule, 7, 0 + n2_BufferOffset.folded + n3_BUFSOffset.folded);
   match.use(n[1]);
-  match.use_output(n2_BufferOffset[0]);
+  match.use(n2_BufferOffset[0]);
   match.use(n[0]);
-  match.use_output(n3_BUFSOffset[0]);
-  match.use_output(n2_BufferOffset[1]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8));
-  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), 8));
+  match.use(n3_BUFSOffset[0]);
+  match.pass(n2_BufferOffset[1]);
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), low_bits(8)));
+  match.pass(signed_in(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), low_bits(8)));
   match.cover(n2_BufferOffset);
   match.cover(n3_BUFSOffset);
   return match.done();
@@ -5768,11 +6035,11 @@ SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_6b06(Selector& s, Node& n, 
   Match match(s, n, rule, 7, 0 + n3_BufferOffset.folded + n4_BUFSOffset.folded);
   match.use(n[0]);
   match.use(n[2]);
-  match.use_output(n3_BufferOffset[0]);
+  match.use(n3_BufferOffset[0]);
   match.use(n[1]);
-  match.use_output(n4_BUFSOffset[0]);
-  match.use_output(n3_BufferOffset[1]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[5]), 8));
+  match.use(n4_BUFSOffset[0]);
+  match.pass(n3_BufferOffset[1]);
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_b076(s, n[5]), low_bits(8)));
   match.cover(n3_BufferOffset);
   match.cover(n4_BUFSOffset);
   return match.done();
@@ -5782,11 +6049,11 @@ SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_99ab(Selector& s, Node& n, 
   Match match(s, n, rule, 7, 0 + n3_BufferOffset.folded + n4_BUFSOffset.folded);
   match.use(n[0]);
   match.use(n[2]);
-  match.use_output(n3_BufferOffset[0]);
+  match.use(n3_BufferOffset[0]);
   match.use(n[1]);
-  match.use_output(n4_BUFSOffset[0]);
-  match.use_output(n3_BufferOffset[1]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), 8));
+  match.use(n4_BUFSOffset[0]);
+  match.pass(n3_BufferOffset[1]);
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_36e9(s, n[5]), low_bits(8)));
   match.cover(n3_BufferOffset);
   match.cover(n4_BUFSOffset);
   return match.done();
@@ -5795,12 +6062,12 @@ SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_99ab(Selector& s, Node& n, 
 SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_a5b7(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset) {
   Match match(s, n, rule, 7, 0 + n2_BufferOffset.folded + n3_BUFSOffset.folded);
   match.use(n[0]);
-  match.use_output(n2_BufferOffset[0]);
+  match.use(n2_BufferOffset[0]);
   match.use(n[1]);
-  match.use_output(n3_BUFSOffset[0]);
-  match.use_output(n2_BufferOffset[1]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), 8));
-  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), 8));
+  match.use(n3_BUFSOffset[0]);
+  match.pass(n2_BufferOffset[1]);
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_17d0(s, n[4]), low_bits(8)));
+  match.pass(signed_in(immediate_getGeneration_value_8_11_64_f2bc(s, n[4]), low_bits(8)));
   match.cover(n2_BufferOffset);
   match.cover(n3_BUFSOffset);
   return match.done();
@@ -5810,25 +6077,13 @@ SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_d5f5(Selector& s, Node& n, 
   Match match(s, n, rule, 7, 0 + n3_BufferOffset.folded + n4_BUFSOffset.folded);
   match.use(n[0]);
   match.use(n[1]);
-  match.use_output(n3_BufferOffset[0]);
+  match.use(n3_BufferOffset[0]);
   match.use(n[2]);
-  match.use_output(n4_BUFSOffset[0]);
-  match.use_output(n3_BufferOffset[1]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[5]), 8));
+  match.use(n4_BUFSOffset[0]);
+  match.pass(n3_BufferOffset[1]);
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_b076(s, n[5]), low_bits(8)));
   match.cover(n3_BufferOffset);
   match.cover(n4_BUFSOffset);
-  return match.done();
-}
-
-SHARED Node* choose_7_inputs_accf(Selector& s, Node& n, Rule rule) {
-  Match match(s, n, rule, 7, 0);
-  match.use(s.immediate(immediate_value_8_2e1d(s, n[0]), 32));
-  match.use(n[1]);
-  match.use(s.immediate(immediate_value_8_2e1d(s, n[2]), 32));
-  match.use(n[3]);
-  match.use(n[4]);
-  match.use(n[5]);
-  match.use(s.immediate(n[6].value & 255ull, 8));
   return match.done();
 }
 
@@ -5850,11 +6105,11 @@ SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_3e4d(Selector& s, Node& n, 
   match.use(n[0]);
   match.use(n[1]);
   match.use(n[3]);
-  match.use_output(n4_BufferOffset[0]);
+  match.use(n4_BufferOffset[0]);
   match.use(n[2]);
-  match.use_output(n5_BUFSOffset[0]);
-  match.use_output(n4_BufferOffset[1]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_36e9(s, n[6]), 8));
+  match.use(n5_BUFSOffset[0]);
+  match.pass(n4_BufferOffset[1]);
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_36e9(s, n[6]), low_bits(8)));
   match.cover(n4_BufferOffset);
   match.cover(n5_BUFSOffset);
   return match.done();
@@ -5864,12 +6119,12 @@ SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_955d(Selector& s, Node& n, 
   Match match(s, n, rule, 8, 0 + n3_BufferOffset.folded + n4_BUFSOffset.folded);
   match.use(n[0]);
   match.use(n[2]);
-  match.use_output(n3_BufferOffset[0]);
+  match.use(n3_BufferOffset[0]);
   match.use(n[1]);
-  match.use_output(n4_BUFSOffset[0]);
-  match.use_output(n3_BufferOffset[1]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), 8));
-  match.use(s.immediate(immediate_getGeneration_value_8_11_64_f2bc(s, n[5]), 8));
+  match.use(n4_BUFSOffset[0]);
+  match.pass(n3_BufferOffset[1]);
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_17d0(s, n[5]), low_bits(8)));
+  match.pass(signed_in(immediate_getGeneration_value_8_11_64_f2bc(s, n[5]), low_bits(8)));
   match.cover(n3_BufferOffset);
   match.cover(n4_BUFSOffset);
   return match.done();
@@ -5880,40 +6135,105 @@ SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_cce0(Selector& s, Node& n, 
   match.use(n[0]);
   match.use(n[1]);
   match.use(n[3]);
-  match.use_output(n4_BufferOffset[0]);
+  match.use(n4_BufferOffset[0]);
   match.use(n[2]);
-  match.use_output(n5_BUFSOffset[0]);
-  match.use_output(n4_BufferOffset[1]);
-  match.use(s.immediate(immediate_getGeneration_value_11_23_31_b076(s, n[6]), 8));
+  match.use(n5_BUFSOffset[0]);
+  match.pass(n4_BufferOffset[1]);
+  match.pass(signed_in(immediate_getGeneration_value_11_23_31_b076(s, n[6]), low_bits(8)));
   match.cover(n4_BufferOffset);
   match.cover(n5_BUFSOffset);
   return match.done();
 }
 
-SHARED Node* choose_8_inputs_SWMMACIndex16_7db3(Selector& s, Node& n, Rule rule, const Outputs& n5_SWMMACIndex16) {
-  Match match(s, n, rule, 8, 0 + n5_SWMMACIndex16.folded);
-  match.use(s.immediate(immediate_value_8_2e1d(s, n[0]), 32));
+SHARED Node* choose_8_inputs_VOP3Mods_1dfd(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_0_VOP3Mods, const Outputs& n1_1_VOP3Mods) {
+  Match match(s, n, rule, 8, 1 + n0_VOP3Mods.folded + n1_0_VOP3Mods.folded + n1_1_VOP3Mods.folded);
+  match.pass(n1_0_VOP3Mods[1]);
+  match.use(n1_0_VOP3Mods[0]);
+  match.pass(n1_1_VOP3Mods[1]);
+  match.use(n1_1_VOP3Mods[0]);
+  match.pass(n0_VOP3Mods[1]);
+  match.use(n0_VOP3Mods[0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.cover(n0_VOP3Mods);
+  match.cover(n[1]);
+  match.cover(n1_0_VOP3Mods);
+  match.cover(n1_1_VOP3Mods);
+  return match.done();
+}
+
+SHARED Node* choose_8_inputs_VOP3Mods_5b00(Selector& s, Node& n, Rule rule, const Outputs& n0_0_VOP3Mods, const Outputs& n0_1_VOP3Mods, const Outputs& n1_VOP3Mods) {
+  Match match(s, n, rule, 8, 1 + n0_0_VOP3Mods.folded + n0_1_VOP3Mods.folded + n1_VOP3Mods.folded);
+  match.pass(n0_0_VOP3Mods[1]);
+  match.use(n0_0_VOP3Mods[0]);
+  match.pass(n0_1_VOP3Mods[1]);
+  match.use(n0_1_VOP3Mods[0]);
+  match.pass(n1_VOP3Mods[1]);
+  match.use(n1_VOP3Mods[0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.cover(n[0]);
+  match.cover(n0_0_VOP3Mods);
+  match.cover(n0_1_VOP3Mods);
+  match.cover(n1_VOP3Mods);
+  return match.done();
+}
+
+SHARED Node* choose_8_inputs_VOP3Mods_7b8e(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods, const Outputs& n2_VOP3Mods) {
+  Match match(s, n, rule, 8, 0 + n0_VOP3Mods.folded + n1_VOP3Mods.folded + n2_VOP3Mods.folded);
+  match.pass(n0_VOP3Mods[1]);
+  match.use(n0_VOP3Mods[0]);
+  match.pass(n1_VOP3Mods[1]);
+  match.use(n1_VOP3Mods[0]);
+  match.pass(n2_VOP3Mods[1]);
+  match.use(n2_VOP3Mods[0]);
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.pass(signed_in(0ull, low_bits(64)));
+  match.cover(n0_VOP3Mods);
+  match.cover(n1_VOP3Mods);
+  match.cover(n2_VOP3Mods);
+  return match.done();
+}
+
+SHARED Node* choose_8_inputs_e204(Selector& s, Node& n, Rule rule) {
+  Match match(s, n, rule, 8, 0);
+  match.pass(signed_in(immediate_value_8_2e1d(s, n[0]), low_bits(32)));
   match.use(n[1]);
-  match.use(s.immediate(immediate_value_8_2e1d(s, n[2]), 32));
+  match.pass(signed_in(immediate_value_8_2e1d(s, n[2]), low_bits(32)));
   match.use(n[3]);
   match.use(n[4]);
-  match.use_output(n5_SWMMACIndex16[0]);
-  match.use_output(n5_SWMMACIndex16[1]);
-  match.use(s.immediate(n[6].value & 255ull, 8));
+  match.use(n[5]);
+  match.pass(signed_in(n[6].value & 255ull, low_bits(8)));
+  match.pass(signed_in(0ull, low_bits(64)));
+  return match.done();
+}
+
+SHARED Node* choose_9_inputs_SWMMACIndex16_1e9d(Selector& s, Node& n, Rule rule, const Outputs& n5_SWMMACIndex16) {
+  Match match(s, n, rule, 9, 0 + n5_SWMMACIndex16.folded);
+  match.pass(signed_in(immediate_value_8_2e1d(s, n[0]), low_bits(32)));
+  match.use(n[1]);
+  match.pass(signed_in(immediate_value_8_2e1d(s, n[2]), low_bits(32)));
+  match.use(n[3]);
+  match.use(n[4]);
+  match.use(n5_SWMMACIndex16[0]);
+  match.pass(n5_SWMMACIndex16[1]);
+  match.pass(signed_in(n[6].value & 255ull, low_bits(8)));
+  match.pass(signed_in(0ull, low_bits(64)));
   match.cover(n5_SWMMACIndex16);
   return match.done();
 }
 
-SHARED Node* choose_8_inputs_SWMMACIndex8_ba6b(Selector& s, Node& n, Rule rule, const Outputs& n5_SWMMACIndex8) {
-  Match match(s, n, rule, 8, 0 + n5_SWMMACIndex8.folded);
-  match.use(s.immediate(immediate_value_8_2e1d(s, n[0]), 32));
+SHARED Node* choose_9_inputs_SWMMACIndex8_ded9(Selector& s, Node& n, Rule rule, const Outputs& n5_SWMMACIndex8) {
+  Match match(s, n, rule, 9, 0 + n5_SWMMACIndex8.folded);
+  match.pass(signed_in(immediate_value_8_2e1d(s, n[0]), low_bits(32)));
   match.use(n[1]);
-  match.use(s.immediate(immediate_value_8_2e1d(s, n[2]), 32));
+  match.pass(signed_in(immediate_value_8_2e1d(s, n[2]), low_bits(32)));
   match.use(n[3]);
   match.use(n[4]);
-  match.use_output(n5_SWMMACIndex8[0]);
-  match.use_output(n5_SWMMACIndex8[1]);
-  match.use(s.immediate(n[6].value & 255ull, 8));
+  match.use(n5_SWMMACIndex8[0]);
+  match.pass(n5_SWMMACIndex8[1]);
+  match.pass(signed_in(n[6].value & 255ull, low_bits(8)));
+  match.pass(signed_in(0ull, low_bits(64)));
   match.cover(n5_SWMMACIndex8);
   return match.done();
 }
@@ -5940,7 +6260,7 @@ Outputs* match_DS1Addr1Offset_i32(Selector& s, Node& n, Outputs& out) {
       break;
     case op_imm:
       if (guard_offset_is_0_to_65535(s, n)) {
-        return out.set(2, s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n));
+        return out.set(2, s.made(do_emit_1_operands_move_ca51, inst_V_MOV_B32_e32, {}), s.literal(n));
       }
       break;
     default:
@@ -6144,7 +6464,7 @@ Outputs* match_VOP3PMods_v2f16(Selector& s, Node& n, Outputs& out) {
 // F32Clamp, float-arithmetic.td
 // (AMDGPUclamp (VOP3Mods $a, $am))
 // => (V_MAX_F32_e64 $am, $a, $am, $a, 1, 0)
-constexpr Rule rule_F32Clamp{number_F32Clamp, inst_V_MAX_F32_e64, do_emit_6_operands_dcaf};
+constexpr Rule rule_F32Clamp{number_F32Clamp, inst_V_MAX_F32_e64, do_emit_6_operands_simple_dcaf};
 
 Node* match_AMDGPUclamp(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -6157,7 +6477,7 @@ Node* match_AMDGPUclamp(Selector& s, Node& n) {
 // F32Min3, float-arithmetic.td
 // (AMDGPUfmin3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MIN3_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32Min3{number_F32Min3, inst_V_MIN3_F32_e64, do_emit_8_operands_c94e};
+constexpr Rule rule_F32Min3{number_F32Min3, inst_V_MIN3_F32_e64, do_emit_inputs};
 
 Node* match_AMDGPUfmin3(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -6166,7 +6486,7 @@ Node* match_AMDGPUfmin3(Selector& s, Node& n) {
   if (n.type == vt_f32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
       match_VOP3Mods_f32(s, n[1], n1_VOP3Mods) &&
       match_VOP3Mods_f32(s, n[2], n2_VOP3Mods)) {
-    return choose_6_inputs_VOP3Mods_1bc0(s, n, rule_F32Min3, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+    return choose_8_inputs_VOP3Mods_7b8e(s, n, rule_F32Min3, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
   }
   return nullptr;
 }
@@ -6506,7 +6826,7 @@ Node* match_SIload_d16_lo_u8(Selector& s, Node& n) {
 // SMed3Node, med3.td
 // (AMDGPUsmed3 $a, $b, $c)
 // => (V_MED3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMed3Node{number_SMed3Node, inst_V_MED3_I32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_SMed3Node{number_SMed3Node, inst_V_MED3_I32_e64, do_emit_inputs};
 
 Node* match_AMDGPUsmed3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -6518,7 +6838,7 @@ Node* match_AMDGPUsmed3(Selector& s, Node& n) {
 // UMed3Node, med3.td
 // (AMDGPUumed3 $a, $b, $c)
 // => (V_MED3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMed3Node{number_UMed3Node, inst_V_MED3_U32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_UMed3Node{number_UMed3Node, inst_V_MED3_U32_e64, do_emit_inputs};
 
 Node* match_AMDGPUumed3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -6530,7 +6850,7 @@ Node* match_AMDGPUumed3(Selector& s, Node& n) {
 // AbsDivergent, arithmetic.td
 // (abs $a)
 // => (V_MAX_I32_e64 $a, (V_SUB_U32_e64 0, $a))
-constexpr Rule rule_AbsDivergent{number_AbsDivergent, inst_V_MAX_I32_e64, do_emit_V_SUB_U32_e64_3090};
+constexpr Rule rule_AbsDivergent{number_AbsDivergent, inst_V_MAX_I32_e64, do_emit_V_SUB_U32_e64_simple_3090};
 
 // AbsUniform, arithmetic.td
 // (abs $a)
@@ -6540,12 +6860,12 @@ constexpr Rule rule_AbsUniform{number_AbsUniform, inst_S_ABS_I32, do_emit_1_oper
 // Abs_i16, arithmetic-16.td
 // (abs $a)
 // => (V_PK_MAX_I16 8, $a, 8, (V_PK_SUB_I16 8, 0, 8, $a))
-constexpr Rule rule_Abs_i16{number_Abs_i16, inst_V_PK_MAX_I16, do_emit_V_PK_SUB_I16_1671};
+constexpr Rule rule_Abs_i16{number_Abs_i16, inst_V_PK_MAX_I16, do_emit_V_PK_SUB_I16_simple_1671};
 
 // Abs_v2i16, arithmetic-16.td
 // (abs $a)
 // => (V_PK_MAX_I16 8, $a, 8, (V_PK_SUB_I16 8, 0, 8, $a))
-constexpr Rule rule_Abs_v2i16{number_Abs_v2i16, inst_V_PK_MAX_I16, do_emit_V_PK_SUB_I16_1671};
+constexpr Rule rule_Abs_v2i16{number_Abs_v2i16, inst_V_PK_MAX_I16, do_emit_V_PK_SUB_I16_simple_1671};
 
 Node* match_abs(Selector& s, Node& n) {
   switch (n.type) {
@@ -6590,12 +6910,12 @@ Node* match_adde(Selector& s, Node& n) {
 // Local_atomic_cmp_swap_noret_i32, atomics.td
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPST_B32_gfx9 $base, $expected, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_cmp_swap_noret_i32{number_Local_atomic_cmp_swap_noret_i32, inst_DS_CMPST_B32_gfx9, do_emit_5_operands_cbcc};
+constexpr Rule rule_Local_atomic_cmp_swap_noret_i32{number_Local_atomic_cmp_swap_noret_i32, inst_DS_CMPST_B32_gfx9, do_emit_5_operands_no_def_cbcc};
 
 // LocalGfx11_atomic_cmp_swap_noret_i32, atomics.td
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPSTORE_B32_gfx9 $base, $value, $expected, $offset, 0)
-constexpr Rule rule_LocalGfx11_atomic_cmp_swap_noret_i32{number_LocalGfx11_atomic_cmp_swap_noret_i32, inst_DS_CMPSTORE_B32_gfx9, do_emit_5_operands_cbcc};
+constexpr Rule rule_LocalGfx11_atomic_cmp_swap_noret_i32{number_LocalGfx11_atomic_cmp_swap_noret_i32, inst_DS_CMPSTORE_B32_gfx9, do_emit_5_operands_no_def_cbcc};
 
 // Local_atomic_cmp_swap_i32, atomics.td
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
@@ -6610,12 +6930,12 @@ constexpr Rule rule_LocalGfx11_atomic_cmp_swap_i32{number_LocalGfx11_atomic_cmp_
 // Region_atomic_cmp_swap_noret_i32, atomics.td
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPST_B32 $base, $expected, $value, $offset, 1)
-constexpr Rule rule_Region_atomic_cmp_swap_noret_i32{number_Region_atomic_cmp_swap_noret_i32, inst_DS_CMPST_B32, do_emit_5_operands_1524};
+constexpr Rule rule_Region_atomic_cmp_swap_noret_i32{number_Region_atomic_cmp_swap_noret_i32, inst_DS_CMPST_B32, do_emit_5_operands_no_def_1524};
 
 // RegionGfx11_atomic_cmp_swap_noret_i32, atomics.td
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPSTORE_B32 $base, $value, $expected, $offset, 1)
-constexpr Rule rule_RegionGfx11_atomic_cmp_swap_noret_i32{number_RegionGfx11_atomic_cmp_swap_noret_i32, inst_DS_CMPSTORE_B32, do_emit_5_operands_1524};
+constexpr Rule rule_RegionGfx11_atomic_cmp_swap_noret_i32{number_RegionGfx11_atomic_cmp_swap_noret_i32, inst_DS_CMPSTORE_B32, do_emit_5_operands_no_def_1524};
 
 // Region_atomic_cmp_swap_i32, atomics.td
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
@@ -6630,7 +6950,7 @@ constexpr Rule rule_RegionGfx11_atomic_cmp_swap_i32{number_RegionGfx11_atomic_cm
 // GlobalScalarBase_atomic_cmp_swap_noret_i32, atomics.td
 // (atomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $expected, $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_SADDR $lane, (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_cmp_swap_noret_i32{number_GlobalScalarBase_atomic_cmp_swap_noret_i32, inst_GLOBAL_ATOMIC_CMPSWAP_SADDR, do_emit_REG_SEQUENCE_c65f};
+constexpr Rule rule_GlobalScalarBase_atomic_cmp_swap_noret_i32{number_GlobalScalarBase_atomic_cmp_swap_noret_i32, inst_GLOBAL_ATOMIC_CMPSWAP_SADDR, do_emit_REG_SEQUENCE_no_def_c65f};
 
 // GlobalScalarBase_atomic_cmp_swap_i32, atomics.td
 // (atomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $expected, $value)
@@ -6640,7 +6960,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_cmp_swap_i32{number_GlobalScalarBase
 // Global_atomic_cmp_swap_noret_i32, atomics.td
 // (atomic_cmp_swap (GlobalOffset $base, $offset), $expected, $value)
 // => (GLOBAL_ATOMIC_CMPSWAP $base, (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $offset)
-constexpr Rule rule_Global_atomic_cmp_swap_noret_i32{number_Global_atomic_cmp_swap_noret_i32, inst_GLOBAL_ATOMIC_CMPSWAP, do_emit_REG_SEQUENCE_377e};
+constexpr Rule rule_Global_atomic_cmp_swap_noret_i32{number_Global_atomic_cmp_swap_noret_i32, inst_GLOBAL_ATOMIC_CMPSWAP, do_emit_REG_SEQUENCE_no_def_377e};
 
 // Global_atomic_cmp_swap_i32, atomics.td
 // (atomic_cmp_swap (GlobalOffset $base, $offset), $expected, $value)
@@ -6650,7 +6970,7 @@ constexpr Rule rule_Global_atomic_cmp_swap_i32{number_Global_atomic_cmp_swap_i32
 // Flat_atomic_cmp_swap_noret_i32, atomics.td
 // (atomic_cmp_swap (FlatOffset $base, $offset), $expected, $value)
 // => (FLAT_ATOMIC_CMPSWAP $base, (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $offset)
-constexpr Rule rule_Flat_atomic_cmp_swap_noret_i32{number_Flat_atomic_cmp_swap_noret_i32, inst_FLAT_ATOMIC_CMPSWAP, do_emit_REG_SEQUENCE_377e};
+constexpr Rule rule_Flat_atomic_cmp_swap_noret_i32{number_Flat_atomic_cmp_swap_noret_i32, inst_FLAT_ATOMIC_CMPSWAP, do_emit_REG_SEQUENCE_no_def_377e};
 
 // Flat_atomic_cmp_swap_i32, atomics.td
 // (atomic_cmp_swap (FlatOffset $base, $offset), $expected, $value)
@@ -6765,12 +7085,12 @@ Node* match_atomic_cmp_swap_i32_e10b(Selector& s, Node& n) {
 // Local_atomic_cmp_swap_noret_i64, atomics.td
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPST_B64_gfx9 $base, $expected, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_cmp_swap_noret_i64{number_Local_atomic_cmp_swap_noret_i64, inst_DS_CMPST_B64_gfx9, do_emit_5_operands_cbcc};
+constexpr Rule rule_Local_atomic_cmp_swap_noret_i64{number_Local_atomic_cmp_swap_noret_i64, inst_DS_CMPST_B64_gfx9, do_emit_5_operands_no_def_cbcc};
 
 // LocalGfx11_atomic_cmp_swap_noret_i64, atomics.td
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
 // => (DS_CMPSTORE_B64_gfx9 $base, $value, $expected, $offset, 0)
-constexpr Rule rule_LocalGfx11_atomic_cmp_swap_noret_i64{number_LocalGfx11_atomic_cmp_swap_noret_i64, inst_DS_CMPSTORE_B64_gfx9, do_emit_5_operands_cbcc};
+constexpr Rule rule_LocalGfx11_atomic_cmp_swap_noret_i64{number_LocalGfx11_atomic_cmp_swap_noret_i64, inst_DS_CMPSTORE_B64_gfx9, do_emit_5_operands_no_def_cbcc};
 
 // Local_atomic_cmp_swap_i64, atomics.td
 // (atomic_cmp_swap (DS1Addr1Offset $base, $offset), $expected, $value)
@@ -6785,7 +7105,7 @@ constexpr Rule rule_LocalGfx11_atomic_cmp_swap_i64{number_LocalGfx11_atomic_cmp_
 // GlobalScalarBase_atomic_cmp_swap_noret_i64, atomics.td
 // (atomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $expected, $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_X2_SADDR $lane, (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_cmp_swap_noret_i64{number_GlobalScalarBase_atomic_cmp_swap_noret_i64, inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR, do_emit_REG_SEQUENCE_2416};
+constexpr Rule rule_GlobalScalarBase_atomic_cmp_swap_noret_i64{number_GlobalScalarBase_atomic_cmp_swap_noret_i64, inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR, do_emit_REG_SEQUENCE_no_def_2416};
 
 // GlobalScalarBase_atomic_cmp_swap_i64, atomics.td
 // (atomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $expected, $value)
@@ -6795,7 +7115,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_cmp_swap_i64{number_GlobalScalarBase
 // Global_atomic_cmp_swap_noret_i64, atomics.td
 // (atomic_cmp_swap (GlobalOffset $base, $offset), $expected, $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_X2 $base, (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $offset)
-constexpr Rule rule_Global_atomic_cmp_swap_noret_i64{number_Global_atomic_cmp_swap_noret_i64, inst_GLOBAL_ATOMIC_CMPSWAP_X2, do_emit_REG_SEQUENCE_ee63};
+constexpr Rule rule_Global_atomic_cmp_swap_noret_i64{number_Global_atomic_cmp_swap_noret_i64, inst_GLOBAL_ATOMIC_CMPSWAP_X2, do_emit_REG_SEQUENCE_no_def_ee63};
 
 // Global_atomic_cmp_swap_i64, atomics.td
 // (atomic_cmp_swap (GlobalOffset $base, $offset), $expected, $value)
@@ -6805,7 +7125,7 @@ constexpr Rule rule_Global_atomic_cmp_swap_i64{number_Global_atomic_cmp_swap_i64
 // Flat_atomic_cmp_swap_noret_i64, atomics.td
 // (atomic_cmp_swap (FlatOffset $base, $offset), $expected, $value)
 // => (FLAT_ATOMIC_CMPSWAP_X2 $base, (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $offset)
-constexpr Rule rule_Flat_atomic_cmp_swap_noret_i64{number_Flat_atomic_cmp_swap_noret_i64, inst_FLAT_ATOMIC_CMPSWAP_X2, do_emit_REG_SEQUENCE_ee63};
+constexpr Rule rule_Flat_atomic_cmp_swap_noret_i64{number_Flat_atomic_cmp_swap_noret_i64, inst_FLAT_ATOMIC_CMPSWAP_X2, do_emit_REG_SEQUENCE_no_def_ee63};
 
 // Flat_atomic_cmp_swap_i64, atomics.td
 // (atomic_cmp_swap (FlatOffset $base, $offset), $expected, $value)
@@ -7518,7 +7838,7 @@ Node* match_atomic_load(Selector& s, Node& n) {
 // Local_atomic_load_add_noret_i32, atomics.td
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_U32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_add_noret_i32{number_Local_atomic_load_add_noret_i32, inst_DS_ADD_U32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_add_noret_i32{number_Local_atomic_load_add_noret_i32, inst_DS_ADD_U32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_add_i32, atomics.td
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
@@ -7528,7 +7848,7 @@ constexpr Rule rule_Local_atomic_load_add_i32{number_Local_atomic_load_add_i32, 
 // Region_atomic_load_add_noret_i32, atomics.td
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_U32 $base, $value, $offset, 1)
-constexpr Rule rule_Region_atomic_load_add_noret_i32{number_Region_atomic_load_add_noret_i32, inst_DS_ADD_U32, do_emit_4_operands_ae14};
+constexpr Rule rule_Region_atomic_load_add_noret_i32{number_Region_atomic_load_add_noret_i32, inst_DS_ADD_U32, do_emit_4_operands_no_def_ae14};
 
 // Region_atomic_load_add_i32, atomics.td
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
@@ -7538,7 +7858,7 @@ constexpr Rule rule_Region_atomic_load_add_i32{number_Region_atomic_load_add_i32
 // GlobalScalarBase_atomic_load_add_noret_i32, atomics.td
 // (atomic_load_add (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_add_noret_i32{number_GlobalScalarBase_atomic_load_add_noret_i32, inst_GLOBAL_ATOMIC_ADD_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_add_noret_i32{number_GlobalScalarBase_atomic_load_add_noret_i32, inst_GLOBAL_ATOMIC_ADD_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_add_i32, atomics.td
 // (atomic_load_add (GlobalSAddr $base, $lane, $offset), $value)
@@ -7548,7 +7868,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_add_i32{number_GlobalScalarBase
 // Global_atomic_load_add_noret_i32, atomics.td
 // (atomic_load_add (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_add_noret_i32{number_Global_atomic_load_add_noret_i32, inst_GLOBAL_ATOMIC_ADD, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_add_noret_i32{number_Global_atomic_load_add_noret_i32, inst_GLOBAL_ATOMIC_ADD, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_add_i32, atomics.td
 // (atomic_load_add (GlobalOffset $base, $offset), $value)
@@ -7558,7 +7878,7 @@ constexpr Rule rule_Global_atomic_load_add_i32{number_Global_atomic_load_add_i32
 // Flat_atomic_load_add_noret_i32, atomics.td
 // (atomic_load_add (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_ADD $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_add_noret_i32{number_Flat_atomic_load_add_noret_i32, inst_FLAT_ATOMIC_ADD, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_add_noret_i32{number_Flat_atomic_load_add_noret_i32, inst_FLAT_ATOMIC_ADD, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_add_i32, atomics.td
 // (atomic_load_add (FlatOffset $base, $offset), $value)
@@ -7645,7 +7965,7 @@ Node* match_atomic_load_add_i32_e10b(Selector& s, Node& n) {
 // Local_atomic_load_add_noret_i64, atomics.td
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_U64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_add_noret_i64{number_Local_atomic_load_add_noret_i64, inst_DS_ADD_U64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_add_noret_i64{number_Local_atomic_load_add_noret_i64, inst_DS_ADD_U64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_add_i64, atomics.td
 // (atomic_load_add (DS1Addr1Offset $base, $offset), $value)
@@ -7655,7 +7975,7 @@ constexpr Rule rule_Local_atomic_load_add_i64{number_Local_atomic_load_add_i64, 
 // GlobalScalarBase_atomic_load_add_noret_i64, atomics.td
 // (atomic_load_add (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_X2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_add_noret_i64{number_GlobalScalarBase_atomic_load_add_noret_i64, inst_GLOBAL_ATOMIC_ADD_X2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_add_noret_i64{number_GlobalScalarBase_atomic_load_add_noret_i64, inst_GLOBAL_ATOMIC_ADD_X2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_add_i64, atomics.td
 // (atomic_load_add (GlobalSAddr $base, $lane, $offset), $value)
@@ -7665,7 +7985,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_add_i64{number_GlobalScalarBase
 // Global_atomic_load_add_noret_i64, atomics.td
 // (atomic_load_add (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_X2 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_add_noret_i64{number_Global_atomic_load_add_noret_i64, inst_GLOBAL_ATOMIC_ADD_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_add_noret_i64{number_Global_atomic_load_add_noret_i64, inst_GLOBAL_ATOMIC_ADD_X2, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_add_i64, atomics.td
 // (atomic_load_add (GlobalOffset $base, $offset), $value)
@@ -7675,7 +7995,7 @@ constexpr Rule rule_Global_atomic_load_add_i64{number_Global_atomic_load_add_i64
 // Flat_atomic_load_add_noret_i64, atomics.td
 // (atomic_load_add (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_ADD_X2 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_add_noret_i64{number_Flat_atomic_load_add_noret_i64, inst_FLAT_ATOMIC_ADD_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_add_noret_i64{number_Flat_atomic_load_add_noret_i64, inst_FLAT_ATOMIC_ADD_X2, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_add_i64, atomics.td
 // (atomic_load_add (FlatOffset $base, $offset), $value)
@@ -7752,7 +8072,7 @@ Node* match_atomic_load_add(Selector& s, Node& n) {
 // Local_atomic_load_fmax_noret_f32, atomics.td
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_F32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_fmax_noret_f32{number_Local_atomic_load_fmax_noret_f32, inst_DS_MAX_F32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_fmax_noret_f32{number_Local_atomic_load_fmax_noret_f32, inst_DS_MAX_F32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_fmax_f32, atomics.td
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
@@ -7762,7 +8082,7 @@ constexpr Rule rule_Local_atomic_load_fmax_f32{number_Local_atomic_load_fmax_f32
 // Region_atomic_load_fmax_noret_f32, atomics.td
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_F32 $base, $value, $offset, 1)
-constexpr Rule rule_Region_atomic_load_fmax_noret_f32{number_Region_atomic_load_fmax_noret_f32, inst_DS_MAX_F32, do_emit_4_operands_ae14};
+constexpr Rule rule_Region_atomic_load_fmax_noret_f32{number_Region_atomic_load_fmax_noret_f32, inst_DS_MAX_F32, do_emit_4_operands_no_def_ae14};
 
 // Region_atomic_load_fmax_f32, atomics.td
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
@@ -7772,7 +8092,7 @@ constexpr Rule rule_Region_atomic_load_fmax_f32{number_Region_atomic_load_fmax_f
 // GlobalScalarBase_atomic_load_fmax_noret_f32, atomics.td
 // (atomic_load_fmax (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_FMAX_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_fmax_noret_f32{number_GlobalScalarBase_atomic_load_fmax_noret_f32, inst_GLOBAL_ATOMIC_FMAX_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_fmax_noret_f32{number_GlobalScalarBase_atomic_load_fmax_noret_f32, inst_GLOBAL_ATOMIC_FMAX_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_fmax_f32, atomics.td
 // (atomic_load_fmax (GlobalSAddr $base, $lane, $offset), $value)
@@ -7782,7 +8102,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_fmax_f32{number_GlobalScalarBas
 // Global_atomic_load_fmax_noret_f32, atomics.td
 // (atomic_load_fmax (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_FMAX $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_fmax_noret_f32{number_Global_atomic_load_fmax_noret_f32, inst_GLOBAL_ATOMIC_FMAX, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_fmax_noret_f32{number_Global_atomic_load_fmax_noret_f32, inst_GLOBAL_ATOMIC_FMAX, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_fmax_f32, atomics.td
 // (atomic_load_fmax (GlobalOffset $base, $offset), $value)
@@ -7792,7 +8112,7 @@ constexpr Rule rule_Global_atomic_load_fmax_f32{number_Global_atomic_load_fmax_f
 // Flat_atomic_load_fmax_noret_f32, atomics.td
 // (atomic_load_fmax (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_FMAX $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_fmax_noret_f32{number_Flat_atomic_load_fmax_noret_f32, inst_FLAT_ATOMIC_FMAX, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_fmax_noret_f32{number_Flat_atomic_load_fmax_noret_f32, inst_FLAT_ATOMIC_FMAX, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_fmax_f32, atomics.td
 // (atomic_load_fmax (FlatOffset $base, $offset), $value)
@@ -7879,7 +8199,7 @@ Node* match_atomic_load_fmax_f32_53de(Selector& s, Node& n) {
 // Local_atomic_load_fmax_noret_f64, atomics.td
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_F64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_fmax_noret_f64{number_Local_atomic_load_fmax_noret_f64, inst_DS_MAX_F64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_fmax_noret_f64{number_Local_atomic_load_fmax_noret_f64, inst_DS_MAX_F64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_fmax_f64, atomics.td
 // (atomic_load_fmax (DS1Addr1Offset $base, $offset), $value)
@@ -7889,7 +8209,7 @@ constexpr Rule rule_Local_atomic_load_fmax_f64{number_Local_atomic_load_fmax_f64
 // GlobalScalarBase_atomic_load_fmax_noret_f64, atomics.td
 // (atomic_load_fmax (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_MAX_F64_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_fmax_noret_f64{number_GlobalScalarBase_atomic_load_fmax_noret_f64, inst_GLOBAL_ATOMIC_MAX_F64_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_fmax_noret_f64{number_GlobalScalarBase_atomic_load_fmax_noret_f64, inst_GLOBAL_ATOMIC_MAX_F64_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_fmax_f64, atomics.td
 // (atomic_load_fmax (GlobalSAddr $base, $lane, $offset), $value)
@@ -7899,7 +8219,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_fmax_f64{number_GlobalScalarBas
 // Global_atomic_load_fmax_noret_f64, atomics.td
 // (atomic_load_fmax (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_MAX_F64 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_fmax_noret_f64{number_Global_atomic_load_fmax_noret_f64, inst_GLOBAL_ATOMIC_MAX_F64, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_fmax_noret_f64{number_Global_atomic_load_fmax_noret_f64, inst_GLOBAL_ATOMIC_MAX_F64, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_fmax_f64, atomics.td
 // (atomic_load_fmax (GlobalOffset $base, $offset), $value)
@@ -7909,7 +8229,7 @@ constexpr Rule rule_Global_atomic_load_fmax_f64{number_Global_atomic_load_fmax_f
 // Flat_atomic_load_fmax_noret_f64, atomics.td
 // (atomic_load_fmax (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_MAX_F64 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_fmax_noret_f64{number_Flat_atomic_load_fmax_noret_f64, inst_FLAT_ATOMIC_MAX_F64, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_fmax_noret_f64{number_Flat_atomic_load_fmax_noret_f64, inst_FLAT_ATOMIC_MAX_F64, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_fmax_f64, atomics.td
 // (atomic_load_fmax (FlatOffset $base, $offset), $value)
@@ -7986,7 +8306,7 @@ Node* match_atomic_load_fmax(Selector& s, Node& n) {
 // Local_atomic_load_uinc_wrap_noret_i32, atomics.td
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_INC_U32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_uinc_wrap_noret_i32{number_Local_atomic_load_uinc_wrap_noret_i32, inst_DS_INC_U32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_uinc_wrap_noret_i32{number_Local_atomic_load_uinc_wrap_noret_i32, inst_DS_INC_U32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_uinc_wrap_i32, atomics.td
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
@@ -7996,7 +8316,7 @@ constexpr Rule rule_Local_atomic_load_uinc_wrap_i32{number_Local_atomic_load_uin
 // Region_atomic_load_uinc_wrap_noret_i32, atomics.td
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_INC_U32 $base, $value, $offset, 1)
-constexpr Rule rule_Region_atomic_load_uinc_wrap_noret_i32{number_Region_atomic_load_uinc_wrap_noret_i32, inst_DS_INC_U32, do_emit_4_operands_ae14};
+constexpr Rule rule_Region_atomic_load_uinc_wrap_noret_i32{number_Region_atomic_load_uinc_wrap_noret_i32, inst_DS_INC_U32, do_emit_4_operands_no_def_ae14};
 
 // Region_atomic_load_uinc_wrap_i32, atomics.td
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
@@ -8006,7 +8326,7 @@ constexpr Rule rule_Region_atomic_load_uinc_wrap_i32{number_Region_atomic_load_u
 // GlobalScalarBase_atomic_load_uinc_wrap_noret_i32, atomics.td
 // (atomic_load_uinc_wrap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_INC_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_uinc_wrap_noret_i32{number_GlobalScalarBase_atomic_load_uinc_wrap_noret_i32, inst_GLOBAL_ATOMIC_INC_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_uinc_wrap_noret_i32{number_GlobalScalarBase_atomic_load_uinc_wrap_noret_i32, inst_GLOBAL_ATOMIC_INC_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_uinc_wrap_i32, atomics.td
 // (atomic_load_uinc_wrap (GlobalSAddr $base, $lane, $offset), $value)
@@ -8016,7 +8336,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_uinc_wrap_i32{number_GlobalScal
 // Global_atomic_load_uinc_wrap_noret_i32, atomics.td
 // (atomic_load_uinc_wrap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_INC $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_uinc_wrap_noret_i32{number_Global_atomic_load_uinc_wrap_noret_i32, inst_GLOBAL_ATOMIC_INC, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_uinc_wrap_noret_i32{number_Global_atomic_load_uinc_wrap_noret_i32, inst_GLOBAL_ATOMIC_INC, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_uinc_wrap_i32, atomics.td
 // (atomic_load_uinc_wrap (GlobalOffset $base, $offset), $value)
@@ -8026,7 +8346,7 @@ constexpr Rule rule_Global_atomic_load_uinc_wrap_i32{number_Global_atomic_load_u
 // Flat_atomic_load_uinc_wrap_noret_i32, atomics.td
 // (atomic_load_uinc_wrap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_INC $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_uinc_wrap_noret_i32{number_Flat_atomic_load_uinc_wrap_noret_i32, inst_FLAT_ATOMIC_INC, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_uinc_wrap_noret_i32{number_Flat_atomic_load_uinc_wrap_noret_i32, inst_FLAT_ATOMIC_INC, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_uinc_wrap_i32, atomics.td
 // (atomic_load_uinc_wrap (FlatOffset $base, $offset), $value)
@@ -8113,7 +8433,7 @@ Node* match_atomic_load_uinc_wrap_i32_e10b(Selector& s, Node& n) {
 // Local_atomic_load_uinc_wrap_noret_i64, atomics.td
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_INC_U64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_uinc_wrap_noret_i64{number_Local_atomic_load_uinc_wrap_noret_i64, inst_DS_INC_U64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_uinc_wrap_noret_i64{number_Local_atomic_load_uinc_wrap_noret_i64, inst_DS_INC_U64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_uinc_wrap_i64, atomics.td
 // (atomic_load_uinc_wrap (DS1Addr1Offset $base, $offset), $value)
@@ -8123,7 +8443,7 @@ constexpr Rule rule_Local_atomic_load_uinc_wrap_i64{number_Local_atomic_load_uin
 // GlobalScalarBase_atomic_load_uinc_wrap_noret_i64, atomics.td
 // (atomic_load_uinc_wrap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_INC_X2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_uinc_wrap_noret_i64{number_GlobalScalarBase_atomic_load_uinc_wrap_noret_i64, inst_GLOBAL_ATOMIC_INC_X2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_uinc_wrap_noret_i64{number_GlobalScalarBase_atomic_load_uinc_wrap_noret_i64, inst_GLOBAL_ATOMIC_INC_X2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_uinc_wrap_i64, atomics.td
 // (atomic_load_uinc_wrap (GlobalSAddr $base, $lane, $offset), $value)
@@ -8133,7 +8453,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_uinc_wrap_i64{number_GlobalScal
 // Global_atomic_load_uinc_wrap_noret_i64, atomics.td
 // (atomic_load_uinc_wrap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_INC_X2 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_uinc_wrap_noret_i64{number_Global_atomic_load_uinc_wrap_noret_i64, inst_GLOBAL_ATOMIC_INC_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_uinc_wrap_noret_i64{number_Global_atomic_load_uinc_wrap_noret_i64, inst_GLOBAL_ATOMIC_INC_X2, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_uinc_wrap_i64, atomics.td
 // (atomic_load_uinc_wrap (GlobalOffset $base, $offset), $value)
@@ -8143,7 +8463,7 @@ constexpr Rule rule_Global_atomic_load_uinc_wrap_i64{number_Global_atomic_load_u
 // Flat_atomic_load_uinc_wrap_noret_i64, atomics.td
 // (atomic_load_uinc_wrap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_INC_X2 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_uinc_wrap_noret_i64{number_Flat_atomic_load_uinc_wrap_noret_i64, inst_FLAT_ATOMIC_INC_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_uinc_wrap_noret_i64{number_Flat_atomic_load_uinc_wrap_noret_i64, inst_FLAT_ATOMIC_INC_X2, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_uinc_wrap_i64, atomics.td
 // (atomic_load_uinc_wrap (FlatOffset $base, $offset), $value)
@@ -8220,7 +8540,7 @@ Node* match_atomic_load_uinc_wrap(Selector& s, Node& n) {
 // Local_atomic_load_umin_noret_i32, atomics.td
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_U32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_umin_noret_i32{number_Local_atomic_load_umin_noret_i32, inst_DS_MIN_U32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_umin_noret_i32{number_Local_atomic_load_umin_noret_i32, inst_DS_MIN_U32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_umin_i32, atomics.td
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
@@ -8230,7 +8550,7 @@ constexpr Rule rule_Local_atomic_load_umin_i32{number_Local_atomic_load_umin_i32
 // Region_atomic_load_umin_noret_i32, atomics.td
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_U32 $base, $value, $offset, 1)
-constexpr Rule rule_Region_atomic_load_umin_noret_i32{number_Region_atomic_load_umin_noret_i32, inst_DS_MIN_U32, do_emit_4_operands_ae14};
+constexpr Rule rule_Region_atomic_load_umin_noret_i32{number_Region_atomic_load_umin_noret_i32, inst_DS_MIN_U32, do_emit_4_operands_no_def_ae14};
 
 // Region_atomic_load_umin_i32, atomics.td
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
@@ -8240,7 +8560,7 @@ constexpr Rule rule_Region_atomic_load_umin_i32{number_Region_atomic_load_umin_i
 // GlobalScalarBase_atomic_load_umin_noret_i32, atomics.td
 // (atomic_load_umin (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_UMIN_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_umin_noret_i32{number_GlobalScalarBase_atomic_load_umin_noret_i32, inst_GLOBAL_ATOMIC_UMIN_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_umin_noret_i32{number_GlobalScalarBase_atomic_load_umin_noret_i32, inst_GLOBAL_ATOMIC_UMIN_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_umin_i32, atomics.td
 // (atomic_load_umin (GlobalSAddr $base, $lane, $offset), $value)
@@ -8250,7 +8570,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_umin_i32{number_GlobalScalarBas
 // Global_atomic_load_umin_noret_i32, atomics.td
 // (atomic_load_umin (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_UMIN $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_umin_noret_i32{number_Global_atomic_load_umin_noret_i32, inst_GLOBAL_ATOMIC_UMIN, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_umin_noret_i32{number_Global_atomic_load_umin_noret_i32, inst_GLOBAL_ATOMIC_UMIN, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_umin_i32, atomics.td
 // (atomic_load_umin (GlobalOffset $base, $offset), $value)
@@ -8260,7 +8580,7 @@ constexpr Rule rule_Global_atomic_load_umin_i32{number_Global_atomic_load_umin_i
 // Flat_atomic_load_umin_noret_i32, atomics.td
 // (atomic_load_umin (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_UMIN $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_umin_noret_i32{number_Flat_atomic_load_umin_noret_i32, inst_FLAT_ATOMIC_UMIN, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_umin_noret_i32{number_Flat_atomic_load_umin_noret_i32, inst_FLAT_ATOMIC_UMIN, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_umin_i32, atomics.td
 // (atomic_load_umin (FlatOffset $base, $offset), $value)
@@ -8347,7 +8667,7 @@ Node* match_atomic_load_umin_i32_e10b(Selector& s, Node& n) {
 // Local_atomic_load_umin_noret_i64, atomics.td
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_U64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_umin_noret_i64{number_Local_atomic_load_umin_noret_i64, inst_DS_MIN_U64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_umin_noret_i64{number_Local_atomic_load_umin_noret_i64, inst_DS_MIN_U64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_umin_i64, atomics.td
 // (atomic_load_umin (DS1Addr1Offset $base, $offset), $value)
@@ -8357,7 +8677,7 @@ constexpr Rule rule_Local_atomic_load_umin_i64{number_Local_atomic_load_umin_i64
 // GlobalScalarBase_atomic_load_umin_noret_i64, atomics.td
 // (atomic_load_umin (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_UMIN_X2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_umin_noret_i64{number_GlobalScalarBase_atomic_load_umin_noret_i64, inst_GLOBAL_ATOMIC_UMIN_X2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_umin_noret_i64{number_GlobalScalarBase_atomic_load_umin_noret_i64, inst_GLOBAL_ATOMIC_UMIN_X2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_umin_i64, atomics.td
 // (atomic_load_umin (GlobalSAddr $base, $lane, $offset), $value)
@@ -8367,7 +8687,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_umin_i64{number_GlobalScalarBas
 // Global_atomic_load_umin_noret_i64, atomics.td
 // (atomic_load_umin (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_UMIN_X2 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_umin_noret_i64{number_Global_atomic_load_umin_noret_i64, inst_GLOBAL_ATOMIC_UMIN_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_umin_noret_i64{number_Global_atomic_load_umin_noret_i64, inst_GLOBAL_ATOMIC_UMIN_X2, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_umin_i64, atomics.td
 // (atomic_load_umin (GlobalOffset $base, $offset), $value)
@@ -8377,7 +8697,7 @@ constexpr Rule rule_Global_atomic_load_umin_i64{number_Global_atomic_load_umin_i
 // Flat_atomic_load_umin_noret_i64, atomics.td
 // (atomic_load_umin (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_UMIN_X2 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_umin_noret_i64{number_Flat_atomic_load_umin_noret_i64, inst_FLAT_ATOMIC_UMIN_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_umin_noret_i64{number_Flat_atomic_load_umin_noret_i64, inst_FLAT_ATOMIC_UMIN_X2, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_umin_i64, atomics.td
 // (atomic_load_umin (FlatOffset $base, $offset), $value)
@@ -8454,102 +8774,102 @@ Node* match_atomic_load_umin(Selector& s, Node& n) {
 // LocalAtomicStore8_i16, atomics.td
 // (atomic_store $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalAtomicStore8_i16{number_LocalAtomicStore8_i16, inst_DS_WRITE_B8_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalAtomicStore8_i16{number_LocalAtomicStore8_i16, inst_DS_WRITE_B8_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // LocalAtomicStore16_i16, atomics.td
 // (atomic_store $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalAtomicStore16_i16{number_LocalAtomicStore16_i16, inst_DS_WRITE_B16_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalAtomicStore16_i16{number_LocalAtomicStore16_i16, inst_DS_WRITE_B16_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseAtomicStore8_i16, atomics.td
 // (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_BYTE_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseAtomicStore8_i16{number_GlobalScalarBaseAtomicStore8_i16, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseAtomicStore8_i16{number_GlobalScalarBaseAtomicStore8_i16, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBaseAtomicStore16_i16, atomics.td
 // (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseAtomicStore16_i16{number_GlobalScalarBaseAtomicStore16_i16, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseAtomicStore16_i16{number_GlobalScalarBaseAtomicStore16_i16, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalAtomicStore8_i16, atomics.td
 // (atomic_store $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_GlobalAtomicStore8_i16{number_GlobalAtomicStore8_i16, inst_GLOBAL_STORE_BYTE, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalAtomicStore8_i16{number_GlobalAtomicStore8_i16, inst_GLOBAL_STORE_BYTE, do_emit_4_operands_no_def_4a4c};
 
 // GlobalAtomicStore16_i16, atomics.td
 // (atomic_store $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_GlobalAtomicStore16_i16{number_GlobalAtomicStore16_i16, inst_GLOBAL_STORE_SHORT, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalAtomicStore16_i16{number_GlobalAtomicStore16_i16, inst_GLOBAL_STORE_SHORT, do_emit_4_operands_no_def_4a4c};
 
 // FlatAtomicStore8_i16, atomics.td
 // (atomic_store $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_FlatAtomicStore8_i16{number_FlatAtomicStore8_i16, inst_FLAT_STORE_BYTE, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatAtomicStore8_i16{number_FlatAtomicStore8_i16, inst_FLAT_STORE_BYTE, do_emit_4_operands_no_def_4a4c};
 
 // FlatAtomicStore16_i16, atomics.td
 // (atomic_store $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_FlatAtomicStore16_i16{number_FlatAtomicStore16_i16, inst_FLAT_STORE_SHORT, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatAtomicStore16_i16{number_FlatAtomicStore16_i16, inst_FLAT_STORE_SHORT, do_emit_4_operands_no_def_4a4c};
 
 // LocalAtomicStore8_i32, atomics.td
 // (atomic_store $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalAtomicStore8_i32{number_LocalAtomicStore8_i32, inst_DS_WRITE_B8_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalAtomicStore8_i32{number_LocalAtomicStore8_i32, inst_DS_WRITE_B8_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // LocalAtomicStore16_i32, atomics.td
 // (atomic_store $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalAtomicStore16_i32{number_LocalAtomicStore16_i32, inst_DS_WRITE_B16_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalAtomicStore16_i32{number_LocalAtomicStore16_i32, inst_DS_WRITE_B16_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // LocalAtomicStore32_i32, atomics.td
 // (atomic_store $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalAtomicStore32_i32{number_LocalAtomicStore32_i32, inst_DS_WRITE_B32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalAtomicStore32_i32{number_LocalAtomicStore32_i32, inst_DS_WRITE_B32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseAtomicStore8_i32, atomics.td
 // (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_BYTE_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseAtomicStore8_i32{number_GlobalScalarBaseAtomicStore8_i32, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseAtomicStore8_i32{number_GlobalScalarBaseAtomicStore8_i32, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBaseAtomicStore16_i32, atomics.td
 // (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseAtomicStore16_i32{number_GlobalScalarBaseAtomicStore16_i32, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseAtomicStore16_i32{number_GlobalScalarBaseAtomicStore16_i32, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBaseAtomicStore32_i32, atomics.td
 // (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORD_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseAtomicStore32_i32{number_GlobalScalarBaseAtomicStore32_i32, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseAtomicStore32_i32{number_GlobalScalarBaseAtomicStore32_i32, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalAtomicStore8_i32, atomics.td
 // (atomic_store $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_GlobalAtomicStore8_i32{number_GlobalAtomicStore8_i32, inst_GLOBAL_STORE_BYTE, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalAtomicStore8_i32{number_GlobalAtomicStore8_i32, inst_GLOBAL_STORE_BYTE, do_emit_4_operands_no_def_4a4c};
 
 // GlobalAtomicStore16_i32, atomics.td
 // (atomic_store $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_GlobalAtomicStore16_i32{number_GlobalAtomicStore16_i32, inst_GLOBAL_STORE_SHORT, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalAtomicStore16_i32{number_GlobalAtomicStore16_i32, inst_GLOBAL_STORE_SHORT, do_emit_4_operands_no_def_4a4c};
 
 // GlobalAtomicStore32_i32, atomics.td
 // (atomic_store $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_GlobalAtomicStore32_i32{number_GlobalAtomicStore32_i32, inst_GLOBAL_STORE_DWORD, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalAtomicStore32_i32{number_GlobalAtomicStore32_i32, inst_GLOBAL_STORE_DWORD, do_emit_4_operands_no_def_4a4c};
 
 // FlatAtomicStore8_i32, atomics.td
 // (atomic_store $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_FlatAtomicStore8_i32{number_FlatAtomicStore8_i32, inst_FLAT_STORE_BYTE, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatAtomicStore8_i32{number_FlatAtomicStore8_i32, inst_FLAT_STORE_BYTE, do_emit_4_operands_no_def_4a4c};
 
 // FlatAtomicStore16_i32, atomics.td
 // (atomic_store $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_FlatAtomicStore16_i32{number_FlatAtomicStore16_i32, inst_FLAT_STORE_SHORT, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatAtomicStore16_i32{number_FlatAtomicStore16_i32, inst_FLAT_STORE_SHORT, do_emit_4_operands_no_def_4a4c};
 
 // FlatAtomicStore32_i32, atomics.td
 // (atomic_store $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_FlatAtomicStore32_i32{number_FlatAtomicStore32_i32, inst_FLAT_STORE_DWORD, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatAtomicStore32_i32{number_FlatAtomicStore32_i32, inst_FLAT_STORE_DWORD, do_emit_4_operands_no_def_4a4c};
 
 Node* match_atomic_store_i32_i64_bfe5(Selector& s, Node& n) {
   Outputs n1_GlobalSAddr;
@@ -8613,22 +8933,22 @@ Node* match_atomic_store_i32_i64_bfe5(Selector& s, Node& n) {
 // LocalAtomicStore64_i64, atomics.td
 // (atomic_store $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalAtomicStore64_i64{number_LocalAtomicStore64_i64, inst_DS_WRITE_B64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalAtomicStore64_i64{number_LocalAtomicStore64_i64, inst_DS_WRITE_B64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseAtomicStore64_i64, atomics.td
 // (atomic_store $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseAtomicStore64_i64{number_GlobalScalarBaseAtomicStore64_i64, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseAtomicStore64_i64{number_GlobalScalarBaseAtomicStore64_i64, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalAtomicStore64_i64, atomics.td
 // (atomic_store $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_GlobalAtomicStore64_i64{number_GlobalAtomicStore64_i64, inst_GLOBAL_STORE_DWORDX2, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalAtomicStore64_i64{number_GlobalAtomicStore64_i64, inst_GLOBAL_STORE_DWORDX2, do_emit_4_operands_no_def_4a4c};
 
 // FlatAtomicStore64_i64, atomics.td
 // (atomic_store $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_FlatAtomicStore64_i64{number_FlatAtomicStore64_i64, inst_FLAT_STORE_DWORDX2, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatAtomicStore64_i64{number_FlatAtomicStore64_i64, inst_FLAT_STORE_DWORDX2, do_emit_4_operands_no_def_4a4c};
 
 Node* match_atomic_store(Selector& s, Node& n) {
   Outputs n1_DS1Addr1Offset;
@@ -8773,7 +9093,7 @@ constexpr Rule rule_Region_atomic_swap_i32{number_Region_atomic_swap_i32, inst_D
 // GlobalScalarBase_atomic_swap_noret_i32, atomics.td
 // (atomic_swap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SWAP_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_swap_noret_i32{number_GlobalScalarBase_atomic_swap_noret_i32, inst_GLOBAL_ATOMIC_SWAP_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_swap_noret_i32{number_GlobalScalarBase_atomic_swap_noret_i32, inst_GLOBAL_ATOMIC_SWAP_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_swap_i32, atomics.td
 // (atomic_swap (GlobalSAddr $base, $lane, $offset), $value)
@@ -8783,7 +9103,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_swap_i32{number_GlobalScalarBase_ato
 // Global_atomic_swap_noret_i32, atomics.td
 // (atomic_swap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SWAP $base, $value, $offset)
-constexpr Rule rule_Global_atomic_swap_noret_i32{number_Global_atomic_swap_noret_i32, inst_GLOBAL_ATOMIC_SWAP, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_swap_noret_i32{number_Global_atomic_swap_noret_i32, inst_GLOBAL_ATOMIC_SWAP, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_swap_i32, atomics.td
 // (atomic_swap (GlobalOffset $base, $offset), $value)
@@ -8793,7 +9113,7 @@ constexpr Rule rule_Global_atomic_swap_i32{number_Global_atomic_swap_i32, inst_G
 // Flat_atomic_swap_noret_i32, atomics.td
 // (atomic_swap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SWAP $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_swap_noret_i32{number_Flat_atomic_swap_noret_i32, inst_FLAT_ATOMIC_SWAP, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_swap_noret_i32{number_Flat_atomic_swap_noret_i32, inst_FLAT_ATOMIC_SWAP, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_swap_i32, atomics.td
 // (atomic_swap (FlatOffset $base, $offset), $value)
@@ -8808,7 +9128,7 @@ constexpr Rule rule_Local_atomic_swap_i64{number_Local_atomic_swap_i64, inst_DS_
 // GlobalScalarBase_atomic_swap_noret_i64, atomics.td
 // (atomic_swap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SWAP_X2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_swap_noret_i64{number_GlobalScalarBase_atomic_swap_noret_i64, inst_GLOBAL_ATOMIC_SWAP_X2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_swap_noret_i64{number_GlobalScalarBase_atomic_swap_noret_i64, inst_GLOBAL_ATOMIC_SWAP_X2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_swap_i64, atomics.td
 // (atomic_swap (GlobalSAddr $base, $lane, $offset), $value)
@@ -8818,7 +9138,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_swap_i64{number_GlobalScalarBase_ato
 // Global_atomic_swap_noret_i64, atomics.td
 // (atomic_swap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SWAP_X2 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_swap_noret_i64{number_Global_atomic_swap_noret_i64, inst_GLOBAL_ATOMIC_SWAP_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_swap_noret_i64{number_Global_atomic_swap_noret_i64, inst_GLOBAL_ATOMIC_SWAP_X2, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_swap_i64, atomics.td
 // (atomic_swap (GlobalOffset $base, $offset), $value)
@@ -8828,7 +9148,7 @@ constexpr Rule rule_Global_atomic_swap_i64{number_Global_atomic_swap_i64, inst_G
 // Flat_atomic_swap_noret_i64, atomics.td
 // (atomic_swap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SWAP_X2 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_swap_noret_i64{number_Flat_atomic_swap_noret_i64, inst_FLAT_ATOMIC_SWAP_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_swap_noret_i64{number_Flat_atomic_swap_noret_i64, inst_FLAT_ATOMIC_SWAP_X2, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_swap_i64, atomics.td
 // (atomic_swap (FlatOffset $base, $offset), $value)
@@ -8957,17 +9277,17 @@ Node* match_atomic_swap(Selector& s, Node& n) {
 // ByteSwap16, arithmetic-16.td
 // (bswap $a)
 // => (V_PERM_B32_e64 0, $a, (S_MOV_B32 202113025))
-constexpr Rule rule_ByteSwap16{number_ByteSwap16, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_6380};
+constexpr Rule rule_ByteSwap16{number_ByteSwap16, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_simple_6380};
 
 // ByteSwap, bitcount.td
 // (bswap $a)
 // => (V_PERM_B32_e64 0, $a, (S_MOV_B32 66051))
-constexpr Rule rule_ByteSwap{number_ByteSwap, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_bbb2};
+constexpr Rule rule_ByteSwap{number_ByteSwap, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_simple_bbb2};
 
 // ByteSwap16Pair, arithmetic-16.td
 // (bswap $a)
 // => (V_PERM_B32_e64 0, $a, (S_MOV_B32 33751041))
-constexpr Rule rule_ByteSwap16Pair{number_ByteSwap16Pair, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_53e2};
+constexpr Rule rule_ByteSwap16Pair{number_ByteSwap16Pair, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_simple_53e2};
 
 Node* match_bswap(Selector& s, Node& n) {
   switch (n.type) {
@@ -8986,32 +9306,32 @@ Node* match_bswap(Selector& s, Node& n) {
 // ConstantInlineI64, constants.td
 // imm:$c
 // => (S_MOV_B64 $c)
-constexpr Rule rule_ConstantInlineI64{number_ConstantInlineI64, inst_S_MOV_B64, do_emit_1_operands_26a7};
+constexpr Rule rule_ConstantInlineI64{number_ConstantInlineI64, inst_S_MOV_B64, do_emit_moved_input};
 
 // ConstantI64, constants.td
 // imm:$c
 // => (REG_SEQUENCE SReg_64, (S_MOV_B32 (ConstantI64Low $c)), sub0, (S_MOV_B32 (ConstantI64High $c)), sub1)
-constexpr Rule rule_ConstantI64{number_ConstantI64, inst_REG_SEQUENCE, do_emit_S_MOV_B32_6027};
+constexpr Rule rule_ConstantI64{number_ConstantI64, inst_REG_SEQUENCE, do_emit_S_MOV_B32_simple_6027};
 
 // ConstantI16, constants.td
 // imm:$c
 // => (S_MOV_B32 $c)
-constexpr Rule rule_ConstantI16{number_ConstantI16, inst_S_MOV_B32, do_emit_1_operands_26a7};
+constexpr Rule rule_ConstantI16{number_ConstantI16, inst_S_MOV_B32, do_emit_moved_input};
 
 // ConstantI32, constants.td
 // imm:$c
 // => (S_MOV_B32 $c)
-constexpr Rule rule_ConstantI32{number_ConstantI32, inst_S_MOV_B32, do_emit_1_operands_26a7};
+constexpr Rule rule_ConstantI32{number_ConstantI32, inst_S_MOV_B32, do_emit_moved_input};
 
 // ConstantI1, constants.td
 // imm:$c
 // => (S_MOV_B64 $c)
-constexpr Rule rule_ConstantI1{number_ConstantI1, inst_S_MOV_B64, do_emit_1_operands_26a7};
+constexpr Rule rule_ConstantI1{number_ConstantI1, inst_S_MOV_B64, do_emit_moved_input};
 
 // ConstantI1Wave32, constants.td
 // imm:$c
 // => (S_MOV_B32 $c)
-constexpr Rule rule_ConstantI1Wave32{number_ConstantI1Wave32, inst_S_MOV_B32, do_emit_1_operands_26a7};
+constexpr Rule rule_ConstantI1Wave32{number_ConstantI1Wave32, inst_S_MOV_B32, do_emit_moved_input};
 
 Node* match_imm(Selector& s, Node& n) {
   switch (n.type) {
@@ -9044,67 +9364,67 @@ Node* match_imm(Selector& s, Node& n) {
 // F32AddUniform, float-scalar.td
 // (fadd $a, $b)
 // => (S_ADD_F32 $a, $b)
-constexpr Rule rule_F32AddUniform{number_F32AddUniform, inst_S_ADD_F32, do_emit_2_operands_1432};
+constexpr Rule rule_F32AddUniform{number_F32AddUniform, inst_S_ADD_F32, do_emit_inputs};
 
 // ContractF32Sum, float-fused.td
 // (fadd (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_FMA_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_ContractF32Sum{number_ContractF32Sum, inst_V_FMA_F32_e64, do_emit_8_operands_c94e};
+constexpr Rule rule_ContractF32Sum{number_ContractF32Sum, inst_V_FMA_F32_e64, do_emit_inputs};
 
 // F32Add, float-arithmetic.td
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32Add{number_F32Add, inst_V_ADD_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F32Add{number_F32Add, inst_V_ADD_F32_e64, do_emit_inputs};
 
 // faddUniform_f16, float-scalar.td
 // (fadd $a, $b)
 // => (S_ADD_F16 $a, $b)
-constexpr Rule rule_faddUniform_f16{number_faddUniform_f16, inst_S_ADD_F16, do_emit_2_operands_1432};
+constexpr Rule rule_faddUniform_f16{number_faddUniform_f16, inst_S_ADD_F16, do_emit_inputs};
 
 // ContractGfx9HalfSum, float-fused.td
 // (fadd (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_FMA_F16_gfx9_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_ContractGfx9HalfSum{number_ContractGfx9HalfSum, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_ContractGfx9HalfSum{number_ContractGfx9HalfSum, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_simple_21c1};
 
 // ContractGfx11HalfSum, float-fused.td
 // (fadd (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_FMA_F16_gfx9_fake16_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_ContractGfx11HalfSum{number_ContractGfx11HalfSum, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_ContractGfx11HalfSum{number_ContractGfx11HalfSum, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_simple_21c1};
 
 // Gfx9Half_fadd, float-half.td
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx9Half_fadd{number_Gfx9Half_fadd, inst_V_ADD_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx9Half_fadd{number_Gfx9Half_fadd, inst_V_ADD_F16_e64, do_emit_inputs};
 
 // Gfx11Half_fadd, float-half.td
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx11Half_fadd{number_Gfx11Half_fadd, inst_V_ADD_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx11Half_fadd{number_Gfx11Half_fadd, inst_V_ADD_F16_fake16_e64, do_emit_inputs};
 
 // ContractF64Sum, float-fused.td
 // (fadd (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_FMA_F64_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_ContractF64Sum{number_ContractF64Sum, inst_V_FMA_F64_e64, do_emit_8_operands_c94e};
+constexpr Rule rule_ContractF64Sum{number_ContractF64Sum, inst_V_FMA_F64_e64, do_emit_inputs};
 
 // F64Add, float-arithmetic.td
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64Add{number_F64Add, inst_V_ADD_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F64Add{number_F64Add, inst_V_ADD_F64_e64, do_emit_inputs};
 
 // Gfx12F64Add, float-arithmetic.td
 // (fadd (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_ADD_F64_pseudo_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx12F64Add{number_Gfx12F64Add, inst_V_ADD_F64_pseudo_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx12F64Add{number_Gfx12F64Add, inst_V_ADD_F64_pseudo_e64, do_emit_inputs};
 
 // ContractPairSum, float-fused.td
 // (fadd (fmul (VOP3PMods $a, $am), (VOP3PMods $b, $bm)), (VOP3PMods $c, $cm))
 // => (V_PK_FMA_F16 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_ContractPairSum{number_ContractPairSum, inst_V_PK_FMA_F16, do_emit_11_operands_c6ac};
+constexpr Rule rule_ContractPairSum{number_ContractPairSum, inst_V_PK_FMA_F16, do_emit_11_operands_simple_c6ac};
 
 // Pair_fadd, float-half.td
 // (fadd (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_ADD_F16 $am, $a, $bm, $b)
-constexpr Rule rule_Pair_fadd{number_Pair_fadd, inst_V_PK_ADD_F16, do_emit_9_operands_9e17};
+constexpr Rule rule_Pair_fadd{number_Pair_fadd, inst_V_PK_ADD_F16, do_emit_9_operands_simple_9e17};
 
 Node* match_fadd(Selector& s, Node& n) {
   Outputs n0_0_VOP3Mods;
@@ -9128,17 +9448,17 @@ Node* match_fadd(Selector& s, Node& n) {
         n[0].has_flag(flag_contract) && match_VOP3Mods_f32(s, n[0][0], n0_0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[0][1], n0_1_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_6_inputs_VOP3Mods_09de(s, n, rule_ContractF32Sum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+      return choose_8_inputs_VOP3Mods_5b00(s, n, rule_ContractF32Sum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
     }
     if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
         n[1].has_flag(flag_contract) && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1][0], n1_0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1][1], n1_1_VOP3Mods)) {
-      return choose_6_inputs_VOP3Mods_772d(s, n, rule_ContractF32Sum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+      return choose_8_inputs_VOP3Mods_1dfd(s, n, rule_ContractF32Sum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32Add, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F32Add, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -9178,12 +9498,12 @@ Node* match_fadd(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx9Half_fadd, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx9Half_fadd, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx11Half_fadd, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx11Half_fadd, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -9191,23 +9511,23 @@ Node* match_fadd(Selector& s, Node& n) {
         n[0].has_flag(flag_contract) && match_VOP3Mods_f64(s, n[0][0], n0_0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[0][1], n0_1_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-      return choose_6_inputs_VOP3Mods_09de(s, n, rule_ContractF64Sum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+      return choose_8_inputs_VOP3Mods_5b00(s, n, rule_ContractF64Sum, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
     }
     if (n[1].opcode == op_fmul && n.has_flag(flag_contract) && n[1].one_use() &&
         n[1].has_flag(flag_contract) && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1][0], n1_0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1][1], n1_1_VOP3Mods)) {
-      return choose_6_inputs_VOP3Mods_772d(s, n, rule_ContractF64Sum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+      return choose_8_inputs_VOP3Mods_1dfd(s, n, rule_ContractF64Sum, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64Add, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F64Add, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx12F64Add, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx12F64Add, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_v2f16:
@@ -9238,12 +9558,12 @@ Node* match_fadd(Selector& s, Node& n) {
 // ExpGfx9Half, float-functions.td
 // (fexp $a)
 // => (V_CVT_F16_F32_e64 0, (V_EXP_F32_e32 (V_MUL_F32_e32 1069066811, (V_CVT_F32_F16_e64 0, $a))))
-constexpr Rule rule_ExpGfx9Half{number_ExpGfx9Half, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_149c};
+constexpr Rule rule_ExpGfx9Half{number_ExpGfx9Half, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_149c};
 
 // ExpGfx11Half, float-functions.td
 // (fexp $a)
 // => (V_CVT_F16_F32_fake16_e64 0, (V_EXP_F32_e32 (V_MUL_F32_e32 1069066811, (V_CVT_F32_F16_fake16_e64 0, $a))))
-constexpr Rule rule_ExpGfx11Half{number_ExpGfx11Half, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8301};
+constexpr Rule rule_ExpGfx11Half{number_ExpGfx11Half, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_8301};
 
 // ExpF32, float-functions.td
 // (fexp $a)
@@ -9271,32 +9591,32 @@ Node* match_fexp(Selector& s, Node& n) {
 // F32Scale, float-arithmetic.td
 // (fldexp (VOP3Mods $a, $am), $power)
 // => (V_LDEXP_F32_e64 $am, $a, 0, $power)
-constexpr Rule rule_F32Scale{number_F32Scale, inst_V_LDEXP_F32_e64, do_emit_6_operands_10b3};
+constexpr Rule rule_F32Scale{number_F32Scale, inst_V_LDEXP_F32_e64, do_emit_6_operands_simple_10b3};
 
 // F64Scale, float-arithmetic.td
 // (fldexp (VOP3Mods $a, $am), $power)
 // => (V_LDEXP_F64_e64 $am, $a, 0, $power)
-constexpr Rule rule_F64Scale{number_F64Scale, inst_V_LDEXP_F64_e64, do_emit_6_operands_10b3};
+constexpr Rule rule_F64Scale{number_F64Scale, inst_V_LDEXP_F64_e64, do_emit_6_operands_simple_10b3};
 
 // Gfx9Half_fldexp16, float-parts.td
 // (fldexp (VOP3Mods $a, $am), $power)
 // => (V_LDEXP_F16_e64 $am, $a, 0, $power)
-constexpr Rule rule_Gfx9Half_fldexp16{number_Gfx9Half_fldexp16, inst_V_LDEXP_F16_e64, do_emit_6_operands_10b3};
+constexpr Rule rule_Gfx9Half_fldexp16{number_Gfx9Half_fldexp16, inst_V_LDEXP_F16_e64, do_emit_6_operands_simple_10b3};
 
 // Gfx11Half_fldexp16, float-parts.td
 // (fldexp (VOP3Mods $a, $am), $power)
 // => (V_LDEXP_F16_fake16_e64 $am, $a, 0, $power)
-constexpr Rule rule_Gfx11Half_fldexp16{number_Gfx11Half_fldexp16, inst_V_LDEXP_F16_fake16_e64, do_emit_6_operands_10b3};
+constexpr Rule rule_Gfx11Half_fldexp16{number_Gfx11Half_fldexp16, inst_V_LDEXP_F16_fake16_e64, do_emit_6_operands_simple_10b3};
 
 // Gfx9Half_fldexp, float-parts.td
 // (fldexp (VOP3Mods $a, $am), $power)
 // => (V_LDEXP_F16_e64 $am, $a, 0, (V_MED3_I32_e64 $power, (S_MOV_B32 -64), 64))
-constexpr Rule rule_Gfx9Half_fldexp{number_Gfx9Half_fldexp, inst_V_LDEXP_F16_e64, do_emit_S_MOV_B32_V_MED3_I32_e64_a870};
+constexpr Rule rule_Gfx9Half_fldexp{number_Gfx9Half_fldexp, inst_V_LDEXP_F16_e64, do_emit_S_MOV_B32_V_MED3_I32_e64_simple_a870};
 
 // Gfx11Half_fldexp, float-parts.td
 // (fldexp (VOP3Mods $a, $am), $power)
 // => (V_LDEXP_F16_fake16_e64 $am, $a, 0, (V_MED3_I32_e64 $power, (S_MOV_B32 -64), 64))
-constexpr Rule rule_Gfx11Half_fldexp{number_Gfx11Half_fldexp, inst_V_LDEXP_F16_fake16_e64, do_emit_S_MOV_B32_V_MED3_I32_e64_a870};
+constexpr Rule rule_Gfx11Half_fldexp{number_Gfx11Half_fldexp, inst_V_LDEXP_F16_fake16_e64, do_emit_S_MOV_B32_V_MED3_I32_e64_simple_a870};
 
 Node* match_fldexp(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -9346,67 +9666,67 @@ Node* match_fldexp(Selector& s, Node& n) {
 // F32MaxOfThree, float-minmax.td
 // (fmaxnum (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_MAX3_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32MaxOfThree{number_F32MaxOfThree, inst_V_MAX3_F32_e64, do_emit_8_operands_c94e};
+constexpr Rule rule_F32MaxOfThree{number_F32MaxOfThree, inst_V_MAX3_F32_e64, do_emit_inputs};
 
 // F32MaxUniform, float-scalar.td
 // (fmaxnum $a, $b)
 // => (S_MAX_F32 $a, $b)
-constexpr Rule rule_F32MaxUniform{number_F32MaxUniform, inst_S_MAX_F32, do_emit_2_operands_1432};
+constexpr Rule rule_F32MaxUniform{number_F32MaxUniform, inst_S_MAX_F32, do_emit_inputs};
 
 // F32MaxLike, float-arithmetic.td
 // (fmaxnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32MaxLike{number_F32MaxLike, inst_V_MAX_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F32MaxLike{number_F32MaxLike, inst_V_MAX_F32_e64, do_emit_inputs};
 
 // F32Max, float-arithmetic.td
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32Max{number_F32Max, inst_V_MAX_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F32Max{number_F32Max, inst_V_MAX_F32_e64, do_emit_inputs};
 
 // Gfx9HalfMaxOfThree, float-minmax.td
 // (fmaxnum (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_MAX3_F16_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_Gfx9HalfMaxOfThree{number_Gfx9HalfMaxOfThree, inst_V_MAX3_F16_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_Gfx9HalfMaxOfThree{number_Gfx9HalfMaxOfThree, inst_V_MAX3_F16_e64, do_emit_9_operands_simple_21c1};
 
 // Gfx11HalfMaxOfThree, float-minmax.td
 // (fmaxnum (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_MAX3_F16_fake16_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_Gfx11HalfMaxOfThree{number_Gfx11HalfMaxOfThree, inst_V_MAX3_F16_fake16_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_Gfx11HalfMaxOfThree{number_Gfx11HalfMaxOfThree, inst_V_MAX3_F16_fake16_e64, do_emit_9_operands_simple_21c1};
 
 // fmaxnumUniform_f16, float-scalar.td
 // (fmaxnum $a, $b)
 // => (S_MAX_F16 $a, $b)
-constexpr Rule rule_fmaxnumUniform_f16{number_fmaxnumUniform_f16, inst_S_MAX_F16, do_emit_2_operands_1432};
+constexpr Rule rule_fmaxnumUniform_f16{number_fmaxnumUniform_f16, inst_S_MAX_F16, do_emit_inputs};
 
 // Gfx9Half_fmaxnum, float-half.td
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx9Half_fmaxnum{number_Gfx9Half_fmaxnum, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx9Half_fmaxnum{number_Gfx9Half_fmaxnum, inst_V_MAX_F16_e64, do_emit_inputs};
 
 // Gfx11Half_fmaxnum, float-half.td
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx11Half_fmaxnum{number_Gfx11Half_fmaxnum, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx11Half_fmaxnum{number_Gfx11Half_fmaxnum, inst_V_MAX_F16_fake16_e64, do_emit_inputs};
 
 // F64MaxLike, float-arithmetic.td
 // (fmaxnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64MaxLike{number_F64MaxLike, inst_V_MAX_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F64MaxLike{number_F64MaxLike, inst_V_MAX_F64_e64, do_emit_inputs};
 
 // F64Max, float-arithmetic.td
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64Max{number_F64Max, inst_V_MAX_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F64Max{number_F64Max, inst_V_MAX_F64_e64, do_emit_inputs};
 
 // Gfx12F64Max, float-arithmetic.td
 // (fmaxnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_NUM_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx12F64Max{number_Gfx12F64Max, inst_V_MAX_NUM_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx12F64Max{number_Gfx12F64Max, inst_V_MAX_NUM_F64_e64, do_emit_inputs};
 
 // Pair_fmaxnum, float-half.td
 // (fmaxnum (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_MAX_F16 $am, $a, $bm, $b)
-constexpr Rule rule_Pair_fmaxnum{number_Pair_fmaxnum, inst_V_PK_MAX_F16, do_emit_9_operands_9e17};
+constexpr Rule rule_Pair_fmaxnum{number_Pair_fmaxnum, inst_V_PK_MAX_F16, do_emit_9_operands_simple_9e17};
 
 Node* match_fmaxnum(Selector& s, Node& n) {
   Outputs n0_0_VOP3Mods;
@@ -9424,13 +9744,13 @@ Node* match_fmaxnum(Selector& s, Node& n) {
           match_VOP3Mods_f32(s, n[0][0], n0_0_VOP3Mods) &&
           match_VOP3Mods_f32(s, n[0][1], n0_1_VOP3Mods) &&
           match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-        return choose_6_inputs_VOP3Mods_09de(s, n, rule_F32MaxOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+        return choose_8_inputs_VOP3Mods_5b00(s, n, rule_F32MaxOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
       }
       if (n[1].opcode == op_fmaxnum && n[1].one_use() &&
           match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f32(s, n[1][0], n1_0_VOP3Mods) &&
           match_VOP3Mods_f32(s, n[1][1], n1_1_VOP3Mods)) {
-        return choose_6_inputs_VOP3Mods_772d(s, n, rule_F32MaxOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+        return choose_8_inputs_VOP3Mods_1dfd(s, n, rule_F32MaxOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
       }
     } else {
       if (!(s.answer(ask_hasSALUFloatInsts) == 0ull)) {
@@ -9441,11 +9761,11 @@ Node* match_fmaxnum(Selector& s, Node& n) {
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
         match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32MaxLike, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F32MaxLike, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32Max, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F32Max, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -9486,12 +9806,12 @@ Node* match_fmaxnum(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx9Half_fmaxnum, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx9Half_fmaxnum, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx11Half_fmaxnum, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx11Half_fmaxnum, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -9499,17 +9819,17 @@ Node* match_fmaxnum(Selector& s, Node& n) {
       if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
           match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64MaxLike, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_F64MaxLike, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64Max, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_F64Max, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx12F64Max, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx12F64Max, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_v2f16:
@@ -9534,7 +9854,7 @@ Node* match_fmaxnum_ieee(Selector& s, Node& n) {
         match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods) &&
         (precondition_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling(s, n[0], n[1]) || s.unmet(n, refusal_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling))) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32MaxLike, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F32MaxLike, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -9543,7 +9863,7 @@ Node* match_fmaxnum_ieee(Selector& s, Node& n) {
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods) &&
         (precondition_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling(s, n[0], n[1]) || s.unmet(n, refusal_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling))) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64MaxLike, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F64MaxLike, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   default:
@@ -9555,62 +9875,62 @@ Node* match_fmaxnum_ieee(Selector& s, Node& n) {
 // fminimumUniform_f32, float-scalar.td
 // (fminimum $a, $b)
 // => (S_MINIMUM_F32 $a, $b)
-constexpr Rule rule_fminimumUniform_f32{number_fminimumUniform_f32, inst_S_MINIMUM_F32, do_emit_2_operands_1432};
+constexpr Rule rule_fminimumUniform_f32{number_fminimumUniform_f32, inst_S_MINIMUM_F32, do_emit_inputs};
 
 // fmin_f32PropagatingNoNaN, float-minmax.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmin_f32PropagatingNoNaN{number_fmin_f32PropagatingNoNaN, inst_V_MIN_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmin_f32PropagatingNoNaN{number_fmin_f32PropagatingNoNaN, inst_V_MIN_F32_e64, do_emit_inputs};
 
 // F32Minimum, float-arithmetic.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MINIMUM_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32Minimum{number_F32Minimum, inst_V_MINIMUM_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F32Minimum{number_F32Minimum, inst_V_MINIMUM_F32_e64, do_emit_inputs};
 
 // fmin_f32Propagating, float-minmax.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_CNDMASK_B32_e64 0, (V_MIN_F32_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F32_e64 $am, $a, $bm, $b))
-constexpr Rule rule_fmin_f32Propagating{number_fmin_f32Propagating, inst_V_CNDMASK_B32_e64, do_emit_V_MIN_F32_e64_V_CMP_U_F32_e64_ede7};
+constexpr Rule rule_fmin_f32Propagating{number_fmin_f32Propagating, inst_V_CNDMASK_B32_e64, do_emit_V_MIN_F32_e64_V_CMP_U_F32_e64_simple_ede7};
 
 // fminimumUniform_f16, float-scalar.td
 // (fminimum $a, $b)
 // => (S_MINIMUM_F16 $a, $b)
-constexpr Rule rule_fminimumUniform_f16{number_fminimumUniform_f16, inst_S_MINIMUM_F16, do_emit_2_operands_1432};
+constexpr Rule rule_fminimumUniform_f16{number_fminimumUniform_f16, inst_S_MINIMUM_F16, do_emit_inputs};
 
 // fmin_Gfx9HalfPropagatingNoNaN, float-minmax.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmin_Gfx9HalfPropagatingNoNaN{number_fmin_Gfx9HalfPropagatingNoNaN, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmin_Gfx9HalfPropagatingNoNaN{number_fmin_Gfx9HalfPropagatingNoNaN, inst_V_MIN_F16_e64, do_emit_inputs};
 
 // fmin_Gfx11HalfPropagatingNoNaN, float-minmax.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmin_Gfx11HalfPropagatingNoNaN{number_fmin_Gfx11HalfPropagatingNoNaN, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmin_Gfx11HalfPropagatingNoNaN{number_fmin_Gfx11HalfPropagatingNoNaN, inst_V_MIN_F16_fake16_e64, do_emit_inputs};
 
 // Fake16_fminimum, float-half.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MINIMUM_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Fake16_fminimum{number_Fake16_fminimum, inst_V_MINIMUM_F16_fake16_e64, do_emit_7_operands_4d6b};
+constexpr Rule rule_Fake16_fminimum{number_Fake16_fminimum, inst_V_MINIMUM_F16_fake16_e64, do_emit_7_operands_simple_4d6b};
 
 // fmin_Gfx9HalfPropagating, float-minmax.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_CNDMASK_B32_e64 0, (V_MIN_F16_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F16_e64 $am, $a, $bm, $b))
-constexpr Rule rule_fmin_Gfx9HalfPropagating{number_fmin_Gfx9HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MIN_F16_e64_V_CMP_U_F16_e64_33da};
+constexpr Rule rule_fmin_Gfx9HalfPropagating{number_fmin_Gfx9HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MIN_F16_e64_V_CMP_U_F16_e64_simple_33da};
 
 // fmin_Gfx11HalfPropagating, float-minmax.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_CNDMASK_B32_e64 0, (V_MIN_F16_fake16_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F16_fake16_e64 $am, $a, $bm, $b))
-constexpr Rule rule_fmin_Gfx11HalfPropagating{number_fmin_Gfx11HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_1fdb};
+constexpr Rule rule_fmin_Gfx11HalfPropagating{number_fmin_Gfx11HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_1fdb};
 
 // fmin_f64PropagatingNoNaN, float-minmax.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmin_f64PropagatingNoNaN{number_fmin_f64PropagatingNoNaN, inst_V_MIN_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmin_f64PropagatingNoNaN{number_fmin_f64PropagatingNoNaN, inst_V_MIN_F64_e64, do_emit_inputs};
 
 // F64Minimum, float-arithmetic.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MINIMUM_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64Minimum{number_F64Minimum, inst_V_MINIMUM_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F64Minimum{number_F64Minimum, inst_V_MINIMUM_F64_e64, do_emit_inputs};
 
 // fmin_f64Propagating, float-minmax.td
 // (fminimum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
@@ -9620,7 +9940,7 @@ constexpr Rule rule_fmin_f64Propagating{number_fmin_f64Propagating, inst_REG_SEQ
 // Pair_fminimum, float-half.td
 // (fminimum (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_MINIMUM_F16 $am, $a, $bm, $b)
-constexpr Rule rule_Pair_fminimum{number_Pair_fminimum, inst_V_PK_MINIMUM_F16, do_emit_9_operands_9e17};
+constexpr Rule rule_Pair_fminimum{number_Pair_fminimum, inst_V_PK_MINIMUM_F16, do_emit_9_operands_simple_9e17};
 
 // Pair_fminPropagating, float-minmax.td
 // (fminimum $a, $b)
@@ -9640,12 +9960,12 @@ Node* match_fminimum(Selector& s, Node& n) {
     if (!slt(10ull, s.answer(ask_getGeneration), 32) && n.has_flag(flag_nnan) &&
         match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_f32PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmin_f32PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32Minimum, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F32Minimum, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
@@ -9661,12 +9981,12 @@ Node* match_fminimum(Selector& s, Node& n) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_Gfx9HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmin_Gfx9HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_Gfx11HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmin_Gfx11HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
@@ -9689,12 +10009,12 @@ Node* match_fminimum(Selector& s, Node& n) {
     if (!slt(10ull, s.answer(ask_getGeneration), 32) && n.has_flag(flag_nnan) &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_f64PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmin_f64PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64Minimum, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F64Minimum, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
@@ -9721,17 +10041,17 @@ Node* match_fminimum(Selector& s, Node& n) {
 // F32Round, float-parts.td
 // (fround $a)
 // => (V_TRUNC_F32_e32 (V_ADD_F32_e64 0, $a, 0, (V_BFI_B32_e64 (S_MOV_B32 2147483647), (S_MOV_B32 1056964607), $a)))
-constexpr Rule rule_F32Round{number_F32Round, inst_V_TRUNC_F32_e32, do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_83eb};
+constexpr Rule rule_F32Round{number_F32Round, inst_V_TRUNC_F32_e32, do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_simple_83eb};
 
 // Gfx9Half_fround, float-parts.td
 // (fround $a)
 // => (V_TRUNC_F16_e64 0, (V_ADD_F16_e64 0, $a, 0, (V_BFI_B32_e64 (S_MOV_B32 32767), (S_MOV_B32 14335), $a)))
-constexpr Rule rule_Gfx9Half_fround{number_Gfx9Half_fround, inst_V_TRUNC_F16_e64, do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_d4f7};
+constexpr Rule rule_Gfx9Half_fround{number_Gfx9Half_fround, inst_V_TRUNC_F16_e64, do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_simple_d4f7};
 
 // Gfx11Half_fround, float-parts.td
 // (fround $a)
 // => (V_TRUNC_F16_fake16_e64 0, (V_ADD_F16_fake16_e64 0, $a, 0, (V_BFI_B32_e64 (S_MOV_B32 32767), (S_MOV_B32 14335), $a)))
-constexpr Rule rule_Gfx11Half_fround{number_Gfx11Half_fround, inst_V_TRUNC_F16_fake16_e64, do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_8b11};
+constexpr Rule rule_Gfx11Half_fround{number_Gfx11Half_fround, inst_V_TRUNC_F16_fake16_e64, do_emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_simple_8b11};
 
 // F64Round, float-parts.td
 // (fround $a)
@@ -9761,32 +10081,32 @@ Node* match_fround(Selector& s, Node& n) {
 // F32RoundEvenUniform, float-scalar.td
 // (froundeven $a)
 // => (S_RNDNE_F32 $a)
-constexpr Rule rule_F32RoundEvenUniform{number_F32RoundEvenUniform, inst_S_RNDNE_F32, do_emit_1_operands_26a7};
+constexpr Rule rule_F32RoundEvenUniform{number_F32RoundEvenUniform, inst_S_RNDNE_F32, do_emit_inputs};
 
 // F32RoundEven, float-arithmetic.td
 // (froundeven (VOP3Mods $a, $am))
 // => (V_RNDNE_F32_e64 $am, $a)
-constexpr Rule rule_F32RoundEven{number_F32RoundEven, inst_V_RNDNE_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F32RoundEven{number_F32RoundEven, inst_V_RNDNE_F32_e64, do_emit_inputs};
 
 // froundevenUniform_f16, float-scalar.td
 // (froundeven $a)
 // => (S_RNDNE_F16 $a)
-constexpr Rule rule_froundevenUniform_f16{number_froundevenUniform_f16, inst_S_RNDNE_F16, do_emit_1_operands_26a7};
+constexpr Rule rule_froundevenUniform_f16{number_froundevenUniform_f16, inst_S_RNDNE_F16, do_emit_inputs};
 
 // Gfx9Half_froundeven, float-half.td
 // (froundeven (VOP3Mods $a, $am))
 // => (V_RNDNE_F16_e64 $am, $a)
-constexpr Rule rule_Gfx9Half_froundeven{number_Gfx9Half_froundeven, inst_V_RNDNE_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx9Half_froundeven{number_Gfx9Half_froundeven, inst_V_RNDNE_F16_e64, do_emit_inputs};
 
 // Gfx11Half_froundeven, float-half.td
 // (froundeven (VOP3Mods $a, $am))
 // => (V_RNDNE_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Gfx11Half_froundeven{number_Gfx11Half_froundeven, inst_V_RNDNE_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx11Half_froundeven{number_Gfx11Half_froundeven, inst_V_RNDNE_F16_fake16_e64, do_emit_inputs};
 
 // F64RoundEven, float-arithmetic.td
 // (froundeven (VOP3Mods $a, $am))
 // => (V_RNDNE_F64_e64 $am, $a)
-constexpr Rule rule_F64RoundEven{number_F64RoundEven, inst_V_RNDNE_F64_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F64RoundEven{number_F64RoundEven, inst_V_RNDNE_F64_e64, do_emit_inputs};
 
 Node* match_froundeven(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -9796,7 +10116,7 @@ Node* match_froundeven(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_F32RoundEvenUniform);
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32RoundEven, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_F32RoundEven, n0_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -9805,16 +10125,16 @@ Node* match_froundeven(Selector& s, Node& n) {
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx9Half_froundeven, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Gfx9Half_froundeven, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx11Half_froundeven, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Gfx11Half_froundeven, n0_VOP3Mods);
     }
     break;
   case vt_f64:
     if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64RoundEven, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_F64RoundEven, n0_VOP3Mods);
     }
     break;
   default:
@@ -9826,12 +10146,12 @@ Node* match_froundeven(Selector& s, Node& n) {
 // FunnelLeftDivergent, rotates.td
 // (fshl $high, $low, $n)
 // => (V_ALIGNBIT_B32_e64 (V_LSHRREV_B32_e64 1, $high), (V_ALIGNBIT_B32_e64 $high, $low, 1), (V_NOT_B32_e32 $n))
-constexpr Rule rule_FunnelLeftDivergent{number_FunnelLeftDivergent, inst_V_ALIGNBIT_B32_e64, do_emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_4efb};
+constexpr Rule rule_FunnelLeftDivergent{number_FunnelLeftDivergent, inst_V_ALIGNBIT_B32_e64, do_emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_simple_4efb};
 
 // FunnelLeftUniform, rotates.td
 // (fshl $high, $low, $n)
 // => (EXTRACT_SUBREG (S_LSHL_B64 (REG_SEQUENCE SReg_64, $low, sub0, $high, sub1), (S_AND_B32 $n, 31)), sub1)
-constexpr Rule rule_FunnelLeftUniform{number_FunnelLeftUniform, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_9b72};
+constexpr Rule rule_FunnelLeftUniform{number_FunnelLeftUniform, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_simple_9b72};
 
 Node* match_fshl(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -10002,72 +10322,72 @@ Node* match_poison(Selector& s, Node& n) {
 // OrderedUniform, float-compare.td
 // (setcc $a, $b, SETO)
 // => (S_CMP_O_F32 $a, $b)
-constexpr Rule rule_OrderedUniform{number_OrderedUniform, inst_S_CMP_O_F32, do_emit_2_operands_1432};
+constexpr Rule rule_OrderedUniform{number_OrderedUniform, inst_S_CMP_O_F32, do_emit_2_operands_no_def_1432};
 
 // Ordered_f32, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
 // => (V_CMP_O_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Ordered_f32{number_Ordered_f32, inst_V_CMP_O_F32_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_Ordered_f32{number_Ordered_f32, inst_V_CMP_O_F32_e64, do_emit_inputs};
 
 // OrderedUniform_f16, float-compare.td
 // (setcc $a, $b, SETO)
 // => (S_CMP_O_F16 $a, $b)
-constexpr Rule rule_OrderedUniform_f16{number_OrderedUniform_f16, inst_S_CMP_O_F16, do_emit_2_operands_1432};
+constexpr Rule rule_OrderedUniform_f16{number_OrderedUniform_f16, inst_S_CMP_O_F16, do_emit_2_operands_no_def_1432};
 
 // Ordered_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
 // => (V_CMP_O_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Ordered_f16_Gfx9Half{number_Ordered_f16_Gfx9Half, inst_V_CMP_O_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_Ordered_f16_Gfx9Half{number_Ordered_f16_Gfx9Half, inst_V_CMP_O_F16_e64, do_emit_inputs};
 
 // Ordered_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
 // => (V_CMP_O_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Ordered_f16_Gfx11Half{number_Ordered_f16_Gfx11Half, inst_V_CMP_O_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_Ordered_f16_Gfx11Half{number_Ordered_f16_Gfx11Half, inst_V_CMP_O_F16_fake16_e64, do_emit_inputs};
 
 // Ordered_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETO)
 // => (V_CMP_O_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Ordered_f64{number_Ordered_f64, inst_V_CMP_O_F64_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_Ordered_f64{number_Ordered_f64, inst_V_CMP_O_F64_e64, do_emit_inputs};
 
 // UnorderedUniform, float-compare.td
 // (setcc $a, $b, SETUO)
 // => (S_CMP_U_F32 $a, $b)
-constexpr Rule rule_UnorderedUniform{number_UnorderedUniform, inst_S_CMP_U_F32, do_emit_2_operands_1432};
+constexpr Rule rule_UnorderedUniform{number_UnorderedUniform, inst_S_CMP_U_F32, do_emit_2_operands_no_def_1432};
 
 // Unordered_f32, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
 // => (V_CMP_U_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Unordered_f32{number_Unordered_f32, inst_V_CMP_U_F32_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_Unordered_f32{number_Unordered_f32, inst_V_CMP_U_F32_e64, do_emit_inputs};
 
 // UnorderedUniform_f16, float-compare.td
 // (setcc $a, $b, SETUO)
 // => (S_CMP_U_F16 $a, $b)
-constexpr Rule rule_UnorderedUniform_f16{number_UnorderedUniform_f16, inst_S_CMP_U_F16, do_emit_2_operands_1432};
+constexpr Rule rule_UnorderedUniform_f16{number_UnorderedUniform_f16, inst_S_CMP_U_F16, do_emit_2_operands_no_def_1432};
 
 // Unordered_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
 // => (V_CMP_U_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Unordered_f16_Gfx9Half{number_Unordered_f16_Gfx9Half, inst_V_CMP_U_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_Unordered_f16_Gfx9Half{number_Unordered_f16_Gfx9Half, inst_V_CMP_U_F16_e64, do_emit_inputs};
 
 // Unordered_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
 // => (V_CMP_U_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Unordered_f16_Gfx11Half{number_Unordered_f16_Gfx11Half, inst_V_CMP_U_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_Unordered_f16_Gfx11Half{number_Unordered_f16_Gfx11Half, inst_V_CMP_U_F16_fake16_e64, do_emit_inputs};
 
 // Unordered_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUO)
 // => (V_CMP_U_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Unordered_f64{number_Unordered_f64, inst_V_CMP_U_F64_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_Unordered_f64{number_Unordered_f64, inst_V_CMP_U_F64_e64, do_emit_inputs};
 
 // OrderedEQUniform, float-compare.td
 // (setcc $a, $b, COND_OEQ)
 // => (S_CMP_EQ_F32 $a, $b)
-constexpr Rule rule_OrderedEQUniform{number_OrderedEQUniform, inst_S_CMP_EQ_F32, do_emit_2_operands_1432};
+constexpr Rule rule_OrderedEQUniform{number_OrderedEQUniform, inst_S_CMP_EQ_F32, do_emit_2_operands_no_def_1432};
 
 // OrderedEQ_f32, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
 // => (V_CMP_EQ_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedEQ_f32{number_OrderedEQ_f32, inst_V_CMP_EQ_F32_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedEQ_f32{number_OrderedEQ_f32, inst_V_CMP_EQ_F32_e64, do_emit_inputs};
 
 Node* match_setcc_SETOEQ_f32_68f7(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -10078,7 +10398,7 @@ Node* match_setcc_SETOEQ_f32_68f7(Selector& s, Node& n) {
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedEQ_f32, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedEQ_f32, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -10087,17 +10407,17 @@ Node* match_setcc_SETOEQ_f32_68f7(Selector& s, Node& n) {
 // OrderedEQUniform_f16, float-compare.td
 // (setcc $a, $b, COND_OEQ)
 // => (S_CMP_EQ_F16 $a, $b)
-constexpr Rule rule_OrderedEQUniform_f16{number_OrderedEQUniform_f16, inst_S_CMP_EQ_F16, do_emit_2_operands_1432};
+constexpr Rule rule_OrderedEQUniform_f16{number_OrderedEQUniform_f16, inst_S_CMP_EQ_F16, do_emit_2_operands_no_def_1432};
 
 // OrderedEQ_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
 // => (V_CMP_EQ_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedEQ_f16_Gfx9Half{number_OrderedEQ_f16_Gfx9Half, inst_V_CMP_EQ_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedEQ_f16_Gfx9Half{number_OrderedEQ_f16_Gfx9Half, inst_V_CMP_EQ_F16_e64, do_emit_inputs};
 
 // OrderedEQ_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
 // => (V_CMP_EQ_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedEQ_f16_Gfx11Half{number_OrderedEQ_f16_Gfx11Half, inst_V_CMP_EQ_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedEQ_f16_Gfx11Half{number_OrderedEQ_f16_Gfx11Half, inst_V_CMP_EQ_F16_fake16_e64, do_emit_inputs};
 
 Node* match_setcc_SETOEQ_f16_acc0(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -10109,12 +10429,12 @@ Node* match_setcc_SETOEQ_f16_acc0(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedEQ_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedEQ_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedEQ_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedEQ_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -10123,14 +10443,14 @@ Node* match_setcc_SETOEQ_f16_acc0(Selector& s, Node& n) {
 // OrderedEQ_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OEQ)
 // => (V_CMP_EQ_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedEQ_f64{number_OrderedEQ_f64, inst_V_CMP_EQ_F64_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedEQ_f64{number_OrderedEQ_f64, inst_V_CMP_EQ_F64_e64, do_emit_inputs};
 
 Node* match_setcc_SETOEQ_f64_b85b(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
   Outputs n1_VOP3Mods;
   if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
       match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-    return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedEQ_f64, n0_VOP3Mods, n1_VOP3Mods);
+    return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedEQ_f64, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -10138,72 +10458,72 @@ Node* match_setcc_SETOEQ_f64_b85b(Selector& s, Node& n) {
 // EqualUniform_i32, compare.td
 // (setcc $a, $b, SETEQ)
 // => (S_CMP_EQ_U32 $a, $b)
-constexpr Rule rule_EqualUniform_i32{number_EqualUniform_i32, inst_S_CMP_EQ_U32, do_emit_2_operands_1432};
+constexpr Rule rule_EqualUniform_i32{number_EqualUniform_i32, inst_S_CMP_EQ_U32, do_emit_2_operands_no_def_1432};
 
 // Equal_i32, compare.td
 // (setcc $a, $b, SETEQ)
 // => (V_CMP_EQ_U32_e64 $a, $b)
-constexpr Rule rule_Equal_i32{number_Equal_i32, inst_V_CMP_EQ_U32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Equal_i32{number_Equal_i32, inst_V_CMP_EQ_U32_e64, do_emit_inputs};
 
 // EqualUniform_i64, compare.td
 // (setcc $a, $b, SETEQ)
 // => (S_CMP_EQ_U64 $a, $b)
-constexpr Rule rule_EqualUniform_i64{number_EqualUniform_i64, inst_S_CMP_EQ_U64, do_emit_2_operands_1432};
+constexpr Rule rule_EqualUniform_i64{number_EqualUniform_i64, inst_S_CMP_EQ_U64, do_emit_2_operands_no_def_1432};
 
 // Equal_i64, compare.td
 // (setcc $a, $b, SETEQ)
 // => (V_CMP_EQ_U64_e64 $a, $b)
-constexpr Rule rule_Equal_i64{number_Equal_i64, inst_V_CMP_EQ_U64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Equal_i64{number_Equal_i64, inst_V_CMP_EQ_U64_e64, do_emit_inputs};
 
 // Equal_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETEQ)
 // => (V_CMP_EQ_U16_e64 $a, $b)
-constexpr Rule rule_Equal_i16_Gfx9Half{number_Equal_i16_Gfx9Half, inst_V_CMP_EQ_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Equal_i16_Gfx9Half{number_Equal_i16_Gfx9Half, inst_V_CMP_EQ_U16_e64, do_emit_inputs};
 
 // Equal_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETEQ)
 // => (V_CMP_EQ_U16_fake16_e64 $a, $b)
-constexpr Rule rule_Equal_i16_Gfx11Half{number_Equal_i16_Gfx11Half, inst_V_CMP_EQ_U16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Equal_i16_Gfx11Half{number_Equal_i16_Gfx11Half, inst_V_CMP_EQ_U16_fake16_e64, do_emit_inputs};
 
 // UnorderedEQUniform, float-compare.td
 // (setcc $a, $b, SETUEQ)
 // => (S_CMP_NLG_F32 $a, $b)
-constexpr Rule rule_UnorderedEQUniform{number_UnorderedEQUniform, inst_S_CMP_NLG_F32, do_emit_2_operands_1432};
+constexpr Rule rule_UnorderedEQUniform{number_UnorderedEQUniform, inst_S_CMP_NLG_F32, do_emit_2_operands_no_def_1432};
 
 // UnorderedEQ_f32, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
 // => (V_CMP_NLG_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedEQ_f32{number_UnorderedEQ_f32, inst_V_CMP_NLG_F32_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedEQ_f32{number_UnorderedEQ_f32, inst_V_CMP_NLG_F32_e64, do_emit_inputs};
 
 // UnorderedEQUniform_f16, float-compare.td
 // (setcc $a, $b, SETUEQ)
 // => (S_CMP_NLG_F16 $a, $b)
-constexpr Rule rule_UnorderedEQUniform_f16{number_UnorderedEQUniform_f16, inst_S_CMP_NLG_F16, do_emit_2_operands_1432};
+constexpr Rule rule_UnorderedEQUniform_f16{number_UnorderedEQUniform_f16, inst_S_CMP_NLG_F16, do_emit_2_operands_no_def_1432};
 
 // UnorderedEQ_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
 // => (V_CMP_NLG_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedEQ_f16_Gfx9Half{number_UnorderedEQ_f16_Gfx9Half, inst_V_CMP_NLG_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedEQ_f16_Gfx9Half{number_UnorderedEQ_f16_Gfx9Half, inst_V_CMP_NLG_F16_e64, do_emit_inputs};
 
 // UnorderedEQ_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
 // => (V_CMP_NLG_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedEQ_f16_Gfx11Half{number_UnorderedEQ_f16_Gfx11Half, inst_V_CMP_NLG_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedEQ_f16_Gfx11Half{number_UnorderedEQ_f16_Gfx11Half, inst_V_CMP_NLG_F16_fake16_e64, do_emit_inputs};
 
 // UnorderedEQ_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUEQ)
 // => (V_CMP_NLG_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedEQ_f64{number_UnorderedEQ_f64, inst_V_CMP_NLG_F64_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedEQ_f64{number_UnorderedEQ_f64, inst_V_CMP_NLG_F64_e64, do_emit_inputs};
 
 // OrderedNEUniform, float-compare.td
 // (setcc $a, $b, COND_ONE)
 // => (S_CMP_LG_F32 $a, $b)
-constexpr Rule rule_OrderedNEUniform{number_OrderedNEUniform, inst_S_CMP_LG_F32, do_emit_2_operands_1432};
+constexpr Rule rule_OrderedNEUniform{number_OrderedNEUniform, inst_S_CMP_LG_F32, do_emit_2_operands_no_def_1432};
 
 // OrderedNE_f32, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
 // => (V_CMP_LG_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedNE_f32{number_OrderedNE_f32, inst_V_CMP_LG_F32_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedNE_f32{number_OrderedNE_f32, inst_V_CMP_LG_F32_e64, do_emit_inputs};
 
 Node* match_setcc_SETONE_f32_ac71(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -10214,7 +10534,7 @@ Node* match_setcc_SETONE_f32_ac71(Selector& s, Node& n) {
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedNE_f32, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedNE_f32, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -10223,17 +10543,17 @@ Node* match_setcc_SETONE_f32_ac71(Selector& s, Node& n) {
 // OrderedNEUniform_f16, float-compare.td
 // (setcc $a, $b, COND_ONE)
 // => (S_CMP_LG_F16 $a, $b)
-constexpr Rule rule_OrderedNEUniform_f16{number_OrderedNEUniform_f16, inst_S_CMP_LG_F16, do_emit_2_operands_1432};
+constexpr Rule rule_OrderedNEUniform_f16{number_OrderedNEUniform_f16, inst_S_CMP_LG_F16, do_emit_2_operands_no_def_1432};
 
 // OrderedNE_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
 // => (V_CMP_LG_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedNE_f16_Gfx9Half{number_OrderedNE_f16_Gfx9Half, inst_V_CMP_LG_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedNE_f16_Gfx9Half{number_OrderedNE_f16_Gfx9Half, inst_V_CMP_LG_F16_e64, do_emit_inputs};
 
 // OrderedNE_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
 // => (V_CMP_LG_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedNE_f16_Gfx11Half{number_OrderedNE_f16_Gfx11Half, inst_V_CMP_LG_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedNE_f16_Gfx11Half{number_OrderedNE_f16_Gfx11Half, inst_V_CMP_LG_F16_fake16_e64, do_emit_inputs};
 
 Node* match_setcc_SETONE_f16_6846(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -10245,12 +10565,12 @@ Node* match_setcc_SETONE_f16_6846(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedNE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedNE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedNE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedNE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -10259,14 +10579,14 @@ Node* match_setcc_SETONE_f16_6846(Selector& s, Node& n) {
 // OrderedNE_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_ONE)
 // => (V_CMP_LG_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedNE_f64{number_OrderedNE_f64, inst_V_CMP_LG_F64_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedNE_f64{number_OrderedNE_f64, inst_V_CMP_LG_F64_e64, do_emit_inputs};
 
 Node* match_setcc_SETONE_f64_7cdd(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
   Outputs n1_VOP3Mods;
   if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
       match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-    return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedNE_f64, n0_VOP3Mods, n1_VOP3Mods);
+    return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedNE_f64, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -10274,72 +10594,72 @@ Node* match_setcc_SETONE_f64_7cdd(Selector& s, Node& n) {
 // NotEqualUniform_i32, compare.td
 // (setcc $a, $b, SETNE)
 // => (S_CMP_LG_U32 $a, $b)
-constexpr Rule rule_NotEqualUniform_i32{number_NotEqualUniform_i32, inst_S_CMP_LG_U32, do_emit_2_operands_1432};
+constexpr Rule rule_NotEqualUniform_i32{number_NotEqualUniform_i32, inst_S_CMP_LG_U32, do_emit_2_operands_no_def_1432};
 
 // NotEqual_i32, compare.td
 // (setcc $a, $b, SETNE)
 // => (V_CMP_NE_U32_e64 $a, $b)
-constexpr Rule rule_NotEqual_i32{number_NotEqual_i32, inst_V_CMP_NE_U32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_NotEqual_i32{number_NotEqual_i32, inst_V_CMP_NE_U32_e64, do_emit_inputs};
 
 // NotEqualUniform_i64, compare.td
 // (setcc $a, $b, SETNE)
 // => (S_CMP_LG_U64 $a, $b)
-constexpr Rule rule_NotEqualUniform_i64{number_NotEqualUniform_i64, inst_S_CMP_LG_U64, do_emit_2_operands_1432};
+constexpr Rule rule_NotEqualUniform_i64{number_NotEqualUniform_i64, inst_S_CMP_LG_U64, do_emit_2_operands_no_def_1432};
 
 // NotEqual_i64, compare.td
 // (setcc $a, $b, SETNE)
 // => (V_CMP_NE_U64_e64 $a, $b)
-constexpr Rule rule_NotEqual_i64{number_NotEqual_i64, inst_V_CMP_NE_U64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_NotEqual_i64{number_NotEqual_i64, inst_V_CMP_NE_U64_e64, do_emit_inputs};
 
 // NotEqual_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETNE)
 // => (V_CMP_NE_U16_e64 $a, $b)
-constexpr Rule rule_NotEqual_i16_Gfx9Half{number_NotEqual_i16_Gfx9Half, inst_V_CMP_NE_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_NotEqual_i16_Gfx9Half{number_NotEqual_i16_Gfx9Half, inst_V_CMP_NE_U16_e64, do_emit_inputs};
 
 // NotEqual_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETNE)
 // => (V_CMP_NE_U16_fake16_e64 $a, $b)
-constexpr Rule rule_NotEqual_i16_Gfx11Half{number_NotEqual_i16_Gfx11Half, inst_V_CMP_NE_U16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_NotEqual_i16_Gfx11Half{number_NotEqual_i16_Gfx11Half, inst_V_CMP_NE_U16_fake16_e64, do_emit_inputs};
 
 // UnorderedNEUniform, float-compare.td
 // (setcc $a, $b, SETUNE)
 // => (S_CMP_NEQ_F32 $a, $b)
-constexpr Rule rule_UnorderedNEUniform{number_UnorderedNEUniform, inst_S_CMP_NEQ_F32, do_emit_2_operands_1432};
+constexpr Rule rule_UnorderedNEUniform{number_UnorderedNEUniform, inst_S_CMP_NEQ_F32, do_emit_2_operands_no_def_1432};
 
 // UnorderedNE_f32, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
 // => (V_CMP_NEQ_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedNE_f32{number_UnorderedNE_f32, inst_V_CMP_NEQ_F32_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedNE_f32{number_UnorderedNE_f32, inst_V_CMP_NEQ_F32_e64, do_emit_inputs};
 
 // UnorderedNEUniform_f16, float-compare.td
 // (setcc $a, $b, SETUNE)
 // => (S_CMP_NEQ_F16 $a, $b)
-constexpr Rule rule_UnorderedNEUniform_f16{number_UnorderedNEUniform_f16, inst_S_CMP_NEQ_F16, do_emit_2_operands_1432};
+constexpr Rule rule_UnorderedNEUniform_f16{number_UnorderedNEUniform_f16, inst_S_CMP_NEQ_F16, do_emit_2_operands_no_def_1432};
 
 // UnorderedNE_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
 // => (V_CMP_NEQ_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedNE_f16_Gfx9Half{number_UnorderedNE_f16_Gfx9Half, inst_V_CMP_NEQ_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedNE_f16_Gfx9Half{number_UnorderedNE_f16_Gfx9Half, inst_V_CMP_NEQ_F16_e64, do_emit_inputs};
 
 // UnorderedNE_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
 // => (V_CMP_NEQ_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedNE_f16_Gfx11Half{number_UnorderedNE_f16_Gfx11Half, inst_V_CMP_NEQ_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedNE_f16_Gfx11Half{number_UnorderedNE_f16_Gfx11Half, inst_V_CMP_NEQ_F16_fake16_e64, do_emit_inputs};
 
 // UnorderedNE_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUNE)
 // => (V_CMP_NEQ_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedNE_f64{number_UnorderedNE_f64, inst_V_CMP_NEQ_F64_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedNE_f64{number_UnorderedNE_f64, inst_V_CMP_NEQ_F64_e64, do_emit_inputs};
 
 // OrderedLTUniform, float-compare.td
 // (setcc $a, $b, COND_OLT)
 // => (S_CMP_LT_F32 $a, $b)
-constexpr Rule rule_OrderedLTUniform{number_OrderedLTUniform, inst_S_CMP_LT_F32, do_emit_2_operands_1432};
+constexpr Rule rule_OrderedLTUniform{number_OrderedLTUniform, inst_S_CMP_LT_F32, do_emit_2_operands_no_def_1432};
 
 // OrderedLT_f32, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
 // => (V_CMP_LT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLT_f32{number_OrderedLT_f32, inst_V_CMP_LT_F32_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedLT_f32{number_OrderedLT_f32, inst_V_CMP_LT_F32_e64, do_emit_inputs};
 
 Node* match_setcc_SETOLT_f32_9036(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -10350,7 +10670,7 @@ Node* match_setcc_SETOLT_f32_9036(Selector& s, Node& n) {
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLT_f32, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedLT_f32, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -10359,17 +10679,17 @@ Node* match_setcc_SETOLT_f32_9036(Selector& s, Node& n) {
 // OrderedLTUniform_f16, float-compare.td
 // (setcc $a, $b, COND_OLT)
 // => (S_CMP_LT_F16 $a, $b)
-constexpr Rule rule_OrderedLTUniform_f16{number_OrderedLTUniform_f16, inst_S_CMP_LT_F16, do_emit_2_operands_1432};
+constexpr Rule rule_OrderedLTUniform_f16{number_OrderedLTUniform_f16, inst_S_CMP_LT_F16, do_emit_2_operands_no_def_1432};
 
 // OrderedLT_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
 // => (V_CMP_LT_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLT_f16_Gfx9Half{number_OrderedLT_f16_Gfx9Half, inst_V_CMP_LT_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedLT_f16_Gfx9Half{number_OrderedLT_f16_Gfx9Half, inst_V_CMP_LT_F16_e64, do_emit_inputs};
 
 // OrderedLT_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
 // => (V_CMP_LT_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLT_f16_Gfx11Half{number_OrderedLT_f16_Gfx11Half, inst_V_CMP_LT_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedLT_f16_Gfx11Half{number_OrderedLT_f16_Gfx11Half, inst_V_CMP_LT_F16_fake16_e64, do_emit_inputs};
 
 Node* match_setcc_SETOLT_f16_5401(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -10381,12 +10701,12 @@ Node* match_setcc_SETOLT_f16_5401(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedLT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedLT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -10395,14 +10715,14 @@ Node* match_setcc_SETOLT_f16_5401(Selector& s, Node& n) {
 // OrderedLT_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLT)
 // => (V_CMP_LT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLT_f64{number_OrderedLT_f64, inst_V_CMP_LT_F64_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedLT_f64{number_OrderedLT_f64, inst_V_CMP_LT_F64_e64, do_emit_inputs};
 
 Node* match_setcc_SETOLT_f64_409a(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
   Outputs n1_VOP3Mods;
   if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
       match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-    return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLT_f64, n0_VOP3Mods, n1_VOP3Mods);
+    return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedLT_f64, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -10410,92 +10730,92 @@ Node* match_setcc_SETOLT_f64_409a(Selector& s, Node& n) {
 // SignedLTUniform_i32, compare.td
 // (setcc $a, $b, SETLT)
 // => (S_CMP_LT_I32 $a, $b)
-constexpr Rule rule_SignedLTUniform_i32{number_SignedLTUniform_i32, inst_S_CMP_LT_I32, do_emit_2_operands_1432};
+constexpr Rule rule_SignedLTUniform_i32{number_SignedLTUniform_i32, inst_S_CMP_LT_I32, do_emit_2_operands_no_def_1432};
 
 // SignedLT_i32, compare.td
 // (setcc $a, $b, SETLT)
 // => (V_CMP_LT_I32_e64 $a, $b)
-constexpr Rule rule_SignedLT_i32{number_SignedLT_i32, inst_V_CMP_LT_I32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedLT_i32{number_SignedLT_i32, inst_V_CMP_LT_I32_e64, do_emit_inputs};
 
 // SignedLT_i64, compare.td
 // (setcc $a, $b, SETLT)
 // => (V_CMP_LT_I64_e64 $a, $b)
-constexpr Rule rule_SignedLT_i64{number_SignedLT_i64, inst_V_CMP_LT_I64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedLT_i64{number_SignedLT_i64, inst_V_CMP_LT_I64_e64, do_emit_inputs};
 
 // SignedLT_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETLT)
 // => (V_CMP_LT_I16_e64 $a, $b)
-constexpr Rule rule_SignedLT_i16_Gfx9Half{number_SignedLT_i16_Gfx9Half, inst_V_CMP_LT_I16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedLT_i16_Gfx9Half{number_SignedLT_i16_Gfx9Half, inst_V_CMP_LT_I16_e64, do_emit_inputs};
 
 // SignedLT_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETLT)
 // => (V_CMP_LT_I16_fake16_e64 $a, $b)
-constexpr Rule rule_SignedLT_i16_Gfx11Half{number_SignedLT_i16_Gfx11Half, inst_V_CMP_LT_I16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedLT_i16_Gfx11Half{number_SignedLT_i16_Gfx11Half, inst_V_CMP_LT_I16_fake16_e64, do_emit_inputs};
 
 // UnorderedLTUniform, float-compare.td
 // (setcc $a, $b, SETULT)
 // => (S_CMP_NGE_F32 $a, $b)
-constexpr Rule rule_UnorderedLTUniform{number_UnorderedLTUniform, inst_S_CMP_NGE_F32, do_emit_2_operands_1432};
+constexpr Rule rule_UnorderedLTUniform{number_UnorderedLTUniform, inst_S_CMP_NGE_F32, do_emit_2_operands_no_def_1432};
 
 // UnorderedLT_f32, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
 // => (V_CMP_NGE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLT_f32{number_UnorderedLT_f32, inst_V_CMP_NGE_F32_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedLT_f32{number_UnorderedLT_f32, inst_V_CMP_NGE_F32_e64, do_emit_inputs};
 
 // UnorderedLTUniform_f16, float-compare.td
 // (setcc $a, $b, SETULT)
 // => (S_CMP_NGE_F16 $a, $b)
-constexpr Rule rule_UnorderedLTUniform_f16{number_UnorderedLTUniform_f16, inst_S_CMP_NGE_F16, do_emit_2_operands_1432};
+constexpr Rule rule_UnorderedLTUniform_f16{number_UnorderedLTUniform_f16, inst_S_CMP_NGE_F16, do_emit_2_operands_no_def_1432};
 
 // UnorderedLT_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
 // => (V_CMP_NGE_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLT_f16_Gfx9Half{number_UnorderedLT_f16_Gfx9Half, inst_V_CMP_NGE_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedLT_f16_Gfx9Half{number_UnorderedLT_f16_Gfx9Half, inst_V_CMP_NGE_F16_e64, do_emit_inputs};
 
 // UnorderedLT_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
 // => (V_CMP_NGE_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLT_f16_Gfx11Half{number_UnorderedLT_f16_Gfx11Half, inst_V_CMP_NGE_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedLT_f16_Gfx11Half{number_UnorderedLT_f16_Gfx11Half, inst_V_CMP_NGE_F16_fake16_e64, do_emit_inputs};
 
 // UnorderedLT_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULT)
 // => (V_CMP_NGE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLT_f64{number_UnorderedLT_f64, inst_V_CMP_NGE_F64_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedLT_f64{number_UnorderedLT_f64, inst_V_CMP_NGE_F64_e64, do_emit_inputs};
 
 // UnsignedLTUniform_i32, compare.td
 // (setcc $a, $b, SETULT)
 // => (S_CMP_LT_U32 $a, $b)
-constexpr Rule rule_UnsignedLTUniform_i32{number_UnsignedLTUniform_i32, inst_S_CMP_LT_U32, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedLTUniform_i32{number_UnsignedLTUniform_i32, inst_S_CMP_LT_U32, do_emit_2_operands_no_def_1432};
 
 // UnsignedLT_i32, compare.td
 // (setcc $a, $b, SETULT)
 // => (V_CMP_LT_U32_e64 $a, $b)
-constexpr Rule rule_UnsignedLT_i32{number_UnsignedLT_i32, inst_V_CMP_LT_U32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedLT_i32{number_UnsignedLT_i32, inst_V_CMP_LT_U32_e64, do_emit_inputs};
 
 // UnsignedLT_i64, compare.td
 // (setcc $a, $b, SETULT)
 // => (V_CMP_LT_U64_e64 $a, $b)
-constexpr Rule rule_UnsignedLT_i64{number_UnsignedLT_i64, inst_V_CMP_LT_U64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedLT_i64{number_UnsignedLT_i64, inst_V_CMP_LT_U64_e64, do_emit_inputs};
 
 // UnsignedLT_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETULT)
 // => (V_CMP_LT_U16_e64 $a, $b)
-constexpr Rule rule_UnsignedLT_i16_Gfx9Half{number_UnsignedLT_i16_Gfx9Half, inst_V_CMP_LT_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedLT_i16_Gfx9Half{number_UnsignedLT_i16_Gfx9Half, inst_V_CMP_LT_U16_e64, do_emit_inputs};
 
 // UnsignedLT_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETULT)
 // => (V_CMP_LT_U16_fake16_e64 $a, $b)
-constexpr Rule rule_UnsignedLT_i16_Gfx11Half{number_UnsignedLT_i16_Gfx11Half, inst_V_CMP_LT_U16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedLT_i16_Gfx11Half{number_UnsignedLT_i16_Gfx11Half, inst_V_CMP_LT_U16_fake16_e64, do_emit_inputs};
 
 // OrderedLEUniform, float-compare.td
 // (setcc $a, $b, COND_OLE)
 // => (S_CMP_LE_F32 $a, $b)
-constexpr Rule rule_OrderedLEUniform{number_OrderedLEUniform, inst_S_CMP_LE_F32, do_emit_2_operands_1432};
+constexpr Rule rule_OrderedLEUniform{number_OrderedLEUniform, inst_S_CMP_LE_F32, do_emit_2_operands_no_def_1432};
 
 // OrderedLE_f32, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
 // => (V_CMP_LE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLE_f32{number_OrderedLE_f32, inst_V_CMP_LE_F32_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedLE_f32{number_OrderedLE_f32, inst_V_CMP_LE_F32_e64, do_emit_inputs};
 
 Node* match_setcc_SETOLE_f32_8a2c(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -10506,7 +10826,7 @@ Node* match_setcc_SETOLE_f32_8a2c(Selector& s, Node& n) {
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLE_f32, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedLE_f32, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -10515,17 +10835,17 @@ Node* match_setcc_SETOLE_f32_8a2c(Selector& s, Node& n) {
 // OrderedLEUniform_f16, float-compare.td
 // (setcc $a, $b, COND_OLE)
 // => (S_CMP_LE_F16 $a, $b)
-constexpr Rule rule_OrderedLEUniform_f16{number_OrderedLEUniform_f16, inst_S_CMP_LE_F16, do_emit_2_operands_1432};
+constexpr Rule rule_OrderedLEUniform_f16{number_OrderedLEUniform_f16, inst_S_CMP_LE_F16, do_emit_2_operands_no_def_1432};
 
 // OrderedLE_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
 // => (V_CMP_LE_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLE_f16_Gfx9Half{number_OrderedLE_f16_Gfx9Half, inst_V_CMP_LE_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedLE_f16_Gfx9Half{number_OrderedLE_f16_Gfx9Half, inst_V_CMP_LE_F16_e64, do_emit_inputs};
 
 // OrderedLE_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
 // => (V_CMP_LE_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLE_f16_Gfx11Half{number_OrderedLE_f16_Gfx11Half, inst_V_CMP_LE_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedLE_f16_Gfx11Half{number_OrderedLE_f16_Gfx11Half, inst_V_CMP_LE_F16_fake16_e64, do_emit_inputs};
 
 Node* match_setcc_SETOLE_f16_4e1b(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -10537,12 +10857,12 @@ Node* match_setcc_SETOLE_f16_4e1b(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedLE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedLE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -10551,14 +10871,14 @@ Node* match_setcc_SETOLE_f16_4e1b(Selector& s, Node& n) {
 // OrderedLE_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OLE)
 // => (V_CMP_LE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedLE_f64{number_OrderedLE_f64, inst_V_CMP_LE_F64_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedLE_f64{number_OrderedLE_f64, inst_V_CMP_LE_F64_e64, do_emit_inputs};
 
 Node* match_setcc_SETOLE_f64_5a80(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
   Outputs n1_VOP3Mods;
   if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
       match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-    return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedLE_f64, n0_VOP3Mods, n1_VOP3Mods);
+    return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedLE_f64, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -10566,92 +10886,92 @@ Node* match_setcc_SETOLE_f64_5a80(Selector& s, Node& n) {
 // SignedLEUniform_i32, compare.td
 // (setcc $a, $b, SETLE)
 // => (S_CMP_LE_I32 $a, $b)
-constexpr Rule rule_SignedLEUniform_i32{number_SignedLEUniform_i32, inst_S_CMP_LE_I32, do_emit_2_operands_1432};
+constexpr Rule rule_SignedLEUniform_i32{number_SignedLEUniform_i32, inst_S_CMP_LE_I32, do_emit_2_operands_no_def_1432};
 
 // SignedLE_i32, compare.td
 // (setcc $a, $b, SETLE)
 // => (V_CMP_LE_I32_e64 $a, $b)
-constexpr Rule rule_SignedLE_i32{number_SignedLE_i32, inst_V_CMP_LE_I32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedLE_i32{number_SignedLE_i32, inst_V_CMP_LE_I32_e64, do_emit_inputs};
 
 // SignedLE_i64, compare.td
 // (setcc $a, $b, SETLE)
 // => (V_CMP_LE_I64_e64 $a, $b)
-constexpr Rule rule_SignedLE_i64{number_SignedLE_i64, inst_V_CMP_LE_I64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedLE_i64{number_SignedLE_i64, inst_V_CMP_LE_I64_e64, do_emit_inputs};
 
 // SignedLE_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETLE)
 // => (V_CMP_LE_I16_e64 $a, $b)
-constexpr Rule rule_SignedLE_i16_Gfx9Half{number_SignedLE_i16_Gfx9Half, inst_V_CMP_LE_I16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedLE_i16_Gfx9Half{number_SignedLE_i16_Gfx9Half, inst_V_CMP_LE_I16_e64, do_emit_inputs};
 
 // SignedLE_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETLE)
 // => (V_CMP_LE_I16_fake16_e64 $a, $b)
-constexpr Rule rule_SignedLE_i16_Gfx11Half{number_SignedLE_i16_Gfx11Half, inst_V_CMP_LE_I16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedLE_i16_Gfx11Half{number_SignedLE_i16_Gfx11Half, inst_V_CMP_LE_I16_fake16_e64, do_emit_inputs};
 
 // UnorderedLEUniform, float-compare.td
 // (setcc $a, $b, SETULE)
 // => (S_CMP_NGT_F32 $a, $b)
-constexpr Rule rule_UnorderedLEUniform{number_UnorderedLEUniform, inst_S_CMP_NGT_F32, do_emit_2_operands_1432};
+constexpr Rule rule_UnorderedLEUniform{number_UnorderedLEUniform, inst_S_CMP_NGT_F32, do_emit_2_operands_no_def_1432};
 
 // UnorderedLE_f32, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
 // => (V_CMP_NGT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLE_f32{number_UnorderedLE_f32, inst_V_CMP_NGT_F32_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedLE_f32{number_UnorderedLE_f32, inst_V_CMP_NGT_F32_e64, do_emit_inputs};
 
 // UnorderedLEUniform_f16, float-compare.td
 // (setcc $a, $b, SETULE)
 // => (S_CMP_NGT_F16 $a, $b)
-constexpr Rule rule_UnorderedLEUniform_f16{number_UnorderedLEUniform_f16, inst_S_CMP_NGT_F16, do_emit_2_operands_1432};
+constexpr Rule rule_UnorderedLEUniform_f16{number_UnorderedLEUniform_f16, inst_S_CMP_NGT_F16, do_emit_2_operands_no_def_1432};
 
 // UnorderedLE_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
 // => (V_CMP_NGT_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLE_f16_Gfx9Half{number_UnorderedLE_f16_Gfx9Half, inst_V_CMP_NGT_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedLE_f16_Gfx9Half{number_UnorderedLE_f16_Gfx9Half, inst_V_CMP_NGT_F16_e64, do_emit_inputs};
 
 // UnorderedLE_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
 // => (V_CMP_NGT_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLE_f16_Gfx11Half{number_UnorderedLE_f16_Gfx11Half, inst_V_CMP_NGT_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedLE_f16_Gfx11Half{number_UnorderedLE_f16_Gfx11Half, inst_V_CMP_NGT_F16_fake16_e64, do_emit_inputs};
 
 // UnorderedLE_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETULE)
 // => (V_CMP_NGT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedLE_f64{number_UnorderedLE_f64, inst_V_CMP_NGT_F64_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedLE_f64{number_UnorderedLE_f64, inst_V_CMP_NGT_F64_e64, do_emit_inputs};
 
 // UnsignedLEUniform_i32, compare.td
 // (setcc $a, $b, SETULE)
 // => (S_CMP_LE_U32 $a, $b)
-constexpr Rule rule_UnsignedLEUniform_i32{number_UnsignedLEUniform_i32, inst_S_CMP_LE_U32, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedLEUniform_i32{number_UnsignedLEUniform_i32, inst_S_CMP_LE_U32, do_emit_2_operands_no_def_1432};
 
 // UnsignedLE_i32, compare.td
 // (setcc $a, $b, SETULE)
 // => (V_CMP_LE_U32_e64 $a, $b)
-constexpr Rule rule_UnsignedLE_i32{number_UnsignedLE_i32, inst_V_CMP_LE_U32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedLE_i32{number_UnsignedLE_i32, inst_V_CMP_LE_U32_e64, do_emit_inputs};
 
 // UnsignedLE_i64, compare.td
 // (setcc $a, $b, SETULE)
 // => (V_CMP_LE_U64_e64 $a, $b)
-constexpr Rule rule_UnsignedLE_i64{number_UnsignedLE_i64, inst_V_CMP_LE_U64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedLE_i64{number_UnsignedLE_i64, inst_V_CMP_LE_U64_e64, do_emit_inputs};
 
 // UnsignedLE_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETULE)
 // => (V_CMP_LE_U16_e64 $a, $b)
-constexpr Rule rule_UnsignedLE_i16_Gfx9Half{number_UnsignedLE_i16_Gfx9Half, inst_V_CMP_LE_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedLE_i16_Gfx9Half{number_UnsignedLE_i16_Gfx9Half, inst_V_CMP_LE_U16_e64, do_emit_inputs};
 
 // UnsignedLE_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETULE)
 // => (V_CMP_LE_U16_fake16_e64 $a, $b)
-constexpr Rule rule_UnsignedLE_i16_Gfx11Half{number_UnsignedLE_i16_Gfx11Half, inst_V_CMP_LE_U16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedLE_i16_Gfx11Half{number_UnsignedLE_i16_Gfx11Half, inst_V_CMP_LE_U16_fake16_e64, do_emit_inputs};
 
 // OrderedGTUniform, float-compare.td
 // (setcc $a, $b, COND_OGT)
 // => (S_CMP_GT_F32 $a, $b)
-constexpr Rule rule_OrderedGTUniform{number_OrderedGTUniform, inst_S_CMP_GT_F32, do_emit_2_operands_1432};
+constexpr Rule rule_OrderedGTUniform{number_OrderedGTUniform, inst_S_CMP_GT_F32, do_emit_2_operands_no_def_1432};
 
 // OrderedGT_f32, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
 // => (V_CMP_GT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGT_f32{number_OrderedGT_f32, inst_V_CMP_GT_F32_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedGT_f32{number_OrderedGT_f32, inst_V_CMP_GT_F32_e64, do_emit_inputs};
 
 Node* match_setcc_SETOGT_f32_b5d2(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -10662,7 +10982,7 @@ Node* match_setcc_SETOGT_f32_b5d2(Selector& s, Node& n) {
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGT_f32, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedGT_f32, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -10671,17 +10991,17 @@ Node* match_setcc_SETOGT_f32_b5d2(Selector& s, Node& n) {
 // OrderedGTUniform_f16, float-compare.td
 // (setcc $a, $b, COND_OGT)
 // => (S_CMP_GT_F16 $a, $b)
-constexpr Rule rule_OrderedGTUniform_f16{number_OrderedGTUniform_f16, inst_S_CMP_GT_F16, do_emit_2_operands_1432};
+constexpr Rule rule_OrderedGTUniform_f16{number_OrderedGTUniform_f16, inst_S_CMP_GT_F16, do_emit_2_operands_no_def_1432};
 
 // OrderedGT_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
 // => (V_CMP_GT_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGT_f16_Gfx9Half{number_OrderedGT_f16_Gfx9Half, inst_V_CMP_GT_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedGT_f16_Gfx9Half{number_OrderedGT_f16_Gfx9Half, inst_V_CMP_GT_F16_e64, do_emit_inputs};
 
 // OrderedGT_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
 // => (V_CMP_GT_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGT_f16_Gfx11Half{number_OrderedGT_f16_Gfx11Half, inst_V_CMP_GT_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedGT_f16_Gfx11Half{number_OrderedGT_f16_Gfx11Half, inst_V_CMP_GT_F16_fake16_e64, do_emit_inputs};
 
 Node* match_setcc_SETOGT_f16_71e5(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -10693,12 +11013,12 @@ Node* match_setcc_SETOGT_f16_71e5(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedGT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedGT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -10707,14 +11027,14 @@ Node* match_setcc_SETOGT_f16_71e5(Selector& s, Node& n) {
 // OrderedGT_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGT)
 // => (V_CMP_GT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGT_f64{number_OrderedGT_f64, inst_V_CMP_GT_F64_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedGT_f64{number_OrderedGT_f64, inst_V_CMP_GT_F64_e64, do_emit_inputs};
 
 Node* match_setcc_SETOGT_f64_657e(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
   Outputs n1_VOP3Mods;
   if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
       match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-    return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGT_f64, n0_VOP3Mods, n1_VOP3Mods);
+    return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedGT_f64, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -10722,92 +11042,92 @@ Node* match_setcc_SETOGT_f64_657e(Selector& s, Node& n) {
 // SignedGTUniform_i32, compare.td
 // (setcc $a, $b, SETGT)
 // => (S_CMP_GT_I32 $a, $b)
-constexpr Rule rule_SignedGTUniform_i32{number_SignedGTUniform_i32, inst_S_CMP_GT_I32, do_emit_2_operands_1432};
+constexpr Rule rule_SignedGTUniform_i32{number_SignedGTUniform_i32, inst_S_CMP_GT_I32, do_emit_2_operands_no_def_1432};
 
 // SignedGT_i32, compare.td
 // (setcc $a, $b, SETGT)
 // => (V_CMP_GT_I32_e64 $a, $b)
-constexpr Rule rule_SignedGT_i32{number_SignedGT_i32, inst_V_CMP_GT_I32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedGT_i32{number_SignedGT_i32, inst_V_CMP_GT_I32_e64, do_emit_inputs};
 
 // SignedGT_i64, compare.td
 // (setcc $a, $b, SETGT)
 // => (V_CMP_GT_I64_e64 $a, $b)
-constexpr Rule rule_SignedGT_i64{number_SignedGT_i64, inst_V_CMP_GT_I64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedGT_i64{number_SignedGT_i64, inst_V_CMP_GT_I64_e64, do_emit_inputs};
 
 // SignedGT_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETGT)
 // => (V_CMP_GT_I16_e64 $a, $b)
-constexpr Rule rule_SignedGT_i16_Gfx9Half{number_SignedGT_i16_Gfx9Half, inst_V_CMP_GT_I16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedGT_i16_Gfx9Half{number_SignedGT_i16_Gfx9Half, inst_V_CMP_GT_I16_e64, do_emit_inputs};
 
 // SignedGT_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETGT)
 // => (V_CMP_GT_I16_fake16_e64 $a, $b)
-constexpr Rule rule_SignedGT_i16_Gfx11Half{number_SignedGT_i16_Gfx11Half, inst_V_CMP_GT_I16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedGT_i16_Gfx11Half{number_SignedGT_i16_Gfx11Half, inst_V_CMP_GT_I16_fake16_e64, do_emit_inputs};
 
 // UnorderedGTUniform, float-compare.td
 // (setcc $a, $b, SETUGT)
 // => (S_CMP_NLE_F32 $a, $b)
-constexpr Rule rule_UnorderedGTUniform{number_UnorderedGTUniform, inst_S_CMP_NLE_F32, do_emit_2_operands_1432};
+constexpr Rule rule_UnorderedGTUniform{number_UnorderedGTUniform, inst_S_CMP_NLE_F32, do_emit_2_operands_no_def_1432};
 
 // UnorderedGT_f32, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
 // => (V_CMP_NLE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGT_f32{number_UnorderedGT_f32, inst_V_CMP_NLE_F32_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedGT_f32{number_UnorderedGT_f32, inst_V_CMP_NLE_F32_e64, do_emit_inputs};
 
 // UnorderedGTUniform_f16, float-compare.td
 // (setcc $a, $b, SETUGT)
 // => (S_CMP_NLE_F16 $a, $b)
-constexpr Rule rule_UnorderedGTUniform_f16{number_UnorderedGTUniform_f16, inst_S_CMP_NLE_F16, do_emit_2_operands_1432};
+constexpr Rule rule_UnorderedGTUniform_f16{number_UnorderedGTUniform_f16, inst_S_CMP_NLE_F16, do_emit_2_operands_no_def_1432};
 
 // UnorderedGT_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
 // => (V_CMP_NLE_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGT_f16_Gfx9Half{number_UnorderedGT_f16_Gfx9Half, inst_V_CMP_NLE_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedGT_f16_Gfx9Half{number_UnorderedGT_f16_Gfx9Half, inst_V_CMP_NLE_F16_e64, do_emit_inputs};
 
 // UnorderedGT_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
 // => (V_CMP_NLE_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGT_f16_Gfx11Half{number_UnorderedGT_f16_Gfx11Half, inst_V_CMP_NLE_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedGT_f16_Gfx11Half{number_UnorderedGT_f16_Gfx11Half, inst_V_CMP_NLE_F16_fake16_e64, do_emit_inputs};
 
 // UnorderedGT_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGT)
 // => (V_CMP_NLE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGT_f64{number_UnorderedGT_f64, inst_V_CMP_NLE_F64_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedGT_f64{number_UnorderedGT_f64, inst_V_CMP_NLE_F64_e64, do_emit_inputs};
 
 // UnsignedGTUniform_i32, compare.td
 // (setcc $a, $b, SETUGT)
 // => (S_CMP_GT_U32 $a, $b)
-constexpr Rule rule_UnsignedGTUniform_i32{number_UnsignedGTUniform_i32, inst_S_CMP_GT_U32, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedGTUniform_i32{number_UnsignedGTUniform_i32, inst_S_CMP_GT_U32, do_emit_2_operands_no_def_1432};
 
 // UnsignedGT_i32, compare.td
 // (setcc $a, $b, SETUGT)
 // => (V_CMP_GT_U32_e64 $a, $b)
-constexpr Rule rule_UnsignedGT_i32{number_UnsignedGT_i32, inst_V_CMP_GT_U32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedGT_i32{number_UnsignedGT_i32, inst_V_CMP_GT_U32_e64, do_emit_inputs};
 
 // UnsignedGT_i64, compare.td
 // (setcc $a, $b, SETUGT)
 // => (V_CMP_GT_U64_e64 $a, $b)
-constexpr Rule rule_UnsignedGT_i64{number_UnsignedGT_i64, inst_V_CMP_GT_U64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedGT_i64{number_UnsignedGT_i64, inst_V_CMP_GT_U64_e64, do_emit_inputs};
 
 // UnsignedGT_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETUGT)
 // => (V_CMP_GT_U16_e64 $a, $b)
-constexpr Rule rule_UnsignedGT_i16_Gfx9Half{number_UnsignedGT_i16_Gfx9Half, inst_V_CMP_GT_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedGT_i16_Gfx9Half{number_UnsignedGT_i16_Gfx9Half, inst_V_CMP_GT_U16_e64, do_emit_inputs};
 
 // UnsignedGT_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETUGT)
 // => (V_CMP_GT_U16_fake16_e64 $a, $b)
-constexpr Rule rule_UnsignedGT_i16_Gfx11Half{number_UnsignedGT_i16_Gfx11Half, inst_V_CMP_GT_U16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedGT_i16_Gfx11Half{number_UnsignedGT_i16_Gfx11Half, inst_V_CMP_GT_U16_fake16_e64, do_emit_inputs};
 
 // OrderedGEUniform, float-compare.td
 // (setcc $a, $b, COND_OGE)
 // => (S_CMP_GE_F32 $a, $b)
-constexpr Rule rule_OrderedGEUniform{number_OrderedGEUniform, inst_S_CMP_GE_F32, do_emit_2_operands_1432};
+constexpr Rule rule_OrderedGEUniform{number_OrderedGEUniform, inst_S_CMP_GE_F32, do_emit_2_operands_no_def_1432};
 
 // OrderedGE_f32, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
 // => (V_CMP_GE_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGE_f32{number_OrderedGE_f32, inst_V_CMP_GE_F32_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedGE_f32{number_OrderedGE_f32, inst_V_CMP_GE_F32_e64, do_emit_inputs};
 
 Node* match_setcc_SETOGE_f32_afc8(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -10818,7 +11138,7 @@ Node* match_setcc_SETOGE_f32_afc8(Selector& s, Node& n) {
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGE_f32, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedGE_f32, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -10827,17 +11147,17 @@ Node* match_setcc_SETOGE_f32_afc8(Selector& s, Node& n) {
 // OrderedGEUniform_f16, float-compare.td
 // (setcc $a, $b, COND_OGE)
 // => (S_CMP_GE_F16 $a, $b)
-constexpr Rule rule_OrderedGEUniform_f16{number_OrderedGEUniform_f16, inst_S_CMP_GE_F16, do_emit_2_operands_1432};
+constexpr Rule rule_OrderedGEUniform_f16{number_OrderedGEUniform_f16, inst_S_CMP_GE_F16, do_emit_2_operands_no_def_1432};
 
 // OrderedGE_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
 // => (V_CMP_GE_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGE_f16_Gfx9Half{number_OrderedGE_f16_Gfx9Half, inst_V_CMP_GE_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedGE_f16_Gfx9Half{number_OrderedGE_f16_Gfx9Half, inst_V_CMP_GE_F16_e64, do_emit_inputs};
 
 // OrderedGE_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
 // => (V_CMP_GE_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGE_f16_Gfx11Half{number_OrderedGE_f16_Gfx11Half, inst_V_CMP_GE_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedGE_f16_Gfx11Half{number_OrderedGE_f16_Gfx11Half, inst_V_CMP_GE_F16_fake16_e64, do_emit_inputs};
 
 Node* match_setcc_SETOGE_f16_6bff(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -10849,12 +11169,12 @@ Node* match_setcc_SETOGE_f16_6bff(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedGE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedGE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
     }
   }
   return nullptr;
@@ -10863,14 +11183,14 @@ Node* match_setcc_SETOGE_f16_6bff(Selector& s, Node& n) {
 // OrderedGE_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), COND_OGE)
 // => (V_CMP_GE_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_OrderedGE_f64{number_OrderedGE_f64, inst_V_CMP_GE_F64_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_OrderedGE_f64{number_OrderedGE_f64, inst_V_CMP_GE_F64_e64, do_emit_inputs};
 
 Node* match_setcc_SETOGE_f64_7f64(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
   Outputs n1_VOP3Mods;
   if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
       match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-    return choose_4_inputs_VOP3Mods_3843(s, n, rule_OrderedGE_f64, n0_VOP3Mods, n1_VOP3Mods);
+    return choose_5_inputs_VOP3Mods_e07c(s, n, rule_OrderedGE_f64, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -10878,82 +11198,82 @@ Node* match_setcc_SETOGE_f64_7f64(Selector& s, Node& n) {
 // SignedGEUniform_i32, compare.td
 // (setcc $a, $b, SETGE)
 // => (S_CMP_GE_I32 $a, $b)
-constexpr Rule rule_SignedGEUniform_i32{number_SignedGEUniform_i32, inst_S_CMP_GE_I32, do_emit_2_operands_1432};
+constexpr Rule rule_SignedGEUniform_i32{number_SignedGEUniform_i32, inst_S_CMP_GE_I32, do_emit_2_operands_no_def_1432};
 
 // SignedGE_i32, compare.td
 // (setcc $a, $b, SETGE)
 // => (V_CMP_GE_I32_e64 $a, $b)
-constexpr Rule rule_SignedGE_i32{number_SignedGE_i32, inst_V_CMP_GE_I32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedGE_i32{number_SignedGE_i32, inst_V_CMP_GE_I32_e64, do_emit_inputs};
 
 // SignedGE_i64, compare.td
 // (setcc $a, $b, SETGE)
 // => (V_CMP_GE_I64_e64 $a, $b)
-constexpr Rule rule_SignedGE_i64{number_SignedGE_i64, inst_V_CMP_GE_I64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedGE_i64{number_SignedGE_i64, inst_V_CMP_GE_I64_e64, do_emit_inputs};
 
 // SignedGE_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETGE)
 // => (V_CMP_GE_I16_e64 $a, $b)
-constexpr Rule rule_SignedGE_i16_Gfx9Half{number_SignedGE_i16_Gfx9Half, inst_V_CMP_GE_I16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedGE_i16_Gfx9Half{number_SignedGE_i16_Gfx9Half, inst_V_CMP_GE_I16_e64, do_emit_inputs};
 
 // SignedGE_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETGE)
 // => (V_CMP_GE_I16_fake16_e64 $a, $b)
-constexpr Rule rule_SignedGE_i16_Gfx11Half{number_SignedGE_i16_Gfx11Half, inst_V_CMP_GE_I16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SignedGE_i16_Gfx11Half{number_SignedGE_i16_Gfx11Half, inst_V_CMP_GE_I16_fake16_e64, do_emit_inputs};
 
 // UnorderedGEUniform, float-compare.td
 // (setcc $a, $b, SETUGE)
 // => (S_CMP_NLT_F32 $a, $b)
-constexpr Rule rule_UnorderedGEUniform{number_UnorderedGEUniform, inst_S_CMP_NLT_F32, do_emit_2_operands_1432};
+constexpr Rule rule_UnorderedGEUniform{number_UnorderedGEUniform, inst_S_CMP_NLT_F32, do_emit_2_operands_no_def_1432};
 
 // UnorderedGE_f32, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
 // => (V_CMP_NLT_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGE_f32{number_UnorderedGE_f32, inst_V_CMP_NLT_F32_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedGE_f32{number_UnorderedGE_f32, inst_V_CMP_NLT_F32_e64, do_emit_inputs};
 
 // UnorderedGEUniform_f16, float-compare.td
 // (setcc $a, $b, SETUGE)
 // => (S_CMP_NLT_F16 $a, $b)
-constexpr Rule rule_UnorderedGEUniform_f16{number_UnorderedGEUniform_f16, inst_S_CMP_NLT_F16, do_emit_2_operands_1432};
+constexpr Rule rule_UnorderedGEUniform_f16{number_UnorderedGEUniform_f16, inst_S_CMP_NLT_F16, do_emit_2_operands_no_def_1432};
 
 // UnorderedGE_f16_Gfx9Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
 // => (V_CMP_NLT_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGE_f16_Gfx9Half{number_UnorderedGE_f16_Gfx9Half, inst_V_CMP_NLT_F16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedGE_f16_Gfx9Half{number_UnorderedGE_f16_Gfx9Half, inst_V_CMP_NLT_F16_e64, do_emit_inputs};
 
 // UnorderedGE_f16_Gfx11Half, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
 // => (V_CMP_NLT_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGE_f16_Gfx11Half{number_UnorderedGE_f16_Gfx11Half, inst_V_CMP_NLT_F16_fake16_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedGE_f16_Gfx11Half{number_UnorderedGE_f16_Gfx11Half, inst_V_CMP_NLT_F16_fake16_e64, do_emit_inputs};
 
 // UnorderedGE_f64, float-compare.td
 // (setcc (VOP3Mods $a, $am), (VOP3Mods $b, $bm), SETUGE)
 // => (V_CMP_NLT_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_UnorderedGE_f64{number_UnorderedGE_f64, inst_V_CMP_NLT_F64_e64, do_emit_5_operands_cbcc};
+constexpr Rule rule_UnorderedGE_f64{number_UnorderedGE_f64, inst_V_CMP_NLT_F64_e64, do_emit_inputs};
 
 // UnsignedGEUniform_i32, compare.td
 // (setcc $a, $b, SETUGE)
 // => (S_CMP_GE_U32 $a, $b)
-constexpr Rule rule_UnsignedGEUniform_i32{number_UnsignedGEUniform_i32, inst_S_CMP_GE_U32, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedGEUniform_i32{number_UnsignedGEUniform_i32, inst_S_CMP_GE_U32, do_emit_2_operands_no_def_1432};
 
 // UnsignedGE_i32, compare.td
 // (setcc $a, $b, SETUGE)
 // => (V_CMP_GE_U32_e64 $a, $b)
-constexpr Rule rule_UnsignedGE_i32{number_UnsignedGE_i32, inst_V_CMP_GE_U32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedGE_i32{number_UnsignedGE_i32, inst_V_CMP_GE_U32_e64, do_emit_inputs};
 
 // UnsignedGE_i64, compare.td
 // (setcc $a, $b, SETUGE)
 // => (V_CMP_GE_U64_e64 $a, $b)
-constexpr Rule rule_UnsignedGE_i64{number_UnsignedGE_i64, inst_V_CMP_GE_U64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedGE_i64{number_UnsignedGE_i64, inst_V_CMP_GE_U64_e64, do_emit_inputs};
 
 // UnsignedGE_i16_Gfx9Half, compare.td
 // (setcc $a, $b, SETUGE)
 // => (V_CMP_GE_U16_e64 $a, $b)
-constexpr Rule rule_UnsignedGE_i16_Gfx9Half{number_UnsignedGE_i16_Gfx9Half, inst_V_CMP_GE_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedGE_i16_Gfx9Half{number_UnsignedGE_i16_Gfx9Half, inst_V_CMP_GE_U16_e64, do_emit_inputs};
 
 // UnsignedGE_i16_Gfx11Half, compare.td
 // (setcc $a, $b, SETUGE)
 // => (V_CMP_GE_U16_fake16_e64 $a, $b)
-constexpr Rule rule_UnsignedGE_i16_Gfx11Half{number_UnsignedGE_i16_Gfx11Half, inst_V_CMP_GE_U16_fake16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UnsignedGE_i16_Gfx11Half{number_UnsignedGE_i16_Gfx11Half, inst_V_CMP_GE_U16_fake16_e64, do_emit_inputs};
 
 Node* match_setcc(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -10968,7 +11288,7 @@ Node* match_setcc(Selector& s, Node& n) {
         }
         if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_Ordered_f32, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_Ordered_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -10980,19 +11300,19 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_Ordered_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_Ordered_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_Ordered_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_Ordered_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
       if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_Ordered_f64, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_5_inputs_VOP3Mods_e07c(s, n, rule_Ordered_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     default:
@@ -11008,7 +11328,7 @@ Node* match_setcc(Selector& s, Node& n) {
         }
         if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_Unordered_f32, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_Unordered_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -11020,19 +11340,19 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_Unordered_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_Unordered_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_Unordered_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_Unordered_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
       if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_Unordered_f64, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_5_inputs_VOP3Mods_e07c(s, n, rule_Unordered_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     default:
@@ -11104,7 +11424,7 @@ Node* match_setcc(Selector& s, Node& n) {
         }
         if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedEQ_f32, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedEQ_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -11116,19 +11436,19 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedEQ_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedEQ_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedEQ_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedEQ_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
       if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedEQ_f64, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedEQ_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     default:
@@ -11200,7 +11520,7 @@ Node* match_setcc(Selector& s, Node& n) {
         }
         if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedNE_f32, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedNE_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -11212,19 +11532,19 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedNE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedNE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedNE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedNE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
       if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedNE_f64, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedNE_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     default:
@@ -11293,7 +11613,7 @@ Node* match_setcc(Selector& s, Node& n) {
         }
         if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLT_f32, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedLT_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -11305,19 +11625,19 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedLT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedLT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
       if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLT_f64, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedLT_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     case vt_i32:
@@ -11409,7 +11729,7 @@ Node* match_setcc(Selector& s, Node& n) {
         }
         if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLE_f32, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedLE_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -11421,19 +11741,19 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedLE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedLE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
       if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedLE_f64, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedLE_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     case vt_i32:
@@ -11525,7 +11845,7 @@ Node* match_setcc(Selector& s, Node& n) {
         }
         if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGT_f32, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedGT_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -11537,19 +11857,19 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedGT_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedGT_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
       if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGT_f64, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedGT_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     case vt_i32:
@@ -11641,7 +11961,7 @@ Node* match_setcc(Selector& s, Node& n) {
         }
         if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGE_f32, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedGE_f32, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
@@ -11653,19 +11973,19 @@ Node* match_setcc(Selector& s, Node& n) {
         if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedGE_f16_Gfx9Half, n0_VOP3Mods, n1_VOP3Mods);
         }
         if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
             match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
             match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-          return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
+          return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedGE_f16_Gfx11Half, n0_VOP3Mods, n1_VOP3Mods);
         }
       }
       break;
     case vt_f64:
       if (n.type == vt_i1 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_UnorderedGE_f64, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_5_inputs_VOP3Mods_e07c(s, n, rule_UnorderedGE_f64, n0_VOP3Mods, n1_VOP3Mods);
       }
       break;
     case vt_i32:
@@ -11709,7 +12029,7 @@ constexpr Rule rule_SextBitTo16Uniform{number_SextBitTo16Uniform, inst_S_CSELECT
 // SextBitTo16, extend.td
 // (sext $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, -1, $a)
-constexpr Rule rule_SextBitTo16{number_SextBitTo16, inst_V_CNDMASK_B32_e64, do_emit_5_operands_4c33};
+constexpr Rule rule_SextBitTo16{number_SextBitTo16, inst_V_CNDMASK_B32_e64, do_emit_5_operands_simple_4c33};
 
 // SextBitTo32Uniform, extend.td
 // (sext SCC)
@@ -11719,17 +12039,17 @@ constexpr Rule rule_SextBitTo32Uniform{number_SextBitTo32Uniform, inst_S_CSELECT
 // SextBitTo32, extend.td
 // (sext $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, -1, $a)
-constexpr Rule rule_SextBitTo32{number_SextBitTo32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_4c33};
+constexpr Rule rule_SextBitTo32{number_SextBitTo32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_simple_4c33};
 
 // Sext16Divergent, extend.td
 // (sext $a)
 // => (V_BFE_I32_e64 $a, 0, 16)
-constexpr Rule rule_Sext16Divergent{number_Sext16Divergent, inst_V_BFE_I32_e64, do_emit_3_operands_053d};
+constexpr Rule rule_Sext16Divergent{number_Sext16Divergent, inst_V_BFE_I32_e64, do_emit_inputs};
 
 // Sext16Uniform, extend.td
 // (sext $a)
 // => (S_SEXT_I32_I16 $a)
-constexpr Rule rule_Sext16Uniform{number_Sext16Uniform, inst_S_SEXT_I32_I16, do_emit_1_operands_26a7};
+constexpr Rule rule_Sext16Uniform{number_Sext16Uniform, inst_S_SEXT_I32_I16, do_emit_inputs};
 
 // SextBitTo64Uniform, extend.td
 // (sext SCC)
@@ -11739,22 +12059,22 @@ constexpr Rule rule_SextBitTo64Uniform{number_SextBitTo64Uniform, inst_S_CSELECT
 // SextBitTo64, extend.td
 // (sext $a)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, 0, 0, -1, $a), sub0, (V_CNDMASK_B32_e64 0, 0, 0, -1, $a), sub1)
-constexpr Rule rule_SextBitTo64{number_SextBitTo64, inst_REG_SEQUENCE, do_emit_V_CNDMASK_B32_e64_4950};
+constexpr Rule rule_SextBitTo64{number_SextBitTo64, inst_REG_SEQUENCE, do_emit_V_CNDMASK_B32_e64_simple_4950};
 
 // Sext32Divergent, extend.td
 // (sext $a)
 // => (REG_SEQUENCE VReg_64, $a, sub0, (V_ASHRREV_I32_e64 31, $a), sub1)
-constexpr Rule rule_Sext32Divergent{number_Sext32Divergent, inst_REG_SEQUENCE, do_emit_V_ASHRREV_I32_e64_fb6a};
+constexpr Rule rule_Sext32Divergent{number_Sext32Divergent, inst_REG_SEQUENCE, do_emit_V_ASHRREV_I32_e64_simple_fb6a};
 
 // Sext32Uniform, extend.td
 // (sext $a)
 // => (REG_SEQUENCE SReg_64, $a, sub0, (S_ASHR_I32 $a, 31), sub1)
-constexpr Rule rule_Sext32Uniform{number_Sext32Uniform, inst_REG_SEQUENCE, do_emit_S_ASHR_I32_d64b};
+constexpr Rule rule_Sext32Uniform{number_Sext32Uniform, inst_REG_SEQUENCE, do_emit_S_ASHR_I32_simple_d64b};
 
 // Sext16To64Divergent, extend.td
 // (sext $a)
 // => (REG_SEQUENCE VReg_64, (V_BFE_I32_e64 $a, 0, 16), sub0, (V_ASHRREV_I32_e64 31, (V_BFE_I32_e64 $a, 0, 16)), sub1)
-constexpr Rule rule_Sext16To64Divergent{number_Sext16To64Divergent, inst_REG_SEQUENCE, do_emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_bf89};
+constexpr Rule rule_Sext16To64Divergent{number_Sext16To64Divergent, inst_REG_SEQUENCE, do_emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_bf89};
 
 // Sext16To64Uniform, extend.td
 // (sext $a)
@@ -11780,7 +12100,7 @@ Node* match_sext(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_SextBitTo32);
     case vt_i16:
       if (n.divergent) {
-        return choose_1_inputs_37d0(s, n, rule_Sext16Divergent);
+        return choose_3_inputs_8920(s, n, rule_Sext16Divergent);
       } else {
         return choose_1_inputs_37d0(s, n, rule_Sext16Uniform);
       }
@@ -11844,47 +12164,47 @@ Node* match_subc(Selector& s, Node& n) {
 // UpperWord, arithmetic-64.td
 // (trunc (srl $a, 32))
 // => (EXTRACT_SUBREG $a, sub1)
-constexpr Rule rule_UpperWord{number_UpperWord, inst_EXTRACT_SUBREG, do_emit_2_operands_b854};
+constexpr Rule rule_UpperWord{number_UpperWord, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_b854};
 
 // Trunc64To32, extend.td
 // (trunc $a)
 // => (EXTRACT_SUBREG $a, sub0)
-constexpr Rule rule_Trunc64To32{number_Trunc64To32, inst_EXTRACT_SUBREG, do_emit_2_operands_f56b};
+constexpr Rule rule_Trunc64To32{number_Trunc64To32, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_f56b};
 
 // Trunc16ToBitUniform, extend.td
 // (trunc $a)
 // => (S_CMP_EQ_U32 (S_AND_B32 1, $a), 1)
-constexpr Rule rule_Trunc16ToBitUniform{number_Trunc16ToBitUniform, inst_S_CMP_EQ_U32, do_emit_S_AND_B32_5e25};
+constexpr Rule rule_Trunc16ToBitUniform{number_Trunc16ToBitUniform, inst_S_CMP_EQ_U32, do_emit_S_AND_B32_no_def_5e25};
 
 // Trunc16ToBit, extend.td
 // (trunc $a)
 // => (V_CMP_EQ_U32_e64 (V_AND_B32_e64 1, $a), 1)
-constexpr Rule rule_Trunc16ToBit{number_Trunc16ToBit, inst_V_CMP_EQ_U32_e64, do_emit_V_AND_B32_e64_f76e};
+constexpr Rule rule_Trunc16ToBit{number_Trunc16ToBit, inst_V_CMP_EQ_U32_e64, do_emit_V_AND_B32_e64_simple_f76e};
 
 // Trunc32ToBitUniform, extend.td
 // (trunc $a)
 // => (S_CMP_EQ_U32 (S_AND_B32 1, $a), 1)
-constexpr Rule rule_Trunc32ToBitUniform{number_Trunc32ToBitUniform, inst_S_CMP_EQ_U32, do_emit_S_AND_B32_5e25};
+constexpr Rule rule_Trunc32ToBitUniform{number_Trunc32ToBitUniform, inst_S_CMP_EQ_U32, do_emit_S_AND_B32_no_def_5e25};
 
 // Trunc32ToBit, extend.td
 // (trunc $a)
 // => (V_CMP_EQ_U32_e64 (V_AND_B32_e64 1, $a), 1)
-constexpr Rule rule_Trunc32ToBit{number_Trunc32ToBit, inst_V_CMP_EQ_U32_e64, do_emit_V_AND_B32_e64_f76e};
+constexpr Rule rule_Trunc32ToBit{number_Trunc32ToBit, inst_V_CMP_EQ_U32_e64, do_emit_V_AND_B32_e64_simple_f76e};
 
 // Trunc64ToBitUniform, extend.td
 // (trunc $a)
 // => (S_CMP_EQ_U32 (S_AND_B32 1, (EXTRACT_SUBREG $a, sub0)), 1)
-constexpr Rule rule_Trunc64ToBitUniform{number_Trunc64ToBitUniform, inst_S_CMP_EQ_U32, do_emit_EXTRACT_SUBREG_S_AND_B32_8df9};
+constexpr Rule rule_Trunc64ToBitUniform{number_Trunc64ToBitUniform, inst_S_CMP_EQ_U32, do_emit_EXTRACT_SUBREG_S_AND_B32_no_def_8df9};
 
 // Trunc64ToBit, extend.td
 // (trunc $a)
 // => (V_CMP_EQ_U32_e64 (V_AND_B32_e64 1, (EXTRACT_SUBREG $a, sub0)), 1)
-constexpr Rule rule_Trunc64ToBit{number_Trunc64ToBit, inst_V_CMP_EQ_U32_e64, do_emit_EXTRACT_SUBREG_V_AND_B32_e64_f776};
+constexpr Rule rule_Trunc64ToBit{number_Trunc64ToBit, inst_V_CMP_EQ_U32_e64, do_emit_EXTRACT_SUBREG_V_AND_B32_e64_simple_f776};
 
 // Trunc64To16, extend.td
 // (trunc $a)
 // => (EXTRACT_SUBREG $a, sub0)
-constexpr Rule rule_Trunc64To16{number_Trunc64To16, inst_EXTRACT_SUBREG, do_emit_2_operands_f56b};
+constexpr Rule rule_Trunc64To16{number_Trunc64To16, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_f56b};
 
 // Trunc32To16, extend.td
 // (trunc $a)
@@ -11942,87 +12262,87 @@ Node* match_trunc(Selector& s, Node& n) {
 // Byte1ToF32, float-convert.td
 // (uint_to_fp (and (srl $a, 8), 255))
 // => (V_CVT_F32_UBYTE1_e32 $a)
-constexpr Rule rule_Byte1ToF32{number_Byte1ToF32, inst_V_CVT_F32_UBYTE1_e32, do_emit_1_operands_26a7};
+constexpr Rule rule_Byte1ToF32{number_Byte1ToF32, inst_V_CVT_F32_UBYTE1_e32, do_emit_inputs};
 
 // Byte2ToF32, float-convert.td
 // (uint_to_fp (and (srl $a, 16), 255))
 // => (V_CVT_F32_UBYTE2_e32 $a)
-constexpr Rule rule_Byte2ToF32{number_Byte2ToF32, inst_V_CVT_F32_UBYTE2_e32, do_emit_1_operands_26a7};
+constexpr Rule rule_Byte2ToF32{number_Byte2ToF32, inst_V_CVT_F32_UBYTE2_e32, do_emit_inputs};
 
 // Byte0ToF32, float-convert.td
 // (uint_to_fp (and $a, 255))
 // => (V_CVT_F32_UBYTE0_e32 $a)
-constexpr Rule rule_Byte0ToF32{number_Byte0ToF32, inst_V_CVT_F32_UBYTE0_e32, do_emit_1_operands_26a7};
+constexpr Rule rule_Byte0ToF32{number_Byte0ToF32, inst_V_CVT_F32_UBYTE0_e32, do_emit_inputs};
 
 // Byte3ToF32, float-convert.td
 // (uint_to_fp (srl $a, 24))
 // => (V_CVT_F32_UBYTE3_e32 $a)
-constexpr Rule rule_Byte3ToF32{number_Byte3ToF32, inst_V_CVT_F32_UBYTE3_e32, do_emit_1_operands_26a7};
+constexpr Rule rule_Byte3ToF32{number_Byte3ToF32, inst_V_CVT_F32_UBYTE3_e32, do_emit_inputs};
 
 // UnsignedToF32Uniform, float-scalar.td
 // (uint_to_fp $a)
 // => (S_CVT_F32_U32 $a)
-constexpr Rule rule_UnsignedToF32Uniform{number_UnsignedToF32Uniform, inst_S_CVT_F32_U32, do_emit_1_operands_26a7};
+constexpr Rule rule_UnsignedToF32Uniform{number_UnsignedToF32Uniform, inst_S_CVT_F32_U32, do_emit_inputs};
 
 // UnsignedToF32, float-convert.td
 // (uint_to_fp $a)
 // => (V_CVT_F32_U32_e32 $a)
-constexpr Rule rule_UnsignedToF32{number_UnsignedToF32, inst_V_CVT_F32_U32_e32, do_emit_1_operands_26a7};
+constexpr Rule rule_UnsignedToF32{number_UnsignedToF32, inst_V_CVT_F32_U32_e32, do_emit_inputs};
 
 // UnsignedToF64, float-convert.td
 // (uint_to_fp $a)
 // => (V_CVT_F64_U32_e32 $a)
-constexpr Rule rule_UnsignedToF64{number_UnsignedToF64, inst_V_CVT_F64_U32_e32, do_emit_1_operands_26a7};
+constexpr Rule rule_UnsignedToF64{number_UnsignedToF64, inst_V_CVT_F64_U32_e32, do_emit_inputs};
 
 // U32ToF16, float-convert.td
 // (uint_to_fp $a)
 // => (V_CVT_F16_F32_e64 0, (V_CVT_F32_U32_e32 $a))
-constexpr Rule rule_U32ToF16{number_U32ToF16, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_U32_e32_72c4};
+constexpr Rule rule_U32ToF16{number_U32ToF16, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_U32_e32_simple_72c4};
 
 // U32ToF16Fake16, float-convert.td
 // (uint_to_fp $a)
 // => (V_CVT_F16_F32_fake16_e64 0, (V_CVT_F32_U32_e32 $a))
-constexpr Rule rule_U32ToF16Fake16{number_U32ToF16Fake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_U32_e32_72c4};
+constexpr Rule rule_U32ToF16Fake16{number_U32ToF16Fake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_U32_e32_simple_72c4};
 
 // UnsignedToF16, float-convert.td
 // (uint_to_fp $a)
 // => (V_CVT_F16_U16_e64 $a, 0, 0)
-constexpr Rule rule_UnsignedToF16{number_UnsignedToF16, inst_V_CVT_F16_U16_e64, do_emit_3_operands_0615};
+constexpr Rule rule_UnsignedToF16{number_UnsignedToF16, inst_V_CVT_F16_U16_e64, do_emit_inputs};
 
 // UnsignedToF16Fake16, float-convert.td
 // (uint_to_fp $a)
 // => (V_CVT_F16_U16_fake16_e64 $a, 0, 0)
-constexpr Rule rule_UnsignedToF16Fake16{number_UnsignedToF16Fake16, inst_V_CVT_F16_U16_fake16_e64, do_emit_3_operands_0615};
+constexpr Rule rule_UnsignedToF16Fake16{number_UnsignedToF16Fake16, inst_V_CVT_F16_U16_fake16_e64, do_emit_inputs};
 
 // uint16ToF32, float-convert.td
 // (uint_to_fp $a)
 // => (V_CVT_F32_U32_e32 (V_BFE_U32_e64 $a, 0, 16))
-constexpr Rule rule_uint16ToF32{number_uint16ToF32, inst_V_CVT_F32_U32_e32, do_emit_V_BFE_U32_e64_247a};
+constexpr Rule rule_uint16ToF32{number_uint16ToF32, inst_V_CVT_F32_U32_e32, do_emit_V_BFE_U32_e64_simple_247a};
 
 // uint16ToF64, float-convert.td
 // (uint_to_fp $a)
 // => (V_CVT_F64_U32_e32 (V_BFE_U32_e64 $a, 0, 16))
-constexpr Rule rule_uint16ToF64{number_uint16ToF64, inst_V_CVT_F64_U32_e32, do_emit_V_BFE_U32_e64_247a};
+constexpr Rule rule_uint16ToF64{number_uint16ToF64, inst_V_CVT_F64_U32_e32, do_emit_V_BFE_U32_e64_simple_247a};
 
 // UnsignedBitToF32, float-convert.td
 // (uint_to_fp $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, 1065353216, $a)
-constexpr Rule rule_UnsignedBitToF32{number_UnsignedBitToF32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_5174};
+constexpr Rule rule_UnsignedBitToF32{number_UnsignedBitToF32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_simple_5174};
 
 // UnsignedBitToF16, float-convert.td
 // (uint_to_fp $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 15360), $a)
-constexpr Rule rule_UnsignedBitToF16{number_UnsignedBitToF16, inst_V_CNDMASK_B32_e64, do_emit_V_MOV_B32_e32_f4b3};
+constexpr Rule rule_UnsignedBitToF16{number_UnsignedBitToF16, inst_V_CNDMASK_B32_e64, do_emit_V_MOV_B32_e32_simple_f4b3};
 
 // UnsignedBitToF64, float-convert.td
 // (uint_to_fp $a)
 // => (REG_SEQUENCE VReg_64, (V_MOV_B32_e32 0), sub0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 1072693248), $a), sub1)
-constexpr Rule rule_UnsignedBitToF64{number_UnsignedBitToF64, inst_REG_SEQUENCE, do_emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_16a3};
+constexpr Rule rule_UnsignedBitToF64{number_UnsignedBitToF64, inst_REG_SEQUENCE, do_emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_simple_16a3};
 
 // Unsigned64ToF64, float-wide.td
 // (uint_to_fp $a)
 // => (V_FMA_F64_e64 0, (V_LDEXP_F64_e64 0, (V_CVT_F64_U32_e32 (EXTRACT_SUBREG $a, sub1)), 0, 32), 0, 4607182418800017408, 0, (V_CVT_F64_U32_e32 (EXTRACT_SUBREG $a, sub0)))
-constexpr Rule rule_Unsigned64ToF64{number_Unsigned64ToF64, inst_V_FMA_F64_e64, do_emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_b9cf};
+constexpr Rule rule_Unsigned64ToF64{number_Unsigned64ToF64, inst_V_FMA_F64_e64, do_emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_simple_b9cf};
 
 // Unsigned64ToGfx9Half, float-wide.td
 // (uint_to_fp $a)
@@ -12099,10 +12419,10 @@ Node* match_uint_to_fp(Selector& s, Node& n) {
     switch (n.type) {
     case vt_f16:
       if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-        return choose_1_inputs_37d0(s, n, rule_UnsignedToF16);
+        return choose_3_inputs_c8ae(s, n, rule_UnsignedToF16);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-        return choose_1_inputs_37d0(s, n, rule_UnsignedToF16Fake16);
+        return choose_3_inputs_c8ae(s, n, rule_UnsignedToF16Fake16);
       }
       break;
     case vt_f32:
@@ -12202,12 +12522,12 @@ Node* match_undef(Selector& s, Node& n) {
 // Sha256ChStandard, sha256.td
 // (xor (and $x, $y), (and (xor $x, -1), $z))
 // => (V_BFI_B32_e64 $x, $y, $z)
-constexpr Rule rule_Sha256ChStandard{number_Sha256ChStandard, inst_V_BFI_B32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_Sha256ChStandard{number_Sha256ChStandard, inst_V_BFI_B32_e64, do_emit_inputs};
 
 // Sha256MaFactored, sha256.td
 // (xor (and (xor $x, $y), $z), (and $x, $y))
 // => (V_BFI_B32_e64 (V_XOR_B32_e64 $x, $y), $z, $y)
-constexpr Rule rule_Sha256MaFactored{number_Sha256MaFactored, inst_V_BFI_B32_e64, do_emit_V_XOR_B32_e64_1733};
+constexpr Rule rule_Sha256MaFactored{number_Sha256MaFactored, inst_V_BFI_B32_e64, do_emit_V_XOR_B32_e64_simple_1733};
 
 Node* match_xor_i32_and_and_5b19(Selector& s, Node& n) {
   if (n[1][0].opcode == op_xor && n[0][0].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
@@ -12304,7 +12624,7 @@ Node* match_xor_i32_and_and_5b19(Selector& s, Node& n) {
 // Sha256MaStandard, sha256.td
 // (xor (xor (and $x, $y), (and $x, $z)), (and $y, $z))
 // => (V_BFI_B32_e64 (V_XOR_B32_e64 $x, $y), $z, $y)
-constexpr Rule rule_Sha256MaStandard{number_Sha256MaStandard, inst_V_BFI_B32_e64, do_emit_V_XOR_B32_e64_1733};
+constexpr Rule rule_Sha256MaStandard{number_Sha256MaStandard, inst_V_BFI_B32_e64, do_emit_V_XOR_B32_e64_simple_1733};
 
 DEEP Node* match_xor_xor_and_and_3a7e(Selector& s, Node& n) {
   if (n[0][0][0].same(n[0][1][0])) {
@@ -12377,7 +12697,7 @@ DEEP Node* match_xor_xor_and_and_3a7e(Selector& s, Node& n) {
 // Sha256Ch, sha256.td
 // (xor $z, (and $x, (xor $y, $z)))
 // => (V_BFI_B32_e64 $x, $y, $z)
-constexpr Rule rule_Sha256Ch{number_Sha256Ch, inst_V_BFI_B32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_Sha256Ch{number_Sha256Ch, inst_V_BFI_B32_e64, do_emit_inputs};
 
 DEEP Node* match_xor_and_and_and_082f(Selector& s, Node& n) {
   if (n[1][0][0].same(n[1][1][1]) && n.divergent) {
@@ -12488,7 +12808,7 @@ constexpr Rule rule_NORUniform_i32{number_NORUniform_i32, inst_S_NOR_B32, do_emi
 // XnorDivergent, fused.td
 // (xor (xor $a, $b), -1)
 // => (V_XNOR_B32_e64 $a, $b)
-constexpr Rule rule_XnorDivergent{number_XnorDivergent, inst_V_XNOR_B32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_XnorDivergent{number_XnorDivergent, inst_V_XNOR_B32_e64, do_emit_inputs};
 
 // XNORUniform_i32, fused.td
 // (xor (xor $a, $b), -1)
@@ -12503,22 +12823,22 @@ constexpr Rule rule_NotUniform{number_NotUniform, inst_S_NOT_B32, do_emit_1_oper
 // NotDivergent, logic.td
 // (xor $a, -1)
 // => (V_NOT_B32_e32 $a)
-constexpr Rule rule_NotDivergent{number_NotDivergent, inst_V_NOT_B32_e32, do_emit_1_operands_26a7};
+constexpr Rule rule_NotDivergent{number_NotDivergent, inst_V_NOT_B32_e32, do_emit_inputs};
 
 // Xor3, fused.td
 // (xor (xor $a, $b), $c)
 // => (V_XOR3_B32_e64 $a, $b, $c)
-constexpr Rule rule_Xor3{number_Xor3, inst_V_XOR3_B32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_Xor3{number_Xor3, inst_V_XOR3_B32_e64, do_emit_inputs};
 
 // Literal_xor, literals.td
 // (xor $a, imm:$b)
 // => (V_XOR_B32_e32 $b, $a)
-constexpr Rule rule_Literal_xor{number_Literal_xor, inst_V_XOR_B32_e32, do_emit_2_operands_1432};
+constexpr Rule rule_Literal_xor{number_Literal_xor, inst_V_XOR_B32_e32, do_emit_inputs};
 
 // XorDivergent, logic.td
 // (xor $a, $b)
 // => (V_XOR_B32_e64 $a, $b)
-constexpr Rule rule_XorDivergent{number_XorDivergent, inst_V_XOR_B32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_XorDivergent{number_XorDivergent, inst_V_XOR_B32_e64, do_emit_inputs};
 
 // XorUniform, logic.td
 // (xor $a, $b)
@@ -12652,12 +12972,12 @@ Node* match_xor_i32_e10b(Selector& s, Node& n) {
 // Sha512ChStandard, sha256.td
 // (xor (and $x, $y), (and (xor $x, -1), $z))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0), (EXTRACT_SUBREG $z, sub0)), sub0, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1), (EXTRACT_SUBREG $z, sub1)), sub1)
-constexpr Rule rule_Sha512ChStandard{number_Sha512ChStandard, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a};
+constexpr Rule rule_Sha512ChStandard{number_Sha512ChStandard, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFI_B32_e64_simple_767a};
 
 // Sha512MaFactored, sha256.td
 // (xor (and (xor $x, $y), $z), (and $x, $y))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0)), (EXTRACT_SUBREG $z, sub0), (EXTRACT_SUBREG $y, sub0)), sub0, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1)), (EXTRACT_SUBREG $z, sub1), (EXTRACT_SUBREG $y, sub1)), sub1)
-constexpr Rule rule_Sha512MaFactored{number_Sha512MaFactored, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f};
+constexpr Rule rule_Sha512MaFactored{number_Sha512MaFactored, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_simple_c35f};
 
 Node* match_xor_i64_and_and_d1fd(Selector& s, Node& n) {
   if (n[1][0].opcode == op_xor && n[0][0].same(n[1][0][0]) && n[1][0][1].opcode == op_imm &&
@@ -12754,7 +13074,7 @@ Node* match_xor_i64_and_and_d1fd(Selector& s, Node& n) {
 // Sha512MaStandard, sha256.td
 // (xor (xor (and $x, $y), (and $x, $z)), (and $y, $z))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0)), (EXTRACT_SUBREG $z, sub0), (EXTRACT_SUBREG $y, sub0)), sub0, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1)), (EXTRACT_SUBREG $z, sub1), (EXTRACT_SUBREG $y, sub1)), sub1)
-constexpr Rule rule_Sha512MaStandard{number_Sha512MaStandard, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f};
+constexpr Rule rule_Sha512MaStandard{number_Sha512MaStandard, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_simple_c35f};
 
 DEEP Node* match_xor_xor_and_and_0b29(Selector& s, Node& n) {
   if (n[0][0][0].same(n[0][1][0])) {
@@ -12827,7 +13147,7 @@ DEEP Node* match_xor_xor_and_and_0b29(Selector& s, Node& n) {
 // Sha512Ch, sha256.td
 // (xor $z, (and $x, (xor $y, $z)))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0), (EXTRACT_SUBREG $z, sub0)), sub0, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1), (EXTRACT_SUBREG $z, sub1)), sub1)
-constexpr Rule rule_Sha512Ch{number_Sha512Ch, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a};
+constexpr Rule rule_Sha512Ch{number_Sha512Ch, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFI_B32_e64_simple_767a};
 
 DEEP Node* match_xor_and_and_and_ac39(Selector& s, Node& n) {
   if (n[1][0][0].same(n[1][1][1]) && n.divergent) {
@@ -12948,12 +13268,12 @@ constexpr Rule rule_NotUniform64{number_NotUniform64, inst_S_NOT_B64, do_emit_1_
 // NotDivergent64, logic.td
 // (xor $a, -1)
 // => (REG_SEQUENCE VReg_64, (V_NOT_B32_e32 (EXTRACT_SUBREG $a, sub0)), sub0, (V_NOT_B32_e32 (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_NotDivergent64{number_NotDivergent64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_NOT_B32_e32_3f50};
+constexpr Rule rule_NotDivergent64{number_NotDivergent64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_NOT_B32_e32_simple_3f50};
 
 // XorDivergent64, logic.td
 // (xor $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_XorDivergent64{number_XorDivergent64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_6d5e};
+constexpr Rule rule_XorDivergent64{number_XorDivergent64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_simple_6d5e};
 
 // XorUniform64, logic.td
 // (xor $a, $b)
@@ -13058,12 +13378,12 @@ Node* match_xor_i64_31a7(Selector& s, Node& n) {
 // Bfi_i16, bfi.td
 // (xor $z, (and $x, (xor $y, $z)))
 // => (V_BFI_B32_e64 $x, $y, $z)
-constexpr Rule rule_Bfi_i16{number_Bfi_i16, inst_V_BFI_B32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_Bfi_i16{number_Bfi_i16, inst_V_BFI_B32_e64, do_emit_inputs};
 
 // XorDivergent_i16, logic.td
 // (xor $a, $b)
 // => (V_XOR_B32_e64 $a, $b)
-constexpr Rule rule_XorDivergent_i16{number_XorDivergent_i16, inst_V_XOR_B32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_XorDivergent_i16{number_XorDivergent_i16, inst_V_XOR_B32_e64, do_emit_inputs};
 
 // XorUniform_i16, logic.td
 // (xor $a, $b)
@@ -13083,12 +13403,12 @@ constexpr Rule rule_XorMask32{number_XorMask32, inst_S_XOR_B32, do_emit_2_operan
 // Bfi_v2i16, bfi.td
 // (xor $z, (and $x, (xor $y, $z)))
 // => (V_BFI_B32_e64 $x, $y, $z)
-constexpr Rule rule_Bfi_v2i16{number_Bfi_v2i16, inst_V_BFI_B32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_Bfi_v2i16{number_Bfi_v2i16, inst_V_BFI_B32_e64, do_emit_inputs};
 
 // XorDivergent_v2i16, logic.td
 // (xor $a, $b)
 // => (V_XOR_B32_e64 $a, $b)
-constexpr Rule rule_XorDivergent_v2i16{number_XorDivergent_v2i16, inst_V_XOR_B32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_XorDivergent_v2i16{number_XorDivergent_v2i16, inst_V_XOR_B32_e64, do_emit_inputs};
 
 // XorUniform_v2i16, logic.td
 // (xor $a, $b)
@@ -13098,7 +13418,7 @@ constexpr Rule rule_XorUniform_v2i16{number_XorUniform_v2i16, inst_S_XOR_B32, do
 // XorDivergent_v2i32, logic.td
 // (xor $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_XOR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_XorDivergent_v2i32{number_XorDivergent_v2i32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_6d5e};
+constexpr Rule rule_XorDivergent_v2i32{number_XorDivergent_v2i32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_simple_6d5e};
 
 // XorUniform_v2i32, logic.td
 // (xor $a, $b)
@@ -13223,7 +13543,7 @@ Node* match_xor(Selector& s, Node& n) {
 // PermuteForward, intrinsics.td
 // (int_amdgcn_ds_permute (DS1Addr1Offset $base, $offset), $data)
 // => (DS_PERMUTE_B32 $base, $data, $offset)
-constexpr Rule rule_PermuteForward{number_PermuteForward, inst_DS_PERMUTE_B32, do_emit_3_operands_1d10};
+constexpr Rule rule_PermuteForward{number_PermuteForward, inst_DS_PERMUTE_B32, do_emit_inputs};
 
 Node* match_int_amdgcn_ds_permute(Selector& s, Node& n) {
   Outputs n0_DS1Addr1Offset;
@@ -13236,12 +13556,12 @@ Node* match_int_amdgcn_ds_permute(Selector& s, Node& n) {
 // PermuteByPattern, intrinsics.td
 // (int_amdgcn_ds_swizzle $data, timm:$pattern)
 // => (DS_SWIZZLE_B32 $data, (SwizzlePattern $pattern), 0)
-constexpr Rule rule_PermuteByPattern{number_PermuteByPattern, inst_DS_SWIZZLE_B32, do_emit_3_operands_cd34};
+constexpr Rule rule_PermuteByPattern{number_PermuteByPattern, inst_DS_SWIZZLE_B32, do_emit_inputs};
 
 Node* match_int_amdgcn_ds_swizzle(Selector& s, Node& n) {
   if (n[1].opcode == op_imm && guard_offset_is_0_to_65535(s, n[1]) &&
       guard_AsWord(s, n[1])) {
-    return choose_2_inputs_5cdf(s, n, rule_PermuteByPattern);
+    return choose_3_inputs_fe3e(s, n, rule_PermuteByPattern);
   }
   return nullptr;
 }
@@ -13249,27 +13569,27 @@ Node* match_int_amdgcn_ds_swizzle(Selector& s, Node& n) {
 // ImageGfx9_1d_add_noret_i32, images.td
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_add_noret_i32{number_ImageGfx9_1d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi, do_emit_10_operands_fc46};
+constexpr Rule rule_ImageGfx9_1d_add_noret_i32{number_ImageGfx9_1d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi, do_emit_10_operands_no_def_fc46};
 
 // ImageGfx90a_1d_add_noret_i32, images.td
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_add_noret_i32{number_ImageGfx90a_1d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a, do_emit_9_operands_b4d4};
+constexpr Rule rule_ImageGfx90a_1d_add_noret_i32{number_ImageGfx90a_1d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a, do_emit_9_operands_no_def_b4d4};
 
 // ImageGfx10_1d_add_noret_i32, images.td
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_add_noret_i32{number_ImageGfx10_1d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx10_1d_add_noret_i32{number_ImageGfx10_1d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx11_1d_add_noret_i32, images.td
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_add_noret_i32{number_ImageGfx11_1d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx11_1d_add_noret_i32{number_ImageGfx11_1d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx12_1d_add_noret_i32, images.td
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_add_noret_i32{number_ImageGfx12_1d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12, do_emit_9_operands_647a};
+constexpr Rule rule_ImageGfx12_1d_add_noret_i32{number_ImageGfx12_1d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12, do_emit_9_operands_no_def_647a};
 
 // ImageGfx9_1d_add_i32, images.td
 // (int_amdgcn_image_atomic_add_1d $value, $c0, $descriptor, 0, timm:$bits)
@@ -13362,52 +13682,52 @@ Node* match_int_amdgcn_image_atomic_add_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_cmpswap_noret_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $c1, $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_cmpswap_noret_i32{number_ImageGfx12_2d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12, do_emit_REG_SEQUENCE_f55c};
+constexpr Rule rule_ImageGfx12_2d_cmpswap_noret_i32{number_ImageGfx12_2d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12, do_emit_REG_SEQUENCE_no_def_f55c};
 
 // ImageGfx9_2d_cmpswap_noret_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_cmpswap_noret_i32{number_ImageGfx9_2d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi, do_emit_REG_SEQUENCE_bb58};
+constexpr Rule rule_ImageGfx9_2d_cmpswap_noret_i32{number_ImageGfx9_2d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi, do_emit_REG_SEQUENCE_no_def_bb58};
 
 // ImageGfx90a_2d_cmpswap_noret_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_cmpswap_noret_i32{number_ImageGfx90a_2d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a, do_emit_REG_SEQUENCE_b560};
+constexpr Rule rule_ImageGfx90a_2d_cmpswap_noret_i32{number_ImageGfx90a_2d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_b560};
 
 // ImageGfx10_2d_cmpswap_noret_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_cmpswap_noret_i32{number_ImageGfx10_2d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10, do_emit_REG_SEQUENCE_c772};
+constexpr Rule rule_ImageGfx10_2d_cmpswap_noret_i32{number_ImageGfx10_2d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10, do_emit_REG_SEQUENCE_no_def_c772};
 
 // ImageGfx11_2d_cmpswap_noret_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_cmpswap_noret_i32{number_ImageGfx11_2d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11, do_emit_REG_SEQUENCE_c772};
+constexpr Rule rule_ImageGfx11_2d_cmpswap_noret_i32{number_ImageGfx11_2d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11, do_emit_REG_SEQUENCE_no_def_c772};
 
 // ImageGfx12_2d_cmpswap_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $c1, $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx12_2d_cmpswap_i32{number_ImageGfx12_2d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12_23b1};
+constexpr Rule rule_ImageGfx12_2d_cmpswap_i32{number_ImageGfx12_2d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12_simple_23b1};
 
 // ImageGfx9_2d_cmpswap_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx9_2d_cmpswap_i32{number_ImageGfx9_2d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi_4841};
+constexpr Rule rule_ImageGfx9_2d_cmpswap_i32{number_ImageGfx9_2d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi_simple_4841};
 
 // ImageGfx90a_2d_cmpswap_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx90a_2d_cmpswap_i32{number_ImageGfx90a_2d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a_5551};
+constexpr Rule rule_ImageGfx90a_2d_cmpswap_i32{number_ImageGfx90a_2d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a_simple_5551};
 
 // ImageGfx10_2d_cmpswap_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx10_2d_cmpswap_i32{number_ImageGfx10_2d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10_edb0};
+constexpr Rule rule_ImageGfx10_2d_cmpswap_i32{number_ImageGfx10_2d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10_simple_edb0};
 
 // ImageGfx11_2d_cmpswap_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_2d $value, $expected, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 3, 1, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx11_2d_cmpswap_i32{number_ImageGfx11_2d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11_c1aa};
+constexpr Rule rule_ImageGfx11_2d_cmpswap_i32{number_ImageGfx11_2d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11_simple_c1aa};
 
 Node* match_int_amdgcn_image_atomic_cmpswap_2d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[1].type == vt_i32 &&
@@ -13476,27 +13796,27 @@ Node* match_int_amdgcn_image_atomic_cmpswap_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_or_noret_i32, images.td
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_or_noret_i32{number_ImageGfx9_1d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_vi, do_emit_10_operands_fc46};
+constexpr Rule rule_ImageGfx9_1d_or_noret_i32{number_ImageGfx9_1d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_vi, do_emit_10_operands_no_def_fc46};
 
 // ImageGfx90a_1d_or_noret_i32, images.td
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_or_noret_i32{number_ImageGfx90a_1d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a, do_emit_9_operands_b4d4};
+constexpr Rule rule_ImageGfx90a_1d_or_noret_i32{number_ImageGfx90a_1d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a, do_emit_9_operands_no_def_b4d4};
 
 // ImageGfx10_1d_or_noret_i32, images.td
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_or_noret_i32{number_ImageGfx10_1d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx10_1d_or_noret_i32{number_ImageGfx10_1d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx11_1d_or_noret_i32, images.td
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_or_noret_i32{number_ImageGfx11_1d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx11_1d_or_noret_i32{number_ImageGfx11_1d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx12_1d_or_noret_i32, images.td
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_or_noret_i32{number_ImageGfx12_1d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12, do_emit_9_operands_647a};
+constexpr Rule rule_ImageGfx12_1d_or_noret_i32{number_ImageGfx12_1d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12, do_emit_9_operands_no_def_647a};
 
 // ImageGfx9_1d_or_i32, images.td
 // (int_amdgcn_image_atomic_or_1d $value, $c0, $descriptor, 0, timm:$bits)
@@ -13589,27 +13909,27 @@ Node* match_int_amdgcn_image_atomic_or_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_smax_noret_i32, images.td
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_smax_noret_i32{number_ImageGfx12_2d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12, do_emit_10_operands_265b};
+constexpr Rule rule_ImageGfx12_2d_smax_noret_i32{number_ImageGfx12_2d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12, do_emit_10_operands_no_def_265b};
 
 // ImageGfx9_2d_smax_noret_i32, images.td
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_smax_noret_i32{number_ImageGfx9_2d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_8a95};
+constexpr Rule rule_ImageGfx9_2d_smax_noret_i32{number_ImageGfx9_2d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_no_def_8a95};
 
 // ImageGfx90a_2d_smax_noret_i32, images.td
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_smax_noret_i32{number_ImageGfx90a_2d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_ed6f};
+constexpr Rule rule_ImageGfx90a_2d_smax_noret_i32{number_ImageGfx90a_2d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_ed6f};
 
 // ImageGfx10_2d_smax_noret_i32, images.td
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_smax_noret_i32{number_ImageGfx10_2d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx10_2d_smax_noret_i32{number_ImageGfx10_2d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx11_2d_smax_noret_i32, images.td
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_smax_noret_i32{number_ImageGfx11_2d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx11_2d_smax_noret_i32{number_ImageGfx11_2d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx12_2d_smax_i32, images.td
 // (int_amdgcn_image_atomic_smax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
@@ -13702,27 +14022,27 @@ Node* match_int_amdgcn_image_atomic_smax_2d(Selector& s, Node& n) {
 // ImageGfx12_2d_umin_noret_i32, images.td
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_umin_noret_i32{number_ImageGfx12_2d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12, do_emit_10_operands_265b};
+constexpr Rule rule_ImageGfx12_2d_umin_noret_i32{number_ImageGfx12_2d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12, do_emit_10_operands_no_def_265b};
 
 // ImageGfx9_2d_umin_noret_i32, images.td
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_umin_noret_i32{number_ImageGfx9_2d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_8a95};
+constexpr Rule rule_ImageGfx9_2d_umin_noret_i32{number_ImageGfx9_2d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_no_def_8a95};
 
 // ImageGfx90a_2d_umin_noret_i32, images.td
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_umin_noret_i32{number_ImageGfx90a_2d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_ed6f};
+constexpr Rule rule_ImageGfx90a_2d_umin_noret_i32{number_ImageGfx90a_2d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_ed6f};
 
 // ImageGfx10_2d_umin_noret_i32, images.td
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_umin_noret_i32{number_ImageGfx10_2d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx10_2d_umin_noret_i32{number_ImageGfx10_2d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx11_2d_umin_noret_i32, images.td
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_umin_noret_i32{number_ImageGfx11_2d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx11_2d_umin_noret_i32{number_ImageGfx11_2d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx12_2d_umin_i32, images.td
 // (int_amdgcn_image_atomic_umin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
@@ -13815,102 +14135,102 @@ Node* match_int_amdgcn_image_atomic_umin_2d(Selector& s, Node& n) {
 // ImageGfx12_3d_store_f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_store_f32{number_ImageGfx12_3d_store_f32, inst_IMAGE_STORE_V1_V3_gfx12, do_emit_12_operands_f295};
+constexpr Rule rule_ImageGfx12_3d_store_f32{number_ImageGfx12_3d_store_f32, inst_IMAGE_STORE_V1_V3_gfx12, do_emit_12_operands_no_def_f295};
 
 // ImageGfx9_3d_store_f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_store_f32{number_ImageGfx9_3d_store_f32, inst_IMAGE_STORE_V1_V3, do_emit_REG_SEQUENCE_a92d};
+constexpr Rule rule_ImageGfx9_3d_store_f32{number_ImageGfx9_3d_store_f32, inst_IMAGE_STORE_V1_V3, do_emit_REG_SEQUENCE_no_def_a92d};
 
 // ImageGfx90a_3d_store_f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_store_f32{number_ImageGfx90a_3d_store_f32, inst_IMAGE_STORE_V1_V3_gfx90a, do_emit_REG_SEQUENCE_de73};
+constexpr Rule rule_ImageGfx90a_3d_store_f32{number_ImageGfx90a_3d_store_f32, inst_IMAGE_STORE_V1_V3_gfx90a, do_emit_REG_SEQUENCE_no_def_de73};
 
 // ImageGfx10_3d_store_f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_store_f32{number_ImageGfx10_3d_store_f32, inst_IMAGE_STORE_V1_V3_gfx10, do_emit_REG_SEQUENCE_9a58};
+constexpr Rule rule_ImageGfx10_3d_store_f32{number_ImageGfx10_3d_store_f32, inst_IMAGE_STORE_V1_V3_gfx10, do_emit_REG_SEQUENCE_no_def_9a58};
 
 // ImageGfx11_3d_store_f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_store_f32{number_ImageGfx11_3d_store_f32, inst_IMAGE_STORE_V1_V3_gfx11, do_emit_REG_SEQUENCE_9a58};
+constexpr Rule rule_ImageGfx11_3d_store_f32{number_ImageGfx11_3d_store_f32, inst_IMAGE_STORE_V1_V3_gfx11, do_emit_REG_SEQUENCE_no_def_9a58};
 
 // ImageGfx12_3d_store_v2f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_store_v2f32{number_ImageGfx12_3d_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx12, do_emit_12_operands_f295};
+constexpr Rule rule_ImageGfx12_3d_store_v2f32{number_ImageGfx12_3d_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx12, do_emit_12_operands_no_def_f295};
 
 // ImageGfx9_3d_store_v2f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_store_v2f32{number_ImageGfx9_3d_store_v2f32, inst_IMAGE_STORE_V2_V3, do_emit_REG_SEQUENCE_a92d};
+constexpr Rule rule_ImageGfx9_3d_store_v2f32{number_ImageGfx9_3d_store_v2f32, inst_IMAGE_STORE_V2_V3, do_emit_REG_SEQUENCE_no_def_a92d};
 
 // ImageGfx90a_3d_store_v2f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_store_v2f32{number_ImageGfx90a_3d_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx90a, do_emit_REG_SEQUENCE_de73};
+constexpr Rule rule_ImageGfx90a_3d_store_v2f32{number_ImageGfx90a_3d_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx90a, do_emit_REG_SEQUENCE_no_def_de73};
 
 // ImageGfx10_3d_store_v2f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_store_v2f32{number_ImageGfx10_3d_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx10, do_emit_REG_SEQUENCE_9a58};
+constexpr Rule rule_ImageGfx10_3d_store_v2f32{number_ImageGfx10_3d_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx10, do_emit_REG_SEQUENCE_no_def_9a58};
 
 // ImageGfx11_3d_store_v2f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_store_v2f32{number_ImageGfx11_3d_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx11, do_emit_REG_SEQUENCE_9a58};
+constexpr Rule rule_ImageGfx11_3d_store_v2f32{number_ImageGfx11_3d_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx11, do_emit_REG_SEQUENCE_no_def_9a58};
 
 // ImageGfx12_3d_store_v3f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_store_v3f32{number_ImageGfx12_3d_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx12, do_emit_12_operands_f295};
+constexpr Rule rule_ImageGfx12_3d_store_v3f32{number_ImageGfx12_3d_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx12, do_emit_12_operands_no_def_f295};
 
 // ImageGfx9_3d_store_v3f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_store_v3f32{number_ImageGfx9_3d_store_v3f32, inst_IMAGE_STORE_V3_V3, do_emit_REG_SEQUENCE_a92d};
+constexpr Rule rule_ImageGfx9_3d_store_v3f32{number_ImageGfx9_3d_store_v3f32, inst_IMAGE_STORE_V3_V3, do_emit_REG_SEQUENCE_no_def_a92d};
 
 // ImageGfx90a_3d_store_v3f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_store_v3f32{number_ImageGfx90a_3d_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx90a, do_emit_REG_SEQUENCE_de73};
+constexpr Rule rule_ImageGfx90a_3d_store_v3f32{number_ImageGfx90a_3d_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx90a, do_emit_REG_SEQUENCE_no_def_de73};
 
 // ImageGfx10_3d_store_v3f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_store_v3f32{number_ImageGfx10_3d_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx10, do_emit_REG_SEQUENCE_9a58};
+constexpr Rule rule_ImageGfx10_3d_store_v3f32{number_ImageGfx10_3d_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx10, do_emit_REG_SEQUENCE_no_def_9a58};
 
 // ImageGfx11_3d_store_v3f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_store_v3f32{number_ImageGfx11_3d_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx11, do_emit_REG_SEQUENCE_9a58};
+constexpr Rule rule_ImageGfx11_3d_store_v3f32{number_ImageGfx11_3d_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx11, do_emit_REG_SEQUENCE_no_def_9a58};
 
 // ImageGfx12_3d_store_v4f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 2, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_3d_store_v4f32{number_ImageGfx12_3d_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx12, do_emit_12_operands_f295};
+constexpr Rule rule_ImageGfx12_3d_store_v4f32{number_ImageGfx12_3d_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx12, do_emit_12_operands_no_def_f295};
 
 // ImageGfx9_3d_store_v4f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_3d_store_v4f32{number_ImageGfx9_3d_store_v4f32, inst_IMAGE_STORE_V4_V3, do_emit_REG_SEQUENCE_a92d};
+constexpr Rule rule_ImageGfx9_3d_store_v4f32{number_ImageGfx9_3d_store_v4f32, inst_IMAGE_STORE_V4_V3, do_emit_REG_SEQUENCE_no_def_a92d};
 
 // ImageGfx90a_3d_store_v4f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_3d_store_v4f32{number_ImageGfx90a_3d_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx90a, do_emit_REG_SEQUENCE_de73};
+constexpr Rule rule_ImageGfx90a_3d_store_v4f32{number_ImageGfx90a_3d_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx90a, do_emit_REG_SEQUENCE_no_def_de73};
 
 // ImageGfx10_3d_store_v4f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_3d_store_v4f32{number_ImageGfx10_3d_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx10, do_emit_REG_SEQUENCE_9a58};
+constexpr Rule rule_ImageGfx10_3d_store_v4f32{number_ImageGfx10_3d_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx10, do_emit_REG_SEQUENCE_no_def_9a58};
 
 // ImageGfx11_3d_store_v4f32, images.td
 // (int_amdgcn_image_store_3d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 2, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_3d_store_v4f32{number_ImageGfx11_3d_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx11, do_emit_REG_SEQUENCE_9a58};
+constexpr Rule rule_ImageGfx11_3d_store_v4f32{number_ImageGfx11_3d_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx11, do_emit_REG_SEQUENCE_no_def_9a58};
 
 Node* match_int_amdgcn_image_store_3d(Selector& s, Node& n) {
   switch (n[0].type) {
@@ -14055,102 +14375,102 @@ Node* match_int_amdgcn_image_store_3d(Selector& s, Node& n) {
 // ImageGfx12_2d_store_mip_f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V1_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_mip_f32{number_ImageGfx12_2d_store_mip_f32, inst_IMAGE_STORE_MIP_V1_V3_gfx12, do_emit_12_operands_c178};
+constexpr Rule rule_ImageGfx12_2d_store_mip_f32{number_ImageGfx12_2d_store_mip_f32, inst_IMAGE_STORE_MIP_V1_V3_gfx12, do_emit_12_operands_no_def_c178};
 
 // ImageGfx9_2d_store_mip_f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V1_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_mip_f32{number_ImageGfx9_2d_store_mip_f32, inst_IMAGE_STORE_MIP_V1_V3, do_emit_REG_SEQUENCE_a92d};
+constexpr Rule rule_ImageGfx9_2d_store_mip_f32{number_ImageGfx9_2d_store_mip_f32, inst_IMAGE_STORE_MIP_V1_V3, do_emit_REG_SEQUENCE_no_def_a92d};
 
 // ImageGfx90a_2d_store_mip_f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V1_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_mip_f32{number_ImageGfx90a_2d_store_mip_f32, inst_IMAGE_STORE_MIP_V1_V3_gfx90a, do_emit_REG_SEQUENCE_de73};
+constexpr Rule rule_ImageGfx90a_2d_store_mip_f32{number_ImageGfx90a_2d_store_mip_f32, inst_IMAGE_STORE_MIP_V1_V3_gfx90a, do_emit_REG_SEQUENCE_no_def_de73};
 
 // ImageGfx10_2d_store_mip_f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V1_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_mip_f32{number_ImageGfx10_2d_store_mip_f32, inst_IMAGE_STORE_MIP_V1_V3_gfx10, do_emit_REG_SEQUENCE_78c9};
+constexpr Rule rule_ImageGfx10_2d_store_mip_f32{number_ImageGfx10_2d_store_mip_f32, inst_IMAGE_STORE_MIP_V1_V3_gfx10, do_emit_REG_SEQUENCE_no_def_78c9};
 
 // ImageGfx11_2d_store_mip_f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V1_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_mip_f32{number_ImageGfx11_2d_store_mip_f32, inst_IMAGE_STORE_MIP_V1_V3_gfx11, do_emit_REG_SEQUENCE_78c9};
+constexpr Rule rule_ImageGfx11_2d_store_mip_f32{number_ImageGfx11_2d_store_mip_f32, inst_IMAGE_STORE_MIP_V1_V3_gfx11, do_emit_REG_SEQUENCE_no_def_78c9};
 
 // ImageGfx12_2d_store_mip_v2f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V2_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_mip_v2f32{number_ImageGfx12_2d_store_mip_v2f32, inst_IMAGE_STORE_MIP_V2_V3_gfx12, do_emit_12_operands_c178};
+constexpr Rule rule_ImageGfx12_2d_store_mip_v2f32{number_ImageGfx12_2d_store_mip_v2f32, inst_IMAGE_STORE_MIP_V2_V3_gfx12, do_emit_12_operands_no_def_c178};
 
 // ImageGfx9_2d_store_mip_v2f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V2_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_mip_v2f32{number_ImageGfx9_2d_store_mip_v2f32, inst_IMAGE_STORE_MIP_V2_V3, do_emit_REG_SEQUENCE_a92d};
+constexpr Rule rule_ImageGfx9_2d_store_mip_v2f32{number_ImageGfx9_2d_store_mip_v2f32, inst_IMAGE_STORE_MIP_V2_V3, do_emit_REG_SEQUENCE_no_def_a92d};
 
 // ImageGfx90a_2d_store_mip_v2f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V2_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_mip_v2f32{number_ImageGfx90a_2d_store_mip_v2f32, inst_IMAGE_STORE_MIP_V2_V3_gfx90a, do_emit_REG_SEQUENCE_de73};
+constexpr Rule rule_ImageGfx90a_2d_store_mip_v2f32{number_ImageGfx90a_2d_store_mip_v2f32, inst_IMAGE_STORE_MIP_V2_V3_gfx90a, do_emit_REG_SEQUENCE_no_def_de73};
 
 // ImageGfx10_2d_store_mip_v2f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V2_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_mip_v2f32{number_ImageGfx10_2d_store_mip_v2f32, inst_IMAGE_STORE_MIP_V2_V3_gfx10, do_emit_REG_SEQUENCE_78c9};
+constexpr Rule rule_ImageGfx10_2d_store_mip_v2f32{number_ImageGfx10_2d_store_mip_v2f32, inst_IMAGE_STORE_MIP_V2_V3_gfx10, do_emit_REG_SEQUENCE_no_def_78c9};
 
 // ImageGfx11_2d_store_mip_v2f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V2_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_mip_v2f32{number_ImageGfx11_2d_store_mip_v2f32, inst_IMAGE_STORE_MIP_V2_V3_gfx11, do_emit_REG_SEQUENCE_78c9};
+constexpr Rule rule_ImageGfx11_2d_store_mip_v2f32{number_ImageGfx11_2d_store_mip_v2f32, inst_IMAGE_STORE_MIP_V2_V3_gfx11, do_emit_REG_SEQUENCE_no_def_78c9};
 
 // ImageGfx12_2d_store_mip_v3f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V3_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_mip_v3f32{number_ImageGfx12_2d_store_mip_v3f32, inst_IMAGE_STORE_MIP_V3_V3_gfx12, do_emit_12_operands_c178};
+constexpr Rule rule_ImageGfx12_2d_store_mip_v3f32{number_ImageGfx12_2d_store_mip_v3f32, inst_IMAGE_STORE_MIP_V3_V3_gfx12, do_emit_12_operands_no_def_c178};
 
 // ImageGfx9_2d_store_mip_v3f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V3_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_mip_v3f32{number_ImageGfx9_2d_store_mip_v3f32, inst_IMAGE_STORE_MIP_V3_V3, do_emit_REG_SEQUENCE_a92d};
+constexpr Rule rule_ImageGfx9_2d_store_mip_v3f32{number_ImageGfx9_2d_store_mip_v3f32, inst_IMAGE_STORE_MIP_V3_V3, do_emit_REG_SEQUENCE_no_def_a92d};
 
 // ImageGfx90a_2d_store_mip_v3f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V3_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_mip_v3f32{number_ImageGfx90a_2d_store_mip_v3f32, inst_IMAGE_STORE_MIP_V3_V3_gfx90a, do_emit_REG_SEQUENCE_de73};
+constexpr Rule rule_ImageGfx90a_2d_store_mip_v3f32{number_ImageGfx90a_2d_store_mip_v3f32, inst_IMAGE_STORE_MIP_V3_V3_gfx90a, do_emit_REG_SEQUENCE_no_def_de73};
 
 // ImageGfx10_2d_store_mip_v3f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V3_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_mip_v3f32{number_ImageGfx10_2d_store_mip_v3f32, inst_IMAGE_STORE_MIP_V3_V3_gfx10, do_emit_REG_SEQUENCE_78c9};
+constexpr Rule rule_ImageGfx10_2d_store_mip_v3f32{number_ImageGfx10_2d_store_mip_v3f32, inst_IMAGE_STORE_MIP_V3_V3_gfx10, do_emit_REG_SEQUENCE_no_def_78c9};
 
 // ImageGfx11_2d_store_mip_v3f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V3_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_mip_v3f32{number_ImageGfx11_2d_store_mip_v3f32, inst_IMAGE_STORE_MIP_V3_V3_gfx11, do_emit_REG_SEQUENCE_78c9};
+constexpr Rule rule_ImageGfx11_2d_store_mip_v3f32{number_ImageGfx11_2d_store_mip_v3f32, inst_IMAGE_STORE_MIP_V3_V3_gfx11, do_emit_REG_SEQUENCE_no_def_78c9};
 
 // ImageGfx12_2d_store_mip_v4f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V4_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_mip_v4f32{number_ImageGfx12_2d_store_mip_v4f32, inst_IMAGE_STORE_MIP_V4_V3_gfx12, do_emit_12_operands_c178};
+constexpr Rule rule_ImageGfx12_2d_store_mip_v4f32{number_ImageGfx12_2d_store_mip_v4f32, inst_IMAGE_STORE_MIP_V4_V3_gfx12, do_emit_12_operands_no_def_c178};
 
 // ImageGfx9_2d_store_mip_v4f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V4_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_mip_v4f32{number_ImageGfx9_2d_store_mip_v4f32, inst_IMAGE_STORE_MIP_V4_V3, do_emit_REG_SEQUENCE_a92d};
+constexpr Rule rule_ImageGfx9_2d_store_mip_v4f32{number_ImageGfx9_2d_store_mip_v4f32, inst_IMAGE_STORE_MIP_V4_V3, do_emit_REG_SEQUENCE_no_def_a92d};
 
 // ImageGfx90a_2d_store_mip_v4f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V4_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_mip_v4f32{number_ImageGfx90a_2d_store_mip_v4f32, inst_IMAGE_STORE_MIP_V4_V3_gfx90a, do_emit_REG_SEQUENCE_de73};
+constexpr Rule rule_ImageGfx90a_2d_store_mip_v4f32{number_ImageGfx90a_2d_store_mip_v4f32, inst_IMAGE_STORE_MIP_V4_V3_gfx90a, do_emit_REG_SEQUENCE_no_def_de73};
 
 // ImageGfx10_2d_store_mip_v4f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V4_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_mip_v4f32{number_ImageGfx10_2d_store_mip_v4f32, inst_IMAGE_STORE_MIP_V4_V3_gfx10, do_emit_REG_SEQUENCE_78c9};
+constexpr Rule rule_ImageGfx10_2d_store_mip_v4f32{number_ImageGfx10_2d_store_mip_v4f32, inst_IMAGE_STORE_MIP_V4_V3_gfx10, do_emit_REG_SEQUENCE_no_def_78c9};
 
 // ImageGfx11_2d_store_mip_v4f32, images.td
 // (int_amdgcn_image_store_mip_2d $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_MIP_V4_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_mip_v4f32{number_ImageGfx11_2d_store_mip_v4f32, inst_IMAGE_STORE_MIP_V4_V3_gfx11, do_emit_REG_SEQUENCE_78c9};
+constexpr Rule rule_ImageGfx11_2d_store_mip_v4f32{number_ImageGfx11_2d_store_mip_v4f32, inst_IMAGE_STORE_MIP_V4_V3_gfx11, do_emit_REG_SEQUENCE_no_def_78c9};
 
 Node* match_int_amdgcn_image_store_mip_2d(Selector& s, Node& n) {
   switch (n[0].type) {
@@ -14295,12 +14615,12 @@ Node* match_int_amdgcn_image_store_mip_2d(Selector& s, Node& n) {
 // BufferRawConstant_fadd_noret_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_fadd_noret_f32{number_BufferRawConstant_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_fadd_noret_f32{number_BufferRawConstant_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_fadd_noret_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_fadd_noret_f32{number_Gfx12BufferRawConstant_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_fadd_noret_f32{number_Gfx12BufferRawConstant_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_fadd_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -14315,12 +14635,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_fadd_f32{number_Gfx12BufferRawConstan
 // BufferRaw_fadd_noret_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_fadd_noret_f32{number_BufferRaw_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_fadd_noret_f32{number_BufferRaw_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_fadd_noret_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_fadd_noret_f32{number_Gfx12BufferRaw_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_fadd_noret_f32{number_Gfx12BufferRaw_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_fadd_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fadd $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -14414,12 +14734,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_fadd(Selector& s, Node& n) {
 // BufferRawConstant_sub_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_sub_noret_i32{number_BufferRawConstant_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_sub_noret_i32{number_BufferRawConstant_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_sub_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_sub_noret_i32{number_Gfx12BufferRawConstant_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_sub_noret_i32{number_Gfx12BufferRawConstant_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_sub_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -14434,12 +14754,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_sub_i32{number_Gfx12BufferRawConstant
 // BufferRaw_sub_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_sub_noret_i32{number_BufferRaw_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_sub_noret_i32{number_BufferRaw_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_sub_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_sub_noret_i32{number_Gfx12BufferRaw_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_sub_noret_i32{number_Gfx12BufferRaw_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_sub_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -14524,12 +14844,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_sub_i32_i32_imm_67f6(Selector& s, Node&
 // BufferRawConstant_sub_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_sub_noret_i64{number_BufferRawConstant_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_sub_noret_i64{number_BufferRawConstant_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_sub_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_sub_noret_i64{number_Gfx12BufferRawConstant_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_sub_noret_i64{number_Gfx12BufferRawConstant_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_sub_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -14544,12 +14864,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_sub_i64{number_Gfx12BufferRawConstant
 // BufferRaw_sub_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_sub_noret_i64{number_BufferRaw_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_sub_noret_i64{number_BufferRaw_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_sub_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_sub_noret_i64{number_Gfx12BufferRaw_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_sub_noret_i64{number_Gfx12BufferRaw_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_sub_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_sub $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -15558,12 +15878,12 @@ Node* match_int_amdgcn_raw_buffer_load(Selector& s, Node& n) {
 // BufferStructConstant_fadd_noret_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_fadd_noret_f32{number_BufferStructConstant_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_fadd_noret_f32{number_BufferStructConstant_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_fadd_noret_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_fadd_noret_f32{number_Gfx12BufferStructConstant_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_fadd_noret_f32{number_Gfx12BufferStructConstant_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_fadd_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -15578,12 +15898,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_fadd_f32{number_Gfx12BufferStructC
 // BufferStruct_fadd_noret_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_fadd_noret_f32{number_BufferStruct_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_fadd_noret_f32{number_BufferStruct_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_fadd_noret_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_fadd_noret_f32{number_Gfx12BufferStruct_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_fadd_noret_f32{number_Gfx12BufferStruct_fadd_noret_f32, inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_fadd_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fadd $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -15677,12 +15997,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_fadd(Selector& s, Node& n) {
 // BufferStructConstant_or_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_or_noret_i32{number_BufferStructConstant_or_noret_i32, inst_BUFFER_ATOMIC_OR_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_or_noret_i32{number_BufferStructConstant_or_noret_i32, inst_BUFFER_ATOMIC_OR_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_or_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_or_noret_i32{number_Gfx12BufferStructConstant_or_noret_i32, inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_or_noret_i32{number_Gfx12BufferStructConstant_or_noret_i32, inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_or_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -15697,12 +16017,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_or_i32{number_Gfx12BufferStructCon
 // BufferStruct_or_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_or_noret_i32{number_BufferStruct_or_noret_i32, inst_BUFFER_ATOMIC_OR_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_or_noret_i32{number_BufferStruct_or_noret_i32, inst_BUFFER_ATOMIC_OR_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_or_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_or_noret_i32{number_Gfx12BufferStruct_or_noret_i32, inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_or_noret_i32{number_Gfx12BufferStruct_or_noret_i32, inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_or_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -15787,12 +16107,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_or_i32_i32_imm_f7f8(Selector& s, Nod
 // BufferStructConstant_or_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_or_noret_i64{number_BufferStructConstant_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_or_noret_i64{number_BufferStructConstant_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_or_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_or_noret_i64{number_Gfx12BufferStructConstant_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_or_noret_i64{number_Gfx12BufferStructConstant_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_or_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -15807,12 +16127,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_or_i64{number_Gfx12BufferStructCon
 // BufferStruct_or_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_or_noret_i64{number_BufferStruct_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_or_noret_i64{number_BufferStruct_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_or_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_or_noret_i64{number_Gfx12BufferStruct_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_or_noret_i64{number_Gfx12BufferStruct_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_or_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_or $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -15915,12 +16235,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_or(Selector& s, Node& n) {
 // BufferStructConstant_sub_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_sub_noret_i32{number_BufferStructConstant_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_sub_noret_i32{number_BufferStructConstant_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_sub_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_sub_noret_i32{number_Gfx12BufferStructConstant_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_sub_noret_i32{number_Gfx12BufferStructConstant_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_sub_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -15935,12 +16255,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_sub_i32{number_Gfx12BufferStructCo
 // BufferStruct_sub_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_sub_noret_i32{number_BufferStruct_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_sub_noret_i32{number_BufferStruct_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_sub_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_sub_noret_i32{number_Gfx12BufferStruct_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_sub_noret_i32{number_Gfx12BufferStruct_sub_noret_i32, inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_sub_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -16025,12 +16345,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_sub_i32_i32_imm_f7f8(Selector& s, No
 // BufferStructConstant_sub_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_sub_noret_i64{number_BufferStructConstant_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_sub_noret_i64{number_BufferStructConstant_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_sub_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_sub_noret_i64{number_Gfx12BufferStructConstant_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_sub_noret_i64{number_Gfx12BufferStructConstant_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_sub_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -16045,12 +16365,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_sub_i64{number_Gfx12BufferStructCo
 // BufferStruct_sub_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_sub_noret_i64{number_BufferStruct_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_sub_noret_i64{number_BufferStruct_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_sub_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_sub_noret_i64{number_Gfx12BufferStruct_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_sub_noret_i64{number_Gfx12BufferStruct_sub_noret_i64, inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_sub_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_sub $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -16153,12 +16473,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_sub(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_F16_v8f32, matrices.td
 // (int_amdgcn_swmmac_f32_16x16x32_f16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_F16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_F16_v8f32{number_Sparse_F32_16X16X32_F16_v8f32, inst_V_SWMMAC_F32_16X16X32_F16_w32_twoaddr, do_emit_9_operands_1e9c};
+constexpr Rule rule_Sparse_F32_16X16X32_F16_v8f32{number_Sparse_F32_16X16X32_F16_v8f32, inst_V_SWMMAC_F32_16X16X32_F16_w32_twoaddr, do_emit_9_operands_simple_1e9c};
 
 // Sparse_F32_16X16X32_F16_v4f32, matrices.td
 // (int_amdgcn_swmmac_f32_16x16x32_f16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_F16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_F16_v4f32{number_Sparse_F32_16X16X32_F16_v4f32, inst_V_SWMMAC_F32_16X16X32_F16_w64_twoaddr, do_emit_9_operands_1e9c};
+constexpr Rule rule_Sparse_F32_16X16X32_F16_v4f32{number_Sparse_F32_16X16X32_F16_v4f32, inst_V_SWMMAC_F32_16X16X32_F16_w64_twoaddr, do_emit_9_operands_simple_1e9c};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_f16(Selector& s, Node& n) {
   Outputs n3_SWMMACIndex16;
@@ -16189,12 +16509,12 @@ Node* match_int_amdgcn_swmmac_f32_16x16x32_f16(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_FP8_BF8_v8f32, matrices.td
 // (int_amdgcn_swmmac_f32_16x16x32_fp8_bf8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v8f32{number_Sparse_F32_16X16X32_FP8_BF8_v8f32, inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr, do_emit_5_operands_cdff};
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v8f32{number_Sparse_F32_16X16X32_FP8_BF8_v8f32, inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr, do_emit_inputs};
 
 // Sparse_F32_16X16X32_FP8_BF8_v4f32, matrices.td
 // (int_amdgcn_swmmac_f32_16x16x32_fp8_bf8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v4f32{number_Sparse_F32_16X16X32_FP8_BF8_v4f32, inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr, do_emit_5_operands_cdff};
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_BF8_v4f32{number_Sparse_F32_16X16X32_FP8_BF8_v4f32, inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr, do_emit_inputs};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8(Selector& s, Node& n) {
   Outputs n3_SWMMACIndex16;

@@ -35,16 +35,19 @@ SHARED Node* choose_2_inputs_ecf6(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_ee55(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_049d(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_0953(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_09cc(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_0ff8(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_1382(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_1422(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_16ac(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_1e4c(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_1e91(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_207c(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_57d9(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_63d2(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8374(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8400(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_3_inputs_990a(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_8e2e(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_9f6c(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_DS1Addr1Offset_9af7(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset);
 SHARED Node* choose_3_inputs_DS1Addr1Offset_a2a5(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset);
@@ -72,8 +75,10 @@ SHARED Node* choose_3_inputs_db55(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_f40a(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_f824(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_f9e2(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_4_inputs_2459(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_4_inputs_393f(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_4_inputs_7677(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_4_inputs_9202(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_4_inputs_953b(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_4_inputs_DS128Bit8ByteAligned_6a4a(Selector& s, Node& n, Rule rule, const Outputs& n1_DS128Bit8ByteAligned);
 SHARED Node* choose_4_inputs_DS64Bit4ByteAligned_08a4(Selector& s, Node& n, Rule rule, const Outputs& n1_DS64Bit4ByteAligned);
@@ -81,15 +86,19 @@ SHARED Node* choose_4_inputs_GlobalSAddr_08a3(Selector& s, Node& n, Rule rule, c
 SHARED Node* choose_4_inputs_GlobalSAddr_13b6(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr);
 SHARED Node* choose_4_inputs_GlobalSAddr_7f49(Selector& s, Node& n, Rule rule, const Outputs& n1_GlobalSAddr);
 SHARED Node* choose_4_inputs_GlobalSAddr_9948(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr);
-SHARED Node* choose_4_inputs_VOP3ModsNonCanonicalizing_43eb(Selector& s, Node& n, Rule rule, const Outputs& n2_VOP3ModsNonCanonicalizing);
-SHARED Node* choose_4_inputs_VOP3Mods_3843(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods);
+SHARED Node* choose_4_inputs_VOP3Mods_e624(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods);
 SHARED Node* choose_4_inputs_VOP3PMods_0d8d(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods);
 SHARED Node* choose_4_inputs_VOP3PMods_7d59(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods);
+SHARED Node* choose_5_inputs_1ff7(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_5_inputs_2b8e(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_5_inputs_9403(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_5_inputs_BUFSOffset_60af(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset);
 SHARED Node* choose_5_inputs_BUFSOffset_eac0(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset);
 SHARED Node* choose_5_inputs_SWMMACIndex16_080b(Selector& s, Node& n, Rule rule, const Outputs& n3_SWMMACIndex16);
 SHARED Node* choose_5_inputs_SWMMACIndex8_4679(Selector& s, Node& n, Rule rule, const Outputs& n3_SWMMACIndex8);
+SHARED Node* choose_5_inputs_VOP3ModsNonCanonicalizing_c713(Selector& s, Node& n, Rule rule, const Outputs& n2_VOP3ModsNonCanonicalizing);
+SHARED Node* choose_5_inputs_VOP3ModsNonCanonicalizing_d7a6(Selector& s, Node& n, Rule rule, const Outputs& n2_VOP3ModsNonCanonicalizing);
+SHARED Node* choose_5_inputs_bad0(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_5_inputs_db4b(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_6_inputs_70e0(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_6_inputs_BUFSOffset_3373(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset);
@@ -98,7 +107,7 @@ SHARED Node* choose_6_inputs_BUFSOffset_b91c(Selector& s, Node& n, Rule rule, co
 SHARED Node* choose_6_inputs_BUFSOffset_d0a7(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset);
 SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_7054(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
 SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_82f9(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
-SHARED Node* choose_6_inputs_VOP3Mods_1bc0(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods, const Outputs& n2_VOP3Mods);
+SHARED Node* choose_6_inputs_VOP3Mods_0426(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods);
 SHARED Node* choose_6_inputs_VOP3PMadMixModsExt_VOP3PMadMixMods_1638(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMadMixModsExt, const Outputs& n1_VOP3PMadMixMods, const Outputs& n2_VOP3PMadMixMods);
 SHARED Node* choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_8364(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMadMixMods, const Outputs& n1_VOP3PMadMixModsExt, const Outputs& n2_VOP3PMadMixMods);
 SHARED Node* choose_6_inputs_VOP3PMadMixMods_VOP3PMadMixModsExt_ea3a(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMadMixMods, const Outputs& n1_VOP3PMadMixMods, const Outputs& n2_VOP3PMadMixModsExt);
@@ -109,147 +118,151 @@ SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_2758(Selector& s, Node& n, 
 SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_6b06(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
 SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_99ab(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
 SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_d5f5(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
-SHARED Node* choose_7_inputs_accf(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_955d(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
-SHARED Node* choose_8_inputs_SWMMACIndex16_7db3(Selector& s, Node& n, Rule rule, const Outputs& n5_SWMMACIndex16);
-SHARED Node* choose_8_inputs_SWMMACIndex8_ba6b(Selector& s, Node& n, Rule rule, const Outputs& n5_SWMMACIndex8);
-Operand emit_10_operands_25a8(Emitter& e, Node* const* in, Inst last);
-Operand emit_10_operands_265b(Emitter& e, Node* const* in, Inst last);
-Operand emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_070b(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_1629(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_44f6(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_fd12(Emitter& e, Node* const* in, Inst last);
-Operand emit_12_operands_8255(Emitter& e, Node* const* in, Inst last);
-Operand emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last);
-Operand emit_1_operands_26ed(Emitter& e, Node* const* in, Inst last);
-Operand emit_1_operands_2d0f(Emitter& e, Node* const* in, Inst last);
-Operand emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_1432(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_1b53(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_e809(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_1239(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_198d(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_1be9(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_3418(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_367c(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_36ae(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_3fac(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_44e6(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_4682(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_6973(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_6b17(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_8aeb(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_90b8(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_957c(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_a77e(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_a7e8(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_a8f9(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_c98a(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_d5e4(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_d780(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_f871(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_fa15(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_ea41(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_133a(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_1524(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_159f(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_8c18(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_bf09(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_d015(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_ec64(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last);
-Operand emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last);
-Operand emit_8_operands_43a5(Emitter& e, Node* const* in, Inst last);
-Operand emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_21c1(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_47f9(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_4ae9(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_647a(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_6c91(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_ecc3(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_f449(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_5c22(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_3915(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_OR_B32_e64_9036(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_c8f8(Emitter& e, Node* const* in, Inst last);
-Operand emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_7d7e(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_02f2(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_0898(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_1a9e(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_4fa8(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_5738(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_5a14(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_60d8(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_6c3b(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_6dc5(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_75ac(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_8a95(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_fc3c(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_1b0c(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_7027(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN_2388(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_e864(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_f254(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN_29a6(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN_ccc8(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_b82c(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_a198(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_a3ab(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_aeb6(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_b706(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_c76b(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_f289(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_f728(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_f8b4(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_AND_B32_S_ANDN2_B32_d87d(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_AND_B64_S_ANDN2_B64_cd73(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_FLBIT_I32_B64_S_MOV_B32_8a15(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_4364(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_6027(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_7518(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_88a7(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_8a61(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_b54c(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_cfd4(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_fd69(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F16_e64_0379(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F16_fake16_e64_0614(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F32_e64_6cfa(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_SUB_U32_e64_73bd(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_XOR_B32_e64_1733(Emitter& e, Node* const* in, Inst last);
+SHARED Node* choose_8_inputs_VOP3Mods_7b8e(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods, const Outputs& n2_VOP3Mods);
+SHARED Node* choose_8_inputs_e204(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_9_inputs_SWMMACIndex16_1e9d(Selector& s, Node& n, Rule rule, const Outputs& n5_SWMMACIndex16);
+SHARED Node* choose_9_inputs_SWMMACIndex8_ded9(Selector& s, Node& n, Rule rule, const Outputs& n5_SWMMACIndex8);
+Operand emit_10_operands_25a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_265b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_fc46(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_no_def_265b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_no_def_fc46(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_1629(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_44f6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_81f5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_fd12(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_no_def_81f5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_no_def_fd12(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_simple_070b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_12_operands_no_def_8255(Emitter& e, Operand* const* in, Inst last);
+Operand emit_1_operands_26ed(Emitter& e, Operand* const* in, Inst last);
+Operand emit_1_operands_2d0f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_1_operands_ca51(Emitter& e, Operand* const* in, Inst last);
+Operand emit_1_operands_move_ca51(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_1432(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_1b53(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_e809(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_90b8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_a8f9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_1239(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_198d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_1be9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_3418(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_367c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_36ae(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_3fac(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_44e6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_4682(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_6973(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_6b17(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_8aeb(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_957c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_a77e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_d5e4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_d780(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_f871(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_fa15(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_0da9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_4a4c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_ae14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_ea41(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_no_def_4a4c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_no_def_ae14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_1524(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_cdff(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_d015(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_no_def_cbcc(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_no_def_cdff(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_9a62(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_no_def_9a62(Emitter& e, Operand* const* in, Inst last);
+Operand emit_7_operands_no_def_6b75(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_47f9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_647a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_6c91(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_b4d4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_no_def_647a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_no_def_b4d4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_21c1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_2b5e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_4ae9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_9e17(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_ecc3(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_81a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_simple_2e45(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_simple_3915(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_BFI_B32_e64_simple_767a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_simple_9ba8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_OR_B32_e64_simple_9036(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_simple_c35f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_no_def_5c22(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_no_def_c8f8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_simple_4c21(Emitter& e, Operand* const* in, Inst last);
+Operand emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_simple_7d7e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_07a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_1a9e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_4fa8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_5a14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_60d8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_6dc5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_8a95(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_simple_fc3c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_simple_1b0c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_simple_7027(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN_2388(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_simple_e864(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_simple_f254(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN_29a6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN_ccc8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_simple_b82c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_a3ab(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_aeb6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_ed6f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_02f2(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_07a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_0898(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_5738(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_5a14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_6c3b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_75ac(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_8a95(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_a198(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_b706(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_c76b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_ed6f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_f289(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_f728(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_f8b4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_AND_B32_S_ANDN2_B32_d87d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_AND_B64_S_ANDN2_B64_cd73(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_FLBIT_I32_B64_S_MOV_B32_simple_8a15(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_88a7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_8a61(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_b54c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_cfd4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_4364(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_6027(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_7518(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_88a7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_8a61(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_b54c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_fd69(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_19b1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_simple_c1e5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_8e2c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_simple_ba28(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F16_e64_simple_0379(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F16_fake16_e64_simple_0614(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F32_e64_simple_6cfa(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_SUB_U32_e64_simple_73bd(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_XOR_B32_e64_simple_1733(Emitter& e, Operand* const* in, Inst last);
 bool guard_AsWord(const Selector& s, const Node& p0);
 bool guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(const Selector& s, const Node& p0);
 bool guard_BufferOffset12(const Selector& s, const Node& p0);
@@ -404,11 +417,11 @@ Outputs* match_GlobalSAddr_i64_i64_add_8c29(Selector& s, Node& n, Outputs& out) 
   }
   if (n[1].opcode == op_imm && !n[0].divergent &&
       guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
-    return out.set(3, n[0], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[1]), n);
+    return out.set(3, n[0], s.made(do_emit_1_operands_move_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[1]), n);
   }
   if (n[0].opcode == op_imm && !n[1].divergent &&
       guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[0])) {
-    return out.set(3, n[1], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[0]), n);
+    return out.set(3, n[1], s.made(do_emit_1_operands_move_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[0]), n);
   }
   return nullptr;
 }
@@ -446,7 +459,7 @@ Outputs* match_GlobalSAddr_i64_i64_31a7(Selector& s, Node& n, Outputs& out) {
           break;
         }
         if (!n[0].divergent && guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
-          return out.set(3, n[0], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[1]), n);
+          return out.set(3, n[0], s.made(do_emit_1_operands_move_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[1]), n);
         }
       }
       break;
@@ -490,7 +503,7 @@ Outputs* match_GlobalSAddr_i64_i64_31a7(Selector& s, Node& n, Outputs& out) {
       }
       if (!n[0].divergent && guard_disjoint_known_zero_value_158e(s, n, n[0], n[1]) &&
           guard_getGeneration_hasFlatInstOffsets_value_9_11_8d89(s, n[1])) {
-        return out.set(3, n[0], s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[1]), n);
+        return out.set(3, n[0], s.made(do_emit_1_operands_move_ca51, inst_V_MOV_B32_e32, {}), s.literal(n[1]), n);
       }
     }
     break;
@@ -498,7 +511,7 @@ Outputs* match_GlobalSAddr_i64_i64_31a7(Selector& s, Node& n, Outputs& out) {
     break;
   }
   if (!n.divergent) {
-    return out.set(3, n, s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.fixed(fixed_i32_0));
+    return out.set(3, n, s.made(do_emit_1_operands_move_ca51, inst_V_MOV_B32_e32, {}), s.fixed(fixed_i32_0));
   }
   return nullptr;
 }
@@ -625,12 +638,12 @@ Outputs* match_VOP3PMods_v2i16(Selector& s, Node& n, Outputs& out) {
 // HardwareExp, float-approximate.td
 // (AMDGPUexp (VOP3Mods $a, $am))
 // => (V_EXP_F32_e64 $am, $a)
-constexpr Rule rule_HardwareExp{number_HardwareExp, inst_V_EXP_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_HardwareExp{number_HardwareExp, inst_V_EXP_F32_e64, do_emit_inputs};
 
 Node* match_AMDGPUexp(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
   if (n.type == vt_f32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-    return choose_2_inputs_VOP3Mods_3499(s, n, rule_HardwareExp, n0_VOP3Mods);
+    return choose_4_inputs_VOP3Mods_e624(s, n, rule_HardwareExp, n0_VOP3Mods);
   }
   return nullptr;
 }
@@ -638,14 +651,14 @@ Node* match_AMDGPUexp(Selector& s, Node& n) {
 // F32MultiplyLegacy, float-arithmetic.td
 // (AMDGPUfmul_legacy (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_LEGACY_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32MultiplyLegacy{number_F32MultiplyLegacy, inst_V_MUL_LEGACY_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F32MultiplyLegacy{number_F32MultiplyLegacy, inst_V_MUL_LEGACY_F32_e64, do_emit_inputs};
 
 Node* match_AMDGPUfmul_legacy(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
   Outputs n1_VOP3Mods;
   if (n.type == vt_f32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
       match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-    return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32MultiplyLegacy, n0_VOP3Mods, n1_VOP3Mods);
+    return choose_6_inputs_VOP3Mods_0426(s, n, rule_F32MultiplyLegacy, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -985,7 +998,7 @@ Node* match_SIload_d16_lo_i8(Selector& s, Node& n) {
 // SMul24High, mad24.td
 // (AMDGPUmulhi_i24 $a, $b)
 // => (V_MUL_HI_I32_I24_e64 $a, $b)
-constexpr Rule rule_SMul24High{number_SMul24High, inst_V_MUL_HI_I32_I24_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SMul24High{number_SMul24High, inst_V_MUL_HI_I32_I24_e64, do_emit_inputs};
 
 Node* match_AMDGPUmulhi_i24(Selector& s, Node& n) {
   if (n.type == vt_i32) {
@@ -997,7 +1010,7 @@ Node* match_AMDGPUmulhi_i24(Selector& s, Node& n) {
 // UMul24High, mad24.td
 // (AMDGPUmulhi_u24 $a, $b)
 // => (V_MUL_HI_U32_U24_e64 $a, $b)
-constexpr Rule rule_UMul24High{number_UMul24High, inst_V_MUL_HI_U32_U24_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UMul24High{number_UMul24High, inst_V_MUL_HI_U32_U24_e64, do_emit_inputs};
 
 Node* match_AMDGPUmulhi_u24(Selector& s, Node& n) {
   if (n.type == vt_i32) {
@@ -1009,12 +1022,12 @@ Node* match_AMDGPUmulhi_u24(Selector& s, Node& n) {
 // HardwareReciprocalRoot, float-approximate.td
 // (AMDGPUrsq (VOP3Mods $a, $am))
 // => (V_RSQ_F32_e64 $am, $a)
-constexpr Rule rule_HardwareReciprocalRoot{number_HardwareReciprocalRoot, inst_V_RSQ_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_HardwareReciprocalRoot{number_HardwareReciprocalRoot, inst_V_RSQ_F32_e64, do_emit_inputs};
 
 Node* match_AMDGPUrsq(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
   if (n.type == vt_f32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-    return choose_2_inputs_VOP3Mods_3499(s, n, rule_HardwareReciprocalRoot, n0_VOP3Mods);
+    return choose_4_inputs_VOP3Mods_e624(s, n, rule_HardwareReciprocalRoot, n0_VOP3Mods);
   }
   return nullptr;
 }
@@ -1022,7 +1035,7 @@ Node* match_AMDGPUrsq(Selector& s, Node& n) {
 // SMax3Node, med3.td
 // (AMDGPUsmax3 $a, $b, $c)
 // => (V_MAX3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMax3Node{number_SMax3Node, inst_V_MAX3_I32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_SMax3Node{number_SMax3Node, inst_V_MAX3_I32_e64, do_emit_inputs};
 
 Node* match_AMDGPUsmax3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -1034,7 +1047,7 @@ Node* match_AMDGPUsmax3(Selector& s, Node& n) {
 // UMax3Node, med3.td
 // (AMDGPUumax3 $a, $b, $c)
 // => (V_MAX3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMax3Node{number_UMax3Node, inst_V_MAX3_U32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_UMax3Node{number_UMax3Node, inst_V_MAX3_U32_e64, do_emit_inputs};
 
 Node* match_AMDGPUumax3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -1061,7 +1074,7 @@ constexpr Rule rule_Carry_add_sext{number_Carry_add_sext, inst_V_SUBB_U32_e64, d
 // NarrowUnsignedMad, mad24.td
 // (add (mul $a, $b), $c)
 // => (V_MAD_U32_U24_e64 $a, $b, $c)
-constexpr Rule rule_NarrowUnsignedMad{number_NarrowUnsignedMad, inst_V_MAD_U32_U24_e64, do_emit_4_operands_4a4c};
+constexpr Rule rule_NarrowUnsignedMad{number_NarrowUnsignedMad, inst_V_MAD_U32_U24_e64, do_emit_inputs};
 
 // ShiftAddUniform3, fused.td
 // (add (shl $a, 3), $b)
@@ -1071,7 +1084,7 @@ constexpr Rule rule_ShiftAddUniform3{number_ShiftAddUniform3, inst_S_LSHL3_ADD_U
 // NarrowSignedMad, mad24.td
 // (add (mul $a, $b), $c)
 // => (V_MAD_I32_I24_e64 $a, $b, $c)
-constexpr Rule rule_NarrowSignedMad{number_NarrowSignedMad, inst_V_MAD_I32_I24_e64, do_emit_4_operands_4a4c};
+constexpr Rule rule_NarrowSignedMad{number_NarrowSignedMad, inst_V_MAD_I32_I24_e64, do_emit_inputs};
 
 // ShiftAddUniform2, fused.td
 // (add (shl $a, 2), $b)
@@ -1086,47 +1099,47 @@ constexpr Rule rule_ShiftAddUniform1{number_ShiftAddUniform1, inst_S_LSHL1_ADD_U
 // UMad24, mad24.td
 // (add (AMDGPUmul_u24 $a, $b), $c)
 // => (V_MAD_U32_U24_e64 $a, $b, $c)
-constexpr Rule rule_UMad24{number_UMad24, inst_V_MAD_U32_U24_e64, do_emit_4_operands_4a4c};
+constexpr Rule rule_UMad24{number_UMad24, inst_V_MAD_U32_U24_e64, do_emit_inputs};
 
 // SMad24, mad24.td
 // (add (AMDGPUmul_i24 $a, $b), $c)
 // => (V_MAD_I32_I24_e64 $a, $b, $c)
-constexpr Rule rule_SMad24{number_SMad24, inst_V_MAD_I32_I24_e64, do_emit_4_operands_4a4c};
+constexpr Rule rule_SMad24{number_SMad24, inst_V_MAD_I32_I24_e64, do_emit_inputs};
 
 // MultiplyAdd, arithmetic-64.td
 // (add (mul $a, $b), $c)
 // => (EXTRACT_SUBREG (V_MAD_U64_U32_e64 $a, $b, (REG_SEQUENCE VReg_64, $c, sub0, (IMPLICIT_DEF), sub1)), sub0)
-constexpr Rule rule_MultiplyAdd{number_MultiplyAdd, inst_EXTRACT_SUBREG, do_emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_7d7e};
+constexpr Rule rule_MultiplyAdd{number_MultiplyAdd, inst_EXTRACT_SUBREG, do_emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_simple_7d7e};
 
 // PopulationAdd, fused.td
 // (add (ctpop $a), $b)
 // => (V_BCNT_U32_B32_e64 $a, $b)
-constexpr Rule rule_PopulationAdd{number_PopulationAdd, inst_V_BCNT_U32_B32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_PopulationAdd{number_PopulationAdd, inst_V_BCNT_U32_B32_e64, do_emit_inputs};
 
 // ShiftAdd, fused.td
 // (add (shl $a, $b), $c)
 // => (V_LSHL_ADD_U32_e64 $a, $b, $c)
-constexpr Rule rule_ShiftAdd{number_ShiftAdd, inst_V_LSHL_ADD_U32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_ShiftAdd{number_ShiftAdd, inst_V_LSHL_ADD_U32_e64, do_emit_inputs};
 
 // XorAdd, fused.td
 // (add (xor $a, $b), $c)
 // => (V_XAD_U32_e64 $a, $b, $c)
-constexpr Rule rule_XorAdd{number_XorAdd, inst_V_XAD_U32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_XorAdd{number_XorAdd, inst_V_XAD_U32_e64, do_emit_inputs};
 
 // Add3, fused.td
 // (add (add $a, $b), $c)
 // => (V_ADD3_U32_e64 $a, $b, $c)
-constexpr Rule rule_Add3{number_Add3, inst_V_ADD3_U32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_Add3{number_Add3, inst_V_ADD3_U32_e64, do_emit_inputs};
 
 // Literal_add, literals.td
 // (add $a, imm:$b)
 // => (V_ADD_U32_e32 $b, $a)
-constexpr Rule rule_Literal_add{number_Literal_add, inst_V_ADD_U32_e32, do_emit_2_operands_1432};
+constexpr Rule rule_Literal_add{number_Literal_add, inst_V_ADD_U32_e32, do_emit_inputs};
 
 // AddDivergent, units.td
 // (add $a, $b)
 // => (V_ADD_U32_e64 $a, $b)
-constexpr Rule rule_AddDivergent{number_AddDivergent, inst_V_ADD_U32_e64, do_emit_3_operands_cd34};
+constexpr Rule rule_AddDivergent{number_AddDivergent, inst_V_ADD_U32_e64, do_emit_inputs};
 
 // AddUniform, units.td
 // (add $a, $b)
@@ -1165,7 +1178,7 @@ Node* match_add_i32_e10b(Selector& s, Node& n) {
     if (n[0].divergent && n[0].one_use() &&
         !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[0][0]) &&
         !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[0][1])) {
-      return choose_3_inputs_f824(s, n, rule_NarrowUnsignedMad);
+      return choose_4_inputs_9202(s, n, rule_NarrowUnsignedMad);
     }
     break;
   default:
@@ -1176,7 +1189,7 @@ Node* match_add_i32_e10b(Selector& s, Node& n) {
     if (n[1].divergent && n[1].one_use() &&
         !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[1][0]) &&
         !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[1][1])) {
-      return choose_3_inputs_8400(s, n, rule_NarrowUnsignedMad);
+      return choose_4_inputs_2459(s, n, rule_NarrowUnsignedMad);
     }
     break;
   case op_shl:
@@ -1198,7 +1211,7 @@ Node* match_add_i32_e10b(Selector& s, Node& n) {
   case op_mul:
     if (n[0].divergent && n[0].one_use() && (8ull < s.sign_bits(n[0][0])) &&
         (8ull < s.sign_bits(n[0][1]))) {
-      return choose_3_inputs_f824(s, n, rule_NarrowSignedMad);
+      return choose_4_inputs_9202(s, n, rule_NarrowSignedMad);
     }
     break;
   default:
@@ -1208,7 +1221,7 @@ Node* match_add_i32_e10b(Selector& s, Node& n) {
   case op_mul:
     if (n[1].divergent && n[1].one_use() && (8ull < s.sign_bits(n[1][0])) &&
         (8ull < s.sign_bits(n[1][1]))) {
-      return choose_3_inputs_8400(s, n, rule_NarrowSignedMad);
+      return choose_4_inputs_2459(s, n, rule_NarrowSignedMad);
     }
     break;
   case op_shl:
@@ -1237,16 +1250,16 @@ Node* match_add_i32_e10b(Selector& s, Node& n) {
     return choose_2_inputs_307f(s, n, rule_ShiftAddUniform1);
   }
   if (n[0].opcode == op_AMDGPUmul_u24 && n[0][0].type == vt_i32 && n[0].one_use()) {
-    return choose_3_inputs_f824(s, n, rule_UMad24);
+    return choose_4_inputs_9202(s, n, rule_UMad24);
   }
   if (n[1].opcode == op_AMDGPUmul_u24 && n[1][0].type == vt_i32 && n[1].one_use()) {
-    return choose_3_inputs_8400(s, n, rule_UMad24);
+    return choose_4_inputs_2459(s, n, rule_UMad24);
   }
   if (n[0].opcode == op_AMDGPUmul_i24 && n[0][0].type == vt_i32 && n[0].one_use()) {
-    return choose_3_inputs_f824(s, n, rule_SMad24);
+    return choose_4_inputs_9202(s, n, rule_SMad24);
   }
   if (n[1].opcode == op_AMDGPUmul_i24 && n[1][0].type == vt_i32 && n[1].one_use()) {
-    return choose_3_inputs_8400(s, n, rule_SMad24);
+    return choose_4_inputs_2459(s, n, rule_SMad24);
   }
   if (n[0].opcode == op_mul && n.divergent && n[0].one_use()) {
     return choose_3_inputs_f824(s, n, rule_MultiplyAdd);
@@ -1297,7 +1310,7 @@ Node* match_add_i32_e10b(Selector& s, Node& n) {
     break;
   }
   if (n.divergent) {
-    return choose_2_inputs_85f8(s, n, rule_AddDivergent);
+    return choose_3_inputs_09cc(s, n, rule_AddDivergent);
   } else {
     return choose_2_inputs_85f8(s, n, rule_AddUniform);
   }
@@ -1388,17 +1401,17 @@ Node* match_add_i64_31a7(Selector& s, Node& n) {
 // Mad16, arithmetic-16.td
 // (add (mul $a, $b), $c)
 // => (V_MAD_U32_U24_e64 $a, $b, $c)
-constexpr Rule rule_Mad16{number_Mad16, inst_V_MAD_U32_U24_e64, do_emit_4_operands_4a4c};
+constexpr Rule rule_Mad16{number_Mad16, inst_V_MAD_U32_U24_e64, do_emit_inputs};
 
 // Add16Gfx9, arithmetic-16.td
 // (add $a, $b)
 // => (V_ADD_U16_e64 $a, $b)
-constexpr Rule rule_Add16Gfx9{number_Add16Gfx9, inst_V_ADD_U16_e64, do_emit_3_operands_cd34};
+constexpr Rule rule_Add16Gfx9{number_Add16Gfx9, inst_V_ADD_U16_e64, do_emit_inputs};
 
 // Add16Divergent, units.td
 // (add $a, $b)
 // => (V_ADD_U32_e64 $a, $b)
-constexpr Rule rule_Add16Divergent{number_Add16Divergent, inst_V_ADD_U32_e64, do_emit_3_operands_cd34};
+constexpr Rule rule_Add16Divergent{number_Add16Divergent, inst_V_ADD_U32_e64, do_emit_inputs};
 
 // Add16Uniform, units.td
 // (add $a, $b)
@@ -1408,12 +1421,12 @@ constexpr Rule rule_Add16Uniform{number_Add16Uniform, inst_S_ADD_I32, do_emit_2_
 // Mad16Pair, arithmetic-16.td
 // (add (mul (VOP3PMods $a, $am), (VOP3PMods $b, $bm)), $c)
 // => (V_PK_MAD_U16 $am, $a, $bm, $b, 8, $c)
-constexpr Rule rule_Mad16Pair{number_Mad16Pair, inst_V_PK_MAD_U16, do_emit_11_operands_070b};
+constexpr Rule rule_Mad16Pair{number_Mad16Pair, inst_V_PK_MAD_U16, do_emit_11_operands_simple_070b};
 
 // Add16Pair, arithmetic-16.td
 // (add (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_ADD_U16 $am, $a, $bm, $b)
-constexpr Rule rule_Add16Pair{number_Add16Pair, inst_V_PK_ADD_U16, do_emit_9_operands_9e17};
+constexpr Rule rule_Add16Pair{number_Add16Pair, inst_V_PK_ADD_U16, do_emit_9_operands_simple_9e17};
 
 Node* match_add(Selector& s, Node& n) {
   Outputs n0_0_VOP3PMods;
@@ -1431,16 +1444,16 @@ Node* match_add(Selector& s, Node& n) {
     break;
   case vt_i16:
     if (n[0].opcode == op_mul && n.divergent && n[0].one_use()) {
-      return choose_3_inputs_f824(s, n, rule_Mad16);
+      return choose_4_inputs_9202(s, n, rule_Mad16);
     }
     if (n[1].opcode == op_mul && n.divergent && n[1].one_use()) {
-      return choose_3_inputs_8400(s, n, rule_Mad16);
+      return choose_4_inputs_2459(s, n, rule_Mad16);
     }
     if (n.divergent) {
       if (s.answer(ask_getGeneration) == 8) {
-        return choose_2_inputs_85f8(s, n, rule_Add16Gfx9);
+        return choose_3_inputs_09cc(s, n, rule_Add16Gfx9);
       }
-      return choose_2_inputs_85f8(s, n, rule_Add16Divergent);
+      return choose_3_inputs_09cc(s, n, rule_Add16Divergent);
     } else {
       return choose_2_inputs_85f8(s, n, rule_Add16Uniform);
     }
@@ -1491,7 +1504,7 @@ Node* match_addc(Selector& s, Node& n) {
 // Local_atomic_load_fmin_noret_f32, atomics.td
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_F32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_fmin_noret_f32{number_Local_atomic_load_fmin_noret_f32, inst_DS_MIN_F32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_fmin_noret_f32{number_Local_atomic_load_fmin_noret_f32, inst_DS_MIN_F32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_fmin_f32, atomics.td
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
@@ -1501,7 +1514,7 @@ constexpr Rule rule_Local_atomic_load_fmin_f32{number_Local_atomic_load_fmin_f32
 // Region_atomic_load_fmin_noret_f32, atomics.td
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_F32 $base, $value, $offset, 1)
-constexpr Rule rule_Region_atomic_load_fmin_noret_f32{number_Region_atomic_load_fmin_noret_f32, inst_DS_MIN_F32, do_emit_4_operands_ae14};
+constexpr Rule rule_Region_atomic_load_fmin_noret_f32{number_Region_atomic_load_fmin_noret_f32, inst_DS_MIN_F32, do_emit_4_operands_no_def_ae14};
 
 // Region_atomic_load_fmin_f32, atomics.td
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
@@ -1511,7 +1524,7 @@ constexpr Rule rule_Region_atomic_load_fmin_f32{number_Region_atomic_load_fmin_f
 // GlobalScalarBase_atomic_load_fmin_noret_f32, atomics.td
 // (atomic_load_fmin (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_FMIN_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_fmin_noret_f32{number_GlobalScalarBase_atomic_load_fmin_noret_f32, inst_GLOBAL_ATOMIC_FMIN_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_fmin_noret_f32{number_GlobalScalarBase_atomic_load_fmin_noret_f32, inst_GLOBAL_ATOMIC_FMIN_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_fmin_f32, atomics.td
 // (atomic_load_fmin (GlobalSAddr $base, $lane, $offset), $value)
@@ -1521,7 +1534,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_fmin_f32{number_GlobalScalarBas
 // Global_atomic_load_fmin_noret_f32, atomics.td
 // (atomic_load_fmin (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_FMIN $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_fmin_noret_f32{number_Global_atomic_load_fmin_noret_f32, inst_GLOBAL_ATOMIC_FMIN, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_fmin_noret_f32{number_Global_atomic_load_fmin_noret_f32, inst_GLOBAL_ATOMIC_FMIN, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_fmin_f32, atomics.td
 // (atomic_load_fmin (GlobalOffset $base, $offset), $value)
@@ -1531,7 +1544,7 @@ constexpr Rule rule_Global_atomic_load_fmin_f32{number_Global_atomic_load_fmin_f
 // Flat_atomic_load_fmin_noret_f32, atomics.td
 // (atomic_load_fmin (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_FMIN $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_fmin_noret_f32{number_Flat_atomic_load_fmin_noret_f32, inst_FLAT_ATOMIC_FMIN, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_fmin_noret_f32{number_Flat_atomic_load_fmin_noret_f32, inst_FLAT_ATOMIC_FMIN, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_fmin_f32, atomics.td
 // (atomic_load_fmin (FlatOffset $base, $offset), $value)
@@ -1618,7 +1631,7 @@ Node* match_atomic_load_fmin_f32_53de(Selector& s, Node& n) {
 // Local_atomic_load_fmin_noret_f64, atomics.td
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_F64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_fmin_noret_f64{number_Local_atomic_load_fmin_noret_f64, inst_DS_MIN_F64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_fmin_noret_f64{number_Local_atomic_load_fmin_noret_f64, inst_DS_MIN_F64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_fmin_f64, atomics.td
 // (atomic_load_fmin (DS1Addr1Offset $base, $offset), $value)
@@ -1628,7 +1641,7 @@ constexpr Rule rule_Local_atomic_load_fmin_f64{number_Local_atomic_load_fmin_f64
 // GlobalScalarBase_atomic_load_fmin_noret_f64, atomics.td
 // (atomic_load_fmin (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_MIN_F64_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_fmin_noret_f64{number_GlobalScalarBase_atomic_load_fmin_noret_f64, inst_GLOBAL_ATOMIC_MIN_F64_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_fmin_noret_f64{number_GlobalScalarBase_atomic_load_fmin_noret_f64, inst_GLOBAL_ATOMIC_MIN_F64_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_fmin_f64, atomics.td
 // (atomic_load_fmin (GlobalSAddr $base, $lane, $offset), $value)
@@ -1638,7 +1651,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_fmin_f64{number_GlobalScalarBas
 // Global_atomic_load_fmin_noret_f64, atomics.td
 // (atomic_load_fmin (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_MIN_F64 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_fmin_noret_f64{number_Global_atomic_load_fmin_noret_f64, inst_GLOBAL_ATOMIC_MIN_F64, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_fmin_noret_f64{number_Global_atomic_load_fmin_noret_f64, inst_GLOBAL_ATOMIC_MIN_F64, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_fmin_f64, atomics.td
 // (atomic_load_fmin (GlobalOffset $base, $offset), $value)
@@ -1648,7 +1661,7 @@ constexpr Rule rule_Global_atomic_load_fmin_f64{number_Global_atomic_load_fmin_f
 // Flat_atomic_load_fmin_noret_f64, atomics.td
 // (atomic_load_fmin (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_MIN_F64 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_fmin_noret_f64{number_Flat_atomic_load_fmin_noret_f64, inst_FLAT_ATOMIC_MIN_F64, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_fmin_noret_f64{number_Flat_atomic_load_fmin_noret_f64, inst_FLAT_ATOMIC_MIN_F64, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_fmin_f64, atomics.td
 // (atomic_load_fmin (FlatOffset $base, $offset), $value)
@@ -1725,7 +1738,7 @@ Node* match_atomic_load_fmin(Selector& s, Node& n) {
 // Local_atomic_load_umax_noret_i32, atomics.td
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_U32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_umax_noret_i32{number_Local_atomic_load_umax_noret_i32, inst_DS_MAX_U32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_umax_noret_i32{number_Local_atomic_load_umax_noret_i32, inst_DS_MAX_U32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_umax_i32, atomics.td
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
@@ -1735,7 +1748,7 @@ constexpr Rule rule_Local_atomic_load_umax_i32{number_Local_atomic_load_umax_i32
 // Region_atomic_load_umax_noret_i32, atomics.td
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_U32 $base, $value, $offset, 1)
-constexpr Rule rule_Region_atomic_load_umax_noret_i32{number_Region_atomic_load_umax_noret_i32, inst_DS_MAX_U32, do_emit_4_operands_ae14};
+constexpr Rule rule_Region_atomic_load_umax_noret_i32{number_Region_atomic_load_umax_noret_i32, inst_DS_MAX_U32, do_emit_4_operands_no_def_ae14};
 
 // Region_atomic_load_umax_i32, atomics.td
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
@@ -1745,7 +1758,7 @@ constexpr Rule rule_Region_atomic_load_umax_i32{number_Region_atomic_load_umax_i
 // GlobalScalarBase_atomic_load_umax_noret_i32, atomics.td
 // (atomic_load_umax (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_UMAX_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_umax_noret_i32{number_GlobalScalarBase_atomic_load_umax_noret_i32, inst_GLOBAL_ATOMIC_UMAX_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_umax_noret_i32{number_GlobalScalarBase_atomic_load_umax_noret_i32, inst_GLOBAL_ATOMIC_UMAX_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_umax_i32, atomics.td
 // (atomic_load_umax (GlobalSAddr $base, $lane, $offset), $value)
@@ -1755,7 +1768,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_umax_i32{number_GlobalScalarBas
 // Global_atomic_load_umax_noret_i32, atomics.td
 // (atomic_load_umax (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_UMAX $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_umax_noret_i32{number_Global_atomic_load_umax_noret_i32, inst_GLOBAL_ATOMIC_UMAX, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_umax_noret_i32{number_Global_atomic_load_umax_noret_i32, inst_GLOBAL_ATOMIC_UMAX, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_umax_i32, atomics.td
 // (atomic_load_umax (GlobalOffset $base, $offset), $value)
@@ -1765,7 +1778,7 @@ constexpr Rule rule_Global_atomic_load_umax_i32{number_Global_atomic_load_umax_i
 // Flat_atomic_load_umax_noret_i32, atomics.td
 // (atomic_load_umax (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_UMAX $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_umax_noret_i32{number_Flat_atomic_load_umax_noret_i32, inst_FLAT_ATOMIC_UMAX, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_umax_noret_i32{number_Flat_atomic_load_umax_noret_i32, inst_FLAT_ATOMIC_UMAX, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_umax_i32, atomics.td
 // (atomic_load_umax (FlatOffset $base, $offset), $value)
@@ -1852,7 +1865,7 @@ Node* match_atomic_load_umax_i32_e10b(Selector& s, Node& n) {
 // Local_atomic_load_umax_noret_i64, atomics.td
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_U64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_umax_noret_i64{number_Local_atomic_load_umax_noret_i64, inst_DS_MAX_U64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_umax_noret_i64{number_Local_atomic_load_umax_noret_i64, inst_DS_MAX_U64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_umax_i64, atomics.td
 // (atomic_load_umax (DS1Addr1Offset $base, $offset), $value)
@@ -1862,7 +1875,7 @@ constexpr Rule rule_Local_atomic_load_umax_i64{number_Local_atomic_load_umax_i64
 // GlobalScalarBase_atomic_load_umax_noret_i64, atomics.td
 // (atomic_load_umax (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_UMAX_X2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_umax_noret_i64{number_GlobalScalarBase_atomic_load_umax_noret_i64, inst_GLOBAL_ATOMIC_UMAX_X2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_umax_noret_i64{number_GlobalScalarBase_atomic_load_umax_noret_i64, inst_GLOBAL_ATOMIC_UMAX_X2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_umax_i64, atomics.td
 // (atomic_load_umax (GlobalSAddr $base, $lane, $offset), $value)
@@ -1872,7 +1885,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_umax_i64{number_GlobalScalarBas
 // Global_atomic_load_umax_noret_i64, atomics.td
 // (atomic_load_umax (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_UMAX_X2 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_umax_noret_i64{number_Global_atomic_load_umax_noret_i64, inst_GLOBAL_ATOMIC_UMAX_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_umax_noret_i64{number_Global_atomic_load_umax_noret_i64, inst_GLOBAL_ATOMIC_UMAX_X2, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_umax_i64, atomics.td
 // (atomic_load_umax (GlobalOffset $base, $offset), $value)
@@ -1882,7 +1895,7 @@ constexpr Rule rule_Global_atomic_load_umax_i64{number_Global_atomic_load_umax_i
 // Flat_atomic_load_umax_noret_i64, atomics.td
 // (atomic_load_umax (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_UMAX_X2 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_umax_noret_i64{number_Flat_atomic_load_umax_noret_i64, inst_FLAT_ATOMIC_UMAX_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_umax_noret_i64{number_Flat_atomic_load_umax_noret_i64, inst_FLAT_ATOMIC_UMAX_X2, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_umax_i64, atomics.td
 // (atomic_load_umax (FlatOffset $base, $offset), $value)
@@ -1959,7 +1972,7 @@ Node* match_atomic_load_umax(Selector& s, Node& n) {
 // Local_atomic_load_xor_noret_i32, atomics.td
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
 // => (DS_XOR_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_xor_noret_i32{number_Local_atomic_load_xor_noret_i32, inst_DS_XOR_B32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_xor_noret_i32{number_Local_atomic_load_xor_noret_i32, inst_DS_XOR_B32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_xor_i32, atomics.td
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
@@ -1969,7 +1982,7 @@ constexpr Rule rule_Local_atomic_load_xor_i32{number_Local_atomic_load_xor_i32, 
 // Region_atomic_load_xor_noret_i32, atomics.td
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
 // => (DS_XOR_B32 $base, $value, $offset, 1)
-constexpr Rule rule_Region_atomic_load_xor_noret_i32{number_Region_atomic_load_xor_noret_i32, inst_DS_XOR_B32, do_emit_4_operands_ae14};
+constexpr Rule rule_Region_atomic_load_xor_noret_i32{number_Region_atomic_load_xor_noret_i32, inst_DS_XOR_B32, do_emit_4_operands_no_def_ae14};
 
 // Region_atomic_load_xor_i32, atomics.td
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
@@ -1979,7 +1992,7 @@ constexpr Rule rule_Region_atomic_load_xor_i32{number_Region_atomic_load_xor_i32
 // GlobalScalarBase_atomic_load_xor_noret_i32, atomics.td
 // (atomic_load_xor (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_XOR_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_xor_noret_i32{number_GlobalScalarBase_atomic_load_xor_noret_i32, inst_GLOBAL_ATOMIC_XOR_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_xor_noret_i32{number_GlobalScalarBase_atomic_load_xor_noret_i32, inst_GLOBAL_ATOMIC_XOR_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_xor_i32, atomics.td
 // (atomic_load_xor (GlobalSAddr $base, $lane, $offset), $value)
@@ -1989,7 +2002,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_xor_i32{number_GlobalScalarBase
 // Global_atomic_load_xor_noret_i32, atomics.td
 // (atomic_load_xor (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_XOR $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_xor_noret_i32{number_Global_atomic_load_xor_noret_i32, inst_GLOBAL_ATOMIC_XOR, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_xor_noret_i32{number_Global_atomic_load_xor_noret_i32, inst_GLOBAL_ATOMIC_XOR, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_xor_i32, atomics.td
 // (atomic_load_xor (GlobalOffset $base, $offset), $value)
@@ -1999,7 +2012,7 @@ constexpr Rule rule_Global_atomic_load_xor_i32{number_Global_atomic_load_xor_i32
 // Flat_atomic_load_xor_noret_i32, atomics.td
 // (atomic_load_xor (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_XOR $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_xor_noret_i32{number_Flat_atomic_load_xor_noret_i32, inst_FLAT_ATOMIC_XOR, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_xor_noret_i32{number_Flat_atomic_load_xor_noret_i32, inst_FLAT_ATOMIC_XOR, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_xor_i32, atomics.td
 // (atomic_load_xor (FlatOffset $base, $offset), $value)
@@ -2086,7 +2099,7 @@ Node* match_atomic_load_xor_i32_e10b(Selector& s, Node& n) {
 // Local_atomic_load_xor_noret_i64, atomics.td
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
 // => (DS_XOR_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_xor_noret_i64{number_Local_atomic_load_xor_noret_i64, inst_DS_XOR_B64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_xor_noret_i64{number_Local_atomic_load_xor_noret_i64, inst_DS_XOR_B64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_xor_i64, atomics.td
 // (atomic_load_xor (DS1Addr1Offset $base, $offset), $value)
@@ -2096,7 +2109,7 @@ constexpr Rule rule_Local_atomic_load_xor_i64{number_Local_atomic_load_xor_i64, 
 // GlobalScalarBase_atomic_load_xor_noret_i64, atomics.td
 // (atomic_load_xor (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_XOR_X2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_xor_noret_i64{number_GlobalScalarBase_atomic_load_xor_noret_i64, inst_GLOBAL_ATOMIC_XOR_X2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_xor_noret_i64{number_GlobalScalarBase_atomic_load_xor_noret_i64, inst_GLOBAL_ATOMIC_XOR_X2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_xor_i64, atomics.td
 // (atomic_load_xor (GlobalSAddr $base, $lane, $offset), $value)
@@ -2106,7 +2119,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_xor_i64{number_GlobalScalarBase
 // Global_atomic_load_xor_noret_i64, atomics.td
 // (atomic_load_xor (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_XOR_X2 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_xor_noret_i64{number_Global_atomic_load_xor_noret_i64, inst_GLOBAL_ATOMIC_XOR_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_xor_noret_i64{number_Global_atomic_load_xor_noret_i64, inst_GLOBAL_ATOMIC_XOR_X2, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_xor_i64, atomics.td
 // (atomic_load_xor (GlobalOffset $base, $offset), $value)
@@ -2116,7 +2129,7 @@ constexpr Rule rule_Global_atomic_load_xor_i64{number_Global_atomic_load_xor_i64
 // Flat_atomic_load_xor_noret_i64, atomics.td
 // (atomic_load_xor (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_XOR_X2 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_xor_noret_i64{number_Flat_atomic_load_xor_noret_i64, inst_FLAT_ATOMIC_XOR_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_xor_noret_i64{number_Flat_atomic_load_xor_noret_i64, inst_FLAT_ATOMIC_XOR_X2, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_xor_i64, atomics.td
 // (atomic_load_xor (FlatOffset $base, $offset), $value)
@@ -2193,17 +2206,17 @@ Node* match_atomic_load_xor(Selector& s, Node& n) {
 // LeadingZerosOfNonzeroDivergent, bitcount.td
 // (ctlz_zero_undef $a)
 // => (V_FFBH_U32_e64 $a)
-constexpr Rule rule_LeadingZerosOfNonzeroDivergent{number_LeadingZerosOfNonzeroDivergent, inst_V_FFBH_U32_e64, do_emit_1_operands_26a7};
+constexpr Rule rule_LeadingZerosOfNonzeroDivergent{number_LeadingZerosOfNonzeroDivergent, inst_V_FFBH_U32_e64, do_emit_inputs};
 
 // LeadingZerosOfNonzeroUniform, bitcount.td
 // (ctlz_zero_undef $a)
 // => (S_FLBIT_I32_B32 $a)
-constexpr Rule rule_LeadingZerosOfNonzeroUniform{number_LeadingZerosOfNonzeroUniform, inst_S_FLBIT_I32_B32, do_emit_1_operands_26a7};
+constexpr Rule rule_LeadingZerosOfNonzeroUniform{number_LeadingZerosOfNonzeroUniform, inst_S_FLBIT_I32_B32, do_emit_inputs};
 
 // LeadingZeros64Uniform, arithmetic-64.td
 // (ctlz_zero_undef $a)
 // => (REG_SEQUENCE SReg_64, (S_FLBIT_I32_B64 $a), sub0, (S_MOV_B32 0), sub1)
-constexpr Rule rule_LeadingZeros64Uniform{number_LeadingZeros64Uniform, inst_REG_SEQUENCE, do_emit_S_FLBIT_I32_B64_S_MOV_B32_8a15};
+constexpr Rule rule_LeadingZeros64Uniform{number_LeadingZeros64Uniform, inst_REG_SEQUENCE, do_emit_S_FLBIT_I32_B64_S_MOV_B32_simple_8a15};
 
 Node* match_ctlz_zero_undef(Selector& s, Node& n) {
   switch (n.type) {
@@ -2230,22 +2243,22 @@ Node* match_ctlz_zero_undef(Selector& s, Node& n) {
 // ConstantInlineF64, constants.td
 // fpimm:$c
 // => (S_MOV_B64 (FloatBits64 $c))
-constexpr Rule rule_ConstantInlineF64{number_ConstantInlineF64, inst_S_MOV_B64, do_emit_1_operands_26a7};
+constexpr Rule rule_ConstantInlineF64{number_ConstantInlineF64, inst_S_MOV_B64, do_emit_moved_input};
 
 // ConstantF64, constants.td
 // fpimm:$c
 // => (REG_SEQUENCE SReg_64, (S_MOV_B32 (ConstantF64Low $c)), sub0, (S_MOV_B32 (ConstantF64High $c)), sub1)
-constexpr Rule rule_ConstantF64{number_ConstantF64, inst_REG_SEQUENCE, do_emit_S_MOV_B32_6027};
+constexpr Rule rule_ConstantF64{number_ConstantF64, inst_REG_SEQUENCE, do_emit_S_MOV_B32_simple_6027};
 
 // ConstantF16, constants.td
 // fpimm:$c
 // => (S_MOV_B32 (FloatBits32 $c))
-constexpr Rule rule_ConstantF16{number_ConstantF16, inst_S_MOV_B32, do_emit_1_operands_26a7};
+constexpr Rule rule_ConstantF16{number_ConstantF16, inst_S_MOV_B32, do_emit_moved_input};
 
 // ConstantF32, constants.td
 // fpimm:$c
 // => (S_MOV_B32 (FloatBits32 $c))
-constexpr Rule rule_ConstantF32{number_ConstantF32, inst_S_MOV_B32, do_emit_1_operands_26a7};
+constexpr Rule rule_ConstantF32{number_ConstantF32, inst_S_MOV_B32, do_emit_moved_input};
 
 Node* match_fpimm(Selector& s, Node& n) {
   switch (n.type) {
@@ -2273,7 +2286,7 @@ Node* match_fpimm(Selector& s, Node& n) {
 // MagnitudeDivergentF32, copysign.td
 // (fabs $a)
 // => (V_AND_B32_e64 (S_MOV_B32 2147483647), $a)
-constexpr Rule rule_MagnitudeDivergentF32{number_MagnitudeDivergentF32, inst_V_AND_B32_e64, do_emit_S_MOV_B32_b54c};
+constexpr Rule rule_MagnitudeDivergentF32{number_MagnitudeDivergentF32, inst_V_AND_B32_e64, do_emit_S_MOV_B32_simple_b54c};
 
 // MagnitudeUniformF32, copysign.td
 // (fabs $a)
@@ -2283,7 +2296,7 @@ constexpr Rule rule_MagnitudeUniformF32{number_MagnitudeUniformF32, inst_S_AND_B
 // MagnitudeDivergent_f16, copysign.td
 // (fabs $a)
 // => (V_AND_B32_e64 (S_MOV_B32 32767), $a)
-constexpr Rule rule_MagnitudeDivergent_f16{number_MagnitudeDivergent_f16, inst_V_AND_B32_e64, do_emit_S_MOV_B32_8a61};
+constexpr Rule rule_MagnitudeDivergent_f16{number_MagnitudeDivergent_f16, inst_V_AND_B32_e64, do_emit_S_MOV_B32_simple_8a61};
 
 // MagnitudeUniform_f16, copysign.td
 // (fabs $a)
@@ -2293,17 +2306,17 @@ constexpr Rule rule_MagnitudeUniform_f16{number_MagnitudeUniform_f16, inst_S_AND
 // MagnitudeDivergentF64, copysign.td
 // (fabs $a)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_AND_B32_e64 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_MagnitudeDivergentF64{number_MagnitudeDivergentF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_3915};
+constexpr Rule rule_MagnitudeDivergentF64{number_MagnitudeDivergentF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_simple_3915};
 
 // MagnitudeUniformF64, copysign.td
 // (fabs $a)
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_AND_B32 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_MagnitudeUniformF64{number_MagnitudeUniformF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45};
+constexpr Rule rule_MagnitudeUniformF64{number_MagnitudeUniformF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_simple_2e45};
 
 // MagnitudeDivergent_v2f16, copysign.td
 // (fabs $a)
 // => (V_AND_B32_e64 (S_MOV_B32 2147450879), $a)
-constexpr Rule rule_MagnitudeDivergent_v2f16{number_MagnitudeDivergent_v2f16, inst_V_AND_B32_e64, do_emit_S_MOV_B32_88a7};
+constexpr Rule rule_MagnitudeDivergent_v2f16{number_MagnitudeDivergent_v2f16, inst_V_AND_B32_e64, do_emit_S_MOV_B32_simple_88a7};
 
 // MagnitudeUniform_v2f16, copysign.td
 // (fabs $a)
@@ -2349,12 +2362,12 @@ Node* match_fabs(Selector& s, Node& n) {
 // Exp10Gfx9Half, float-functions.td
 // (fexp10 $a)
 // => (V_CVT_F16_F32_e64 0, (V_EXP_F32_e32 (V_MUL_F32_e32 1079286392, (V_CVT_F32_F16_e64 0, $a))))
-constexpr Rule rule_Exp10Gfx9Half{number_Exp10Gfx9Half, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1};
+constexpr Rule rule_Exp10Gfx9Half{number_Exp10Gfx9Half, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_19b1};
 
 // Exp10Gfx11Half, float-functions.td
 // (fexp10 $a)
 // => (V_CVT_F16_F32_fake16_e64 0, (V_EXP_F32_e32 (V_MUL_F32_e32 1079286392, (V_CVT_F32_F16_fake16_e64 0, $a))))
-constexpr Rule rule_Exp10Gfx11Half{number_Exp10Gfx11Half, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c};
+constexpr Rule rule_Exp10Gfx11Half{number_Exp10Gfx11Half, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_8e2c};
 
 // Exp10F32, float-functions.td
 // (fexp10 $a)
@@ -2382,17 +2395,17 @@ Node* match_fexp10(Selector& s, Node& n) {
 // MadMix_a, float-fused.td
 // (fmad (VOP3PMadMixModsExt $a, $am), (VOP3PMadMixMods $b, $bm), (VOP3PMadMixMods $c, $cm))
 // => (V_MAD_MIX_F32 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_MadMix_a{number_MadMix_a, inst_V_MAD_MIX_F32, do_emit_9_operands_21c1};
+constexpr Rule rule_MadMix_a{number_MadMix_a, inst_V_MAD_MIX_F32, do_emit_9_operands_simple_21c1};
 
 // MadMix_c, float-fused.td
 // (fmad (VOP3PMadMixMods $a, $am), (VOP3PMadMixMods $b, $bm), (VOP3PMadMixModsExt $c, $cm))
 // => (V_MAD_MIX_F32 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_MadMix_c{number_MadMix_c, inst_V_MAD_MIX_F32, do_emit_9_operands_21c1};
+constexpr Rule rule_MadMix_c{number_MadMix_c, inst_V_MAD_MIX_F32, do_emit_9_operands_simple_21c1};
 
 // F32MultiplyAdd, float-arithmetic.td
 // (fmad (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MAD_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32MultiplyAdd{number_F32MultiplyAdd, inst_V_MAD_F32_e64, do_emit_8_operands_c94e};
+constexpr Rule rule_F32MultiplyAdd{number_F32MultiplyAdd, inst_V_MAD_F32_e64, do_emit_inputs};
 
 Node* match_fmad(Selector& s, Node& n) {
   Outputs n2_VOP3PMadMixMods;
@@ -2432,7 +2445,7 @@ Node* match_fmad(Selector& s, Node& n) {
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[2], n2_VOP3Mods) &&
         ((s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_FP32Denormals) == 3ull) || s.unmet(n, refusal_fmad_reaches_selection_only_where_denormals_are))) {
-      return choose_6_inputs_VOP3Mods_1bc0(s, n, rule_F32MultiplyAdd, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+      return choose_8_inputs_VOP3Mods_7b8e(s, n, rule_F32MultiplyAdd, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
     }
   }
   return nullptr;
@@ -2441,22 +2454,22 @@ Node* match_fmad(Selector& s, Node& n) {
 // Saturating_sint_f32, float-convert.td
 // (fp_to_sint_sat (VOP3Mods $a, $am), i32)
 // => (V_CVT_I32_F32_e64 $am, $a)
-constexpr Rule rule_Saturating_sint_f32{number_Saturating_sint_f32, inst_V_CVT_I32_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Saturating_sint_f32{number_Saturating_sint_f32, inst_V_CVT_I32_F32_e64, do_emit_inputs};
 
 // Saturating_sint_f64, float-convert.td
 // (fp_to_sint_sat (VOP3Mods $a, $am), i32)
 // => (V_CVT_I32_F64_e64 $am, $a)
-constexpr Rule rule_Saturating_sint_f64{number_Saturating_sint_f64, inst_V_CVT_I32_F64_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Saturating_sint_f64{number_Saturating_sint_f64, inst_V_CVT_I32_F64_e64, do_emit_inputs};
 
 // Saturating_sint_f16, float-convert.td
 // (fp_to_sint_sat (VOP3Mods $a, $am), i32)
 // => (V_CVT_I32_F32_e32 (V_CVT_F32_F16_e64 $am, $a))
-constexpr Rule rule_Saturating_sint_f16{number_Saturating_sint_f16, inst_V_CVT_I32_F32_e32, do_emit_V_CVT_F32_F16_e64_c1e5};
+constexpr Rule rule_Saturating_sint_f16{number_Saturating_sint_f16, inst_V_CVT_I32_F32_e32, do_emit_V_CVT_F32_F16_e64_simple_c1e5};
 
 // Saturating_sint_f16Fake16, float-convert.td
 // (fp_to_sint_sat (VOP3Mods $a, $am), i32)
 // => (V_CVT_I32_F32_e32 (V_CVT_F32_F16_fake16_e64 $am, $a))
-constexpr Rule rule_Saturating_sint_f16Fake16{number_Saturating_sint_f16Fake16, inst_V_CVT_I32_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_ba28};
+constexpr Rule rule_Saturating_sint_f16Fake16{number_Saturating_sint_f16Fake16, inst_V_CVT_I32_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_simple_ba28};
 
 Node* match_fp_to_sint_sat(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -2464,13 +2477,13 @@ Node* match_fp_to_sint_sat(Selector& s, Node& n) {
   case vt_f32:
     if (n.type == vt_i32 && n[1].symbol == sym_i32 &&
         match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Saturating_sint_f32, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Saturating_sint_f32, n0_VOP3Mods);
     }
     break;
   case vt_f64:
     if (n.type == vt_i32 && n[1].symbol == sym_i32 &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Saturating_sint_f64, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Saturating_sint_f64, n0_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -2494,32 +2507,32 @@ Node* match_fp_to_sint_sat(Selector& s, Node& n) {
 // F32RoundNearestUniform, float-scalar.td
 // (frint $a)
 // => (S_RNDNE_F32 $a)
-constexpr Rule rule_F32RoundNearestUniform{number_F32RoundNearestUniform, inst_S_RNDNE_F32, do_emit_1_operands_26a7};
+constexpr Rule rule_F32RoundNearestUniform{number_F32RoundNearestUniform, inst_S_RNDNE_F32, do_emit_inputs};
 
 // F32RoundNearest, float-arithmetic.td
 // (frint (VOP3Mods $a, $am))
 // => (V_RNDNE_F32_e64 $am, $a)
-constexpr Rule rule_F32RoundNearest{number_F32RoundNearest, inst_V_RNDNE_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F32RoundNearest{number_F32RoundNearest, inst_V_RNDNE_F32_e64, do_emit_inputs};
 
 // frintUniform_f16, float-scalar.td
 // (frint $a)
 // => (S_RNDNE_F16 $a)
-constexpr Rule rule_frintUniform_f16{number_frintUniform_f16, inst_S_RNDNE_F16, do_emit_1_operands_26a7};
+constexpr Rule rule_frintUniform_f16{number_frintUniform_f16, inst_S_RNDNE_F16, do_emit_inputs};
 
 // Gfx9Half_frint, float-half.td
 // (frint (VOP3Mods $a, $am))
 // => (V_RNDNE_F16_e64 $am, $a)
-constexpr Rule rule_Gfx9Half_frint{number_Gfx9Half_frint, inst_V_RNDNE_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx9Half_frint{number_Gfx9Half_frint, inst_V_RNDNE_F16_e64, do_emit_inputs};
 
 // Gfx11Half_frint, float-half.td
 // (frint (VOP3Mods $a, $am))
 // => (V_RNDNE_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Gfx11Half_frint{number_Gfx11Half_frint, inst_V_RNDNE_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx11Half_frint{number_Gfx11Half_frint, inst_V_RNDNE_F16_fake16_e64, do_emit_inputs};
 
 // F64RoundNearest, float-arithmetic.td
 // (frint (VOP3Mods $a, $am))
 // => (V_RNDNE_F64_e64 $am, $a)
-constexpr Rule rule_F64RoundNearest{number_F64RoundNearest, inst_V_RNDNE_F64_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F64RoundNearest{number_F64RoundNearest, inst_V_RNDNE_F64_e64, do_emit_inputs};
 
 Node* match_frint(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -2529,7 +2542,7 @@ Node* match_frint(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_F32RoundNearestUniform);
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32RoundNearest, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_F32RoundNearest, n0_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -2538,16 +2551,16 @@ Node* match_frint(Selector& s, Node& n) {
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx9Half_frint, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Gfx9Half_frint, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx11Half_frint, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Gfx11Half_frint, n0_VOP3Mods);
     }
     break;
   case vt_f64:
     if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64RoundNearest, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_F64RoundNearest, n0_VOP3Mods);
     }
     break;
   default:
@@ -2559,17 +2572,17 @@ Node* match_frint(Selector& s, Node& n) {
 // SineF32, float-functions.td
 // (fsin (VOP3Mods $a, $am))
 // => (V_SIN_F32_e32 (V_MUL_F32_e64 0, 1042479491, $am, $a))
-constexpr Rule rule_SineF32{number_SineF32, inst_V_SIN_F32_e32, do_emit_V_MUL_F32_e64_6cfa};
+constexpr Rule rule_SineF32{number_SineF32, inst_V_SIN_F32_e32, do_emit_V_MUL_F32_e64_simple_6cfa};
 
 // SineGfx9Half, float-functions.td
 // (fsin $a)
 // => (V_SIN_F16_e64 0, (V_MUL_F16_e64 0, 12568, 0, $a))
-constexpr Rule rule_SineGfx9Half{number_SineGfx9Half, inst_V_SIN_F16_e64, do_emit_V_MUL_F16_e64_0379};
+constexpr Rule rule_SineGfx9Half{number_SineGfx9Half, inst_V_SIN_F16_e64, do_emit_V_MUL_F16_e64_simple_0379};
 
 // SineGfx11Half, float-functions.td
 // (fsin $a)
 // => (V_SIN_F16_fake16_e64 0, (V_MUL_F16_fake16_e64 0, 12568, 0, $a))
-constexpr Rule rule_SineGfx11Half{number_SineGfx11Half, inst_V_SIN_F16_fake16_e64, do_emit_V_MUL_F16_fake16_e64_0614};
+constexpr Rule rule_SineGfx11Half{number_SineGfx11Half, inst_V_SIN_F16_fake16_e64, do_emit_V_MUL_F16_fake16_e64_simple_0614};
 
 Node* match_fsin(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -2596,7 +2609,7 @@ Node* match_fsin(Selector& s, Node& n) {
 // SquareRoot, float-approximate.td
 // (fsqrt (VOP3Mods $a, $am))
 // => (V_SQRT_F32_e64 $am, $a)
-constexpr Rule rule_SquareRoot{number_SquareRoot, inst_V_SQRT_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_SquareRoot{number_SquareRoot, inst_V_SQRT_F32_e64, do_emit_inputs};
 
 // F32Root, division.td
 // (fsqrt $a)
@@ -2606,12 +2619,12 @@ constexpr Rule rule_F32Root{number_F32Root, inst_V_LDEXP_F32_e64, do_emit_S_MOV_
 // Gfx9Half_fsqrt, division.td
 // (fsqrt (VOP3Mods $a, $am))
 // => (V_SQRT_F16_e64 $am, $a)
-constexpr Rule rule_Gfx9Half_fsqrt{number_Gfx9Half_fsqrt, inst_V_SQRT_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx9Half_fsqrt{number_Gfx9Half_fsqrt, inst_V_SQRT_F16_e64, do_emit_inputs};
 
 // Gfx11Half_fsqrt, division.td
 // (fsqrt (VOP3Mods $a, $am))
 // => (V_SQRT_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Gfx11Half_fsqrt{number_Gfx11Half_fsqrt, inst_V_SQRT_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx11Half_fsqrt{number_Gfx11Half_fsqrt, inst_V_SQRT_F16_fake16_e64, do_emit_inputs};
 
 // F64Root, division.td
 // (fsqrt $a)
@@ -2623,17 +2636,17 @@ Node* match_fsqrt(Selector& s, Node& n) {
   switch (n.type) {
   case vt_f32:
     if (n.has_flag(flag_afn) && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_SquareRoot, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_SquareRoot, n0_VOP3Mods);
     }
     return choose_1_inputs_37d0(s, n, rule_F32Root);
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx9Half_fsqrt, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Gfx9Half_fsqrt, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx11Half_fsqrt, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Gfx11Half_fsqrt, n0_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -2647,32 +2660,32 @@ Node* match_fsqrt(Selector& s, Node& n) {
 // F32TruncateUniform, float-scalar.td
 // (ftrunc $a)
 // => (S_TRUNC_F32 $a)
-constexpr Rule rule_F32TruncateUniform{number_F32TruncateUniform, inst_S_TRUNC_F32, do_emit_1_operands_26a7};
+constexpr Rule rule_F32TruncateUniform{number_F32TruncateUniform, inst_S_TRUNC_F32, do_emit_inputs};
 
 // F32Truncate, float-arithmetic.td
 // (ftrunc (VOP3Mods $a, $am))
 // => (V_TRUNC_F32_e64 $am, $a)
-constexpr Rule rule_F32Truncate{number_F32Truncate, inst_V_TRUNC_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F32Truncate{number_F32Truncate, inst_V_TRUNC_F32_e64, do_emit_inputs};
 
 // ftruncUniform_f16, float-scalar.td
 // (ftrunc $a)
 // => (S_TRUNC_F16 $a)
-constexpr Rule rule_ftruncUniform_f16{number_ftruncUniform_f16, inst_S_TRUNC_F16, do_emit_1_operands_26a7};
+constexpr Rule rule_ftruncUniform_f16{number_ftruncUniform_f16, inst_S_TRUNC_F16, do_emit_inputs};
 
 // Gfx9Half_ftrunc, float-half.td
 // (ftrunc (VOP3Mods $a, $am))
 // => (V_TRUNC_F16_e64 $am, $a)
-constexpr Rule rule_Gfx9Half_ftrunc{number_Gfx9Half_ftrunc, inst_V_TRUNC_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx9Half_ftrunc{number_Gfx9Half_ftrunc, inst_V_TRUNC_F16_e64, do_emit_inputs};
 
 // Gfx11Half_ftrunc, float-half.td
 // (ftrunc (VOP3Mods $a, $am))
 // => (V_TRUNC_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Gfx11Half_ftrunc{number_Gfx11Half_ftrunc, inst_V_TRUNC_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx11Half_ftrunc{number_Gfx11Half_ftrunc, inst_V_TRUNC_F16_fake16_e64, do_emit_inputs};
 
 // F64Truncate, float-arithmetic.td
 // (ftrunc (VOP3Mods $a, $am))
 // => (V_TRUNC_F64_e64 $am, $a)
-constexpr Rule rule_F64Truncate{number_F64Truncate, inst_V_TRUNC_F64_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F64Truncate{number_F64Truncate, inst_V_TRUNC_F64_e64, do_emit_inputs};
 
 Node* match_ftrunc(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -2682,7 +2695,7 @@ Node* match_ftrunc(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_F32TruncateUniform);
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32Truncate, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_F32Truncate, n0_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -2691,16 +2704,16 @@ Node* match_ftrunc(Selector& s, Node& n) {
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx9Half_ftrunc, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Gfx9Half_ftrunc, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx11Half_ftrunc, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Gfx11Half_ftrunc, n0_VOP3Mods);
     }
     break;
   case vt_f64:
     if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64Truncate, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_F64Truncate, n0_VOP3Mods);
     }
     break;
   default:
@@ -2712,187 +2725,187 @@ Node* match_ftrunc(Selector& s, Node& n) {
 // InsertDivergent_v2i16_0, elements.td
 // (insertelt $v, $e, 0)
 // => (V_BFI_B32_e64 (S_MOV_B32 65535), $e, $v)
-constexpr Rule rule_InsertDivergent_v2i16_0{number_InsertDivergent_v2i16_0, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_fd69};
+constexpr Rule rule_InsertDivergent_v2i16_0{number_InsertDivergent_v2i16_0, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_simple_fd69};
 
 // InsertUniform_v2i16_0, elements.td
 // (insertelt $v, $e, 0)
 // => (S_PACK_LH_B32_B16 $e, $v)
-constexpr Rule rule_InsertUniform_v2i16_0{number_InsertUniform_v2i16_0, inst_S_PACK_LH_B32_B16, do_emit_2_operands_1432};
+constexpr Rule rule_InsertUniform_v2i16_0{number_InsertUniform_v2i16_0, inst_S_PACK_LH_B32_B16, do_emit_inputs};
 
 // InsertDivergent_v2i16_1, elements.td
 // (insertelt $v, $e, 1)
 // => (V_PERM_B32_e64 $e, $v, (S_MOV_B32 84148480))
-constexpr Rule rule_InsertDivergent_v2i16_1{number_InsertDivergent_v2i16_1, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_4364};
+constexpr Rule rule_InsertDivergent_v2i16_1{number_InsertDivergent_v2i16_1, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_simple_4364};
 
 // InsertUniform_v2i16_1, elements.td
 // (insertelt $v, $e, 1)
 // => (S_PACK_LL_B32_B16 $v, $e)
-constexpr Rule rule_InsertUniform_v2i16_1{number_InsertUniform_v2i16_1, inst_S_PACK_LL_B32_B16, do_emit_2_operands_1432};
+constexpr Rule rule_InsertUniform_v2i16_1{number_InsertUniform_v2i16_1, inst_S_PACK_LL_B32_B16, do_emit_inputs};
 
 // Insert_v2i32_0, elements.td
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v2i32_0{number_Insert_v2i32_0, inst_INSERT_SUBREG, do_emit_3_operands_6b17};
+constexpr Rule rule_Insert_v2i32_0{number_Insert_v2i32_0, inst_INSERT_SUBREG, do_emit_3_operands_simple_6b17};
 
 // Insert_v2i32_1, elements.td
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v2i32_1{number_Insert_v2i32_1, inst_INSERT_SUBREG, do_emit_3_operands_4682};
+constexpr Rule rule_Insert_v2i32_1{number_Insert_v2i32_1, inst_INSERT_SUBREG, do_emit_3_operands_simple_4682};
 
 // Insert_v3i32_0, elements.td
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v3i32_0{number_Insert_v3i32_0, inst_INSERT_SUBREG, do_emit_3_operands_6b17};
+constexpr Rule rule_Insert_v3i32_0{number_Insert_v3i32_0, inst_INSERT_SUBREG, do_emit_3_operands_simple_6b17};
 
 // Insert_v3i32_1, elements.td
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v3i32_1{number_Insert_v3i32_1, inst_INSERT_SUBREG, do_emit_3_operands_4682};
+constexpr Rule rule_Insert_v3i32_1{number_Insert_v3i32_1, inst_INSERT_SUBREG, do_emit_3_operands_simple_4682};
 
 // Insert_v3i32_2, elements.td
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v3i32_2{number_Insert_v3i32_2, inst_INSERT_SUBREG, do_emit_3_operands_367c};
+constexpr Rule rule_Insert_v3i32_2{number_Insert_v3i32_2, inst_INSERT_SUBREG, do_emit_3_operands_simple_367c};
 
 // Insert_v4i32_0, elements.td
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v4i32_0{number_Insert_v4i32_0, inst_INSERT_SUBREG, do_emit_3_operands_6b17};
+constexpr Rule rule_Insert_v4i32_0{number_Insert_v4i32_0, inst_INSERT_SUBREG, do_emit_3_operands_simple_6b17};
 
 // Insert_v4i32_1, elements.td
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v4i32_1{number_Insert_v4i32_1, inst_INSERT_SUBREG, do_emit_3_operands_4682};
+constexpr Rule rule_Insert_v4i32_1{number_Insert_v4i32_1, inst_INSERT_SUBREG, do_emit_3_operands_simple_4682};
 
 // Insert_v4i32_2, elements.td
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v4i32_2{number_Insert_v4i32_2, inst_INSERT_SUBREG, do_emit_3_operands_367c};
+constexpr Rule rule_Insert_v4i32_2{number_Insert_v4i32_2, inst_INSERT_SUBREG, do_emit_3_operands_simple_367c};
 
 // Insert_v4i32_3, elements.td
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-constexpr Rule rule_Insert_v4i32_3{number_Insert_v4i32_3, inst_INSERT_SUBREG, do_emit_3_operands_1be9};
+constexpr Rule rule_Insert_v4i32_3{number_Insert_v4i32_3, inst_INSERT_SUBREG, do_emit_3_operands_simple_1be9};
 
 // Insert_v8i32_0, elements.td
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v8i32_0{number_Insert_v8i32_0, inst_INSERT_SUBREG, do_emit_3_operands_6b17};
+constexpr Rule rule_Insert_v8i32_0{number_Insert_v8i32_0, inst_INSERT_SUBREG, do_emit_3_operands_simple_6b17};
 
 // Insert_v8i32_1, elements.td
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v8i32_1{number_Insert_v8i32_1, inst_INSERT_SUBREG, do_emit_3_operands_4682};
+constexpr Rule rule_Insert_v8i32_1{number_Insert_v8i32_1, inst_INSERT_SUBREG, do_emit_3_operands_simple_4682};
 
 // Insert_v8i32_2, elements.td
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v8i32_2{number_Insert_v8i32_2, inst_INSERT_SUBREG, do_emit_3_operands_367c};
+constexpr Rule rule_Insert_v8i32_2{number_Insert_v8i32_2, inst_INSERT_SUBREG, do_emit_3_operands_simple_367c};
 
 // Insert_v8i32_3, elements.td
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-constexpr Rule rule_Insert_v8i32_3{number_Insert_v8i32_3, inst_INSERT_SUBREG, do_emit_3_operands_1be9};
+constexpr Rule rule_Insert_v8i32_3{number_Insert_v8i32_3, inst_INSERT_SUBREG, do_emit_3_operands_simple_1be9};
 
 // Insert_v8i32_4, elements.td
 // (insertelt $v, $e, 4)
 // => (INSERT_SUBREG $v, $e, sub4)
-constexpr Rule rule_Insert_v8i32_4{number_Insert_v8i32_4, inst_INSERT_SUBREG, do_emit_3_operands_d780};
+constexpr Rule rule_Insert_v8i32_4{number_Insert_v8i32_4, inst_INSERT_SUBREG, do_emit_3_operands_simple_d780};
 
 // Insert_v8i32_5, elements.td
 // (insertelt $v, $e, 5)
 // => (INSERT_SUBREG $v, $e, sub5)
-constexpr Rule rule_Insert_v8i32_5{number_Insert_v8i32_5, inst_INSERT_SUBREG, do_emit_3_operands_fa15};
+constexpr Rule rule_Insert_v8i32_5{number_Insert_v8i32_5, inst_INSERT_SUBREG, do_emit_3_operands_simple_fa15};
 
 // Insert_v8i32_6, elements.td
 // (insertelt $v, $e, 6)
 // => (INSERT_SUBREG $v, $e, sub6)
-constexpr Rule rule_Insert_v8i32_6{number_Insert_v8i32_6, inst_INSERT_SUBREG, do_emit_3_operands_8aeb};
+constexpr Rule rule_Insert_v8i32_6{number_Insert_v8i32_6, inst_INSERT_SUBREG, do_emit_3_operands_simple_8aeb};
 
 // Insert_v8i32_7, elements.td
 // (insertelt $v, $e, 7)
 // => (INSERT_SUBREG $v, $e, sub7)
-constexpr Rule rule_Insert_v8i32_7{number_Insert_v8i32_7, inst_INSERT_SUBREG, do_emit_3_operands_a77e};
+constexpr Rule rule_Insert_v8i32_7{number_Insert_v8i32_7, inst_INSERT_SUBREG, do_emit_3_operands_simple_a77e};
 
 // Insert_v16i32_0, elements.td
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v16i32_0{number_Insert_v16i32_0, inst_INSERT_SUBREG, do_emit_3_operands_6b17};
+constexpr Rule rule_Insert_v16i32_0{number_Insert_v16i32_0, inst_INSERT_SUBREG, do_emit_3_operands_simple_6b17};
 
 // Insert_v16i32_1, elements.td
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v16i32_1{number_Insert_v16i32_1, inst_INSERT_SUBREG, do_emit_3_operands_4682};
+constexpr Rule rule_Insert_v16i32_1{number_Insert_v16i32_1, inst_INSERT_SUBREG, do_emit_3_operands_simple_4682};
 
 // Insert_v16i32_2, elements.td
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v16i32_2{number_Insert_v16i32_2, inst_INSERT_SUBREG, do_emit_3_operands_367c};
+constexpr Rule rule_Insert_v16i32_2{number_Insert_v16i32_2, inst_INSERT_SUBREG, do_emit_3_operands_simple_367c};
 
 // Insert_v16i32_3, elements.td
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-constexpr Rule rule_Insert_v16i32_3{number_Insert_v16i32_3, inst_INSERT_SUBREG, do_emit_3_operands_1be9};
+constexpr Rule rule_Insert_v16i32_3{number_Insert_v16i32_3, inst_INSERT_SUBREG, do_emit_3_operands_simple_1be9};
 
 // Insert_v16i32_4, elements.td
 // (insertelt $v, $e, 4)
 // => (INSERT_SUBREG $v, $e, sub4)
-constexpr Rule rule_Insert_v16i32_4{number_Insert_v16i32_4, inst_INSERT_SUBREG, do_emit_3_operands_d780};
+constexpr Rule rule_Insert_v16i32_4{number_Insert_v16i32_4, inst_INSERT_SUBREG, do_emit_3_operands_simple_d780};
 
 // Insert_v16i32_5, elements.td
 // (insertelt $v, $e, 5)
 // => (INSERT_SUBREG $v, $e, sub5)
-constexpr Rule rule_Insert_v16i32_5{number_Insert_v16i32_5, inst_INSERT_SUBREG, do_emit_3_operands_fa15};
+constexpr Rule rule_Insert_v16i32_5{number_Insert_v16i32_5, inst_INSERT_SUBREG, do_emit_3_operands_simple_fa15};
 
 // Insert_v16i32_6, elements.td
 // (insertelt $v, $e, 6)
 // => (INSERT_SUBREG $v, $e, sub6)
-constexpr Rule rule_Insert_v16i32_6{number_Insert_v16i32_6, inst_INSERT_SUBREG, do_emit_3_operands_8aeb};
+constexpr Rule rule_Insert_v16i32_6{number_Insert_v16i32_6, inst_INSERT_SUBREG, do_emit_3_operands_simple_8aeb};
 
 // Insert_v16i32_7, elements.td
 // (insertelt $v, $e, 7)
 // => (INSERT_SUBREG $v, $e, sub7)
-constexpr Rule rule_Insert_v16i32_7{number_Insert_v16i32_7, inst_INSERT_SUBREG, do_emit_3_operands_a77e};
+constexpr Rule rule_Insert_v16i32_7{number_Insert_v16i32_7, inst_INSERT_SUBREG, do_emit_3_operands_simple_a77e};
 
 // Insert_v16i32_8, elements.td
 // (insertelt $v, $e, 8)
 // => (INSERT_SUBREG $v, $e, sub8)
-constexpr Rule rule_Insert_v16i32_8{number_Insert_v16i32_8, inst_INSERT_SUBREG, do_emit_3_operands_1239};
+constexpr Rule rule_Insert_v16i32_8{number_Insert_v16i32_8, inst_INSERT_SUBREG, do_emit_3_operands_simple_1239};
 
 // Insert_v16i32_9, elements.td
 // (insertelt $v, $e, 9)
 // => (INSERT_SUBREG $v, $e, sub9)
-constexpr Rule rule_Insert_v16i32_9{number_Insert_v16i32_9, inst_INSERT_SUBREG, do_emit_3_operands_3fac};
+constexpr Rule rule_Insert_v16i32_9{number_Insert_v16i32_9, inst_INSERT_SUBREG, do_emit_3_operands_simple_3fac};
 
 // Insert_v16i32_10, elements.td
 // (insertelt $v, $e, 10)
 // => (INSERT_SUBREG $v, $e, sub10)
-constexpr Rule rule_Insert_v16i32_10{number_Insert_v16i32_10, inst_INSERT_SUBREG, do_emit_3_operands_6973};
+constexpr Rule rule_Insert_v16i32_10{number_Insert_v16i32_10, inst_INSERT_SUBREG, do_emit_3_operands_simple_6973};
 
 // Insert_v16i32_11, elements.td
 // (insertelt $v, $e, 11)
 // => (INSERT_SUBREG $v, $e, sub11)
-constexpr Rule rule_Insert_v16i32_11{number_Insert_v16i32_11, inst_INSERT_SUBREG, do_emit_3_operands_44e6};
+constexpr Rule rule_Insert_v16i32_11{number_Insert_v16i32_11, inst_INSERT_SUBREG, do_emit_3_operands_simple_44e6};
 
 // Insert_v16i32_12, elements.td
 // (insertelt $v, $e, 12)
 // => (INSERT_SUBREG $v, $e, sub12)
-constexpr Rule rule_Insert_v16i32_12{number_Insert_v16i32_12, inst_INSERT_SUBREG, do_emit_3_operands_3418};
+constexpr Rule rule_Insert_v16i32_12{number_Insert_v16i32_12, inst_INSERT_SUBREG, do_emit_3_operands_simple_3418};
 
 // Insert_v16i32_13, elements.td
 // (insertelt $v, $e, 13)
 // => (INSERT_SUBREG $v, $e, sub13)
-constexpr Rule rule_Insert_v16i32_13{number_Insert_v16i32_13, inst_INSERT_SUBREG, do_emit_3_operands_198d};
+constexpr Rule rule_Insert_v16i32_13{number_Insert_v16i32_13, inst_INSERT_SUBREG, do_emit_3_operands_simple_198d};
 
 // Insert_v16i32_14, elements.td
 // (insertelt $v, $e, 14)
 // => (INSERT_SUBREG $v, $e, sub14)
-constexpr Rule rule_Insert_v16i32_14{number_Insert_v16i32_14, inst_INSERT_SUBREG, do_emit_3_operands_d5e4};
+constexpr Rule rule_Insert_v16i32_14{number_Insert_v16i32_14, inst_INSERT_SUBREG, do_emit_3_operands_simple_d5e4};
 
 // Insert_v16i32_15, elements.td
 // (insertelt $v, $e, 15)
 // => (INSERT_SUBREG $v, $e, sub15)
-constexpr Rule rule_Insert_v16i32_15{number_Insert_v16i32_15, inst_INSERT_SUBREG, do_emit_3_operands_f871};
+constexpr Rule rule_Insert_v16i32_15{number_Insert_v16i32_15, inst_INSERT_SUBREG, do_emit_3_operands_simple_f871};
 
 Node* match_insertelt_v16i32_38be(Selector& s, Node& n) {
   switch (n[2].value) {
@@ -3097,197 +3110,197 @@ Node* match_insertelt_v16i32_38be(Selector& s, Node& n) {
 // Insert_v2i64_0, elements.td
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0_sub1)
-constexpr Rule rule_Insert_v2i64_0{number_Insert_v2i64_0, inst_INSERT_SUBREG, do_emit_3_operands_36ae};
+constexpr Rule rule_Insert_v2i64_0{number_Insert_v2i64_0, inst_INSERT_SUBREG, do_emit_3_operands_simple_36ae};
 
 // Insert_v2i64_1, elements.td
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub2_sub3)
-constexpr Rule rule_Insert_v2i64_1{number_Insert_v2i64_1, inst_INSERT_SUBREG, do_emit_3_operands_957c};
+constexpr Rule rule_Insert_v2i64_1{number_Insert_v2i64_1, inst_INSERT_SUBREG, do_emit_3_operands_simple_957c};
 
 // InsertDivergent_v2f16_0, elements.td
 // (insertelt $v, $e, 0)
 // => (V_BFI_B32_e64 (S_MOV_B32 65535), $e, $v)
-constexpr Rule rule_InsertDivergent_v2f16_0{number_InsertDivergent_v2f16_0, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_fd69};
+constexpr Rule rule_InsertDivergent_v2f16_0{number_InsertDivergent_v2f16_0, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_simple_fd69};
 
 // InsertUniform_v2f16_0, elements.td
 // (insertelt $v, $e, 0)
 // => (S_PACK_LH_B32_B16 $e, $v)
-constexpr Rule rule_InsertUniform_v2f16_0{number_InsertUniform_v2f16_0, inst_S_PACK_LH_B32_B16, do_emit_2_operands_1432};
+constexpr Rule rule_InsertUniform_v2f16_0{number_InsertUniform_v2f16_0, inst_S_PACK_LH_B32_B16, do_emit_inputs};
 
 // InsertDivergent_v2f16_1, elements.td
 // (insertelt $v, $e, 1)
 // => (V_PERM_B32_e64 $e, $v, (S_MOV_B32 84148480))
-constexpr Rule rule_InsertDivergent_v2f16_1{number_InsertDivergent_v2f16_1, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_4364};
+constexpr Rule rule_InsertDivergent_v2f16_1{number_InsertDivergent_v2f16_1, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_simple_4364};
 
 // InsertUniform_v2f16_1, elements.td
 // (insertelt $v, $e, 1)
 // => (S_PACK_LL_B32_B16 $v, $e)
-constexpr Rule rule_InsertUniform_v2f16_1{number_InsertUniform_v2f16_1, inst_S_PACK_LL_B32_B16, do_emit_2_operands_1432};
+constexpr Rule rule_InsertUniform_v2f16_1{number_InsertUniform_v2f16_1, inst_S_PACK_LL_B32_B16, do_emit_inputs};
 
 // Insert_v2f32_0, elements.td
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v2f32_0{number_Insert_v2f32_0, inst_INSERT_SUBREG, do_emit_3_operands_6b17};
+constexpr Rule rule_Insert_v2f32_0{number_Insert_v2f32_0, inst_INSERT_SUBREG, do_emit_3_operands_simple_6b17};
 
 // Insert_v2f32_1, elements.td
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v2f32_1{number_Insert_v2f32_1, inst_INSERT_SUBREG, do_emit_3_operands_4682};
+constexpr Rule rule_Insert_v2f32_1{number_Insert_v2f32_1, inst_INSERT_SUBREG, do_emit_3_operands_simple_4682};
 
 // Insert_v3f32_0, elements.td
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v3f32_0{number_Insert_v3f32_0, inst_INSERT_SUBREG, do_emit_3_operands_6b17};
+constexpr Rule rule_Insert_v3f32_0{number_Insert_v3f32_0, inst_INSERT_SUBREG, do_emit_3_operands_simple_6b17};
 
 // Insert_v3f32_1, elements.td
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v3f32_1{number_Insert_v3f32_1, inst_INSERT_SUBREG, do_emit_3_operands_4682};
+constexpr Rule rule_Insert_v3f32_1{number_Insert_v3f32_1, inst_INSERT_SUBREG, do_emit_3_operands_simple_4682};
 
 // Insert_v3f32_2, elements.td
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v3f32_2{number_Insert_v3f32_2, inst_INSERT_SUBREG, do_emit_3_operands_367c};
+constexpr Rule rule_Insert_v3f32_2{number_Insert_v3f32_2, inst_INSERT_SUBREG, do_emit_3_operands_simple_367c};
 
 // Insert_v4f32_0, elements.td
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v4f32_0{number_Insert_v4f32_0, inst_INSERT_SUBREG, do_emit_3_operands_6b17};
+constexpr Rule rule_Insert_v4f32_0{number_Insert_v4f32_0, inst_INSERT_SUBREG, do_emit_3_operands_simple_6b17};
 
 // Insert_v4f32_1, elements.td
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v4f32_1{number_Insert_v4f32_1, inst_INSERT_SUBREG, do_emit_3_operands_4682};
+constexpr Rule rule_Insert_v4f32_1{number_Insert_v4f32_1, inst_INSERT_SUBREG, do_emit_3_operands_simple_4682};
 
 // Insert_v4f32_2, elements.td
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v4f32_2{number_Insert_v4f32_2, inst_INSERT_SUBREG, do_emit_3_operands_367c};
+constexpr Rule rule_Insert_v4f32_2{number_Insert_v4f32_2, inst_INSERT_SUBREG, do_emit_3_operands_simple_367c};
 
 // Insert_v4f32_3, elements.td
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-constexpr Rule rule_Insert_v4f32_3{number_Insert_v4f32_3, inst_INSERT_SUBREG, do_emit_3_operands_1be9};
+constexpr Rule rule_Insert_v4f32_3{number_Insert_v4f32_3, inst_INSERT_SUBREG, do_emit_3_operands_simple_1be9};
 
 // Insert_v8f32_0, elements.td
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v8f32_0{number_Insert_v8f32_0, inst_INSERT_SUBREG, do_emit_3_operands_6b17};
+constexpr Rule rule_Insert_v8f32_0{number_Insert_v8f32_0, inst_INSERT_SUBREG, do_emit_3_operands_simple_6b17};
 
 // Insert_v8f32_1, elements.td
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v8f32_1{number_Insert_v8f32_1, inst_INSERT_SUBREG, do_emit_3_operands_4682};
+constexpr Rule rule_Insert_v8f32_1{number_Insert_v8f32_1, inst_INSERT_SUBREG, do_emit_3_operands_simple_4682};
 
 // Insert_v8f32_2, elements.td
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v8f32_2{number_Insert_v8f32_2, inst_INSERT_SUBREG, do_emit_3_operands_367c};
+constexpr Rule rule_Insert_v8f32_2{number_Insert_v8f32_2, inst_INSERT_SUBREG, do_emit_3_operands_simple_367c};
 
 // Insert_v8f32_3, elements.td
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-constexpr Rule rule_Insert_v8f32_3{number_Insert_v8f32_3, inst_INSERT_SUBREG, do_emit_3_operands_1be9};
+constexpr Rule rule_Insert_v8f32_3{number_Insert_v8f32_3, inst_INSERT_SUBREG, do_emit_3_operands_simple_1be9};
 
 // Insert_v8f32_4, elements.td
 // (insertelt $v, $e, 4)
 // => (INSERT_SUBREG $v, $e, sub4)
-constexpr Rule rule_Insert_v8f32_4{number_Insert_v8f32_4, inst_INSERT_SUBREG, do_emit_3_operands_d780};
+constexpr Rule rule_Insert_v8f32_4{number_Insert_v8f32_4, inst_INSERT_SUBREG, do_emit_3_operands_simple_d780};
 
 // Insert_v8f32_5, elements.td
 // (insertelt $v, $e, 5)
 // => (INSERT_SUBREG $v, $e, sub5)
-constexpr Rule rule_Insert_v8f32_5{number_Insert_v8f32_5, inst_INSERT_SUBREG, do_emit_3_operands_fa15};
+constexpr Rule rule_Insert_v8f32_5{number_Insert_v8f32_5, inst_INSERT_SUBREG, do_emit_3_operands_simple_fa15};
 
 // Insert_v8f32_6, elements.td
 // (insertelt $v, $e, 6)
 // => (INSERT_SUBREG $v, $e, sub6)
-constexpr Rule rule_Insert_v8f32_6{number_Insert_v8f32_6, inst_INSERT_SUBREG, do_emit_3_operands_8aeb};
+constexpr Rule rule_Insert_v8f32_6{number_Insert_v8f32_6, inst_INSERT_SUBREG, do_emit_3_operands_simple_8aeb};
 
 // Insert_v8f32_7, elements.td
 // (insertelt $v, $e, 7)
 // => (INSERT_SUBREG $v, $e, sub7)
-constexpr Rule rule_Insert_v8f32_7{number_Insert_v8f32_7, inst_INSERT_SUBREG, do_emit_3_operands_a77e};
+constexpr Rule rule_Insert_v8f32_7{number_Insert_v8f32_7, inst_INSERT_SUBREG, do_emit_3_operands_simple_a77e};
 
 // Insert_v16f32_0, elements.td
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0)
-constexpr Rule rule_Insert_v16f32_0{number_Insert_v16f32_0, inst_INSERT_SUBREG, do_emit_3_operands_6b17};
+constexpr Rule rule_Insert_v16f32_0{number_Insert_v16f32_0, inst_INSERT_SUBREG, do_emit_3_operands_simple_6b17};
 
 // Insert_v16f32_1, elements.td
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub1)
-constexpr Rule rule_Insert_v16f32_1{number_Insert_v16f32_1, inst_INSERT_SUBREG, do_emit_3_operands_4682};
+constexpr Rule rule_Insert_v16f32_1{number_Insert_v16f32_1, inst_INSERT_SUBREG, do_emit_3_operands_simple_4682};
 
 // Insert_v16f32_2, elements.td
 // (insertelt $v, $e, 2)
 // => (INSERT_SUBREG $v, $e, sub2)
-constexpr Rule rule_Insert_v16f32_2{number_Insert_v16f32_2, inst_INSERT_SUBREG, do_emit_3_operands_367c};
+constexpr Rule rule_Insert_v16f32_2{number_Insert_v16f32_2, inst_INSERT_SUBREG, do_emit_3_operands_simple_367c};
 
 // Insert_v16f32_3, elements.td
 // (insertelt $v, $e, 3)
 // => (INSERT_SUBREG $v, $e, sub3)
-constexpr Rule rule_Insert_v16f32_3{number_Insert_v16f32_3, inst_INSERT_SUBREG, do_emit_3_operands_1be9};
+constexpr Rule rule_Insert_v16f32_3{number_Insert_v16f32_3, inst_INSERT_SUBREG, do_emit_3_operands_simple_1be9};
 
 // Insert_v16f32_4, elements.td
 // (insertelt $v, $e, 4)
 // => (INSERT_SUBREG $v, $e, sub4)
-constexpr Rule rule_Insert_v16f32_4{number_Insert_v16f32_4, inst_INSERT_SUBREG, do_emit_3_operands_d780};
+constexpr Rule rule_Insert_v16f32_4{number_Insert_v16f32_4, inst_INSERT_SUBREG, do_emit_3_operands_simple_d780};
 
 // Insert_v16f32_5, elements.td
 // (insertelt $v, $e, 5)
 // => (INSERT_SUBREG $v, $e, sub5)
-constexpr Rule rule_Insert_v16f32_5{number_Insert_v16f32_5, inst_INSERT_SUBREG, do_emit_3_operands_fa15};
+constexpr Rule rule_Insert_v16f32_5{number_Insert_v16f32_5, inst_INSERT_SUBREG, do_emit_3_operands_simple_fa15};
 
 // Insert_v16f32_6, elements.td
 // (insertelt $v, $e, 6)
 // => (INSERT_SUBREG $v, $e, sub6)
-constexpr Rule rule_Insert_v16f32_6{number_Insert_v16f32_6, inst_INSERT_SUBREG, do_emit_3_operands_8aeb};
+constexpr Rule rule_Insert_v16f32_6{number_Insert_v16f32_6, inst_INSERT_SUBREG, do_emit_3_operands_simple_8aeb};
 
 // Insert_v16f32_7, elements.td
 // (insertelt $v, $e, 7)
 // => (INSERT_SUBREG $v, $e, sub7)
-constexpr Rule rule_Insert_v16f32_7{number_Insert_v16f32_7, inst_INSERT_SUBREG, do_emit_3_operands_a77e};
+constexpr Rule rule_Insert_v16f32_7{number_Insert_v16f32_7, inst_INSERT_SUBREG, do_emit_3_operands_simple_a77e};
 
 // Insert_v16f32_8, elements.td
 // (insertelt $v, $e, 8)
 // => (INSERT_SUBREG $v, $e, sub8)
-constexpr Rule rule_Insert_v16f32_8{number_Insert_v16f32_8, inst_INSERT_SUBREG, do_emit_3_operands_1239};
+constexpr Rule rule_Insert_v16f32_8{number_Insert_v16f32_8, inst_INSERT_SUBREG, do_emit_3_operands_simple_1239};
 
 // Insert_v16f32_9, elements.td
 // (insertelt $v, $e, 9)
 // => (INSERT_SUBREG $v, $e, sub9)
-constexpr Rule rule_Insert_v16f32_9{number_Insert_v16f32_9, inst_INSERT_SUBREG, do_emit_3_operands_3fac};
+constexpr Rule rule_Insert_v16f32_9{number_Insert_v16f32_9, inst_INSERT_SUBREG, do_emit_3_operands_simple_3fac};
 
 // Insert_v16f32_10, elements.td
 // (insertelt $v, $e, 10)
 // => (INSERT_SUBREG $v, $e, sub10)
-constexpr Rule rule_Insert_v16f32_10{number_Insert_v16f32_10, inst_INSERT_SUBREG, do_emit_3_operands_6973};
+constexpr Rule rule_Insert_v16f32_10{number_Insert_v16f32_10, inst_INSERT_SUBREG, do_emit_3_operands_simple_6973};
 
 // Insert_v16f32_11, elements.td
 // (insertelt $v, $e, 11)
 // => (INSERT_SUBREG $v, $e, sub11)
-constexpr Rule rule_Insert_v16f32_11{number_Insert_v16f32_11, inst_INSERT_SUBREG, do_emit_3_operands_44e6};
+constexpr Rule rule_Insert_v16f32_11{number_Insert_v16f32_11, inst_INSERT_SUBREG, do_emit_3_operands_simple_44e6};
 
 // Insert_v16f32_12, elements.td
 // (insertelt $v, $e, 12)
 // => (INSERT_SUBREG $v, $e, sub12)
-constexpr Rule rule_Insert_v16f32_12{number_Insert_v16f32_12, inst_INSERT_SUBREG, do_emit_3_operands_3418};
+constexpr Rule rule_Insert_v16f32_12{number_Insert_v16f32_12, inst_INSERT_SUBREG, do_emit_3_operands_simple_3418};
 
 // Insert_v16f32_13, elements.td
 // (insertelt $v, $e, 13)
 // => (INSERT_SUBREG $v, $e, sub13)
-constexpr Rule rule_Insert_v16f32_13{number_Insert_v16f32_13, inst_INSERT_SUBREG, do_emit_3_operands_198d};
+constexpr Rule rule_Insert_v16f32_13{number_Insert_v16f32_13, inst_INSERT_SUBREG, do_emit_3_operands_simple_198d};
 
 // Insert_v16f32_14, elements.td
 // (insertelt $v, $e, 14)
 // => (INSERT_SUBREG $v, $e, sub14)
-constexpr Rule rule_Insert_v16f32_14{number_Insert_v16f32_14, inst_INSERT_SUBREG, do_emit_3_operands_d5e4};
+constexpr Rule rule_Insert_v16f32_14{number_Insert_v16f32_14, inst_INSERT_SUBREG, do_emit_3_operands_simple_d5e4};
 
 // Insert_v16f32_15, elements.td
 // (insertelt $v, $e, 15)
 // => (INSERT_SUBREG $v, $e, sub15)
-constexpr Rule rule_Insert_v16f32_15{number_Insert_v16f32_15, inst_INSERT_SUBREG, do_emit_3_operands_f871};
+constexpr Rule rule_Insert_v16f32_15{number_Insert_v16f32_15, inst_INSERT_SUBREG, do_emit_3_operands_simple_f871};
 
 Node* match_insertelt_v16f32_8a6b(Selector& s, Node& n) {
   switch (n[2].value) {
@@ -3492,12 +3505,12 @@ Node* match_insertelt_v16f32_8a6b(Selector& s, Node& n) {
 // Insert_v2f64_0, elements.td
 // (insertelt $v, $e, 0)
 // => (INSERT_SUBREG $v, $e, sub0_sub1)
-constexpr Rule rule_Insert_v2f64_0{number_Insert_v2f64_0, inst_INSERT_SUBREG, do_emit_3_operands_36ae};
+constexpr Rule rule_Insert_v2f64_0{number_Insert_v2f64_0, inst_INSERT_SUBREG, do_emit_3_operands_simple_36ae};
 
 // Insert_v2f64_1, elements.td
 // (insertelt $v, $e, 1)
 // => (INSERT_SUBREG $v, $e, sub2_sub3)
-constexpr Rule rule_Insert_v2f64_1{number_Insert_v2f64_1, inst_INSERT_SUBREG, do_emit_3_operands_957c};
+constexpr Rule rule_Insert_v2f64_1{number_Insert_v2f64_1, inst_INSERT_SUBREG, do_emit_3_operands_simple_957c};
 
 Node* match_insertelt(Selector& s, Node& n) {
   switch (n.type) {
@@ -4052,17 +4065,17 @@ Node* match_insertelt(Selector& s, Node& n) {
 // Bfi, bfi.td
 // (or (and $y, $x), (and $z, (xor $x, -1)))
 // => (V_BFI_B32_e64 $x, $y, $z)
-constexpr Rule rule_Bfi{number_Bfi, inst_V_BFI_B32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_Bfi{number_Bfi, inst_V_BFI_B32_e64, do_emit_inputs};
 
 // BfiConstant, bfi.td
 // (or (and $y, imm:$mask), (and $z, imm))
 // => (V_BFI_B32_e64 (S_MOV_B32 $mask), $y, $z)
-constexpr Rule rule_BfiConstant{number_BfiConstant, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_7518};
+constexpr Rule rule_BfiConstant{number_BfiConstant, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_simple_7518};
 
 // Sha256Ma, sha256.td
 // (or (and $x, $z), (and $y, (or $x, $z)))
 // => (V_BFI_B32_e64 (V_XOR_B32_e64 $x, $y), $z, $y)
-constexpr Rule rule_Sha256Ma{number_Sha256Ma, inst_V_BFI_B32_e64, do_emit_V_XOR_B32_e64_1733};
+constexpr Rule rule_Sha256Ma{number_Sha256Ma, inst_V_BFI_B32_e64, do_emit_V_XOR_B32_e64_simple_1733};
 
 Node* match_or_i32_and_and_5b19(Selector& s, Node& n) {
   if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
@@ -4169,7 +4182,7 @@ Node* match_or_i32_and_and_5b19(Selector& s, Node& n) {
 // OrNotDivergent, fused.td
 // (or $a, (xor $b, -1))
 // => (V_BFI_B32_e64 $b, $a, -1)
-constexpr Rule rule_OrNotDivergent{number_OrNotDivergent, inst_V_BFI_B32_e64, do_emit_3_operands_c98a};
+constexpr Rule rule_OrNotDivergent{number_OrNotDivergent, inst_V_BFI_B32_e64, do_emit_inputs};
 
 // ORN2Uniform_i32, fused.td
 // (or $a, (xor $b, -1))
@@ -4179,27 +4192,27 @@ constexpr Rule rule_ORN2Uniform_i32{number_ORN2Uniform_i32, inst_S_ORN2_B32, do_
 // ShiftOr, fused.td
 // (or (shl $a, $b), $c)
 // => (V_LSHL_OR_B32_e64 $a, $b, $c)
-constexpr Rule rule_ShiftOr{number_ShiftOr, inst_V_LSHL_OR_B32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_ShiftOr{number_ShiftOr, inst_V_LSHL_OR_B32_e64, do_emit_inputs};
 
 // AndOr, fused.td
 // (or (and $a, $b), $c)
 // => (V_AND_OR_B32_e64 $a, $b, $c)
-constexpr Rule rule_AndOr{number_AndOr, inst_V_AND_OR_B32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_AndOr{number_AndOr, inst_V_AND_OR_B32_e64, do_emit_inputs};
 
 // Or3, fused.td
 // (or (or $a, $b), $c)
 // => (V_OR3_B32_e64 $a, $b, $c)
-constexpr Rule rule_Or3{number_Or3, inst_V_OR3_B32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_Or3{number_Or3, inst_V_OR3_B32_e64, do_emit_inputs};
 
 // Literal_or, literals.td
 // (or $a, imm:$b)
 // => (V_OR_B32_e32 $b, $a)
-constexpr Rule rule_Literal_or{number_Literal_or, inst_V_OR_B32_e32, do_emit_2_operands_1432};
+constexpr Rule rule_Literal_or{number_Literal_or, inst_V_OR_B32_e32, do_emit_inputs};
 
 // OrDivergent, logic.td
 // (or $a, $b)
 // => (V_OR_B32_e64 $a, $b)
-constexpr Rule rule_OrDivergent{number_OrDivergent, inst_V_OR_B32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_OrDivergent{number_OrDivergent, inst_V_OR_B32_e64, do_emit_inputs};
 
 // OrUniform, logic.td
 // (or $a, $b)
@@ -4217,7 +4230,7 @@ Node* match_or_i32_e10b(Selector& s, Node& n) {
     if (n[1][1].opcode == op_imm && n[1][1].value == 0xffffffffull) {
       if (n.divergent) {
         if (n[1].one_use()) {
-          return choose_2_inputs_307f(s, n, rule_OrNotDivergent);
+          return choose_3_inputs_8e2e(s, n, rule_OrNotDivergent);
         }
       } else {
         if (n[1].one_use()) {
@@ -4234,7 +4247,7 @@ Node* match_or_i32_e10b(Selector& s, Node& n) {
     if (n[0][1].opcode == op_imm && n[0][1].value == 0xffffffffull) {
       if (n.divergent) {
         if (n[0].one_use()) {
-          return choose_2_inputs_a48a(s, n, rule_OrNotDivergent);
+          return choose_3_inputs_16ac(s, n, rule_OrNotDivergent);
         }
       } else {
         if (n[0].one_use()) {
@@ -4294,12 +4307,12 @@ Node* match_or_i32_e10b(Selector& s, Node& n) {
 // Bfi64, bfi.td
 // (or (and $y, $x), (and $z, (xor $x, -1)))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0), (EXTRACT_SUBREG $z, sub0)), sub0, (V_BFI_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1), (EXTRACT_SUBREG $z, sub1)), sub1)
-constexpr Rule rule_Bfi64{number_Bfi64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a};
+constexpr Rule rule_Bfi64{number_Bfi64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFI_B32_e64_simple_767a};
 
 // Sha512Ma, sha256.td
 // (or (and $x, $z), (and $y, (or $x, $z)))
 // => (REG_SEQUENCE VReg_64, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub0), (EXTRACT_SUBREG $y, sub0)), (EXTRACT_SUBREG $z, sub0), (EXTRACT_SUBREG $y, sub0)), sub0, (V_BFI_B32_e64 (V_XOR_B32_e64 (EXTRACT_SUBREG $x, sub1), (EXTRACT_SUBREG $y, sub1)), (EXTRACT_SUBREG $z, sub1), (EXTRACT_SUBREG $y, sub1)), sub1)
-constexpr Rule rule_Sha512Ma{number_Sha512Ma, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f};
+constexpr Rule rule_Sha512Ma{number_Sha512Ma, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_simple_c35f};
 
 Node* match_or_i64_and_and_d1fd(Selector& s, Node& n) {
   if (n[1][1].opcode == op_xor && n[0][1].same(n[1][1][0]) && n[1][1][1].opcode == op_imm &&
@@ -4401,7 +4414,7 @@ constexpr Rule rule_ORN2Uniform_i64{number_ORN2Uniform_i64, inst_S_ORN2_B64, do_
 // OrDivergent64, logic.td
 // (or $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_OrDivergent64{number_OrDivergent64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_OR_B32_e64_9036};
+constexpr Rule rule_OrDivergent64{number_OrDivergent64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_OR_B32_e64_simple_9036};
 
 // OrUniform64, logic.td
 // (or $a, $b)
@@ -4411,7 +4424,7 @@ constexpr Rule rule_OrUniform64{number_OrUniform64, inst_S_OR_B64, do_emit_2_ope
 // OrDivergent_i16, logic.td
 // (or $a, $b)
 // => (V_OR_B32_e64 $a, $b)
-constexpr Rule rule_OrDivergent_i16{number_OrDivergent_i16, inst_V_OR_B32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_OrDivergent_i16{number_OrDivergent_i16, inst_V_OR_B32_e64, do_emit_inputs};
 
 // OrUniform_i16, logic.td
 // (or $a, $b)
@@ -4431,7 +4444,7 @@ constexpr Rule rule_OrMask32{number_OrMask32, inst_S_OR_B32, do_emit_2_operands_
 // OrDivergent_v2i16, logic.td
 // (or $a, $b)
 // => (V_OR_B32_e64 $a, $b)
-constexpr Rule rule_OrDivergent_v2i16{number_OrDivergent_v2i16, inst_V_OR_B32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_OrDivergent_v2i16{number_OrDivergent_v2i16, inst_V_OR_B32_e64, do_emit_inputs};
 
 // OrUniform_v2i16, logic.td
 // (or $a, $b)
@@ -4441,7 +4454,7 @@ constexpr Rule rule_OrUniform_v2i16{number_OrUniform_v2i16, inst_S_OR_B32, do_em
 // OrDivergent_v2i32, logic.td
 // (or $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_OR_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_OrDivergent_v2i32{number_OrDivergent_v2i32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_OR_B32_e64_9036};
+constexpr Rule rule_OrDivergent_v2i32{number_OrDivergent_v2i32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_OR_B32_e64_simple_9036};
 
 // OrUniform_v2i32, logic.td
 // (or $a, $b)
@@ -4517,12 +4530,12 @@ Node* match_or(Selector& s, Node& n) {
 // RotateLeftDivergent, rotates.td
 // (rotl $a, $n)
 // => (V_ALIGNBIT_B32_e64 $a, $a, (V_SUB_U32_e64 0, $n))
-constexpr Rule rule_RotateLeftDivergent{number_RotateLeftDivergent, inst_V_ALIGNBIT_B32_e64, do_emit_V_SUB_U32_e64_73bd};
+constexpr Rule rule_RotateLeftDivergent{number_RotateLeftDivergent, inst_V_ALIGNBIT_B32_e64, do_emit_V_SUB_U32_e64_simple_73bd};
 
 // RotateLeftUniform, rotates.td
 // (rotl $a, $n)
 // => (EXTRACT_SUBREG (S_LSHL_B64 (REG_SEQUENCE SReg_64, $a, sub0, $a, sub1), (S_AND_B32 $n, 31)), sub1)
-constexpr Rule rule_RotateLeftUniform{number_RotateLeftUniform, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_b82c};
+constexpr Rule rule_RotateLeftUniform{number_RotateLeftUniform, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_simple_b82c};
 
 Node* match_rotl(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[1].type == vt_i32) {
@@ -4543,7 +4556,7 @@ constexpr Rule rule_SelectUniform_i16{number_SelectUniform_i16, inst_S_CSELECT_B
 // Select_i16, compare.td
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_i16{number_Select_i16, inst_V_CNDMASK_B32_e64, do_emit_5_operands_bf09};
+constexpr Rule rule_Select_i16{number_Select_i16, inst_V_CNDMASK_B32_e64, do_emit_inputs};
 
 // SelectUniform_i32, compare.td
 // (select SCC, $a, $b)
@@ -4553,7 +4566,7 @@ constexpr Rule rule_SelectUniform_i32{number_SelectUniform_i32, inst_S_CSELECT_B
 // Select_i32, compare.td
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_i32{number_Select_i32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_bf09};
+constexpr Rule rule_Select_i32{number_Select_i32, inst_V_CNDMASK_B32_e64, do_emit_inputs};
 
 // SelectUniform_i64, compare.td
 // (select SCC, $a, $b)
@@ -4563,7 +4576,7 @@ constexpr Rule rule_SelectUniform_i64{number_SelectUniform_i64, inst_S_CSELECT_B
 // Select_i64, compare.td
 // (select $mask, $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
-constexpr Rule rule_Select_i64{number_Select_i64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8};
+constexpr Rule rule_Select_i64{number_Select_i64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_simple_9ba8};
 
 // SelectMask, compare.td
 // (select $mask, $a, $b)
@@ -4578,22 +4591,22 @@ constexpr Rule rule_SelectMask32{number_SelectMask32, inst_S_OR_B32, do_emit_S_A
 // SelectThen_fneg, float-compare.td
 // (select $mask, (fneg $a), (VOP3ModsNonCanonicalizing $b, $bm))
 // => (V_CNDMASK_B32_e64 $bm, $b, 1, $a, $mask)
-constexpr Rule rule_SelectThen_fneg{number_SelectThen_fneg, inst_V_CNDMASK_B32_e64, do_emit_5_operands_8c18};
+constexpr Rule rule_SelectThen_fneg{number_SelectThen_fneg, inst_V_CNDMASK_B32_e64, do_emit_inputs};
 
 // SelectThen_fabs, float-compare.td
 // (select $mask, (fabs $a), (VOP3ModsNonCanonicalizing $b, $bm))
 // => (V_CNDMASK_B32_e64 $bm, $b, 2, $a, $mask)
-constexpr Rule rule_SelectThen_fabs{number_SelectThen_fabs, inst_V_CNDMASK_B32_e64, do_emit_5_operands_133a};
+constexpr Rule rule_SelectThen_fabs{number_SelectThen_fabs, inst_V_CNDMASK_B32_e64, do_emit_inputs};
 
 // SelectElse_fneg, float-compare.td
 // (select $mask, $b, (fneg $a))
 // => (V_CNDMASK_B32_e64 1, $a, 0, $b, $mask)
-constexpr Rule rule_SelectElse_fneg{number_SelectElse_fneg, inst_V_CNDMASK_B32_e64, do_emit_5_operands_159f};
+constexpr Rule rule_SelectElse_fneg{number_SelectElse_fneg, inst_V_CNDMASK_B32_e64, do_emit_inputs};
 
 // SelectElse_fabs, float-compare.td
 // (select $mask, $b, (fabs $a))
 // => (V_CNDMASK_B32_e64 2, $a, 0, $b, $mask)
-constexpr Rule rule_SelectElse_fabs{number_SelectElse_fabs, inst_V_CNDMASK_B32_e64, do_emit_5_operands_ec64};
+constexpr Rule rule_SelectElse_fabs{number_SelectElse_fabs, inst_V_CNDMASK_B32_e64, do_emit_inputs};
 
 // SelectUniform_f32, compare.td
 // (select SCC, $a, $b)
@@ -4603,7 +4616,7 @@ constexpr Rule rule_SelectUniform_f32{number_SelectUniform_f32, inst_S_CSELECT_B
 // Select_f32, compare.td
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_f32{number_Select_f32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_bf09};
+constexpr Rule rule_Select_f32{number_Select_f32, inst_V_CNDMASK_B32_e64, do_emit_inputs};
 
 // SelectUniform_f16, compare.td
 // (select SCC, $a, $b)
@@ -4613,7 +4626,7 @@ constexpr Rule rule_SelectUniform_f16{number_SelectUniform_f16, inst_S_CSELECT_B
 // Select_f16, compare.td
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_f16{number_Select_f16, inst_V_CNDMASK_B32_e64, do_emit_5_operands_bf09};
+constexpr Rule rule_Select_f16{number_Select_f16, inst_V_CNDMASK_B32_e64, do_emit_inputs};
 
 // SelectUniform_f64, compare.td
 // (select SCC, $a, $b)
@@ -4623,7 +4636,7 @@ constexpr Rule rule_SelectUniform_f64{number_SelectUniform_f64, inst_S_CSELECT_B
 // Select_f64, compare.td
 // (select $mask, $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
-constexpr Rule rule_Select_f64{number_Select_f64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8};
+constexpr Rule rule_Select_f64{number_Select_f64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_simple_9ba8};
 
 // SelectUniform_v2i16, compare.td
 // (select SCC, $a, $b)
@@ -4633,7 +4646,7 @@ constexpr Rule rule_SelectUniform_v2i16{number_SelectUniform_v2i16, inst_S_CSELE
 // Select_v2i16, compare.td
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_v2i16{number_Select_v2i16, inst_V_CNDMASK_B32_e64, do_emit_5_operands_bf09};
+constexpr Rule rule_Select_v2i16{number_Select_v2i16, inst_V_CNDMASK_B32_e64, do_emit_inputs};
 
 // SelectUniform_v2i32, compare.td
 // (select SCC, $a, $b)
@@ -4643,7 +4656,7 @@ constexpr Rule rule_SelectUniform_v2i32{number_SelectUniform_v2i32, inst_S_CSELE
 // Select_v2i32, compare.td
 // (select $mask, $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
-constexpr Rule rule_Select_v2i32{number_Select_v2i32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8};
+constexpr Rule rule_Select_v2i32{number_Select_v2i32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_simple_9ba8};
 
 // SelectUniform_v2f16, compare.td
 // (select SCC, $a, $b)
@@ -4653,7 +4666,7 @@ constexpr Rule rule_SelectUniform_v2f16{number_SelectUniform_v2f16, inst_S_CSELE
 // Select_v2f16, compare.td
 // (select $mask, $a, $b)
 // => (V_CNDMASK_B32_e64 0, $b, 0, $a, $mask)
-constexpr Rule rule_Select_v2f16{number_Select_v2f16, inst_V_CNDMASK_B32_e64, do_emit_5_operands_bf09};
+constexpr Rule rule_Select_v2f16{number_Select_v2f16, inst_V_CNDMASK_B32_e64, do_emit_inputs};
 
 // SelectUniform_v2f32, compare.td
 // (select SCC, $a, $b)
@@ -4663,7 +4676,7 @@ constexpr Rule rule_SelectUniform_v2f32{number_SelectUniform_v2f32, inst_S_CSELE
 // Select_v2f32, compare.td
 // (select $mask, $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), $mask), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), $mask), sub1)
-constexpr Rule rule_Select_v2f32{number_Select_v2f32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8};
+constexpr Rule rule_Select_v2f32{number_Select_v2f32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_simple_9ba8};
 
 Node* match_select(Selector& s, Node& n) {
   Outputs n2_VOP3ModsNonCanonicalizing;
@@ -4673,7 +4686,7 @@ Node* match_select(Selector& s, Node& n) {
       if (!n.divergent) {
         return choose_2_inputs_1bec(s, n, rule_SelectUniform_i16);
       }
-      return choose_3_inputs_63d2(s, n, rule_Select_i16);
+      return choose_5_inputs_bad0(s, n, rule_Select_i16);
     }
     break;
   case vt_i32:
@@ -4681,7 +4694,7 @@ Node* match_select(Selector& s, Node& n) {
       if (!n.divergent) {
         return choose_2_inputs_1bec(s, n, rule_SelectUniform_i32);
       }
-      return choose_3_inputs_63d2(s, n, rule_Select_i32);
+      return choose_5_inputs_bad0(s, n, rule_Select_i32);
     }
     break;
   case vt_i64:
@@ -4708,13 +4721,13 @@ Node* match_select(Selector& s, Node& n) {
       case op_fneg:
         if (n.divergent &&
             match_VOP3ModsNonCanonicalizing_f32(s, n[2], n2_VOP3ModsNonCanonicalizing)) {
-          return choose_4_inputs_VOP3ModsNonCanonicalizing_43eb(s, n, rule_SelectThen_fneg, n2_VOP3ModsNonCanonicalizing);
+          return choose_5_inputs_VOP3ModsNonCanonicalizing_d7a6(s, n, rule_SelectThen_fneg, n2_VOP3ModsNonCanonicalizing);
         }
         break;
       case op_fabs:
         if (n.divergent &&
             match_VOP3ModsNonCanonicalizing_f32(s, n[2], n2_VOP3ModsNonCanonicalizing)) {
-          return choose_4_inputs_VOP3ModsNonCanonicalizing_43eb(s, n, rule_SelectThen_fabs, n2_VOP3ModsNonCanonicalizing);
+          return choose_5_inputs_VOP3ModsNonCanonicalizing_c713(s, n, rule_SelectThen_fabs, n2_VOP3ModsNonCanonicalizing);
         }
         break;
       default:
@@ -4723,12 +4736,12 @@ Node* match_select(Selector& s, Node& n) {
       switch (n[2].opcode) {
       case op_fneg:
         if (n.divergent) {
-          return choose_3_inputs_990a(s, n, rule_SelectElse_fneg);
+          return choose_5_inputs_1ff7(s, n, rule_SelectElse_fneg);
         }
         break;
       case op_fabs:
         if (n.divergent) {
-          return choose_3_inputs_990a(s, n, rule_SelectElse_fabs);
+          return choose_5_inputs_2b8e(s, n, rule_SelectElse_fabs);
         }
         break;
       default:
@@ -4737,7 +4750,7 @@ Node* match_select(Selector& s, Node& n) {
       if (!n.divergent) {
         return choose_2_inputs_1bec(s, n, rule_SelectUniform_f32);
       }
-      return choose_3_inputs_63d2(s, n, rule_Select_f32);
+      return choose_5_inputs_bad0(s, n, rule_Select_f32);
     }
     break;
   case vt_f16:
@@ -4745,7 +4758,7 @@ Node* match_select(Selector& s, Node& n) {
       if (!n.divergent) {
         return choose_2_inputs_1bec(s, n, rule_SelectUniform_f16);
       }
-      return choose_3_inputs_63d2(s, n, rule_Select_f16);
+      return choose_5_inputs_bad0(s, n, rule_Select_f16);
     }
     break;
   case vt_f64:
@@ -4761,7 +4774,7 @@ Node* match_select(Selector& s, Node& n) {
       if (!n.divergent) {
         return choose_2_inputs_1bec(s, n, rule_SelectUniform_v2i16);
       }
-      return choose_3_inputs_63d2(s, n, rule_Select_v2i16);
+      return choose_5_inputs_bad0(s, n, rule_Select_v2i16);
     }
     break;
   case vt_v2i32:
@@ -4777,7 +4790,7 @@ Node* match_select(Selector& s, Node& n) {
       if (!n.divergent) {
         return choose_2_inputs_1bec(s, n, rule_SelectUniform_v2f16);
       }
-      return choose_3_inputs_63d2(s, n, rule_Select_v2f16);
+      return choose_5_inputs_bad0(s, n, rule_Select_v2f16);
     }
     break;
   case vt_v2f32:
@@ -4797,7 +4810,7 @@ Node* match_select(Selector& s, Node& n) {
 // MaskedDivergent_shl, shifts.td
 // (shl $a, (and $n, 31))
 // => (V_LSHLREV_B32_e64 $n, $a)
-constexpr Rule rule_MaskedDivergent_shl{number_MaskedDivergent_shl, inst_V_LSHLREV_B32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_MaskedDivergent_shl{number_MaskedDivergent_shl, inst_V_LSHLREV_B32_e64, do_emit_inputs};
 
 // MaskedUniform_shl, shifts.td
 // (shl $a, (and $n, 31))
@@ -4807,12 +4820,12 @@ constexpr Rule rule_MaskedUniform_shl{number_MaskedUniform_shl, inst_S_LSHL_B32,
 // AddShift, fused.td
 // (shl (add $a, $b), $c)
 // => (V_ADD_LSHL_U32_e64 $a, $b, $c)
-constexpr Rule rule_AddShift{number_AddShift, inst_V_ADD_LSHL_U32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_AddShift{number_AddShift, inst_V_ADD_LSHL_U32_e64, do_emit_inputs};
 
 // ShlDivergent, shifts.td
 // (shl $a, $n)
 // => (V_LSHLREV_B32_e64 $n, $a)
-constexpr Rule rule_ShlDivergent{number_ShlDivergent, inst_V_LSHLREV_B32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_ShlDivergent{number_ShlDivergent, inst_V_LSHLREV_B32_e64, do_emit_inputs};
 
 // ShlUniform, shifts.td
 // (shl $a, $n)
@@ -4822,7 +4835,7 @@ constexpr Rule rule_ShlUniform{number_ShlUniform, inst_S_LSHL_B32, do_emit_2_ope
 // Masked64Divergent_shl, shifts.td
 // (shl $a, (and $n, 63))
 // => (V_LSHLREV_B64_e64 $n, $a)
-constexpr Rule rule_Masked64Divergent_shl{number_Masked64Divergent_shl, inst_V_LSHLREV_B64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Masked64Divergent_shl{number_Masked64Divergent_shl, inst_V_LSHLREV_B64_e64, do_emit_inputs};
 
 // Masked64Uniform_shl, shifts.td
 // (shl $a, (and $n, 63))
@@ -4832,7 +4845,7 @@ constexpr Rule rule_Masked64Uniform_shl{number_Masked64Uniform_shl, inst_S_LSHL_
 // Shl64Divergent, shifts.td
 // (shl $a, $n)
 // => (V_LSHLREV_B64_e64 $n, $a)
-constexpr Rule rule_Shl64Divergent{number_Shl64Divergent, inst_V_LSHLREV_B64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Shl64Divergent{number_Shl64Divergent, inst_V_LSHLREV_B64_e64, do_emit_inputs};
 
 // Shl64Uniform, shifts.td
 // (shl $a, $n)
@@ -4842,7 +4855,7 @@ constexpr Rule rule_Shl64Uniform{number_Shl64Uniform, inst_S_LSHL_B64, do_emit_2
 // Shl64DivergentBy64, shifts.td
 // (shl $a, $n)
 // => (V_LSHLREV_B64_e64 (EXTRACT_SUBREG $n, sub0), $a)
-constexpr Rule rule_Shl64DivergentBy64{number_Shl64DivergentBy64, inst_V_LSHLREV_B64_e64, do_emit_EXTRACT_SUBREG_4c21};
+constexpr Rule rule_Shl64DivergentBy64{number_Shl64DivergentBy64, inst_V_LSHLREV_B64_e64, do_emit_EXTRACT_SUBREG_simple_4c21};
 
 // Shl64UniformBy64, shifts.td
 // (shl $a, $n)
@@ -4852,7 +4865,7 @@ constexpr Rule rule_Shl64UniformBy64{number_Shl64UniformBy64, inst_S_LSHL_B64, d
 // Shl16Gfx9, arithmetic-16.td
 // (shl $a, $b)
 // => (V_LSHLREV_B16_e64 $b, $a)
-constexpr Rule rule_Shl16Gfx9{number_Shl16Gfx9, inst_V_LSHLREV_B16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Shl16Gfx9{number_Shl16Gfx9, inst_V_LSHLREV_B16_e64, do_emit_inputs};
 
 // Shl16Uniform_i16, arithmetic-16.td
 // (shl $a, $b)
@@ -4862,7 +4875,7 @@ constexpr Rule rule_Shl16Uniform_i16{number_Shl16Uniform_i16, inst_S_LSHL_B32, d
 // Shl16Single, arithmetic-16.td
 // (shl $a, $b)
 // => (V_PK_LSHLREV_B16 8, $b, 8, $a)
-constexpr Rule rule_Shl16Single{number_Shl16Single, inst_V_PK_LSHLREV_B16, do_emit_9_operands_2b5e};
+constexpr Rule rule_Shl16Single{number_Shl16Single, inst_V_PK_LSHLREV_B16, do_emit_9_operands_simple_2b5e};
 
 // Shl16Uniform_i32, arithmetic-16.td
 // (shl $a, $b)
@@ -4872,12 +4885,12 @@ constexpr Rule rule_Shl16Uniform_i32{number_Shl16Uniform_i32, inst_S_LSHL_B32, d
 // Shl16By32, arithmetic-16.td
 // (shl $a, $b)
 // => (V_PK_LSHLREV_B16 8, $b, 8, $a)
-constexpr Rule rule_Shl16By32{number_Shl16By32, inst_V_PK_LSHLREV_B16, do_emit_9_operands_2b5e};
+constexpr Rule rule_Shl16By32{number_Shl16By32, inst_V_PK_LSHLREV_B16, do_emit_9_operands_simple_2b5e};
 
 // Shl16Pair, arithmetic-16.td
 // (shl (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_LSHLREV_B16 $bm, $b, $am, $a)
-constexpr Rule rule_Shl16Pair{number_Shl16Pair, inst_V_PK_LSHLREV_B16, do_emit_9_operands_9e17};
+constexpr Rule rule_Shl16Pair{number_Shl16Pair, inst_V_PK_LSHLREV_B16, do_emit_9_operands_simple_9e17};
 
 Node* match_shl(Selector& s, Node& n) {
   Outputs n0_VOP3PMods;
@@ -4964,17 +4977,17 @@ Node* match_shl(Selector& s, Node& n) {
 // SSubSat16Single, arithmetic-16.td
 // (ssubsat $a, $b)
 // => (V_PK_SUB_I16 8, $a, 8, $b, 1)
-constexpr Rule rule_SSubSat16Single{number_SSubSat16Single, inst_V_PK_SUB_I16, do_emit_9_operands_ecc3};
+constexpr Rule rule_SSubSat16Single{number_SSubSat16Single, inst_V_PK_SUB_I16, do_emit_9_operands_simple_ecc3};
 
 // SSubSat, arithmetic.td
 // (ssubsat $a, $b)
 // => (V_SUB_I32_e64 $a, $b, 1)
-constexpr Rule rule_SSubSat{number_SSubSat, inst_V_SUB_I32_e64, do_emit_3_operands_a7e8};
+constexpr Rule rule_SSubSat{number_SSubSat, inst_V_SUB_I32_e64, do_emit_inputs};
 
 // SSubSat16Pair, arithmetic-16.td
 // (ssubsat (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_SUB_I16 $am, $a, $bm, $b, 1)
-constexpr Rule rule_SSubSat16Pair{number_SSubSat16Pair, inst_V_PK_SUB_I16, do_emit_9_operands_4ae9};
+constexpr Rule rule_SSubSat16Pair{number_SSubSat16Pair, inst_V_PK_SUB_I16, do_emit_9_operands_simple_4ae9};
 
 Node* match_ssubsat(Selector& s, Node& n) {
   Outputs n0_VOP3PMods;
@@ -4983,7 +4996,7 @@ Node* match_ssubsat(Selector& s, Node& n) {
   case vt_i16:
     return choose_2_inputs_85f8(s, n, rule_SSubSat16Single);
   case vt_i32:
-    return choose_2_inputs_85f8(s, n, rule_SSubSat);
+    return choose_3_inputs_207c(s, n, rule_SSubSat);
   case vt_v2i16:
     if (match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
         match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
@@ -4999,82 +5012,82 @@ Node* match_ssubsat(Selector& s, Node& n) {
 // LocalStoreHighByte, local-memory.td
 // (st (srl $value, 16), (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_D16_HI $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreHighByte{number_LocalStoreHighByte, inst_DS_WRITE_B8_D16_HI, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStoreHighByte{number_LocalStoreHighByte, inst_DS_WRITE_B8_D16_HI, do_emit_4_operands_no_def_4a4c};
 
 // LocalStoreHighShort, local-memory.td
 // (st (srl $value, 16), (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_D16_HI $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreHighShort{number_LocalStoreHighShort, inst_DS_WRITE_B16_D16_HI, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStoreHighShort{number_LocalStoreHighShort, inst_DS_WRITE_B16_D16_HI, do_emit_4_operands_no_def_4a4c};
 
 // ScratchScalarBaseStoreHighByte, flat-memory.td
 // (st (srl $value, 16), (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_BYTE_D16_HI_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStoreHighByte{number_ScratchScalarBaseStoreHighByte, inst_SCRATCH_STORE_BYTE_D16_HI_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStoreHighByte{number_ScratchScalarBaseStoreHighByte, inst_SCRATCH_STORE_BYTE_D16_HI_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchScalarBaseStoreHighShort, flat-memory.td
 // (st (srl $value, 16), (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_SHORT_D16_HI_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStoreHighShort{number_ScratchScalarBaseStoreHighShort, inst_SCRATCH_STORE_SHORT_D16_HI_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStoreHighShort{number_ScratchScalarBaseStoreHighShort, inst_SCRATCH_STORE_SHORT_D16_HI_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStoreHighByte, flat-memory.td
 // (st (srl $value, 16), (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_BYTE_D16_HI $value, $base, $offset)
-constexpr Rule rule_ScratchStoreHighByte{number_ScratchStoreHighByte, inst_SCRATCH_STORE_BYTE_D16_HI, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStoreHighByte{number_ScratchStoreHighByte, inst_SCRATCH_STORE_BYTE_D16_HI, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStoreHighShort, flat-memory.td
 // (st (srl $value, 16), (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_SHORT_D16_HI $value, $base, $offset)
-constexpr Rule rule_ScratchStoreHighShort{number_ScratchStoreHighShort, inst_SCRATCH_STORE_SHORT_D16_HI, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStoreHighShort{number_ScratchStoreHighShort, inst_SCRATCH_STORE_SHORT_D16_HI, do_emit_4_operands_no_def_4a4c};
 
 // LocalStore_i32, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_i32{number_LocalStore_i32, inst_DS_WRITE_B32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_i32{number_LocalStore_i32, inst_DS_WRITE_B32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // LocalStoreByte_i32, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreByte_i32{number_LocalStoreByte_i32, inst_DS_WRITE_B8_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStoreByte_i32{number_LocalStoreByte_i32, inst_DS_WRITE_B8_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // LocalStoreShort, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreShort{number_LocalStoreShort, inst_DS_WRITE_B16_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStoreShort{number_LocalStoreShort, inst_DS_WRITE_B16_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // RegionStore_i32, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32 $base, $value, $offset, 1)
-constexpr Rule rule_RegionStore_i32{number_RegionStore_i32, inst_DS_WRITE_B32, do_emit_4_operands_ae14};
+constexpr Rule rule_RegionStore_i32{number_RegionStore_i32, inst_DS_WRITE_B32, do_emit_4_operands_no_def_ae14};
 
 // ScratchScalarBaseStore_i32, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORD_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_i32{number_ScratchScalarBaseStore_i32, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_i32{number_ScratchScalarBaseStore_i32, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchScalarBaseStoreByte_i32, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_BYTE_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStoreByte_i32{number_ScratchScalarBaseStoreByte_i32, inst_SCRATCH_STORE_BYTE_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStoreByte_i32{number_ScratchScalarBaseStoreByte_i32, inst_SCRATCH_STORE_BYTE_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchScalarBaseStoreShort, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_SHORT_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStoreShort{number_ScratchScalarBaseStoreShort, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStoreShort{number_ScratchScalarBaseStoreShort, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_i32, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORD $value, $base, $offset)
-constexpr Rule rule_ScratchStore_i32{number_ScratchStore_i32, inst_SCRATCH_STORE_DWORD, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_i32{number_ScratchStore_i32, inst_SCRATCH_STORE_DWORD, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStoreByte_i32, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_BYTE $value, $base, $offset)
-constexpr Rule rule_ScratchStoreByte_i32{number_ScratchStoreByte_i32, inst_SCRATCH_STORE_BYTE, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStoreByte_i32{number_ScratchStoreByte_i32, inst_SCRATCH_STORE_BYTE, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStoreShort, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_SHORT $value, $base, $offset)
-constexpr Rule rule_ScratchStoreShort{number_ScratchStoreShort, inst_SCRATCH_STORE_SHORT, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStoreShort{number_ScratchStoreShort, inst_SCRATCH_STORE_SHORT, do_emit_4_operands_no_def_4a4c};
 
 Node* match_st_i32_i32_6f49(Selector& s, Node& n) {
   Outputs n1_DS1Addr1Offset;
@@ -5180,77 +5193,77 @@ Node* match_st_i32_i32_6f49(Selector& s, Node& n) {
 // GlobalScalarBaseStoreHighByte, flat-memory.td
 // (st (srl $value, 16), (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_BYTE_D16_HI_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStoreHighByte{number_GlobalScalarBaseStoreHighByte, inst_GLOBAL_STORE_BYTE_D16_HI_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStoreHighByte{number_GlobalScalarBaseStoreHighByte, inst_GLOBAL_STORE_BYTE_D16_HI_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBaseStoreHighShort, flat-memory.td
 // (st (srl $value, 16), (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_D16_HI_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStoreHighShort{number_GlobalScalarBaseStoreHighShort, inst_GLOBAL_STORE_SHORT_D16_HI_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStoreHighShort{number_GlobalScalarBaseStoreHighShort, inst_GLOBAL_STORE_SHORT_D16_HI_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStoreHighByte, flat-memory.td
 // (st (srl $value, 16), (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_BYTE_D16_HI $base, $value, $offset)
-constexpr Rule rule_GlobalStoreHighByte{number_GlobalStoreHighByte, inst_GLOBAL_STORE_BYTE_D16_HI, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStoreHighByte{number_GlobalStoreHighByte, inst_GLOBAL_STORE_BYTE_D16_HI, do_emit_4_operands_no_def_4a4c};
 
 // GlobalStoreHighShort, flat-memory.td
 // (st (srl $value, 16), (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT_D16_HI $base, $value, $offset)
-constexpr Rule rule_GlobalStoreHighShort{number_GlobalStoreHighShort, inst_GLOBAL_STORE_SHORT_D16_HI, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStoreHighShort{number_GlobalStoreHighShort, inst_GLOBAL_STORE_SHORT_D16_HI, do_emit_4_operands_no_def_4a4c};
 
 // FlatStoreHighByte, flat-memory.td
 // (st (srl $value, 16), (FlatOffset $base, $offset))
 // => (FLAT_STORE_BYTE_D16_HI $base, $value, $offset)
-constexpr Rule rule_FlatStoreHighByte{number_FlatStoreHighByte, inst_FLAT_STORE_BYTE_D16_HI, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStoreHighByte{number_FlatStoreHighByte, inst_FLAT_STORE_BYTE_D16_HI, do_emit_4_operands_no_def_4a4c};
 
 // FlatStoreHighShort, flat-memory.td
 // (st (srl $value, 16), (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT_D16_HI $base, $value, $offset)
-constexpr Rule rule_FlatStoreHighShort{number_FlatStoreHighShort, inst_FLAT_STORE_SHORT_D16_HI, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStoreHighShort{number_FlatStoreHighShort, inst_FLAT_STORE_SHORT_D16_HI, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_i32, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORD_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_i32{number_GlobalScalarBaseStore_i32, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_i32{number_GlobalScalarBaseStore_i32, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBaseStoreByte_i32, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_BYTE_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStoreByte_i32{number_GlobalScalarBaseStoreByte_i32, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStoreByte_i32{number_GlobalScalarBaseStoreByte_i32, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBaseStoreShort, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStoreShort{number_GlobalScalarBaseStoreShort, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStoreShort{number_GlobalScalarBaseStoreShort, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_i32, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_GlobalStore_i32{number_GlobalStore_i32, inst_GLOBAL_STORE_DWORD, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_i32{number_GlobalStore_i32, inst_GLOBAL_STORE_DWORD, do_emit_4_operands_no_def_4a4c};
 
 // GlobalStoreByte_i32, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_GlobalStoreByte_i32{number_GlobalStoreByte_i32, inst_GLOBAL_STORE_BYTE, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStoreByte_i32{number_GlobalStoreByte_i32, inst_GLOBAL_STORE_BYTE, do_emit_4_operands_no_def_4a4c};
 
 // GlobalStoreShort, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_GlobalStoreShort{number_GlobalStoreShort, inst_GLOBAL_STORE_SHORT, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStoreShort{number_GlobalStoreShort, inst_GLOBAL_STORE_SHORT, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_i32, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_FlatStore_i32{number_FlatStore_i32, inst_FLAT_STORE_DWORD, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_i32{number_FlatStore_i32, inst_FLAT_STORE_DWORD, do_emit_4_operands_no_def_4a4c};
 
 // FlatStoreByte_i32, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_FlatStoreByte_i32{number_FlatStoreByte_i32, inst_FLAT_STORE_BYTE, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStoreByte_i32{number_FlatStoreByte_i32, inst_FLAT_STORE_BYTE, do_emit_4_operands_no_def_4a4c};
 
 // FlatStoreShort, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_FlatStoreShort{number_FlatStoreShort, inst_FLAT_STORE_SHORT, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStoreShort{number_FlatStoreShort, inst_FLAT_STORE_SHORT, do_emit_4_operands_no_def_4a4c};
 
 Node* match_st_i32_i64_bfe5(Selector& s, Node& n) {
   Outputs n1_GlobalSAddr;
@@ -5329,62 +5342,62 @@ Node* match_st_i32_i64_bfe5(Selector& s, Node& n) {
 // LocalStore_i16, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_i16{number_LocalStore_i16, inst_DS_WRITE_B16_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_i16{number_LocalStore_i16, inst_DS_WRITE_B16_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // LocalStoreByte_i16, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B8_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStoreByte_i16{number_LocalStoreByte_i16, inst_DS_WRITE_B8_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStoreByte_i16{number_LocalStoreByte_i16, inst_DS_WRITE_B8_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // ScratchScalarBaseStore_i16, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_SHORT_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_i16{number_ScratchScalarBaseStore_i16, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_i16{number_ScratchScalarBaseStore_i16, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchScalarBaseStoreByte_i16, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_BYTE_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStoreByte_i16{number_ScratchScalarBaseStoreByte_i16, inst_SCRATCH_STORE_BYTE_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStoreByte_i16{number_ScratchScalarBaseStoreByte_i16, inst_SCRATCH_STORE_BYTE_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_i16, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_SHORT $value, $base, $offset)
-constexpr Rule rule_ScratchStore_i16{number_ScratchStore_i16, inst_SCRATCH_STORE_SHORT, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_i16{number_ScratchStore_i16, inst_SCRATCH_STORE_SHORT, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStoreByte_i16, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_BYTE $value, $base, $offset)
-constexpr Rule rule_ScratchStoreByte_i16{number_ScratchStoreByte_i16, inst_SCRATCH_STORE_BYTE, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStoreByte_i16{number_ScratchStoreByte_i16, inst_SCRATCH_STORE_BYTE, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_i16, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_i16{number_GlobalScalarBaseStore_i16, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_i16{number_GlobalScalarBaseStore_i16, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBaseStoreByte_i16, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_BYTE_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStoreByte_i16{number_GlobalScalarBaseStoreByte_i16, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStoreByte_i16{number_GlobalScalarBaseStoreByte_i16, inst_GLOBAL_STORE_BYTE_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_i16, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_GlobalStore_i16{number_GlobalStore_i16, inst_GLOBAL_STORE_SHORT, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_i16{number_GlobalStore_i16, inst_GLOBAL_STORE_SHORT, do_emit_4_operands_no_def_4a4c};
 
 // GlobalStoreByte_i16, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_GlobalStoreByte_i16{number_GlobalStoreByte_i16, inst_GLOBAL_STORE_BYTE, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStoreByte_i16{number_GlobalStoreByte_i16, inst_GLOBAL_STORE_BYTE, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_i16, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_FlatStore_i16{number_FlatStore_i16, inst_FLAT_STORE_SHORT, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_i16{number_FlatStore_i16, inst_FLAT_STORE_SHORT, do_emit_4_operands_no_def_4a4c};
 
 // FlatStoreByte_i16, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_BYTE $base, $value, $offset)
-constexpr Rule rule_FlatStoreByte_i16{number_FlatStoreByte_i16, inst_FLAT_STORE_BYTE, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStoreByte_i16{number_FlatStoreByte_i16, inst_FLAT_STORE_BYTE, do_emit_4_operands_no_def_4a4c};
 
 Node* match_st_i16_2b61(Selector& s, Node& n) {
   Outputs n1_DS1Addr1Offset;
@@ -5468,472 +5481,472 @@ Node* match_st_i16_2b61(Selector& s, Node& n) {
 // LocalStore_f16, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B16_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_f16{number_LocalStore_f16, inst_DS_WRITE_B16_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_f16{number_LocalStore_f16, inst_DS_WRITE_B16_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // ScratchScalarBaseStore_f16, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_SHORT_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_f16{number_ScratchScalarBaseStore_f16, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_f16{number_ScratchScalarBaseStore_f16, inst_SCRATCH_STORE_SHORT_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_f16, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_SHORT $value, $base, $offset)
-constexpr Rule rule_ScratchStore_f16{number_ScratchStore_f16, inst_SCRATCH_STORE_SHORT, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_f16{number_ScratchStore_f16, inst_SCRATCH_STORE_SHORT, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_f16, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_SHORT_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_f16{number_GlobalScalarBaseStore_f16, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_f16{number_GlobalScalarBaseStore_f16, inst_GLOBAL_STORE_SHORT_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_f16, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_GlobalStore_f16{number_GlobalStore_f16, inst_GLOBAL_STORE_SHORT, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_f16{number_GlobalStore_f16, inst_GLOBAL_STORE_SHORT, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_f16, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_SHORT $base, $value, $offset)
-constexpr Rule rule_FlatStore_f16{number_FlatStore_f16, inst_FLAT_STORE_SHORT, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_f16{number_FlatStore_f16, inst_FLAT_STORE_SHORT, do_emit_4_operands_no_def_4a4c};
 
 // LocalStore_f32, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_f32{number_LocalStore_f32, inst_DS_WRITE_B32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_f32{number_LocalStore_f32, inst_DS_WRITE_B32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // RegionStore_f32, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32 $base, $value, $offset, 1)
-constexpr Rule rule_RegionStore_f32{number_RegionStore_f32, inst_DS_WRITE_B32, do_emit_4_operands_ae14};
+constexpr Rule rule_RegionStore_f32{number_RegionStore_f32, inst_DS_WRITE_B32, do_emit_4_operands_no_def_ae14};
 
 // ScratchScalarBaseStore_f32, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORD_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_f32{number_ScratchScalarBaseStore_f32, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_f32{number_ScratchScalarBaseStore_f32, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_f32, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORD $value, $base, $offset)
-constexpr Rule rule_ScratchStore_f32{number_ScratchStore_f32, inst_SCRATCH_STORE_DWORD, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_f32{number_ScratchStore_f32, inst_SCRATCH_STORE_DWORD, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_f32, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORD_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_f32{number_GlobalScalarBaseStore_f32, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_f32{number_GlobalScalarBaseStore_f32, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_f32, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_GlobalStore_f32{number_GlobalStore_f32, inst_GLOBAL_STORE_DWORD, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_f32{number_GlobalStore_f32, inst_GLOBAL_STORE_DWORD, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_f32, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_FlatStore_f32{number_FlatStore_f32, inst_FLAT_STORE_DWORD, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_f32{number_FlatStore_f32, inst_FLAT_STORE_DWORD, do_emit_4_operands_no_def_4a4c};
 
 // LocalStore_v2i16, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2i16{number_LocalStore_v2i16, inst_DS_WRITE_B32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_v2i16{number_LocalStore_v2i16, inst_DS_WRITE_B32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // ScratchScalarBaseStore_v2i16, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORD_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2i16{number_ScratchScalarBaseStore_v2i16, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_v2i16{number_ScratchScalarBaseStore_v2i16, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_v2i16, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORD $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2i16{number_ScratchStore_v2i16, inst_SCRATCH_STORE_DWORD, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_v2i16{number_ScratchStore_v2i16, inst_SCRATCH_STORE_DWORD, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_v2i16, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORD_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2i16{number_GlobalScalarBaseStore_v2i16, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_v2i16{number_GlobalScalarBaseStore_v2i16, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_v2i16, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2i16{number_GlobalStore_v2i16, inst_GLOBAL_STORE_DWORD, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_v2i16{number_GlobalStore_v2i16, inst_GLOBAL_STORE_DWORD, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_v2i16, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2i16{number_FlatStore_v2i16, inst_FLAT_STORE_DWORD, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_v2i16{number_FlatStore_v2i16, inst_FLAT_STORE_DWORD, do_emit_4_operands_no_def_4a4c};
 
 // LocalStore_v2f16, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2f16{number_LocalStore_v2f16, inst_DS_WRITE_B32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_v2f16{number_LocalStore_v2f16, inst_DS_WRITE_B32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // ScratchScalarBaseStore_v2f16, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORD_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2f16{number_ScratchScalarBaseStore_v2f16, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_v2f16{number_ScratchScalarBaseStore_v2f16, inst_SCRATCH_STORE_DWORD_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_v2f16, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORD $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2f16{number_ScratchStore_v2f16, inst_SCRATCH_STORE_DWORD, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_v2f16{number_ScratchStore_v2f16, inst_SCRATCH_STORE_DWORD, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_v2f16, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORD_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2f16{number_GlobalScalarBaseStore_v2f16, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_v2f16{number_GlobalScalarBaseStore_v2f16, inst_GLOBAL_STORE_DWORD_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_v2f16, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2f16{number_GlobalStore_v2f16, inst_GLOBAL_STORE_DWORD, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_v2f16{number_GlobalStore_v2f16, inst_GLOBAL_STORE_DWORD, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_v2f16, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORD $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2f16{number_FlatStore_v2f16, inst_FLAT_STORE_DWORD, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_v2f16{number_FlatStore_v2f16, inst_FLAT_STORE_DWORD, do_emit_4_operands_no_def_4a4c};
 
 // LocalStore_i64, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_i64{number_LocalStore_i64, inst_DS_WRITE_B64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_i64{number_LocalStore_i64, inst_DS_WRITE_B64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // LocalStoreHalves_i64, local-memory.td
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_i64{number_LocalStoreHalves_i64, inst_DS_WRITE2_B32_gfx9, do_emit_EXTRACT_SUBREG_c8f8};
+constexpr Rule rule_LocalStoreHalves_i64{number_LocalStoreHalves_i64, inst_DS_WRITE2_B32_gfx9, do_emit_EXTRACT_SUBREG_no_def_c8f8};
 
 // RegionStore_i64, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64 $base, $value, $offset, 1)
-constexpr Rule rule_RegionStore_i64{number_RegionStore_i64, inst_DS_WRITE_B64, do_emit_4_operands_ae14};
+constexpr Rule rule_RegionStore_i64{number_RegionStore_i64, inst_DS_WRITE_B64, do_emit_4_operands_no_def_ae14};
 
 // ScratchScalarBaseStore_i64, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX2_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_i64{number_ScratchScalarBaseStore_i64, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_i64{number_ScratchScalarBaseStore_i64, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_i64, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX2 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_i64{number_ScratchStore_i64, inst_SCRATCH_STORE_DWORDX2, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_i64{number_ScratchStore_i64, inst_SCRATCH_STORE_DWORDX2, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_i64, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_i64{number_GlobalScalarBaseStore_i64, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_i64{number_GlobalScalarBaseStore_i64, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_i64, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_i64{number_GlobalStore_i64, inst_GLOBAL_STORE_DWORDX2, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_i64{number_GlobalStore_i64, inst_GLOBAL_STORE_DWORDX2, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_i64, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_FlatStore_i64{number_FlatStore_i64, inst_FLAT_STORE_DWORDX2, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_i64{number_FlatStore_i64, inst_FLAT_STORE_DWORDX2, do_emit_4_operands_no_def_4a4c};
 
 // LocalStore_f64, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_f64{number_LocalStore_f64, inst_DS_WRITE_B64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_f64{number_LocalStore_f64, inst_DS_WRITE_B64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // LocalStoreHalves_f64, local-memory.td
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_f64{number_LocalStoreHalves_f64, inst_DS_WRITE2_B32_gfx9, do_emit_EXTRACT_SUBREG_c8f8};
+constexpr Rule rule_LocalStoreHalves_f64{number_LocalStoreHalves_f64, inst_DS_WRITE2_B32_gfx9, do_emit_EXTRACT_SUBREG_no_def_c8f8};
 
 // ScratchScalarBaseStore_f64, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX2_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_f64{number_ScratchScalarBaseStore_f64, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_f64{number_ScratchScalarBaseStore_f64, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_f64, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX2 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_f64{number_ScratchStore_f64, inst_SCRATCH_STORE_DWORDX2, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_f64{number_ScratchStore_f64, inst_SCRATCH_STORE_DWORDX2, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_f64, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_f64{number_GlobalScalarBaseStore_f64, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_f64{number_GlobalScalarBaseStore_f64, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_f64, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_f64{number_GlobalStore_f64, inst_GLOBAL_STORE_DWORDX2, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_f64{number_GlobalStore_f64, inst_GLOBAL_STORE_DWORDX2, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_f64, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_FlatStore_f64{number_FlatStore_f64, inst_FLAT_STORE_DWORDX2, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_f64{number_FlatStore_f64, inst_FLAT_STORE_DWORDX2, do_emit_4_operands_no_def_4a4c};
 
 // LocalStore_v2i32, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2i32{number_LocalStore_v2i32, inst_DS_WRITE_B64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_v2i32{number_LocalStore_v2i32, inst_DS_WRITE_B64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // LocalStoreHalves_v2i32, local-memory.td
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2i32{number_LocalStoreHalves_v2i32, inst_DS_WRITE2_B32_gfx9, do_emit_EXTRACT_SUBREG_c8f8};
+constexpr Rule rule_LocalStoreHalves_v2i32{number_LocalStoreHalves_v2i32, inst_DS_WRITE2_B32_gfx9, do_emit_EXTRACT_SUBREG_no_def_c8f8};
 
 // ScratchScalarBaseStore_v2i32, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX2_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2i32{number_ScratchScalarBaseStore_v2i32, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_v2i32{number_ScratchScalarBaseStore_v2i32, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_v2i32, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX2 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2i32{number_ScratchStore_v2i32, inst_SCRATCH_STORE_DWORDX2, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_v2i32{number_ScratchStore_v2i32, inst_SCRATCH_STORE_DWORDX2, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_v2i32, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2i32{number_GlobalScalarBaseStore_v2i32, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_v2i32{number_GlobalScalarBaseStore_v2i32, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_v2i32, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2i32{number_GlobalStore_v2i32, inst_GLOBAL_STORE_DWORDX2, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_v2i32{number_GlobalStore_v2i32, inst_GLOBAL_STORE_DWORDX2, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_v2i32, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2i32{number_FlatStore_v2i32, inst_FLAT_STORE_DWORDX2, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_v2i32{number_FlatStore_v2i32, inst_FLAT_STORE_DWORDX2, do_emit_4_operands_no_def_4a4c};
 
 // LocalStore_v2f32, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2f32{number_LocalStore_v2f32, inst_DS_WRITE_B64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_v2f32{number_LocalStore_v2f32, inst_DS_WRITE_B64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // LocalStoreHalves_v2f32, local-memory.td
 // (st $value, (DS64Bit4ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B32_gfx9 $base, (EXTRACT_SUBREG $value, sub0), (EXTRACT_SUBREG $value, sub1), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2f32{number_LocalStoreHalves_v2f32, inst_DS_WRITE2_B32_gfx9, do_emit_EXTRACT_SUBREG_c8f8};
+constexpr Rule rule_LocalStoreHalves_v2f32{number_LocalStoreHalves_v2f32, inst_DS_WRITE2_B32_gfx9, do_emit_EXTRACT_SUBREG_no_def_c8f8};
 
 // ScratchScalarBaseStore_v2f32, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX2_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2f32{number_ScratchScalarBaseStore_v2f32, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_v2f32{number_ScratchScalarBaseStore_v2f32, inst_SCRATCH_STORE_DWORDX2_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_v2f32, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX2 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2f32{number_ScratchStore_v2f32, inst_SCRATCH_STORE_DWORDX2, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_v2f32{number_ScratchStore_v2f32, inst_SCRATCH_STORE_DWORDX2, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_v2f32, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2f32{number_GlobalScalarBaseStore_v2f32, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_v2f32{number_GlobalScalarBaseStore_v2f32, inst_GLOBAL_STORE_DWORDX2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_v2f32, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2f32{number_GlobalStore_v2f32, inst_GLOBAL_STORE_DWORDX2, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_v2f32{number_GlobalStore_v2f32, inst_GLOBAL_STORE_DWORDX2, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_v2f32, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX2 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2f32{number_FlatStore_v2f32, inst_FLAT_STORE_DWORDX2, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_v2f32{number_FlatStore_v2f32, inst_FLAT_STORE_DWORDX2, do_emit_4_operands_no_def_4a4c};
 
 // LocalStore_v3i32, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B96_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v3i32{number_LocalStore_v3i32, inst_DS_WRITE_B96_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_v3i32{number_LocalStore_v3i32, inst_DS_WRITE_B96_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // ScratchScalarBaseStore_v3i32, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX3_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v3i32{number_ScratchScalarBaseStore_v3i32, inst_SCRATCH_STORE_DWORDX3_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_v3i32{number_ScratchScalarBaseStore_v3i32, inst_SCRATCH_STORE_DWORDX3_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_v3i32, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX3 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v3i32{number_ScratchStore_v3i32, inst_SCRATCH_STORE_DWORDX3, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_v3i32{number_ScratchStore_v3i32, inst_SCRATCH_STORE_DWORDX3, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_v3i32, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX3_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v3i32{number_GlobalScalarBaseStore_v3i32, inst_GLOBAL_STORE_DWORDX3_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_v3i32{number_GlobalScalarBaseStore_v3i32, inst_GLOBAL_STORE_DWORDX3_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_v3i32, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX3 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v3i32{number_GlobalStore_v3i32, inst_GLOBAL_STORE_DWORDX3, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_v3i32{number_GlobalStore_v3i32, inst_GLOBAL_STORE_DWORDX3, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_v3i32, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX3 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v3i32{number_FlatStore_v3i32, inst_FLAT_STORE_DWORDX3, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_v3i32{number_FlatStore_v3i32, inst_FLAT_STORE_DWORDX3, do_emit_4_operands_no_def_4a4c};
 
 // LocalStore_v3f32, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B96_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v3f32{number_LocalStore_v3f32, inst_DS_WRITE_B96_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_v3f32{number_LocalStore_v3f32, inst_DS_WRITE_B96_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // ScratchScalarBaseStore_v3f32, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX3_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v3f32{number_ScratchScalarBaseStore_v3f32, inst_SCRATCH_STORE_DWORDX3_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_v3f32{number_ScratchScalarBaseStore_v3f32, inst_SCRATCH_STORE_DWORDX3_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_v3f32, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX3 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v3f32{number_ScratchStore_v3f32, inst_SCRATCH_STORE_DWORDX3, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_v3f32{number_ScratchStore_v3f32, inst_SCRATCH_STORE_DWORDX3, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_v3f32, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX3_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v3f32{number_GlobalScalarBaseStore_v3f32, inst_GLOBAL_STORE_DWORDX3_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_v3f32{number_GlobalScalarBaseStore_v3f32, inst_GLOBAL_STORE_DWORDX3_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_v3f32, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX3 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v3f32{number_GlobalStore_v3f32, inst_GLOBAL_STORE_DWORDX3, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_v3f32{number_GlobalStore_v3f32, inst_GLOBAL_STORE_DWORDX3, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_v3f32, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX3 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v3f32{number_FlatStore_v3f32, inst_FLAT_STORE_DWORDX3, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_v3f32{number_FlatStore_v3f32, inst_FLAT_STORE_DWORDX3, do_emit_4_operands_no_def_4a4c};
 
 // LocalStore_v4i32, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v4i32{number_LocalStore_v4i32, inst_DS_WRITE_B128_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_v4i32{number_LocalStore_v4i32, inst_DS_WRITE_B128_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // LocalStoreHalves_v4i32, local-memory.td
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v4i32{number_LocalStoreHalves_v4i32, inst_DS_WRITE2_B64_gfx9, do_emit_EXTRACT_SUBREG_5c22};
+constexpr Rule rule_LocalStoreHalves_v4i32{number_LocalStoreHalves_v4i32, inst_DS_WRITE2_B64_gfx9, do_emit_EXTRACT_SUBREG_no_def_5c22};
 
 // ScratchScalarBaseStore_v4i32, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX4_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v4i32{number_ScratchScalarBaseStore_v4i32, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_v4i32{number_ScratchScalarBaseStore_v4i32, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_v4i32, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX4 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v4i32{number_ScratchStore_v4i32, inst_SCRATCH_STORE_DWORDX4, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_v4i32{number_ScratchStore_v4i32, inst_SCRATCH_STORE_DWORDX4, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_v4i32, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX4_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v4i32{number_GlobalScalarBaseStore_v4i32, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_v4i32{number_GlobalScalarBaseStore_v4i32, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_v4i32, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v4i32{number_GlobalStore_v4i32, inst_GLOBAL_STORE_DWORDX4, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_v4i32{number_GlobalStore_v4i32, inst_GLOBAL_STORE_DWORDX4, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_v4i32, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v4i32{number_FlatStore_v4i32, inst_FLAT_STORE_DWORDX4, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_v4i32{number_FlatStore_v4i32, inst_FLAT_STORE_DWORDX4, do_emit_4_operands_no_def_4a4c};
 
 // LocalStore_v4f32, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v4f32{number_LocalStore_v4f32, inst_DS_WRITE_B128_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_v4f32{number_LocalStore_v4f32, inst_DS_WRITE_B128_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // LocalStoreHalves_v4f32, local-memory.td
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v4f32{number_LocalStoreHalves_v4f32, inst_DS_WRITE2_B64_gfx9, do_emit_EXTRACT_SUBREG_5c22};
+constexpr Rule rule_LocalStoreHalves_v4f32{number_LocalStoreHalves_v4f32, inst_DS_WRITE2_B64_gfx9, do_emit_EXTRACT_SUBREG_no_def_5c22};
 
 // ScratchScalarBaseStore_v4f32, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX4_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v4f32{number_ScratchScalarBaseStore_v4f32, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_v4f32{number_ScratchScalarBaseStore_v4f32, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_v4f32, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX4 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v4f32{number_ScratchStore_v4f32, inst_SCRATCH_STORE_DWORDX4, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_v4f32{number_ScratchStore_v4f32, inst_SCRATCH_STORE_DWORDX4, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_v4f32, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX4_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v4f32{number_GlobalScalarBaseStore_v4f32, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_v4f32{number_GlobalScalarBaseStore_v4f32, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_v4f32, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v4f32{number_GlobalStore_v4f32, inst_GLOBAL_STORE_DWORDX4, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_v4f32{number_GlobalStore_v4f32, inst_GLOBAL_STORE_DWORDX4, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_v4f32, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v4f32{number_FlatStore_v4f32, inst_FLAT_STORE_DWORDX4, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_v4f32{number_FlatStore_v4f32, inst_FLAT_STORE_DWORDX4, do_emit_4_operands_no_def_4a4c};
 
 // LocalStore_v2i64, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2i64{number_LocalStore_v2i64, inst_DS_WRITE_B128_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_v2i64{number_LocalStore_v2i64, inst_DS_WRITE_B128_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // LocalStoreHalves_v2i64, local-memory.td
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2i64{number_LocalStoreHalves_v2i64, inst_DS_WRITE2_B64_gfx9, do_emit_EXTRACT_SUBREG_5c22};
+constexpr Rule rule_LocalStoreHalves_v2i64{number_LocalStoreHalves_v2i64, inst_DS_WRITE2_B64_gfx9, do_emit_EXTRACT_SUBREG_no_def_5c22};
 
 // ScratchScalarBaseStore_v2i64, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX4_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2i64{number_ScratchScalarBaseStore_v2i64, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_v2i64{number_ScratchScalarBaseStore_v2i64, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_v2i64, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX4 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2i64{number_ScratchStore_v2i64, inst_SCRATCH_STORE_DWORDX4, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_v2i64{number_ScratchStore_v2i64, inst_SCRATCH_STORE_DWORDX4, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_v2i64, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX4_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2i64{number_GlobalScalarBaseStore_v2i64, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_v2i64{number_GlobalScalarBaseStore_v2i64, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_v2i64, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2i64{number_GlobalStore_v2i64, inst_GLOBAL_STORE_DWORDX4, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_v2i64{number_GlobalStore_v2i64, inst_GLOBAL_STORE_DWORDX4, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_v2i64, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2i64{number_FlatStore_v2i64, inst_FLAT_STORE_DWORDX4, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_v2i64{number_FlatStore_v2i64, inst_FLAT_STORE_DWORDX4, do_emit_4_operands_no_def_4a4c};
 
 // LocalStore_v2f64, local-memory.td
 // (st $value, (DS1Addr1Offset $base, $offset))
 // => (DS_WRITE_B128_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_LocalStore_v2f64{number_LocalStore_v2f64, inst_DS_WRITE_B128_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_LocalStore_v2f64{number_LocalStore_v2f64, inst_DS_WRITE_B128_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // LocalStoreHalves_v2f64, local-memory.td
 // (st $value, (DS128Bit8ByteAligned $base, $first, $second))
 // => (DS_WRITE2_B64_gfx9 $base, (EXTRACT_SUBREG $value, sub0_sub1), (EXTRACT_SUBREG $value, sub2_sub3), $first, $second, 0)
-constexpr Rule rule_LocalStoreHalves_v2f64{number_LocalStoreHalves_v2f64, inst_DS_WRITE2_B64_gfx9, do_emit_EXTRACT_SUBREG_5c22};
+constexpr Rule rule_LocalStoreHalves_v2f64{number_LocalStoreHalves_v2f64, inst_DS_WRITE2_B64_gfx9, do_emit_EXTRACT_SUBREG_no_def_5c22};
 
 // ScratchScalarBaseStore_v2f64, flat-memory.td
 // (st $value, (ScratchSAddr $base, $offset))
 // => (SCRATCH_STORE_DWORDX4_SADDR $value, $base, $offset)
-constexpr Rule rule_ScratchScalarBaseStore_v2f64{number_ScratchScalarBaseStore_v2f64, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchScalarBaseStore_v2f64{number_ScratchScalarBaseStore_v2f64, inst_SCRATCH_STORE_DWORDX4_SADDR, do_emit_4_operands_no_def_4a4c};
 
 // ScratchStore_v2f64, flat-memory.td
 // (st $value, (ScratchOffset $base, $offset))
 // => (SCRATCH_STORE_DWORDX4 $value, $base, $offset)
-constexpr Rule rule_ScratchStore_v2f64{number_ScratchStore_v2f64, inst_SCRATCH_STORE_DWORDX4, do_emit_4_operands_4a4c};
+constexpr Rule rule_ScratchStore_v2f64{number_ScratchStore_v2f64, inst_SCRATCH_STORE_DWORDX4, do_emit_4_operands_no_def_4a4c};
 
 // GlobalScalarBaseStore_v2f64, flat-memory.td
 // (st $value, (GlobalSAddr $base, $lane, $offset))
 // => (GLOBAL_STORE_DWORDX4_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBaseStore_v2f64{number_GlobalScalarBaseStore_v2f64, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBaseStore_v2f64{number_GlobalScalarBaseStore_v2f64, inst_GLOBAL_STORE_DWORDX4_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalStore_v2f64, flat-memory.td
 // (st $value, (GlobalOffset $base, $offset))
 // => (GLOBAL_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_GlobalStore_v2f64{number_GlobalStore_v2f64, inst_GLOBAL_STORE_DWORDX4, do_emit_4_operands_4a4c};
+constexpr Rule rule_GlobalStore_v2f64{number_GlobalStore_v2f64, inst_GLOBAL_STORE_DWORDX4, do_emit_4_operands_no_def_4a4c};
 
 // FlatStore_v2f64, flat-memory.td
 // (st $value, (FlatOffset $base, $offset))
 // => (FLAT_STORE_DWORDX4 $base, $value, $offset)
-constexpr Rule rule_FlatStore_v2f64{number_FlatStore_v2f64, inst_FLAT_STORE_DWORDX4, do_emit_4_operands_4a4c};
+constexpr Rule rule_FlatStore_v2f64{number_FlatStore_v2f64, inst_FLAT_STORE_DWORDX4, do_emit_4_operands_no_def_4a4c};
 
 Node* match_st(Selector& s, Node& n) {
   Outputs n1_DS1Addr1Offset;
@@ -6742,17 +6755,17 @@ Node* match_uaddo_carry(Selector& s, Node& n) {
 // UAddSat16Single, arithmetic-16.td
 // (uaddsat $a, $b)
 // => (V_PK_ADD_U16 8, $a, 8, $b, 1)
-constexpr Rule rule_UAddSat16Single{number_UAddSat16Single, inst_V_PK_ADD_U16, do_emit_9_operands_ecc3};
+constexpr Rule rule_UAddSat16Single{number_UAddSat16Single, inst_V_PK_ADD_U16, do_emit_9_operands_simple_ecc3};
 
 // UAddSat, arithmetic.td
 // (uaddsat $a, $b)
 // => (V_ADD_U32_e64 $a, $b, 1)
-constexpr Rule rule_UAddSat{number_UAddSat, inst_V_ADD_U32_e64, do_emit_3_operands_a7e8};
+constexpr Rule rule_UAddSat{number_UAddSat, inst_V_ADD_U32_e64, do_emit_inputs};
 
 // UAddSat16Pair, arithmetic-16.td
 // (uaddsat (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_ADD_U16 $am, $a, $bm, $b, 1)
-constexpr Rule rule_UAddSat16Pair{number_UAddSat16Pair, inst_V_PK_ADD_U16, do_emit_9_operands_4ae9};
+constexpr Rule rule_UAddSat16Pair{number_UAddSat16Pair, inst_V_PK_ADD_U16, do_emit_9_operands_simple_4ae9};
 
 Node* match_uaddsat(Selector& s, Node& n) {
   Outputs n0_VOP3PMods;
@@ -6761,7 +6774,7 @@ Node* match_uaddsat(Selector& s, Node& n) {
   case vt_i16:
     return choose_2_inputs_85f8(s, n, rule_UAddSat16Single);
   case vt_i32:
-    return choose_2_inputs_85f8(s, n, rule_UAddSat);
+    return choose_3_inputs_207c(s, n, rule_UAddSat);
   case vt_v2i16:
     if (match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
         match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
@@ -6839,7 +6852,7 @@ Node* match_usubo_carry(Selector& s, Node& n) {
 // PermuteBackward, intrinsics.td
 // (int_amdgcn_ds_bpermute (DS1Addr1Offset $base, $offset), $data)
 // => (DS_BPERMUTE_B32 $base, $data, $offset)
-constexpr Rule rule_PermuteBackward{number_PermuteBackward, inst_DS_BPERMUTE_B32, do_emit_3_operands_1d10};
+constexpr Rule rule_PermuteBackward{number_PermuteBackward, inst_DS_BPERMUTE_B32, do_emit_inputs};
 
 Node* match_int_amdgcn_ds_bpermute(Selector& s, Node& n) {
   Outputs n0_DS1Addr1Offset;
@@ -6852,27 +6865,27 @@ Node* match_int_amdgcn_ds_bpermute(Selector& s, Node& n) {
 // ImageGfx9_1d_and_noret_i32, images.td
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_and_noret_i32{number_ImageGfx9_1d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_vi, do_emit_10_operands_fc46};
+constexpr Rule rule_ImageGfx9_1d_and_noret_i32{number_ImageGfx9_1d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_vi, do_emit_10_operands_no_def_fc46};
 
 // ImageGfx90a_1d_and_noret_i32, images.td
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_and_noret_i32{number_ImageGfx90a_1d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a, do_emit_9_operands_b4d4};
+constexpr Rule rule_ImageGfx90a_1d_and_noret_i32{number_ImageGfx90a_1d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a, do_emit_9_operands_no_def_b4d4};
 
 // ImageGfx10_1d_and_noret_i32, images.td
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_and_noret_i32{number_ImageGfx10_1d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx10_1d_and_noret_i32{number_ImageGfx10_1d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx11_1d_and_noret_i32, images.td
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_and_noret_i32{number_ImageGfx11_1d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx11_1d_and_noret_i32{number_ImageGfx11_1d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx12_1d_and_noret_i32, images.td
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_and_noret_i32{number_ImageGfx12_1d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12, do_emit_9_operands_647a};
+constexpr Rule rule_ImageGfx12_1d_and_noret_i32{number_ImageGfx12_1d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12, do_emit_9_operands_no_def_647a};
 
 // ImageGfx9_1d_and_i32, images.td
 // (int_amdgcn_image_atomic_and_1d $value, $c0, $descriptor, 0, timm:$bits)
@@ -6965,27 +6978,27 @@ Node* match_int_amdgcn_image_atomic_and_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_dec_noret_i32, images.td
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_dec_noret_i32{number_ImageGfx12_2d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12, do_emit_10_operands_265b};
+constexpr Rule rule_ImageGfx12_2d_dec_noret_i32{number_ImageGfx12_2d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12, do_emit_10_operands_no_def_265b};
 
 // ImageGfx9_2d_dec_noret_i32, images.td
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_dec_noret_i32{number_ImageGfx9_2d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_8a95};
+constexpr Rule rule_ImageGfx9_2d_dec_noret_i32{number_ImageGfx9_2d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_no_def_8a95};
 
 // ImageGfx90a_2d_dec_noret_i32, images.td
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_dec_noret_i32{number_ImageGfx90a_2d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_ed6f};
+constexpr Rule rule_ImageGfx90a_2d_dec_noret_i32{number_ImageGfx90a_2d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_ed6f};
 
 // ImageGfx10_2d_dec_noret_i32, images.td
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_dec_noret_i32{number_ImageGfx10_2d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx10_2d_dec_noret_i32{number_ImageGfx10_2d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx11_2d_dec_noret_i32, images.td
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_dec_noret_i32{number_ImageGfx11_2d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx11_2d_dec_noret_i32{number_ImageGfx11_2d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx12_2d_dec_i32, images.td
 // (int_amdgcn_image_atomic_dec_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
@@ -7078,27 +7091,27 @@ Node* match_int_amdgcn_image_atomic_dec_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_inc_noret_i32, images.td
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_inc_noret_i32{number_ImageGfx9_1d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_vi, do_emit_10_operands_fc46};
+constexpr Rule rule_ImageGfx9_1d_inc_noret_i32{number_ImageGfx9_1d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_vi, do_emit_10_operands_no_def_fc46};
 
 // ImageGfx90a_1d_inc_noret_i32, images.td
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_inc_noret_i32{number_ImageGfx90a_1d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a, do_emit_9_operands_b4d4};
+constexpr Rule rule_ImageGfx90a_1d_inc_noret_i32{number_ImageGfx90a_1d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a, do_emit_9_operands_no_def_b4d4};
 
 // ImageGfx10_1d_inc_noret_i32, images.td
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_inc_noret_i32{number_ImageGfx10_1d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx10_1d_inc_noret_i32{number_ImageGfx10_1d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx11_1d_inc_noret_i32, images.td
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_inc_noret_i32{number_ImageGfx11_1d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx11_1d_inc_noret_i32{number_ImageGfx11_1d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx12_1d_inc_noret_i32, images.td
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_inc_noret_i32{number_ImageGfx12_1d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12, do_emit_9_operands_647a};
+constexpr Rule rule_ImageGfx12_1d_inc_noret_i32{number_ImageGfx12_1d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12, do_emit_9_operands_no_def_647a};
 
 // ImageGfx9_1d_inc_i32, images.td
 // (int_amdgcn_image_atomic_inc_1d $value, $c0, $descriptor, 0, timm:$bits)
@@ -7191,27 +7204,27 @@ Node* match_int_amdgcn_image_atomic_inc_1d(Selector& s, Node& n) {
 // ImageGfx9_1d_smin_noret_i32, images.td
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_smin_noret_i32{number_ImageGfx9_1d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi, do_emit_10_operands_fc46};
+constexpr Rule rule_ImageGfx9_1d_smin_noret_i32{number_ImageGfx9_1d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi, do_emit_10_operands_no_def_fc46};
 
 // ImageGfx90a_1d_smin_noret_i32, images.td
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_smin_noret_i32{number_ImageGfx90a_1d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a, do_emit_9_operands_b4d4};
+constexpr Rule rule_ImageGfx90a_1d_smin_noret_i32{number_ImageGfx90a_1d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a, do_emit_9_operands_no_def_b4d4};
 
 // ImageGfx10_1d_smin_noret_i32, images.td
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_smin_noret_i32{number_ImageGfx10_1d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx10_1d_smin_noret_i32{number_ImageGfx10_1d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx11_1d_smin_noret_i32, images.td
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_smin_noret_i32{number_ImageGfx11_1d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx11_1d_smin_noret_i32{number_ImageGfx11_1d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx12_1d_smin_noret_i32, images.td
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_smin_noret_i32{number_ImageGfx12_1d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12, do_emit_9_operands_647a};
+constexpr Rule rule_ImageGfx12_1d_smin_noret_i32{number_ImageGfx12_1d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12, do_emit_9_operands_no_def_647a};
 
 // ImageGfx9_1d_smin_i32, images.td
 // (int_amdgcn_image_atomic_smin_1d $value, $c0, $descriptor, 0, timm:$bits)
@@ -7304,27 +7317,27 @@ Node* match_int_amdgcn_image_atomic_smin_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_sub_noret_i32, images.td
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_sub_noret_i32{number_ImageGfx12_2d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12, do_emit_10_operands_265b};
+constexpr Rule rule_ImageGfx12_2d_sub_noret_i32{number_ImageGfx12_2d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12, do_emit_10_operands_no_def_265b};
 
 // ImageGfx9_2d_sub_noret_i32, images.td
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_sub_noret_i32{number_ImageGfx9_2d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_8a95};
+constexpr Rule rule_ImageGfx9_2d_sub_noret_i32{number_ImageGfx9_2d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_no_def_8a95};
 
 // ImageGfx90a_2d_sub_noret_i32, images.td
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_sub_noret_i32{number_ImageGfx90a_2d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_ed6f};
+constexpr Rule rule_ImageGfx90a_2d_sub_noret_i32{number_ImageGfx90a_2d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_ed6f};
 
 // ImageGfx10_2d_sub_noret_i32, images.td
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_sub_noret_i32{number_ImageGfx10_2d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx10_2d_sub_noret_i32{number_ImageGfx10_2d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx11_2d_sub_noret_i32, images.td
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_sub_noret_i32{number_ImageGfx11_2d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx11_2d_sub_noret_i32{number_ImageGfx11_2d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx12_2d_sub_i32, images.td
 // (int_amdgcn_image_atomic_sub_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
@@ -7417,27 +7430,27 @@ Node* match_int_amdgcn_image_atomic_sub_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_swap_noret_i32, images.td
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_swap_noret_i32{number_ImageGfx9_1d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi, do_emit_10_operands_fc46};
+constexpr Rule rule_ImageGfx9_1d_swap_noret_i32{number_ImageGfx9_1d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi, do_emit_10_operands_no_def_fc46};
 
 // ImageGfx90a_1d_swap_noret_i32, images.td
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_swap_noret_i32{number_ImageGfx90a_1d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a, do_emit_9_operands_b4d4};
+constexpr Rule rule_ImageGfx90a_1d_swap_noret_i32{number_ImageGfx90a_1d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a, do_emit_9_operands_no_def_b4d4};
 
 // ImageGfx10_1d_swap_noret_i32, images.td
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_swap_noret_i32{number_ImageGfx10_1d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx10_1d_swap_noret_i32{number_ImageGfx10_1d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx11_1d_swap_noret_i32, images.td
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_swap_noret_i32{number_ImageGfx11_1d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx11_1d_swap_noret_i32{number_ImageGfx11_1d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx12_1d_swap_noret_i32, images.td
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_swap_noret_i32{number_ImageGfx12_1d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12, do_emit_9_operands_647a};
+constexpr Rule rule_ImageGfx12_1d_swap_noret_i32{number_ImageGfx12_1d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12, do_emit_9_operands_no_def_647a};
 
 // ImageGfx9_1d_swap_i32, images.td
 // (int_amdgcn_image_atomic_swap_1d $value, $c0, $descriptor, 0, timm:$bits)
@@ -7530,27 +7543,27 @@ Node* match_int_amdgcn_image_atomic_swap_1d(Selector& s, Node& n) {
 // ImageGfx9_1d_umax_noret_i32, images.td
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_umax_noret_i32{number_ImageGfx9_1d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi, do_emit_10_operands_fc46};
+constexpr Rule rule_ImageGfx9_1d_umax_noret_i32{number_ImageGfx9_1d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi, do_emit_10_operands_no_def_fc46};
 
 // ImageGfx90a_1d_umax_noret_i32, images.td
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_umax_noret_i32{number_ImageGfx90a_1d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a, do_emit_9_operands_b4d4};
+constexpr Rule rule_ImageGfx90a_1d_umax_noret_i32{number_ImageGfx90a_1d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a, do_emit_9_operands_no_def_b4d4};
 
 // ImageGfx10_1d_umax_noret_i32, images.td
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_umax_noret_i32{number_ImageGfx10_1d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx10_1d_umax_noret_i32{number_ImageGfx10_1d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx11_1d_umax_noret_i32, images.td
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_umax_noret_i32{number_ImageGfx11_1d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx11_1d_umax_noret_i32{number_ImageGfx11_1d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx12_1d_umax_noret_i32, images.td
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_umax_noret_i32{number_ImageGfx12_1d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12, do_emit_9_operands_647a};
+constexpr Rule rule_ImageGfx12_1d_umax_noret_i32{number_ImageGfx12_1d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12, do_emit_9_operands_no_def_647a};
 
 // ImageGfx9_1d_umax_i32, images.td
 // (int_amdgcn_image_atomic_umax_1d $value, $c0, $descriptor, 0, timm:$bits)
@@ -7643,27 +7656,27 @@ Node* match_int_amdgcn_image_atomic_umax_1d(Selector& s, Node& n) {
 // ImageGfx9_1d_xor_noret_i32, images.td
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_xor_noret_i32{number_ImageGfx9_1d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi, do_emit_10_operands_fc46};
+constexpr Rule rule_ImageGfx9_1d_xor_noret_i32{number_ImageGfx9_1d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi, do_emit_10_operands_no_def_fc46};
 
 // ImageGfx90a_1d_xor_noret_i32, images.td
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_xor_noret_i32{number_ImageGfx90a_1d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a, do_emit_9_operands_b4d4};
+constexpr Rule rule_ImageGfx90a_1d_xor_noret_i32{number_ImageGfx90a_1d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a, do_emit_9_operands_no_def_b4d4};
 
 // ImageGfx10_1d_xor_noret_i32, images.td
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_xor_noret_i32{number_ImageGfx10_1d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx10_1d_xor_noret_i32{number_ImageGfx10_1d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx11_1d_xor_noret_i32, images.td
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_xor_noret_i32{number_ImageGfx11_1d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx11_1d_xor_noret_i32{number_ImageGfx11_1d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx12_1d_xor_noret_i32, images.td
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_xor_noret_i32{number_ImageGfx12_1d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12, do_emit_9_operands_647a};
+constexpr Rule rule_ImageGfx12_1d_xor_noret_i32{number_ImageGfx12_1d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12, do_emit_9_operands_no_def_647a};
 
 // ImageGfx9_1d_xor_i32, images.td
 // (int_amdgcn_image_atomic_xor_1d $value, $c0, $descriptor, 0, timm:$bits)
@@ -8476,102 +8489,102 @@ Node* match_int_amdgcn_image_load_mip_2d(Selector& s, Node& n) {
 // ImageGfx12_2d_store_f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_f32{number_ImageGfx12_2d_store_f32, inst_IMAGE_STORE_V1_V2_gfx12, do_emit_11_operands_fd12};
+constexpr Rule rule_ImageGfx12_2d_store_f32{number_ImageGfx12_2d_store_f32, inst_IMAGE_STORE_V1_V2_gfx12, do_emit_11_operands_no_def_fd12};
 
 // ImageGfx9_2d_store_f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_f32{number_ImageGfx9_2d_store_f32, inst_IMAGE_STORE_V1_V2, do_emit_REG_SEQUENCE_c76b};
+constexpr Rule rule_ImageGfx9_2d_store_f32{number_ImageGfx9_2d_store_f32, inst_IMAGE_STORE_V1_V2, do_emit_REG_SEQUENCE_no_def_c76b};
 
 // ImageGfx90a_2d_store_f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_f32{number_ImageGfx90a_2d_store_f32, inst_IMAGE_STORE_V1_V2_gfx90a, do_emit_REG_SEQUENCE_f289};
+constexpr Rule rule_ImageGfx90a_2d_store_f32{number_ImageGfx90a_2d_store_f32, inst_IMAGE_STORE_V1_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_f289};
 
 // ImageGfx10_2d_store_f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_f32{number_ImageGfx10_2d_store_f32, inst_IMAGE_STORE_V1_V2_gfx10, do_emit_REG_SEQUENCE_f728};
+constexpr Rule rule_ImageGfx10_2d_store_f32{number_ImageGfx10_2d_store_f32, inst_IMAGE_STORE_V1_V2_gfx10, do_emit_REG_SEQUENCE_no_def_f728};
 
 // ImageGfx11_2d_store_f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_f32{number_ImageGfx11_2d_store_f32, inst_IMAGE_STORE_V1_V2_gfx11, do_emit_REG_SEQUENCE_f728};
+constexpr Rule rule_ImageGfx11_2d_store_f32{number_ImageGfx11_2d_store_f32, inst_IMAGE_STORE_V1_V2_gfx11, do_emit_REG_SEQUENCE_no_def_f728};
 
 // ImageGfx12_2d_store_v2f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_v2f32{number_ImageGfx12_2d_store_v2f32, inst_IMAGE_STORE_V2_V2_gfx12, do_emit_11_operands_fd12};
+constexpr Rule rule_ImageGfx12_2d_store_v2f32{number_ImageGfx12_2d_store_v2f32, inst_IMAGE_STORE_V2_V2_gfx12, do_emit_11_operands_no_def_fd12};
 
 // ImageGfx9_2d_store_v2f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_v2f32{number_ImageGfx9_2d_store_v2f32, inst_IMAGE_STORE_V2_V2, do_emit_REG_SEQUENCE_c76b};
+constexpr Rule rule_ImageGfx9_2d_store_v2f32{number_ImageGfx9_2d_store_v2f32, inst_IMAGE_STORE_V2_V2, do_emit_REG_SEQUENCE_no_def_c76b};
 
 // ImageGfx90a_2d_store_v2f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_v2f32{number_ImageGfx90a_2d_store_v2f32, inst_IMAGE_STORE_V2_V2_gfx90a, do_emit_REG_SEQUENCE_f289};
+constexpr Rule rule_ImageGfx90a_2d_store_v2f32{number_ImageGfx90a_2d_store_v2f32, inst_IMAGE_STORE_V2_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_f289};
 
 // ImageGfx10_2d_store_v2f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_v2f32{number_ImageGfx10_2d_store_v2f32, inst_IMAGE_STORE_V2_V2_gfx10, do_emit_REG_SEQUENCE_f728};
+constexpr Rule rule_ImageGfx10_2d_store_v2f32{number_ImageGfx10_2d_store_v2f32, inst_IMAGE_STORE_V2_V2_gfx10, do_emit_REG_SEQUENCE_no_def_f728};
 
 // ImageGfx11_2d_store_v2f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_v2f32{number_ImageGfx11_2d_store_v2f32, inst_IMAGE_STORE_V2_V2_gfx11, do_emit_REG_SEQUENCE_f728};
+constexpr Rule rule_ImageGfx11_2d_store_v2f32{number_ImageGfx11_2d_store_v2f32, inst_IMAGE_STORE_V2_V2_gfx11, do_emit_REG_SEQUENCE_no_def_f728};
 
 // ImageGfx12_2d_store_v3f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_v3f32{number_ImageGfx12_2d_store_v3f32, inst_IMAGE_STORE_V3_V2_gfx12, do_emit_11_operands_fd12};
+constexpr Rule rule_ImageGfx12_2d_store_v3f32{number_ImageGfx12_2d_store_v3f32, inst_IMAGE_STORE_V3_V2_gfx12, do_emit_11_operands_no_def_fd12};
 
 // ImageGfx9_2d_store_v3f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_v3f32{number_ImageGfx9_2d_store_v3f32, inst_IMAGE_STORE_V3_V2, do_emit_REG_SEQUENCE_c76b};
+constexpr Rule rule_ImageGfx9_2d_store_v3f32{number_ImageGfx9_2d_store_v3f32, inst_IMAGE_STORE_V3_V2, do_emit_REG_SEQUENCE_no_def_c76b};
 
 // ImageGfx90a_2d_store_v3f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_v3f32{number_ImageGfx90a_2d_store_v3f32, inst_IMAGE_STORE_V3_V2_gfx90a, do_emit_REG_SEQUENCE_f289};
+constexpr Rule rule_ImageGfx90a_2d_store_v3f32{number_ImageGfx90a_2d_store_v3f32, inst_IMAGE_STORE_V3_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_f289};
 
 // ImageGfx10_2d_store_v3f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_v3f32{number_ImageGfx10_2d_store_v3f32, inst_IMAGE_STORE_V3_V2_gfx10, do_emit_REG_SEQUENCE_f728};
+constexpr Rule rule_ImageGfx10_2d_store_v3f32{number_ImageGfx10_2d_store_v3f32, inst_IMAGE_STORE_V3_V2_gfx10, do_emit_REG_SEQUENCE_no_def_f728};
 
 // ImageGfx11_2d_store_v3f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_v3f32{number_ImageGfx11_2d_store_v3f32, inst_IMAGE_STORE_V3_V2_gfx11, do_emit_REG_SEQUENCE_f728};
+constexpr Rule rule_ImageGfx11_2d_store_v3f32{number_ImageGfx11_2d_store_v3f32, inst_IMAGE_STORE_V3_V2_gfx11, do_emit_REG_SEQUENCE_no_def_f728};
 
 // ImageGfx12_2d_store_v4f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V2_gfx12 $value, $c0, $c1, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_store_v4f32{number_ImageGfx12_2d_store_v4f32, inst_IMAGE_STORE_V4_V2_gfx12, do_emit_11_operands_fd12};
+constexpr Rule rule_ImageGfx12_2d_store_v4f32{number_ImageGfx12_2d_store_v4f32, inst_IMAGE_STORE_V4_V2_gfx12, do_emit_11_operands_no_def_fd12};
 
 // ImageGfx9_2d_store_v4f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V2 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_store_v4f32{number_ImageGfx9_2d_store_v4f32, inst_IMAGE_STORE_V4_V2, do_emit_REG_SEQUENCE_c76b};
+constexpr Rule rule_ImageGfx9_2d_store_v4f32{number_ImageGfx9_2d_store_v4f32, inst_IMAGE_STORE_V4_V2, do_emit_REG_SEQUENCE_no_def_c76b};
 
 // ImageGfx90a_2d_store_v4f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_store_v4f32{number_ImageGfx90a_2d_store_v4f32, inst_IMAGE_STORE_V4_V2_gfx90a, do_emit_REG_SEQUENCE_f289};
+constexpr Rule rule_ImageGfx90a_2d_store_v4f32{number_ImageGfx90a_2d_store_v4f32, inst_IMAGE_STORE_V4_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_f289};
 
 // ImageGfx10_2d_store_v4f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_store_v4f32{number_ImageGfx10_2d_store_v4f32, inst_IMAGE_STORE_V4_V2_gfx10, do_emit_REG_SEQUENCE_f728};
+constexpr Rule rule_ImageGfx10_2d_store_v4f32{number_ImageGfx10_2d_store_v4f32, inst_IMAGE_STORE_V4_V2_gfx10, do_emit_REG_SEQUENCE_no_def_f728};
 
 // ImageGfx11_2d_store_v4f32, images.td
 // (int_amdgcn_image_store_2d $value, timm:$dmask, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, $dmask, 1, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_store_v4f32{number_ImageGfx11_2d_store_v4f32, inst_IMAGE_STORE_V4_V2_gfx11, do_emit_REG_SEQUENCE_f728};
+constexpr Rule rule_ImageGfx11_2d_store_v4f32{number_ImageGfx11_2d_store_v4f32, inst_IMAGE_STORE_V4_V2_gfx11, do_emit_REG_SEQUENCE_no_def_f728};
 
 Node* match_int_amdgcn_image_store_2d(Selector& s, Node& n) {
   switch (n[0].type) {
@@ -8716,102 +8729,102 @@ Node* match_int_amdgcn_image_store_2d(Selector& s, Node& n) {
 // ImageGfx12_2darray_store_f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_store_f32{number_ImageGfx12_2darray_store_f32, inst_IMAGE_STORE_V1_V3_gfx12, do_emit_12_operands_8255};
+constexpr Rule rule_ImageGfx12_2darray_store_f32{number_ImageGfx12_2darray_store_f32, inst_IMAGE_STORE_V1_V3_gfx12, do_emit_12_operands_no_def_8255};
 
 // ImageGfx9_2darray_store_f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_store_f32{number_ImageGfx9_2darray_store_f32, inst_IMAGE_STORE_V1_V3, do_emit_REG_SEQUENCE_75ac};
+constexpr Rule rule_ImageGfx9_2darray_store_f32{number_ImageGfx9_2darray_store_f32, inst_IMAGE_STORE_V1_V3, do_emit_REG_SEQUENCE_no_def_75ac};
 
 // ImageGfx90a_2darray_store_f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_store_f32{number_ImageGfx90a_2darray_store_f32, inst_IMAGE_STORE_V1_V3_gfx90a, do_emit_REG_SEQUENCE_02f2};
+constexpr Rule rule_ImageGfx90a_2darray_store_f32{number_ImageGfx90a_2darray_store_f32, inst_IMAGE_STORE_V1_V3_gfx90a, do_emit_REG_SEQUENCE_no_def_02f2};
 
 // ImageGfx10_2darray_store_f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_store_f32{number_ImageGfx10_2darray_store_f32, inst_IMAGE_STORE_V1_V3_gfx10, do_emit_REG_SEQUENCE_f8b4};
+constexpr Rule rule_ImageGfx10_2darray_store_f32{number_ImageGfx10_2darray_store_f32, inst_IMAGE_STORE_V1_V3_gfx10, do_emit_REG_SEQUENCE_no_def_f8b4};
 
 // ImageGfx11_2darray_store_f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_store_f32{number_ImageGfx11_2darray_store_f32, inst_IMAGE_STORE_V1_V3_gfx11, do_emit_REG_SEQUENCE_f8b4};
+constexpr Rule rule_ImageGfx11_2darray_store_f32{number_ImageGfx11_2darray_store_f32, inst_IMAGE_STORE_V1_V3_gfx11, do_emit_REG_SEQUENCE_no_def_f8b4};
 
 // ImageGfx12_2darray_store_v2f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_store_v2f32{number_ImageGfx12_2darray_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx12, do_emit_12_operands_8255};
+constexpr Rule rule_ImageGfx12_2darray_store_v2f32{number_ImageGfx12_2darray_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx12, do_emit_12_operands_no_def_8255};
 
 // ImageGfx9_2darray_store_v2f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_store_v2f32{number_ImageGfx9_2darray_store_v2f32, inst_IMAGE_STORE_V2_V3, do_emit_REG_SEQUENCE_75ac};
+constexpr Rule rule_ImageGfx9_2darray_store_v2f32{number_ImageGfx9_2darray_store_v2f32, inst_IMAGE_STORE_V2_V3, do_emit_REG_SEQUENCE_no_def_75ac};
 
 // ImageGfx90a_2darray_store_v2f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_store_v2f32{number_ImageGfx90a_2darray_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx90a, do_emit_REG_SEQUENCE_02f2};
+constexpr Rule rule_ImageGfx90a_2darray_store_v2f32{number_ImageGfx90a_2darray_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx90a, do_emit_REG_SEQUENCE_no_def_02f2};
 
 // ImageGfx10_2darray_store_v2f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_store_v2f32{number_ImageGfx10_2darray_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx10, do_emit_REG_SEQUENCE_f8b4};
+constexpr Rule rule_ImageGfx10_2darray_store_v2f32{number_ImageGfx10_2darray_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx10, do_emit_REG_SEQUENCE_no_def_f8b4};
 
 // ImageGfx11_2darray_store_v2f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_store_v2f32{number_ImageGfx11_2darray_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx11, do_emit_REG_SEQUENCE_f8b4};
+constexpr Rule rule_ImageGfx11_2darray_store_v2f32{number_ImageGfx11_2darray_store_v2f32, inst_IMAGE_STORE_V2_V3_gfx11, do_emit_REG_SEQUENCE_no_def_f8b4};
 
 // ImageGfx12_2darray_store_v3f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_store_v3f32{number_ImageGfx12_2darray_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx12, do_emit_12_operands_8255};
+constexpr Rule rule_ImageGfx12_2darray_store_v3f32{number_ImageGfx12_2darray_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx12, do_emit_12_operands_no_def_8255};
 
 // ImageGfx9_2darray_store_v3f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_store_v3f32{number_ImageGfx9_2darray_store_v3f32, inst_IMAGE_STORE_V3_V3, do_emit_REG_SEQUENCE_75ac};
+constexpr Rule rule_ImageGfx9_2darray_store_v3f32{number_ImageGfx9_2darray_store_v3f32, inst_IMAGE_STORE_V3_V3, do_emit_REG_SEQUENCE_no_def_75ac};
 
 // ImageGfx90a_2darray_store_v3f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_store_v3f32{number_ImageGfx90a_2darray_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx90a, do_emit_REG_SEQUENCE_02f2};
+constexpr Rule rule_ImageGfx90a_2darray_store_v3f32{number_ImageGfx90a_2darray_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx90a, do_emit_REG_SEQUENCE_no_def_02f2};
 
 // ImageGfx10_2darray_store_v3f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_store_v3f32{number_ImageGfx10_2darray_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx10, do_emit_REG_SEQUENCE_f8b4};
+constexpr Rule rule_ImageGfx10_2darray_store_v3f32{number_ImageGfx10_2darray_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx10, do_emit_REG_SEQUENCE_no_def_f8b4};
 
 // ImageGfx11_2darray_store_v3f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_store_v3f32{number_ImageGfx11_2darray_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx11, do_emit_REG_SEQUENCE_f8b4};
+constexpr Rule rule_ImageGfx11_2darray_store_v3f32{number_ImageGfx11_2darray_store_v3f32, inst_IMAGE_STORE_V3_V3_gfx11, do_emit_REG_SEQUENCE_no_def_f8b4};
 
 // ImageGfx12_2darray_store_v4f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx12 $value, $c0, $c1, $c2, $descriptor, $dmask, 5, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2darray_store_v4f32{number_ImageGfx12_2darray_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx12, do_emit_12_operands_8255};
+constexpr Rule rule_ImageGfx12_2darray_store_v4f32{number_ImageGfx12_2darray_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx12, do_emit_12_operands_no_def_8255};
 
 // ImageGfx9_2darray_store_v4f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx9_2darray_store_v4f32{number_ImageGfx9_2darray_store_v4f32, inst_IMAGE_STORE_V4_V3, do_emit_REG_SEQUENCE_75ac};
+constexpr Rule rule_ImageGfx9_2darray_store_v4f32{number_ImageGfx9_2darray_store_v4f32, inst_IMAGE_STORE_V4_V3, do_emit_REG_SEQUENCE_no_def_75ac};
 
 // ImageGfx90a_2darray_store_v4f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx90a $value, (REG_SEQUENCE VReg_96_Align2, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 1, 0)
-constexpr Rule rule_ImageGfx90a_2darray_store_v4f32{number_ImageGfx90a_2darray_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx90a, do_emit_REG_SEQUENCE_02f2};
+constexpr Rule rule_ImageGfx90a_2darray_store_v4f32{number_ImageGfx90a_2darray_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx90a, do_emit_REG_SEQUENCE_no_def_02f2};
 
 // ImageGfx10_2darray_store_v4f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx10 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2darray_store_v4f32{number_ImageGfx10_2darray_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx10, do_emit_REG_SEQUENCE_f8b4};
+constexpr Rule rule_ImageGfx10_2darray_store_v4f32{number_ImageGfx10_2darray_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx10, do_emit_REG_SEQUENCE_no_def_f8b4};
 
 // ImageGfx11_2darray_store_v4f32, images.td
 // (int_amdgcn_image_store_2darray $value, timm:$dmask, $c0, $c1, $c2, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V3_gfx11 $value, (REG_SEQUENCE VReg_96, $c0, sub0, $c1, sub1, $c2, sub2), $descriptor, $dmask, 5, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2darray_store_v4f32{number_ImageGfx11_2darray_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx11, do_emit_REG_SEQUENCE_f8b4};
+constexpr Rule rule_ImageGfx11_2darray_store_v4f32{number_ImageGfx11_2darray_store_v4f32, inst_IMAGE_STORE_V4_V3_gfx11, do_emit_REG_SEQUENCE_no_def_f8b4};
 
 Node* match_int_amdgcn_image_store_2darray(Selector& s, Node& n) {
   switch (n[0].type) {
@@ -9004,12 +9017,12 @@ Node* match_int_amdgcn_lds_direct_load(Selector& s, Node& n) {
 // BufferRawConstant_and_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_and_noret_i32{number_BufferRawConstant_and_noret_i32, inst_BUFFER_ATOMIC_AND_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_and_noret_i32{number_BufferRawConstant_and_noret_i32, inst_BUFFER_ATOMIC_AND_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_and_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_and_noret_i32{number_Gfx12BufferRawConstant_and_noret_i32, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_and_noret_i32{number_Gfx12BufferRawConstant_and_noret_i32, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_and_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -9024,12 +9037,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_and_i32{number_Gfx12BufferRawConstant
 // BufferRaw_and_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_and_noret_i32{number_BufferRaw_and_noret_i32, inst_BUFFER_ATOMIC_AND_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_and_noret_i32{number_BufferRaw_and_noret_i32, inst_BUFFER_ATOMIC_AND_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_and_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_and_noret_i32{number_Gfx12BufferRaw_and_noret_i32, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_and_noret_i32{number_Gfx12BufferRaw_and_noret_i32, inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_and_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -9114,12 +9127,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_and_i32_i32_imm_67f6(Selector& s, Node&
 // BufferRawConstant_and_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_and_noret_i64{number_BufferRawConstant_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_and_noret_i64{number_BufferRawConstant_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_and_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_and_noret_i64{number_Gfx12BufferRawConstant_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_and_noret_i64{number_Gfx12BufferRawConstant_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_and_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -9134,12 +9147,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_and_i64{number_Gfx12BufferRawConstant
 // BufferRaw_and_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_and_noret_i64{number_BufferRaw_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_and_noret_i64{number_BufferRaw_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_and_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_and_noret_i64{number_Gfx12BufferRaw_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_and_noret_i64{number_Gfx12BufferRaw_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_and_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_and $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -9242,17 +9255,17 @@ Node* match_int_amdgcn_raw_buffer_atomic_and(Selector& s, Node& n) {
 // BufferRawConstant_cmpswap_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_OFFSET (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_cmpswap_noret_i32{number_BufferRawConstant_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_OFFSET, do_emit_REG_SEQUENCE_6c3b};
+constexpr Rule rule_BufferRawConstant_cmpswap_noret_i32{number_BufferRawConstant_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_OFFSET, do_emit_REG_SEQUENCE_no_def_6c3b};
 
 // Gfx12BufferRawConstant_cmpswap_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_noret_i32{number_Gfx12BufferRawConstant_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET, do_emit_REG_SEQUENCE_6c3b};
+constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_noret_i32{number_Gfx12BufferRawConstant_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET, do_emit_REG_SEQUENCE_no_def_6c3b};
 
 // BufferRawConstant_cmpswap_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_BufferRawConstant_cmpswap_i32{number_BufferRawConstant_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_1b0c};
+constexpr Rule rule_BufferRawConstant_cmpswap_i32{number_BufferRawConstant_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_simple_1b0c};
 
 // Gfx12BufferRawConstant_cmpswap_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -9262,22 +9275,22 @@ constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_i32{number_Gfx12BufferRawCons
 // BufferRaw_cmpswap_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_OFFEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_cmpswap_noret_i32{number_BufferRaw_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_OFFEN, do_emit_REG_SEQUENCE_5738};
+constexpr Rule rule_BufferRaw_cmpswap_noret_i32{number_BufferRaw_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_OFFEN, do_emit_REG_SEQUENCE_no_def_5738};
 
 // Gfx12BufferRaw_cmpswap_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_cmpswap_noret_i32{number_Gfx12BufferRaw_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN, do_emit_REG_SEQUENCE_5738};
+constexpr Rule rule_Gfx12BufferRaw_cmpswap_noret_i32{number_Gfx12BufferRaw_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN, do_emit_REG_SEQUENCE_no_def_5738};
 
 // BufferRaw_cmpswap_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_BufferRaw_cmpswap_i32{number_BufferRaw_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_fc3c};
+constexpr Rule rule_BufferRaw_cmpswap_i32{number_BufferRaw_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_simple_fc3c};
 
 // Gfx12BufferRaw_cmpswap_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_Gfx12BufferRaw_cmpswap_i32{number_Gfx12BufferRaw_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_7027};
+constexpr Rule rule_Gfx12BufferRaw_cmpswap_i32{number_Gfx12BufferRaw_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_simple_7027};
 
 Node* match_int_amdgcn_raw_buffer_atomic_cmpswap_i32_i32_imm_17c9(Selector& s, Node& n) {
   Outputs n4_BUFSOffset;
@@ -9352,17 +9365,17 @@ Node* match_int_amdgcn_raw_buffer_atomic_cmpswap_i32_i32_imm_17c9(Selector& s, N
 // BufferRawConstant_cmpswap_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_OFFSET (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_cmpswap_noret_i64{number_BufferRawConstant_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET, do_emit_REG_SEQUENCE_0898};
+constexpr Rule rule_BufferRawConstant_cmpswap_noret_i64{number_BufferRawConstant_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET, do_emit_REG_SEQUENCE_no_def_0898};
 
 // Gfx12BufferRawConstant_cmpswap_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_noret_i64{number_Gfx12BufferRawConstant_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET, do_emit_REG_SEQUENCE_0898};
+constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_noret_i64{number_Gfx12BufferRawConstant_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET, do_emit_REG_SEQUENCE_no_def_0898};
 
 // BufferRawConstant_cmpswap_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_BufferRawConstant_cmpswap_i64{number_BufferRawConstant_cmpswap_i64, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_f254};
+constexpr Rule rule_BufferRawConstant_cmpswap_i64{number_BufferRawConstant_cmpswap_i64, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_simple_f254};
 
 // Gfx12BufferRawConstant_cmpswap_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -9372,17 +9385,17 @@ constexpr Rule rule_Gfx12BufferRawConstant_cmpswap_i64{number_Gfx12BufferRawCons
 // BufferRaw_cmpswap_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_OFFEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_cmpswap_noret_i64{number_BufferRaw_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN, do_emit_REG_SEQUENCE_a198};
+constexpr Rule rule_BufferRaw_cmpswap_noret_i64{number_BufferRaw_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN, do_emit_REG_SEQUENCE_no_def_a198};
 
 // Gfx12BufferRaw_cmpswap_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_cmpswap_noret_i64{number_Gfx12BufferRaw_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN, do_emit_REG_SEQUENCE_a198};
+constexpr Rule rule_Gfx12BufferRaw_cmpswap_noret_i64{number_Gfx12BufferRaw_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN, do_emit_REG_SEQUENCE_no_def_a198};
 
 // BufferRaw_cmpswap_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $lane, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_BufferRaw_cmpswap_i64{number_BufferRaw_cmpswap_i64, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_e864};
+constexpr Rule rule_BufferRaw_cmpswap_i64{number_BufferRaw_cmpswap_i64, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_simple_e864};
 
 // Gfx12BufferRaw_cmpswap_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_cmpswap $value, $expected, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -9480,12 +9493,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_cmpswap(Selector& s, Node& n) {
 // BufferStructConstant_and_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_and_noret_i32{number_BufferStructConstant_and_noret_i32, inst_BUFFER_ATOMIC_AND_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_and_noret_i32{number_BufferStructConstant_and_noret_i32, inst_BUFFER_ATOMIC_AND_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_and_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_and_noret_i32{number_Gfx12BufferStructConstant_and_noret_i32, inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_and_noret_i32{number_Gfx12BufferStructConstant_and_noret_i32, inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_and_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -9500,12 +9513,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_and_i32{number_Gfx12BufferStructCo
 // BufferStruct_and_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_and_noret_i32{number_BufferStruct_and_noret_i32, inst_BUFFER_ATOMIC_AND_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_and_noret_i32{number_BufferStruct_and_noret_i32, inst_BUFFER_ATOMIC_AND_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_and_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_and_noret_i32{number_Gfx12BufferStruct_and_noret_i32, inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_and_noret_i32{number_Gfx12BufferStruct_and_noret_i32, inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_and_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -9590,12 +9603,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_and_i32_i32_imm_f7f8(Selector& s, No
 // BufferStructConstant_and_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_and_noret_i64{number_BufferStructConstant_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_and_noret_i64{number_BufferStructConstant_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_and_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_and_noret_i64{number_Gfx12BufferStructConstant_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_and_noret_i64{number_Gfx12BufferStructConstant_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_and_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -9610,12 +9623,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_and_i64{number_Gfx12BufferStructCo
 // BufferStruct_and_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_and_noret_i64{number_BufferStruct_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_and_noret_i64{number_BufferStruct_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_and_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_and_noret_i64{number_Gfx12BufferStruct_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_and_noret_i64{number_Gfx12BufferStruct_and_noret_i64, inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_and_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_and $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -9718,322 +9731,322 @@ Node* match_int_amdgcn_struct_buffer_atomic_and(Selector& s, Node& n) {
 // BufferStructConstantStore_i16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_i16{number_BufferStructConstantStore_i16, inst_BUFFER_STORE_SHORT_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_i16{number_BufferStructConstantStore_i16, inst_BUFFER_STORE_SHORT_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_i16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_i16{number_Gfx12BufferStructConstantStore_i16, inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_i16{number_Gfx12BufferStructConstantStore_i16, inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_i16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_i16{number_BufferStructStore_i16, inst_BUFFER_STORE_SHORT_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_i16{number_BufferStructStore_i16, inst_BUFFER_STORE_SHORT_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_i16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_i16{number_Gfx12BufferStructStore_i16, inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_i16{number_Gfx12BufferStructStore_i16, inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // BufferStructConstantStore_f16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_f16{number_BufferStructConstantStore_f16, inst_BUFFER_STORE_SHORT_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_f16{number_BufferStructConstantStore_f16, inst_BUFFER_STORE_SHORT_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_f16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_f16{number_Gfx12BufferStructConstantStore_f16, inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_f16{number_Gfx12BufferStructConstantStore_f16, inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_f16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_f16{number_BufferStructStore_f16, inst_BUFFER_STORE_SHORT_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_f16{number_BufferStructStore_f16, inst_BUFFER_STORE_SHORT_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_f16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_f16{number_Gfx12BufferStructStore_f16, inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_f16{number_Gfx12BufferStructStore_f16, inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // BufferStructConstantStore_i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_i32{number_BufferStructConstantStore_i32, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_i32{number_BufferStructConstantStore_i32, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_i32{number_Gfx12BufferStructConstantStore_i32, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_i32{number_Gfx12BufferStructConstantStore_i32, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_i32{number_BufferStructStore_i32, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_i32{number_BufferStructStore_i32, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_i32{number_Gfx12BufferStructStore_i32, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_i32{number_Gfx12BufferStructStore_i32, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // BufferStructConstantStore_f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_f32{number_BufferStructConstantStore_f32, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_f32{number_BufferStructConstantStore_f32, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_f32{number_Gfx12BufferStructConstantStore_f32, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_f32{number_Gfx12BufferStructConstantStore_f32, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_f32{number_BufferStructStore_f32, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_f32{number_BufferStructStore_f32, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_f32{number_Gfx12BufferStructStore_f32, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_f32{number_Gfx12BufferStructStore_f32, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // BufferStructConstantStore_v2i16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v2i16{number_BufferStructConstantStore_v2i16, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_v2i16{number_BufferStructConstantStore_v2i16, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_v2i16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v2i16{number_Gfx12BufferStructConstantStore_v2i16, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_v2i16{number_Gfx12BufferStructConstantStore_v2i16, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_v2i16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v2i16{number_BufferStructStore_v2i16, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_v2i16{number_BufferStructStore_v2i16, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_v2i16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v2i16{number_Gfx12BufferStructStore_v2i16, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_v2i16{number_Gfx12BufferStructStore_v2i16, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // BufferStructConstantStore_v2f16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v2f16{number_BufferStructConstantStore_v2f16, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_v2f16{number_BufferStructConstantStore_v2f16, inst_BUFFER_STORE_DWORD_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_v2f16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v2f16{number_Gfx12BufferStructConstantStore_v2f16, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_v2f16{number_Gfx12BufferStructConstantStore_v2f16, inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_v2f16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v2f16{number_BufferStructStore_v2f16, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_v2f16{number_BufferStructStore_v2f16, inst_BUFFER_STORE_DWORD_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_v2f16, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v2f16{number_Gfx12BufferStructStore_v2f16, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_v2f16{number_Gfx12BufferStructStore_v2f16, inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // BufferStructConstantStore_i64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_i64{number_BufferStructConstantStore_i64, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_i64{number_BufferStructConstantStore_i64, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_i64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_i64{number_Gfx12BufferStructConstantStore_i64, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_i64{number_Gfx12BufferStructConstantStore_i64, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_i64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_i64{number_BufferStructStore_i64, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_i64{number_BufferStructStore_i64, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_i64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_i64{number_Gfx12BufferStructStore_i64, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_i64{number_Gfx12BufferStructStore_i64, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // BufferStructConstantStore_f64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_f64{number_BufferStructConstantStore_f64, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_f64{number_BufferStructConstantStore_f64, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_f64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_f64{number_Gfx12BufferStructConstantStore_f64, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_f64{number_Gfx12BufferStructConstantStore_f64, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_f64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_f64{number_BufferStructStore_f64, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_f64{number_BufferStructStore_f64, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_f64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_f64{number_Gfx12BufferStructStore_f64, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_f64{number_Gfx12BufferStructStore_f64, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // BufferStructConstantStore_v2i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v2i32{number_BufferStructConstantStore_v2i32, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_v2i32{number_BufferStructConstantStore_v2i32, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_v2i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v2i32{number_Gfx12BufferStructConstantStore_v2i32, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_v2i32{number_Gfx12BufferStructConstantStore_v2i32, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_v2i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v2i32{number_BufferStructStore_v2i32, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_v2i32{number_BufferStructStore_v2i32, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_v2i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v2i32{number_Gfx12BufferStructStore_v2i32, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_v2i32{number_Gfx12BufferStructStore_v2i32, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // BufferStructConstantStore_v2f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v2f32{number_BufferStructConstantStore_v2f32, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_v2f32{number_BufferStructConstantStore_v2f32, inst_BUFFER_STORE_DWORDX2_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_v2f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v2f32{number_Gfx12BufferStructConstantStore_v2f32, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_v2f32{number_Gfx12BufferStructConstantStore_v2f32, inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_v2f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v2f32{number_BufferStructStore_v2f32, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_v2f32{number_BufferStructStore_v2f32, inst_BUFFER_STORE_DWORDX2_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_v2f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v2f32{number_Gfx12BufferStructStore_v2f32, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_v2f32{number_Gfx12BufferStructStore_v2f32, inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // BufferStructConstantStore_v3i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v3i32{number_BufferStructConstantStore_v3i32, inst_BUFFER_STORE_DWORDX3_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_v3i32{number_BufferStructConstantStore_v3i32, inst_BUFFER_STORE_DWORDX3_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_v3i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v3i32{number_Gfx12BufferStructConstantStore_v3i32, inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_v3i32{number_Gfx12BufferStructConstantStore_v3i32, inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_v3i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v3i32{number_BufferStructStore_v3i32, inst_BUFFER_STORE_DWORDX3_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_v3i32{number_BufferStructStore_v3i32, inst_BUFFER_STORE_DWORDX3_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_v3i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v3i32{number_Gfx12BufferStructStore_v3i32, inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_v3i32{number_Gfx12BufferStructStore_v3i32, inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // BufferStructConstantStore_v3f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v3f32{number_BufferStructConstantStore_v3f32, inst_BUFFER_STORE_DWORDX3_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_v3f32{number_BufferStructConstantStore_v3f32, inst_BUFFER_STORE_DWORDX3_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_v3f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v3f32{number_Gfx12BufferStructConstantStore_v3f32, inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_v3f32{number_Gfx12BufferStructConstantStore_v3f32, inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_v3f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v3f32{number_BufferStructStore_v3f32, inst_BUFFER_STORE_DWORDX3_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_v3f32{number_BufferStructStore_v3f32, inst_BUFFER_STORE_DWORDX3_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_v3f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v3f32{number_Gfx12BufferStructStore_v3f32, inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_v3f32{number_Gfx12BufferStructStore_v3f32, inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // BufferStructConstantStore_v4i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v4i32{number_BufferStructConstantStore_v4i32, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_v4i32{number_BufferStructConstantStore_v4i32, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_v4i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v4i32{number_Gfx12BufferStructConstantStore_v4i32, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_v4i32{number_Gfx12BufferStructConstantStore_v4i32, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_v4i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v4i32{number_BufferStructStore_v4i32, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_v4i32{number_BufferStructStore_v4i32, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_v4i32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v4i32{number_Gfx12BufferStructStore_v4i32, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_v4i32{number_Gfx12BufferStructStore_v4i32, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // BufferStructConstantStore_v4f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v4f32{number_BufferStructConstantStore_v4f32, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_v4f32{number_BufferStructConstantStore_v4f32, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_v4f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v4f32{number_Gfx12BufferStructConstantStore_v4f32, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_v4f32{number_Gfx12BufferStructConstantStore_v4f32, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_v4f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v4f32{number_BufferStructStore_v4f32, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_v4f32{number_BufferStructStore_v4f32, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_v4f32, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v4f32{number_Gfx12BufferStructStore_v4f32, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_v4f32{number_Gfx12BufferStructStore_v4f32, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // BufferStructConstantStore_v2i64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v2i64{number_BufferStructConstantStore_v2i64, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_v2i64{number_BufferStructConstantStore_v2i64, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_v2i64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v2i64{number_Gfx12BufferStructConstantStore_v2i64, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_v2i64{number_Gfx12BufferStructConstantStore_v2i64, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_v2i64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v2i64{number_BufferStructStore_v2i64, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_v2i64{number_BufferStructStore_v2i64, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_v2i64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v2i64{number_Gfx12BufferStructStore_v2i64, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_v2i64{number_Gfx12BufferStructStore_v2i64, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // BufferStructConstantStore_v2f64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructConstantStore_v2f64{number_BufferStructConstantStore_v2f64, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferStructConstantStore_v2f64{number_BufferStructConstantStore_v2f64, inst_BUFFER_STORE_DWORDX4_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferStructConstantStore_v2f64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact $value, $index, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructConstantStore_v2f64{number_Gfx12BufferStructConstantStore_v2f64, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferStructConstantStore_v2f64{number_Gfx12BufferStructConstantStore_v2f64, inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferStructStore_v2f64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferStructStore_v2f64{number_BufferStructStore_v2f64, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_BufferStructStore_v2f64{number_BufferStructStore_v2f64, inst_BUFFER_STORE_DWORDX4_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 // Gfx12BufferStructStore_v2f64, buffers.td
 // (int_amdgcn_struct_buffer_store $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferStructStore_v2f64{number_Gfx12BufferStructStore_v2f64, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_b706};
+constexpr Rule rule_Gfx12BufferStructStore_v2f64{number_Gfx12BufferStructStore_v2f64, inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact, do_emit_REG_SEQUENCE_no_def_b706};
 
 Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
   Outputs n4_BUFSOffset;
@@ -10624,12 +10637,12 @@ Node* match_int_amdgcn_struct_buffer_store(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_BF8_BF8_v8f32, matrices.td
 // (int_amdgcn_swmmac_f32_16x16x32_bf8_bf8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v8f32{number_Sparse_F32_16X16X32_BF8_BF8_v8f32, inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr, do_emit_5_operands_cdff};
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v8f32{number_Sparse_F32_16X16X32_BF8_BF8_v8f32, inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr, do_emit_inputs};
 
 // Sparse_F32_16X16X32_BF8_BF8_v4f32, matrices.td
 // (int_amdgcn_swmmac_f32_16x16x32_bf8_bf8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v4f32{number_Sparse_F32_16X16X32_BF8_BF8_v4f32, inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr, do_emit_5_operands_cdff};
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_BF8_v4f32{number_Sparse_F32_16X16X32_BF8_BF8_v4f32, inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr, do_emit_inputs};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8(Selector& s, Node& n) {
   Outputs n3_SWMMACIndex16;
@@ -10660,12 +10673,12 @@ Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8(Selector& s, Node& n) {
 // Sparse_I32_16X16X32_IU8_v8i32, matrices.td
 // (int_amdgcn_swmmac_i32_16x16x32_iu8 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
 // => (V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X32_IU8_v8i32{number_Sparse_I32_16X16X32_IU8_v8i32, inst_V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr, do_emit_9_operands_f449};
+constexpr Rule rule_Sparse_I32_16X16X32_IU8_v8i32{number_Sparse_I32_16X16X32_IU8_v8i32, inst_V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr, do_emit_inputs};
 
 // Sparse_I32_16X16X32_IU8_v4i32, matrices.td
 // (int_amdgcn_swmmac_i32_16x16x32_iu8 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex8 $indices, $key), timm:$clamp)
 // => (V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X32_IU8_v4i32{number_Sparse_I32_16X16X32_IU8_v4i32, inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr, do_emit_9_operands_f449};
+constexpr Rule rule_Sparse_I32_16X16X32_IU8_v4i32{number_Sparse_I32_16X16X32_IU8_v4i32, inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr, do_emit_inputs};
 
 Node* match_int_amdgcn_swmmac_i32_16x16x32_iu8(Selector& s, Node& n) {
   Outputs n5_SWMMACIndex16;
@@ -10678,7 +10691,7 @@ Node* match_int_amdgcn_swmmac_i32_16x16x32_iu8(Selector& s, Node& n) {
         !(s.answer(ask_isWave32) == 0ull) && guard_SignedElements(s, n[0]) &&
         guard_SignedElements(s, n[2]) &&
         match_SWMMACIndex16_i32(s, n[5], n5_SWMMACIndex16)) {
-      return choose_8_inputs_SWMMACIndex16_7db3(s, n, rule_Sparse_I32_16X16X32_IU8_v8i32, n5_SWMMACIndex16);
+      return choose_9_inputs_SWMMACIndex16_1e9d(s, n, rule_Sparse_I32_16X16X32_IU8_v8i32, n5_SWMMACIndex16);
     }
     break;
   case vt_v4i32:
@@ -10688,7 +10701,7 @@ Node* match_int_amdgcn_swmmac_i32_16x16x32_iu8(Selector& s, Node& n) {
         !(s.answer(ask_isWave64) == 0ull) && guard_SignedElements(s, n[0]) &&
         guard_SignedElements(s, n[2]) &&
         match_SWMMACIndex8_i32(s, n[5], n5_SWMMACIndex8)) {
-      return choose_8_inputs_SWMMACIndex8_ba6b(s, n, rule_Sparse_I32_16X16X32_IU8_v4i32, n5_SWMMACIndex8);
+      return choose_9_inputs_SWMMACIndex8_ded9(s, n, rule_Sparse_I32_16X16X32_IU8_v4i32, n5_SWMMACIndex8);
     }
     break;
   default:
@@ -10700,12 +10713,12 @@ Node* match_int_amdgcn_swmmac_i32_16x16x32_iu8(Selector& s, Node& n) {
 // Sparse_I32_16X16X64_IU4_v4i32, matrices.td
 // (int_amdgcn_swmmac_i32_16x16x64_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
 // => (V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X64_IU4_v4i32{number_Sparse_I32_16X16X64_IU4_v4i32, inst_V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr, do_emit_9_operands_f449};
+constexpr Rule rule_Sparse_I32_16X16X64_IU4_v4i32{number_Sparse_I32_16X16X64_IU4_v4i32, inst_V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr, do_emit_inputs};
 
 // Sparse_I32_16X16X64_IU4_v8i32, matrices.td
 // (int_amdgcn_swmmac_i32_16x16x64_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, $indices, timm:$clamp)
 // => (V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X64_IU4_v8i32{number_Sparse_I32_16X16X64_IU4_v8i32, inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr, do_emit_8_operands_43a5};
+constexpr Rule rule_Sparse_I32_16X16X64_IU4_v8i32{number_Sparse_I32_16X16X64_IU4_v8i32, inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr, do_emit_inputs};
 
 Node* match_int_amdgcn_swmmac_i32_16x16x64_iu4(Selector& s, Node& n) {
   Outputs n5_SWMMACIndex16;
@@ -10717,7 +10730,7 @@ Node* match_int_amdgcn_swmmac_i32_16x16x64_iu4(Selector& s, Node& n) {
         !(s.answer(ask_isWave64) == 0ull) && guard_SignedElements(s, n[0]) &&
         guard_SignedElements(s, n[2]) &&
         match_SWMMACIndex16_i32(s, n[5], n5_SWMMACIndex16)) {
-      return choose_8_inputs_SWMMACIndex16_7db3(s, n, rule_Sparse_I32_16X16X64_IU4_v4i32, n5_SWMMACIndex16);
+      return choose_9_inputs_SWMMACIndex16_1e9d(s, n, rule_Sparse_I32_16X16X64_IU4_v4i32, n5_SWMMACIndex16);
     }
     break;
   case vt_v8i32:
@@ -10726,7 +10739,7 @@ Node* match_int_amdgcn_swmmac_i32_16x16x64_iu4(Selector& s, Node& n) {
         n[6].opcode == op_imm && !slt(s.answer(ask_getGeneration), 11ull, 32) &&
         !(s.answer(ask_isWave32) == 0ull) && guard_SignedElements(s, n[0]) &&
         guard_SignedElements(s, n[2])) {
-      return choose_7_inputs_accf(s, n, rule_Sparse_I32_16X16X64_IU4_v8i32);
+      return choose_8_inputs_e204(s, n, rule_Sparse_I32_16X16X64_IU4_v8i32);
     }
     break;
   default:

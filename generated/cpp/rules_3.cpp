@@ -26,18 +26,22 @@ SHARED Node* choose_2_inputs_495c(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_7388(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_7dcb(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_85f8(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_2_inputs_VOP3Mods_0ea8(Selector& s, Node& n, Rule rule, const Outputs& n1_VOP3Mods);
 SHARED Node* choose_2_inputs_VOP3Mods_3499(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods);
-SHARED Node* choose_2_inputs_d295(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_a708(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_ee55(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_f419(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_0565(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_09cc(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_0ff8(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_1422(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_1e91(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_57d9(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_5fdc(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_6ae7(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_836f(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8374(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8400(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_8920(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8c64(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_DS1Addr1Offset_9af7(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset);
 SHARED Node* choose_3_inputs_DS1Addr1Offset_a2a5(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset);
@@ -53,6 +57,8 @@ SHARED Node* choose_3_inputs_a075(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_b468(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_c0f3(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_db55(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_e023(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_e11e(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_f824(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_f8ff(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_4_inputs_393f(Selector& s, Node& n, Rule rule);
@@ -61,6 +67,8 @@ SHARED Node* choose_4_inputs_GlobalSAddr_13b6(Selector& s, Node& n, Rule rule, c
 SHARED Node* choose_4_inputs_GlobalSAddr_9948(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr);
 SHARED Node* choose_4_inputs_VOP3Mods_1ca1(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods);
 SHARED Node* choose_4_inputs_VOP3Mods_3843(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods);
+SHARED Node* choose_4_inputs_VOP3Mods_93a6(Selector& s, Node& n, Rule rule, const Outputs& n1_VOP3Mods);
+SHARED Node* choose_4_inputs_VOP3Mods_e624(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods);
 SHARED Node* choose_4_inputs_VOP3PMods_0d8d(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods);
 SHARED Node* choose_4_inputs_VOP3PMods_7d59(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods);
 SHARED Node* choose_5_inputs_03c5(Selector& s, Node& n, Rule rule);
@@ -75,6 +83,7 @@ SHARED Node* choose_6_inputs_BUFSOffset_5ac8(Selector& s, Node& n, Rule rule, co
 SHARED Node* choose_6_inputs_BUFSOffset_d0a7(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset);
 SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_7054(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
 SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_82f9(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
+SHARED Node* choose_6_inputs_VOP3Mods_0426(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods);
 SHARED Node* choose_6_inputs_VOP3Mods_09de(Selector& s, Node& n, Rule rule, const Outputs& n0_0_VOP3Mods, const Outputs& n0_1_VOP3Mods, const Outputs& n1_VOP3Mods);
 SHARED Node* choose_6_inputs_VOP3Mods_1bc0(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods, const Outputs& n2_VOP3Mods);
 SHARED Node* choose_6_inputs_VOP3Mods_772d(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_0_VOP3Mods, const Outputs& n1_1_VOP3Mods);
@@ -88,170 +97,178 @@ SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_6b06(Selector& s, Node& n, 
 SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_99ab(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
 SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_3e4d(Selector& s, Node& n, Rule rule, const Outputs& n4_BufferOffset, const Outputs& n5_BUFSOffset);
 SHARED Node* choose_8_inputs_BufferOffset_BUFSOffset_cce0(Selector& s, Node& n, Rule rule, const Outputs& n4_BufferOffset, const Outputs& n5_BUFSOffset);
-SHARED Node* choose_8_inputs_SWMMACIndex16_7db3(Selector& s, Node& n, Rule rule, const Outputs& n5_SWMMACIndex16);
-Operand emit_0_operands_773e(Emitter& e, Node* const* in, Inst last);
-Operand emit_10_operands_241e(Emitter& e, Node* const* in, Inst last);
-Operand emit_10_operands_265b(Emitter& e, Node* const* in, Inst last);
-Operand emit_10_operands_980f(Emitter& e, Node* const* in, Inst last);
-Operand emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_0487(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_c6ac(Emitter& e, Node* const* in, Inst last);
-Operand emit_12_operands_d1ea(Emitter& e, Node* const* in, Inst last);
-Operand emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last);
-Operand emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_0750(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_1432(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_2282(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_36bc(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_4004(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_5103(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_a033(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_b4e2(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_bbfb(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_f1e8(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_fa0b(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_053d(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_656c(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_6d28(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_889a(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_9117(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_ea8c(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_1b1a(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_ea41(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_0a05(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_1524(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_5228(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_a28e(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_d015(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_9f68(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last);
-Operand emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last);
-Operand emit_8_operands_d32d(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_1e9c(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_21c1(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_647a(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_f449(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_57d4(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_0884(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_801b(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_216e(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_d2b5(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7(Emitter& e, Node* const* in, Inst last);
-Operand emit_IMPLICIT_DEF_9cb0(Emitter& e, Node* const* in, Inst last);
-Operand emit_IMPLICIT_DEF_REG_SEQUENCE_706d(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_5738(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_576b(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_5a14(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_5d0f(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_6b1e(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_8a95(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_9515(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_b3d7(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_92c5(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN_527f(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_1ede(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_8d15(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_644d(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN_dda0(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN_a58f(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_7fe1(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_a198(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_e8ba(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_AND_B32_24a4(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_AND_B32_S_PACK_LL_B32_B16_6d25(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_BCNT1_I32_B64_S_MOV_B32_7dd4(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_FF1_I32_B64_S_MOV_B32_5d34(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_FLBIT_I32_B32_a477(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_14fe(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_2f0f(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_3d96(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_6ceb(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_6e51(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_7951(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_953f(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_EXTRACT_SUBREG_78a3(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_861f(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_S_AND_B32_fcb0(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_LOG_F16_e64_0256(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_LSHLREV_B32_e64_f397(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_LSHRREV_B32_e64_3ee4(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_a04a(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_a643(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_af37(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_b067(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_bf83(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_c57a(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_cfd4(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_ec43(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_BFE_U32_e64_V_MOV_B32_e32_b201(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_FFBH_U32_e64_fe69(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F16_e64_739d(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F16_fake16_e64_57de(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F32_e64_cae5(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F64_e64_f11b(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MOV_B32_e32_af89(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F16_e64_0379(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F16_fake16_e64_0614(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F32_e64_6cfa(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_PK_MAX_F16_85d6(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_RCP_F16_e64_af2b(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_RCP_F16_fake16_e64_30fc(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_RCP_F32_e32_84f5(Emitter& e, Node* const* in, Inst last);
+SHARED Node* choose_8_inputs_VOP3Mods_1dfd(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_0_VOP3Mods, const Outputs& n1_1_VOP3Mods);
+SHARED Node* choose_8_inputs_VOP3Mods_5b00(Selector& s, Node& n, Rule rule, const Outputs& n0_0_VOP3Mods, const Outputs& n0_1_VOP3Mods, const Outputs& n1_VOP3Mods);
+SHARED Node* choose_8_inputs_VOP3Mods_7b8e(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods, const Outputs& n2_VOP3Mods);
+SHARED Node* choose_9_inputs_SWMMACIndex16_1e9d(Selector& s, Node& n, Rule rule, const Outputs& n5_SWMMACIndex16);
+Operand emit_0_operands_no_def_773e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_241e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_265b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_fc46(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_no_def_241e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_no_def_265b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_no_def_980f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_no_def_fc46(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_81f5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_no_def_0487(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_no_def_81f5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_simple_c6ac(Emitter& e, Operand* const* in, Inst last);
+Operand emit_12_operands_no_def_d1ea(Emitter& e, Operand* const* in, Inst last);
+Operand emit_1_operands_26a7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_1_operands_move_ca51(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_0750(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_1432(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_2282(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_36bc(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_4004(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_a033(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_b4e2(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_bbfb(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_f1e8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_fa0b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_cd34(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_0da9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_1b1a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_4a4c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_ae14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_ea41(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_no_def_4a4c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_no_def_ae14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_1524(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_cdff(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_d015(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_no_def_cbcc(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_no_def_cdff(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_0a05(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_5228(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_a28e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_9a62(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_no_def_9a62(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_simple_9f68(Emitter& e, Operand* const* in, Inst last);
+Operand emit_8_operands_simple_d32d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_647a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_b4d4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_no_def_647a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_no_def_b4d4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_1e9c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_21c1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_2b5e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_9e17(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_81a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_simple_8145(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_simple_fdc9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_simple_57d4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_simple_5cc0(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_simple_0884(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_simple_4a39(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_simple_801b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_simple_4f2b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_simple_fc57(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_216e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_2c53(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_d2b5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_simple_3bec(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_simple_c177(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_simple_4c21(Emitter& e, Operand* const* in, Inst last);
+Operand emit_IMPLICIT_DEF_REG_SEQUENCE_706d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_IMPLICIT_DEF_simple_9cb0(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_07a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_5a14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_5d0f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_6b1e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_8a95(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_simple_b3d7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_simple_92c5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN_527f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_simple_1ede(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_simple_8d15(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_simple_644d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN_dda0(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN_a58f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_simple_7fe1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_e8ba(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_ed6f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_07a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_5738(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_576b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_5a14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_8a95(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_9515(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_a198(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_ed6f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_AND_B32_24a4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_AND_B32_S_PACK_LL_B32_B16_6d25(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_BCNT1_I32_B64_S_MOV_B32_simple_7dd4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_FF1_I32_B64_S_MOV_B32_simple_5d34(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_FLBIT_I32_B32_a477(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_14fe(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_6ceb(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_simple_861f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_EXTRACT_SUBREG_simple_78a3(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_S_AND_B32_fcb0(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LOG_F16_e64_simple_0256(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_simple_f1d5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LSHLREV_B32_e64_simple_f397(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LSHRREV_B32_e64_simple_3ee4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_c57a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_cfd4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_ec43(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_14fe(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_2f0f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_3d96(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_6e51(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_7951(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_953f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_a04a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_a643(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_af37(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_b067(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_bf83(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_c57a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_ec43(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_BFE_U32_e64_V_MOV_B32_e32_simple_b201(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_simple_024c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_simple_a473(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_simple_c1e5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_simple_ba28(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_FFBH_U32_e64_simple_fe69(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_simple_cda0(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F16_e64_simple_739d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F16_fake16_e64_simple_57de(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F32_e64_simple_cae5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F64_e64_simple_f11b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_simple_af89(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F16_e64_simple_0379(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F16_fake16_e64_simple_0614(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F32_e64_simple_6cfa(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_PK_MAX_F16_simple_85d6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_RCP_F16_e64_simple_af2b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_RCP_F16_fake16_e64_simple_30fc(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_RCP_F32_e32_simple_84f5(Emitter& e, Operand* const* in, Inst last);
 bool guard_AsWord(const Selector& s, const Node& p0);
 bool guard_AtomicAddSuitsMode(const Selector& s);
 bool guard_BfeWidthBelow32(const Selector& s, const Node& p0);
@@ -335,7 +352,7 @@ Outputs* match_DS64Bit4ByteAligned_i32(Selector& s, Node& n, Outputs& out) {
       break;
     case op_imm:
       if (!(0x3f8ull < (n.value & 0xffffffffull)) && guard_value_3_a131(s, n)) {
-        return out.set(3, s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n), 32));
+        return out.set(3, s.made(do_emit_1_operands_move_ca51, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 2ull, 32), s.immediate(immediate_value_2_d5fd(s, n), 32));
       }
       break;
     default:
@@ -388,7 +405,7 @@ constexpr Rule rule_BfeSignedUniform{number_BfeSignedUniform, inst_S_BFE_I32, do
 // BfeSignedNode, bfe.td
 // (AMDGPUbfe_i32 $x, $offset, $w)
 // => (V_BFE_I32_e64 $x, $offset, $w)
-constexpr Rule rule_BfeSignedNode{number_BfeSignedNode, inst_V_BFE_I32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_BfeSignedNode{number_BfeSignedNode, inst_V_BFE_I32_e64, do_emit_inputs};
 
 Node* match_AMDGPUbfe_i32(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -408,7 +425,7 @@ constexpr Rule rule_BfeUnsignedUniform{number_BfeUnsignedUniform, inst_S_BFE_U32
 // BfeUnsignedNode, bfe.td
 // (AMDGPUbfe_u32 $x, $offset, $w)
 // => (V_BFE_U32_e64 $x, $offset, $w)
-constexpr Rule rule_BfeUnsignedNode{number_BfeUnsignedNode, inst_V_BFE_U32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_BfeUnsignedNode{number_BfeUnsignedNode, inst_V_BFE_U32_e64, do_emit_inputs};
 
 Node* match_AMDGPUbfe_u32(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -423,7 +440,7 @@ Node* match_AMDGPUbfe_u32(Selector& s, Node& n) {
 // F32Median, float-arithmetic.td
 // (AMDGPUfmed3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MED3_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32Median{number_F32Median, inst_V_MED3_F32_e64, do_emit_8_operands_c94e};
+constexpr Rule rule_F32Median{number_F32Median, inst_V_MED3_F32_e64, do_emit_inputs};
 
 Node* match_AMDGPUfmed3(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -432,7 +449,7 @@ Node* match_AMDGPUfmed3(Selector& s, Node& n) {
   if (n.type == vt_f32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
       match_VOP3Mods_f32(s, n[1], n1_VOP3Mods) &&
       match_VOP3Mods_f32(s, n[2], n2_VOP3Mods)) {
-    return choose_6_inputs_VOP3Mods_1bc0(s, n, rule_F32Median, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+    return choose_8_inputs_VOP3Mods_7b8e(s, n, rule_F32Median, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
   }
   return nullptr;
 }
@@ -606,7 +623,7 @@ Node* match_SIload_d16_hi(Selector& s, Node& n) {
 // Permute, bfi.td
 // (AMDGPUperm $high, $low, $picks)
 // => (V_PERM_B32_e64 $high, $low, $picks)
-constexpr Rule rule_Permute{number_Permute, inst_V_PERM_B32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_Permute{number_Permute, inst_V_PERM_B32_e64, do_emit_inputs};
 
 Node* match_AMDGPUperm(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -618,12 +635,12 @@ Node* match_AMDGPUperm(Selector& s, Node& n) {
 // ReciprocalRoot, float-approximate.td
 // (ApproximateReciprocalRoot (VOP3Mods $a, $am))
 // => (V_RSQ_F32_e64 $am, $a)
-constexpr Rule rule_ReciprocalRoot{number_ReciprocalRoot, inst_V_RSQ_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_ReciprocalRoot{number_ReciprocalRoot, inst_V_RSQ_F32_e64, do_emit_inputs};
 
 // HardwareReciprocal, float-approximate.td
 // (AMDGPUrcp (VOP3Mods $a, $am))
 // => (V_RCP_F32_e64 $am, $a)
-constexpr Rule rule_HardwareReciprocal{number_HardwareReciprocal, inst_V_RCP_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_HardwareReciprocal{number_HardwareReciprocal, inst_V_RCP_F32_e64, do_emit_inputs};
 
 Node* match_AMDGPUrcp(Selector& s, Node& n) {
   Outputs n0_0_VOP3Mods;
@@ -631,10 +648,10 @@ Node* match_AMDGPUrcp(Selector& s, Node& n) {
   if (n.type == vt_f32) {
     if (n[0].opcode == op_fsqrt && n[0].has_flag(flag_afn) &&
         match_VOP3Mods_f32(s, n[0][0], n0_0_VOP3Mods)) {
-      return s.choose(n, rule_ReciprocalRoot, {n0_0_VOP3Mods[1], n0_0_VOP3Mods[0]}, {n[0], n0_0_VOP3Mods});
+      return s.choose(n, rule_ReciprocalRoot, {n0_0_VOP3Mods[1], n0_0_VOP3Mods[0], s.fixed(fixed_i64_0), s.fixed(fixed_i64_0)}, {n[0], n0_0_VOP3Mods});
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_HardwareReciprocal, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_HardwareReciprocal, n0_VOP3Mods);
     }
   }
   return nullptr;
@@ -643,7 +660,7 @@ Node* match_AMDGPUrcp(Selector& s, Node& n) {
 // SMin3Node, med3.td
 // (AMDGPUsmin3 $a, $b, $c)
 // => (V_MIN3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMin3Node{number_SMin3Node, inst_V_MIN3_I32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_SMin3Node{number_SMin3Node, inst_V_MIN3_I32_e64, do_emit_inputs};
 
 Node* match_AMDGPUsmin3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -655,7 +672,7 @@ Node* match_AMDGPUsmin3(Selector& s, Node& n) {
 // UMin3Node, med3.td
 // (AMDGPUumin3 $a, $b, $c)
 // => (V_MIN3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMin3Node{number_UMin3Node, inst_V_MIN3_U32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_UMin3Node{number_UMin3Node, inst_V_MIN3_U32_e64, do_emit_inputs};
 
 Node* match_AMDGPUumin3(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -667,7 +684,7 @@ Node* match_AMDGPUumin3(Selector& s, Node& n) {
 // Local_atomic_load_and_noret_i32, atomics.td
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
 // => (DS_AND_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_and_noret_i32{number_Local_atomic_load_and_noret_i32, inst_DS_AND_B32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_and_noret_i32{number_Local_atomic_load_and_noret_i32, inst_DS_AND_B32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_and_i32, atomics.td
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
@@ -677,7 +694,7 @@ constexpr Rule rule_Local_atomic_load_and_i32{number_Local_atomic_load_and_i32, 
 // Region_atomic_load_and_noret_i32, atomics.td
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
 // => (DS_AND_B32 $base, $value, $offset, 1)
-constexpr Rule rule_Region_atomic_load_and_noret_i32{number_Region_atomic_load_and_noret_i32, inst_DS_AND_B32, do_emit_4_operands_ae14};
+constexpr Rule rule_Region_atomic_load_and_noret_i32{number_Region_atomic_load_and_noret_i32, inst_DS_AND_B32, do_emit_4_operands_no_def_ae14};
 
 // Region_atomic_load_and_i32, atomics.td
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
@@ -687,7 +704,7 @@ constexpr Rule rule_Region_atomic_load_and_i32{number_Region_atomic_load_and_i32
 // GlobalScalarBase_atomic_load_and_noret_i32, atomics.td
 // (atomic_load_and (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_AND_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_and_noret_i32{number_GlobalScalarBase_atomic_load_and_noret_i32, inst_GLOBAL_ATOMIC_AND_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_and_noret_i32{number_GlobalScalarBase_atomic_load_and_noret_i32, inst_GLOBAL_ATOMIC_AND_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_and_i32, atomics.td
 // (atomic_load_and (GlobalSAddr $base, $lane, $offset), $value)
@@ -697,7 +714,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_and_i32{number_GlobalScalarBase
 // Global_atomic_load_and_noret_i32, atomics.td
 // (atomic_load_and (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_AND $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_and_noret_i32{number_Global_atomic_load_and_noret_i32, inst_GLOBAL_ATOMIC_AND, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_and_noret_i32{number_Global_atomic_load_and_noret_i32, inst_GLOBAL_ATOMIC_AND, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_and_i32, atomics.td
 // (atomic_load_and (GlobalOffset $base, $offset), $value)
@@ -707,7 +724,7 @@ constexpr Rule rule_Global_atomic_load_and_i32{number_Global_atomic_load_and_i32
 // Flat_atomic_load_and_noret_i32, atomics.td
 // (atomic_load_and (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_AND $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_and_noret_i32{number_Flat_atomic_load_and_noret_i32, inst_FLAT_ATOMIC_AND, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_and_noret_i32{number_Flat_atomic_load_and_noret_i32, inst_FLAT_ATOMIC_AND, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_and_i32, atomics.td
 // (atomic_load_and (FlatOffset $base, $offset), $value)
@@ -794,7 +811,7 @@ Node* match_atomic_load_and_i32_e10b(Selector& s, Node& n) {
 // Local_atomic_load_and_noret_i64, atomics.td
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
 // => (DS_AND_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_and_noret_i64{number_Local_atomic_load_and_noret_i64, inst_DS_AND_B64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_and_noret_i64{number_Local_atomic_load_and_noret_i64, inst_DS_AND_B64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_and_i64, atomics.td
 // (atomic_load_and (DS1Addr1Offset $base, $offset), $value)
@@ -804,7 +821,7 @@ constexpr Rule rule_Local_atomic_load_and_i64{number_Local_atomic_load_and_i64, 
 // GlobalScalarBase_atomic_load_and_noret_i64, atomics.td
 // (atomic_load_and (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_AND_X2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_and_noret_i64{number_GlobalScalarBase_atomic_load_and_noret_i64, inst_GLOBAL_ATOMIC_AND_X2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_and_noret_i64{number_GlobalScalarBase_atomic_load_and_noret_i64, inst_GLOBAL_ATOMIC_AND_X2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_and_i64, atomics.td
 // (atomic_load_and (GlobalSAddr $base, $lane, $offset), $value)
@@ -814,7 +831,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_and_i64{number_GlobalScalarBase
 // Global_atomic_load_and_noret_i64, atomics.td
 // (atomic_load_and (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_AND_X2 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_and_noret_i64{number_Global_atomic_load_and_noret_i64, inst_GLOBAL_ATOMIC_AND_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_and_noret_i64{number_Global_atomic_load_and_noret_i64, inst_GLOBAL_ATOMIC_AND_X2, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_and_i64, atomics.td
 // (atomic_load_and (GlobalOffset $base, $offset), $value)
@@ -824,7 +841,7 @@ constexpr Rule rule_Global_atomic_load_and_i64{number_Global_atomic_load_and_i64
 // Flat_atomic_load_and_noret_i64, atomics.td
 // (atomic_load_and (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_AND_X2 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_and_noret_i64{number_Flat_atomic_load_and_noret_i64, inst_FLAT_ATOMIC_AND_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_and_noret_i64{number_Flat_atomic_load_and_noret_i64, inst_FLAT_ATOMIC_AND_X2, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_and_i64, atomics.td
 // (atomic_load_and (FlatOffset $base, $offset), $value)
@@ -901,7 +918,7 @@ Node* match_atomic_load_and(Selector& s, Node& n) {
 // Local_atomic_load_fadd_noret_f32, atomics.td
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_F32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_fadd_noret_f32{number_Local_atomic_load_fadd_noret_f32, inst_DS_ADD_F32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_fadd_noret_f32{number_Local_atomic_load_fadd_noret_f32, inst_DS_ADD_F32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_fadd_f32, atomics.td
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
@@ -911,7 +928,7 @@ constexpr Rule rule_Local_atomic_load_fadd_f32{number_Local_atomic_load_fadd_f32
 // Region_atomic_load_fadd_noret_f32, atomics.td
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_F32 $base, $value, $offset, 1)
-constexpr Rule rule_Region_atomic_load_fadd_noret_f32{number_Region_atomic_load_fadd_noret_f32, inst_DS_ADD_F32, do_emit_4_operands_ae14};
+constexpr Rule rule_Region_atomic_load_fadd_noret_f32{number_Region_atomic_load_fadd_noret_f32, inst_DS_ADD_F32, do_emit_4_operands_no_def_ae14};
 
 // Region_atomic_load_fadd_f32, atomics.td
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
@@ -921,7 +938,7 @@ constexpr Rule rule_Region_atomic_load_fadd_f32{number_Region_atomic_load_fadd_f
 // GlobalScalarBase_atomic_load_fadd_noret_f32, atomics.td
 // (atomic_load_fadd (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_F32_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_fadd_noret_f32{number_GlobalScalarBase_atomic_load_fadd_noret_f32, inst_GLOBAL_ATOMIC_ADD_F32_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_fadd_noret_f32{number_GlobalScalarBase_atomic_load_fadd_noret_f32, inst_GLOBAL_ATOMIC_ADD_F32_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_fadd_f32, atomics.td
 // (atomic_load_fadd (GlobalSAddr $base, $lane, $offset), $value)
@@ -931,7 +948,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_fadd_f32{number_GlobalScalarBas
 // Global_atomic_load_fadd_noret_f32, atomics.td
 // (atomic_load_fadd (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_F32 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_fadd_noret_f32{number_Global_atomic_load_fadd_noret_f32, inst_GLOBAL_ATOMIC_ADD_F32, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_fadd_noret_f32{number_Global_atomic_load_fadd_noret_f32, inst_GLOBAL_ATOMIC_ADD_F32, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_fadd_f32, atomics.td
 // (atomic_load_fadd (GlobalOffset $base, $offset), $value)
@@ -941,7 +958,7 @@ constexpr Rule rule_Global_atomic_load_fadd_f32{number_Global_atomic_load_fadd_f
 // Flat_atomic_load_fadd_noret_f32, atomics.td
 // (atomic_load_fadd (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_ADD_F32 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_fadd_noret_f32{number_Flat_atomic_load_fadd_noret_f32, inst_FLAT_ATOMIC_ADD_F32, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_fadd_noret_f32{number_Flat_atomic_load_fadd_noret_f32, inst_FLAT_ATOMIC_ADD_F32, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_fadd_f32, atomics.td
 // (atomic_load_fadd (FlatOffset $base, $offset), $value)
@@ -1029,7 +1046,7 @@ Node* match_atomic_load_fadd_f32_53de(Selector& s, Node& n) {
 // Local_atomic_load_fadd_noret_f64, atomics.td
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
 // => (DS_ADD_F64 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_fadd_noret_f64{number_Local_atomic_load_fadd_noret_f64, inst_DS_ADD_F64, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_fadd_noret_f64{number_Local_atomic_load_fadd_noret_f64, inst_DS_ADD_F64, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_fadd_f64, atomics.td
 // (atomic_load_fadd (DS1Addr1Offset $base, $offset), $value)
@@ -1039,7 +1056,7 @@ constexpr Rule rule_Local_atomic_load_fadd_f64{number_Local_atomic_load_fadd_f64
 // GlobalScalarBase_atomic_load_fadd_noret_f64, atomics.td
 // (atomic_load_fadd (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_F64_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_fadd_noret_f64{number_GlobalScalarBase_atomic_load_fadd_noret_f64, inst_GLOBAL_ATOMIC_ADD_F64_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_fadd_noret_f64{number_GlobalScalarBase_atomic_load_fadd_noret_f64, inst_GLOBAL_ATOMIC_ADD_F64_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_fadd_f64, atomics.td
 // (atomic_load_fadd (GlobalSAddr $base, $lane, $offset), $value)
@@ -1049,7 +1066,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_fadd_f64{number_GlobalScalarBas
 // Global_atomic_load_fadd_noret_f64, atomics.td
 // (atomic_load_fadd (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_ADD_F64 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_fadd_noret_f64{number_Global_atomic_load_fadd_noret_f64, inst_GLOBAL_ATOMIC_ADD_F64, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_fadd_noret_f64{number_Global_atomic_load_fadd_noret_f64, inst_GLOBAL_ATOMIC_ADD_F64, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_fadd_f64, atomics.td
 // (atomic_load_fadd (GlobalOffset $base, $offset), $value)
@@ -1059,7 +1076,7 @@ constexpr Rule rule_Global_atomic_load_fadd_f64{number_Global_atomic_load_fadd_f
 // Flat_atomic_load_fadd_noret_f64, atomics.td
 // (atomic_load_fadd (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_ADD_F64 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_fadd_noret_f64{number_Flat_atomic_load_fadd_noret_f64, inst_FLAT_ATOMIC_ADD_F64, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_fadd_noret_f64{number_Flat_atomic_load_fadd_noret_f64, inst_FLAT_ATOMIC_ADD_F64, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_fadd_f64, atomics.td
 // (atomic_load_fadd (FlatOffset $base, $offset), $value)
@@ -1138,7 +1155,7 @@ Node* match_atomic_load_fadd(Selector& s, Node& n) {
 // Local_atomic_load_max_noret_i32, atomics.td
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_I32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_max_noret_i32{number_Local_atomic_load_max_noret_i32, inst_DS_MAX_I32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_max_noret_i32{number_Local_atomic_load_max_noret_i32, inst_DS_MAX_I32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_max_i32, atomics.td
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
@@ -1148,7 +1165,7 @@ constexpr Rule rule_Local_atomic_load_max_i32{number_Local_atomic_load_max_i32, 
 // Region_atomic_load_max_noret_i32, atomics.td
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_I32 $base, $value, $offset, 1)
-constexpr Rule rule_Region_atomic_load_max_noret_i32{number_Region_atomic_load_max_noret_i32, inst_DS_MAX_I32, do_emit_4_operands_ae14};
+constexpr Rule rule_Region_atomic_load_max_noret_i32{number_Region_atomic_load_max_noret_i32, inst_DS_MAX_I32, do_emit_4_operands_no_def_ae14};
 
 // Region_atomic_load_max_i32, atomics.td
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
@@ -1158,7 +1175,7 @@ constexpr Rule rule_Region_atomic_load_max_i32{number_Region_atomic_load_max_i32
 // GlobalScalarBase_atomic_load_max_noret_i32, atomics.td
 // (atomic_load_max (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SMAX_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_max_noret_i32{number_GlobalScalarBase_atomic_load_max_noret_i32, inst_GLOBAL_ATOMIC_SMAX_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_max_noret_i32{number_GlobalScalarBase_atomic_load_max_noret_i32, inst_GLOBAL_ATOMIC_SMAX_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_max_i32, atomics.td
 // (atomic_load_max (GlobalSAddr $base, $lane, $offset), $value)
@@ -1168,7 +1185,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_max_i32{number_GlobalScalarBase
 // Global_atomic_load_max_noret_i32, atomics.td
 // (atomic_load_max (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SMAX $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_max_noret_i32{number_Global_atomic_load_max_noret_i32, inst_GLOBAL_ATOMIC_SMAX, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_max_noret_i32{number_Global_atomic_load_max_noret_i32, inst_GLOBAL_ATOMIC_SMAX, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_max_i32, atomics.td
 // (atomic_load_max (GlobalOffset $base, $offset), $value)
@@ -1178,7 +1195,7 @@ constexpr Rule rule_Global_atomic_load_max_i32{number_Global_atomic_load_max_i32
 // Flat_atomic_load_max_noret_i32, atomics.td
 // (atomic_load_max (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SMAX $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_max_noret_i32{number_Flat_atomic_load_max_noret_i32, inst_FLAT_ATOMIC_SMAX, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_max_noret_i32{number_Flat_atomic_load_max_noret_i32, inst_FLAT_ATOMIC_SMAX, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_max_i32, atomics.td
 // (atomic_load_max (FlatOffset $base, $offset), $value)
@@ -1265,7 +1282,7 @@ Node* match_atomic_load_max_i32_e10b(Selector& s, Node& n) {
 // Local_atomic_load_max_noret_i64, atomics.td
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MAX_I64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_max_noret_i64{number_Local_atomic_load_max_noret_i64, inst_DS_MAX_I64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_max_noret_i64{number_Local_atomic_load_max_noret_i64, inst_DS_MAX_I64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_max_i64, atomics.td
 // (atomic_load_max (DS1Addr1Offset $base, $offset), $value)
@@ -1275,7 +1292,7 @@ constexpr Rule rule_Local_atomic_load_max_i64{number_Local_atomic_load_max_i64, 
 // GlobalScalarBase_atomic_load_max_noret_i64, atomics.td
 // (atomic_load_max (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SMAX_X2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_max_noret_i64{number_GlobalScalarBase_atomic_load_max_noret_i64, inst_GLOBAL_ATOMIC_SMAX_X2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_max_noret_i64{number_GlobalScalarBase_atomic_load_max_noret_i64, inst_GLOBAL_ATOMIC_SMAX_X2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_max_i64, atomics.td
 // (atomic_load_max (GlobalSAddr $base, $lane, $offset), $value)
@@ -1285,7 +1302,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_max_i64{number_GlobalScalarBase
 // Global_atomic_load_max_noret_i64, atomics.td
 // (atomic_load_max (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SMAX_X2 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_max_noret_i64{number_Global_atomic_load_max_noret_i64, inst_GLOBAL_ATOMIC_SMAX_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_max_noret_i64{number_Global_atomic_load_max_noret_i64, inst_GLOBAL_ATOMIC_SMAX_X2, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_max_i64, atomics.td
 // (atomic_load_max (GlobalOffset $base, $offset), $value)
@@ -1295,7 +1312,7 @@ constexpr Rule rule_Global_atomic_load_max_i64{number_Global_atomic_load_max_i64
 // Flat_atomic_load_max_noret_i64, atomics.td
 // (atomic_load_max (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SMAX_X2 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_max_noret_i64{number_Flat_atomic_load_max_noret_i64, inst_FLAT_ATOMIC_SMAX_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_max_noret_i64{number_Flat_atomic_load_max_noret_i64, inst_FLAT_ATOMIC_SMAX_X2, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_max_i64, atomics.td
 // (atomic_load_max (FlatOffset $base, $offset), $value)
@@ -1372,7 +1389,7 @@ Node* match_atomic_load_max(Selector& s, Node& n) {
 // Local_atomic_load_or_noret_i32, atomics.td
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
 // => (DS_OR_B32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_or_noret_i32{number_Local_atomic_load_or_noret_i32, inst_DS_OR_B32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_or_noret_i32{number_Local_atomic_load_or_noret_i32, inst_DS_OR_B32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_or_i32, atomics.td
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
@@ -1382,7 +1399,7 @@ constexpr Rule rule_Local_atomic_load_or_i32{number_Local_atomic_load_or_i32, in
 // Region_atomic_load_or_noret_i32, atomics.td
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
 // => (DS_OR_B32 $base, $value, $offset, 1)
-constexpr Rule rule_Region_atomic_load_or_noret_i32{number_Region_atomic_load_or_noret_i32, inst_DS_OR_B32, do_emit_4_operands_ae14};
+constexpr Rule rule_Region_atomic_load_or_noret_i32{number_Region_atomic_load_or_noret_i32, inst_DS_OR_B32, do_emit_4_operands_no_def_ae14};
 
 // Region_atomic_load_or_i32, atomics.td
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
@@ -1392,7 +1409,7 @@ constexpr Rule rule_Region_atomic_load_or_i32{number_Region_atomic_load_or_i32, 
 // GlobalScalarBase_atomic_load_or_noret_i32, atomics.td
 // (atomic_load_or (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_OR_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_or_noret_i32{number_GlobalScalarBase_atomic_load_or_noret_i32, inst_GLOBAL_ATOMIC_OR_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_or_noret_i32{number_GlobalScalarBase_atomic_load_or_noret_i32, inst_GLOBAL_ATOMIC_OR_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_or_i32, atomics.td
 // (atomic_load_or (GlobalSAddr $base, $lane, $offset), $value)
@@ -1402,7 +1419,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_or_i32{number_GlobalScalarBase_
 // Global_atomic_load_or_noret_i32, atomics.td
 // (atomic_load_or (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_OR $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_or_noret_i32{number_Global_atomic_load_or_noret_i32, inst_GLOBAL_ATOMIC_OR, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_or_noret_i32{number_Global_atomic_load_or_noret_i32, inst_GLOBAL_ATOMIC_OR, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_or_i32, atomics.td
 // (atomic_load_or (GlobalOffset $base, $offset), $value)
@@ -1412,7 +1429,7 @@ constexpr Rule rule_Global_atomic_load_or_i32{number_Global_atomic_load_or_i32, 
 // Flat_atomic_load_or_noret_i32, atomics.td
 // (atomic_load_or (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_OR $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_or_noret_i32{number_Flat_atomic_load_or_noret_i32, inst_FLAT_ATOMIC_OR, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_or_noret_i32{number_Flat_atomic_load_or_noret_i32, inst_FLAT_ATOMIC_OR, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_or_i32, atomics.td
 // (atomic_load_or (FlatOffset $base, $offset), $value)
@@ -1499,7 +1516,7 @@ Node* match_atomic_load_or_i32_e10b(Selector& s, Node& n) {
 // Local_atomic_load_or_noret_i64, atomics.td
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
 // => (DS_OR_B64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_or_noret_i64{number_Local_atomic_load_or_noret_i64, inst_DS_OR_B64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_or_noret_i64{number_Local_atomic_load_or_noret_i64, inst_DS_OR_B64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_or_i64, atomics.td
 // (atomic_load_or (DS1Addr1Offset $base, $offset), $value)
@@ -1509,7 +1526,7 @@ constexpr Rule rule_Local_atomic_load_or_i64{number_Local_atomic_load_or_i64, in
 // GlobalScalarBase_atomic_load_or_noret_i64, atomics.td
 // (atomic_load_or (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_OR_X2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_or_noret_i64{number_GlobalScalarBase_atomic_load_or_noret_i64, inst_GLOBAL_ATOMIC_OR_X2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_or_noret_i64{number_GlobalScalarBase_atomic_load_or_noret_i64, inst_GLOBAL_ATOMIC_OR_X2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_or_i64, atomics.td
 // (atomic_load_or (GlobalSAddr $base, $lane, $offset), $value)
@@ -1519,7 +1536,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_or_i64{number_GlobalScalarBase_
 // Global_atomic_load_or_noret_i64, atomics.td
 // (atomic_load_or (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_OR_X2 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_or_noret_i64{number_Global_atomic_load_or_noret_i64, inst_GLOBAL_ATOMIC_OR_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_or_noret_i64{number_Global_atomic_load_or_noret_i64, inst_GLOBAL_ATOMIC_OR_X2, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_or_i64, atomics.td
 // (atomic_load_or (GlobalOffset $base, $offset), $value)
@@ -1529,7 +1546,7 @@ constexpr Rule rule_Global_atomic_load_or_i64{number_Global_atomic_load_or_i64, 
 // Flat_atomic_load_or_noret_i64, atomics.td
 // (atomic_load_or (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_OR_X2 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_or_noret_i64{number_Flat_atomic_load_or_noret_i64, inst_FLAT_ATOMIC_OR_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_or_noret_i64{number_Flat_atomic_load_or_noret_i64, inst_FLAT_ATOMIC_OR_X2, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_or_i64, atomics.td
 // (atomic_load_or (FlatOffset $base, $offset), $value)
@@ -1606,7 +1623,7 @@ Node* match_atomic_load_or(Selector& s, Node& n) {
 // LeadingZerosDivergent, bitcount.td
 // (ctlz $a)
 // => (V_MIN_U32_e64 (V_FFBH_U32_e64 $a), 32)
-constexpr Rule rule_LeadingZerosDivergent{number_LeadingZerosDivergent, inst_V_MIN_U32_e64, do_emit_V_FFBH_U32_e64_fe69};
+constexpr Rule rule_LeadingZerosDivergent{number_LeadingZerosDivergent, inst_V_MIN_U32_e64, do_emit_V_FFBH_U32_e64_simple_fe69};
 
 // LeadingZerosUniform, bitcount.td
 // (ctlz $a)
@@ -1627,7 +1644,7 @@ Node* match_ctlz(Selector& s, Node& n) {
 // PopulationDivergent, bitcount.td
 // (ctpop $a)
 // => (V_BCNT_U32_B32_e64 $a, 0)
-constexpr Rule rule_PopulationDivergent{number_PopulationDivergent, inst_V_BCNT_U32_B32_e64, do_emit_2_operands_5103};
+constexpr Rule rule_PopulationDivergent{number_PopulationDivergent, inst_V_BCNT_U32_B32_e64, do_emit_inputs};
 
 // PopulationUniform, bitcount.td
 // (ctpop $a)
@@ -1637,14 +1654,14 @@ constexpr Rule rule_PopulationUniform{number_PopulationUniform, inst_S_BCNT1_I32
 // Population64Uniform, arithmetic-64.td
 // (ctpop $a)
 // => (REG_SEQUENCE SReg_64, (S_BCNT1_I32_B64 $a), sub0, (S_MOV_B32 0), sub1)
-constexpr Rule rule_Population64Uniform{number_Population64Uniform, inst_REG_SEQUENCE, do_emit_S_BCNT1_I32_B64_S_MOV_B32_7dd4};
+constexpr Rule rule_Population64Uniform{number_Population64Uniform, inst_REG_SEQUENCE, do_emit_S_BCNT1_I32_B64_S_MOV_B32_simple_7dd4};
 
 Node* match_ctpop(Selector& s, Node& n) {
   switch (n.type) {
   case vt_i32:
     if (n[0].type == vt_i32) {
       if (n.divergent) {
-        return choose_1_inputs_37d0(s, n, rule_PopulationDivergent);
+        return choose_2_inputs_a708(s, n, rule_PopulationDivergent);
       } else {
         return choose_1_inputs_37d0(s, n, rule_PopulationUniform);
       }
@@ -1664,17 +1681,17 @@ Node* match_ctpop(Selector& s, Node& n) {
 // TrailingZerosOfNonzeroDivergent, bitcount.td
 // (cttz_zero_undef $a)
 // => (V_FFBL_B32_e64 $a)
-constexpr Rule rule_TrailingZerosOfNonzeroDivergent{number_TrailingZerosOfNonzeroDivergent, inst_V_FFBL_B32_e64, do_emit_1_operands_26a7};
+constexpr Rule rule_TrailingZerosOfNonzeroDivergent{number_TrailingZerosOfNonzeroDivergent, inst_V_FFBL_B32_e64, do_emit_inputs};
 
 // TrailingZerosOfNonzeroUniform, bitcount.td
 // (cttz_zero_undef $a)
 // => (S_FF1_I32_B32 $a)
-constexpr Rule rule_TrailingZerosOfNonzeroUniform{number_TrailingZerosOfNonzeroUniform, inst_S_FF1_I32_B32, do_emit_1_operands_26a7};
+constexpr Rule rule_TrailingZerosOfNonzeroUniform{number_TrailingZerosOfNonzeroUniform, inst_S_FF1_I32_B32, do_emit_inputs};
 
 // TrailingZeros64Uniform, arithmetic-64.td
 // (cttz_zero_undef $a)
 // => (REG_SEQUENCE SReg_64, (S_FF1_I32_B64 $a), sub0, (S_MOV_B32 0), sub1)
-constexpr Rule rule_TrailingZeros64Uniform{number_TrailingZeros64Uniform, inst_REG_SEQUENCE, do_emit_S_FF1_I32_B64_S_MOV_B32_5d34};
+constexpr Rule rule_TrailingZeros64Uniform{number_TrailingZeros64Uniform, inst_REG_SEQUENCE, do_emit_S_FF1_I32_B64_S_MOV_B32_simple_5d34};
 
 Node* match_cttz_zero_undef(Selector& s, Node& n) {
   switch (n.type) {
@@ -1701,32 +1718,32 @@ Node* match_cttz_zero_undef(Selector& s, Node& n) {
 // F32CeilingUniform, float-scalar.td
 // (fceil $a)
 // => (S_CEIL_F32 $a)
-constexpr Rule rule_F32CeilingUniform{number_F32CeilingUniform, inst_S_CEIL_F32, do_emit_1_operands_26a7};
+constexpr Rule rule_F32CeilingUniform{number_F32CeilingUniform, inst_S_CEIL_F32, do_emit_inputs};
 
 // F32Ceiling, float-arithmetic.td
 // (fceil (VOP3Mods $a, $am))
 // => (V_CEIL_F32_e64 $am, $a)
-constexpr Rule rule_F32Ceiling{number_F32Ceiling, inst_V_CEIL_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F32Ceiling{number_F32Ceiling, inst_V_CEIL_F32_e64, do_emit_inputs};
 
 // fceilUniform_f16, float-scalar.td
 // (fceil $a)
 // => (S_CEIL_F16 $a)
-constexpr Rule rule_fceilUniform_f16{number_fceilUniform_f16, inst_S_CEIL_F16, do_emit_1_operands_26a7};
+constexpr Rule rule_fceilUniform_f16{number_fceilUniform_f16, inst_S_CEIL_F16, do_emit_inputs};
 
 // Gfx9Half_fceil, float-half.td
 // (fceil (VOP3Mods $a, $am))
 // => (V_CEIL_F16_e64 $am, $a)
-constexpr Rule rule_Gfx9Half_fceil{number_Gfx9Half_fceil, inst_V_CEIL_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx9Half_fceil{number_Gfx9Half_fceil, inst_V_CEIL_F16_e64, do_emit_inputs};
 
 // Gfx11Half_fceil, float-half.td
 // (fceil (VOP3Mods $a, $am))
 // => (V_CEIL_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Gfx11Half_fceil{number_Gfx11Half_fceil, inst_V_CEIL_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx11Half_fceil{number_Gfx11Half_fceil, inst_V_CEIL_F16_fake16_e64, do_emit_inputs};
 
 // F64Ceiling, float-arithmetic.td
 // (fceil (VOP3Mods $a, $am))
 // => (V_CEIL_F64_e64 $am, $a)
-constexpr Rule rule_F64Ceiling{number_F64Ceiling, inst_V_CEIL_F64_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F64Ceiling{number_F64Ceiling, inst_V_CEIL_F64_e64, do_emit_inputs};
 
 Node* match_fceil(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -1736,7 +1753,7 @@ Node* match_fceil(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_F32CeilingUniform);
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32Ceiling, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_F32Ceiling, n0_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -1745,16 +1762,16 @@ Node* match_fceil(Selector& s, Node& n) {
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx9Half_fceil, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Gfx9Half_fceil, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx11Half_fceil, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Gfx11Half_fceil, n0_VOP3Mods);
     }
     break;
   case vt_f64:
     if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64Ceiling, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_F64Ceiling, n0_VOP3Mods);
     }
     break;
   default:
@@ -1766,7 +1783,7 @@ Node* match_fceil(Selector& s, Node& n) {
 // CopySignDivergentF32, copysign.td
 // (fcopysign $a, $sign)
 // => (V_BFI_B32_e64 (S_MOV_B32 2147483647), $a, $sign)
-constexpr Rule rule_CopySignDivergentF32{number_CopySignDivergentF32, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_af37};
+constexpr Rule rule_CopySignDivergentF32{number_CopySignDivergentF32, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_simple_af37};
 
 // CopySignUniformF32, copysign.td
 // (fcopysign $a, $sign)
@@ -1776,7 +1793,7 @@ constexpr Rule rule_CopySignUniformF32{number_CopySignUniformF32, inst_S_OR_B32,
 // CopySignDivergentF32FromF64, copysign.td
 // (fcopysign $a, $sign)
 // => (V_BFI_B32_e64 (S_MOV_B32 2147483647), $a, (EXTRACT_SUBREG $sign, sub1))
-constexpr Rule rule_CopySignDivergentF32FromF64{number_CopySignDivergentF32FromF64, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_EXTRACT_SUBREG_78a3};
+constexpr Rule rule_CopySignDivergentF32FromF64{number_CopySignDivergentF32FromF64, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_EXTRACT_SUBREG_simple_78a3};
 
 // CopySignUniformF32FromF64, copysign.td
 // (fcopysign $a, $sign)
@@ -1786,27 +1803,27 @@ constexpr Rule rule_CopySignUniformF32FromF64{number_CopySignUniformF32FromF64, 
 // CopySign_f32_from_f16, copysign.td
 // (fcopysign $a, $sign)
 // => (V_BFI_B32_e64 (S_MOV_B32 2147483647), $a, (V_LSHLREV_B32_e64 16, $sign))
-constexpr Rule rule_CopySign_f32_from_f16{number_CopySign_f32_from_f16, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_V_LSHLREV_B32_e64_f397};
+constexpr Rule rule_CopySign_f32_from_f16{number_CopySign_f32_from_f16, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_V_LSHLREV_B32_e64_simple_f397};
 
 // CopySignDivergentF64FromF32, copysign.td
 // (fcopysign $a, $sign)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_BFI_B32_e64 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1), $sign), sub1)
-constexpr Rule rule_CopySignDivergentF64FromF32{number_CopySignDivergentF64FromF32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39};
+constexpr Rule rule_CopySignDivergentF64FromF32{number_CopySignDivergentF64FromF32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_simple_4a39};
 
 // CopySignUniformF64FromF32, copysign.td
 // (fcopysign $a, $sign)
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_OR_B32 (S_AND_B32 (EXTRACT_SUBREG $a, sub1), (S_MOV_B32 2147483647)), (S_AND_B32 $sign, (S_MOV_B32 2147483648))), sub1)
-constexpr Rule rule_CopySignUniformF64FromF32{number_CopySignUniformF64FromF32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9};
+constexpr Rule rule_CopySignUniformF64FromF32{number_CopySignUniformF64FromF32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_simple_fdc9};
 
 // CopySignDivergentF64, copysign.td
 // (fcopysign $a, $sign)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_BFI_B32_e64 (S_MOV_B32 2147483647), (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $sign, sub1)), sub1)
-constexpr Rule rule_CopySignDivergentF64{number_CopySignDivergentF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_0884};
+constexpr Rule rule_CopySignDivergentF64{number_CopySignDivergentF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_simple_0884};
 
 // CopySignUniformF64, copysign.td
 // (fcopysign $a, $sign)
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_OR_B32 (S_AND_B32 (EXTRACT_SUBREG $a, sub1), (S_MOV_B32 2147483647)), (S_AND_B32 (EXTRACT_SUBREG $sign, sub1), (S_MOV_B32 2147483648))), sub1)
-constexpr Rule rule_CopySignUniformF64{number_CopySignUniformF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145};
+constexpr Rule rule_CopySignUniformF64{number_CopySignUniformF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_simple_8145};
 
 // CopySign_f64_from_f16, copysign.td
 // (fcopysign $a, $sign)
@@ -1816,22 +1833,22 @@ constexpr Rule rule_CopySign_f64_from_f16{number_CopySign_f64_from_f16, inst_REG
 // CopySign_f16, copysign.td
 // (fcopysign $a, $sign)
 // => (V_BFI_B32_e64 (S_MOV_B32 32767), $a, $sign)
-constexpr Rule rule_CopySign_f16{number_CopySign_f16, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_2f0f};
+constexpr Rule rule_CopySign_f16{number_CopySign_f16, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_simple_2f0f};
 
 // CopySign_f16_from_f32, copysign.td
 // (fcopysign $a, $sign)
 // => (V_BFI_B32_e64 (S_MOV_B32 32767), $a, (V_LSHRREV_B32_e64 16, $sign))
-constexpr Rule rule_CopySign_f16_from_f32{number_CopySign_f16_from_f32, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_V_LSHRREV_B32_e64_3ee4};
+constexpr Rule rule_CopySign_f16_from_f32{number_CopySign_f16_from_f32, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_V_LSHRREV_B32_e64_simple_3ee4};
 
 // CopySign_f16_from_f64, copysign.td
 // (fcopysign $a, $sign)
 // => (V_BFI_B32_e64 (S_MOV_B32 32767), $a, (V_LSHRREV_B32_e64 16, (EXTRACT_SUBREG $sign, sub1)))
-constexpr Rule rule_CopySign_f16_from_f64{number_CopySign_f16_from_f64, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_861f};
+constexpr Rule rule_CopySign_f16_from_f64{number_CopySign_f16_from_f64, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_simple_861f};
 
 // CopySign_v2f16, copysign.td
 // (fcopysign $a, $sign)
 // => (V_BFI_B32_e64 (S_MOV_B32 2147450879), $a, $sign)
-constexpr Rule rule_CopySign_v2f16{number_CopySign_v2f16, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_a643};
+constexpr Rule rule_CopySign_v2f16{number_CopySign_v2f16, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_simple_a643};
 
 Node* match_fcopysign(Selector& s, Node& n) {
   switch (n.type) {
@@ -1905,17 +1922,17 @@ Node* match_fcopysign(Selector& s, Node& n) {
 // CosineF32, float-functions.td
 // (fcos (VOP3Mods $a, $am))
 // => (V_COS_F32_e32 (V_MUL_F32_e64 0, 1042479491, $am, $a))
-constexpr Rule rule_CosineF32{number_CosineF32, inst_V_COS_F32_e32, do_emit_V_MUL_F32_e64_6cfa};
+constexpr Rule rule_CosineF32{number_CosineF32, inst_V_COS_F32_e32, do_emit_V_MUL_F32_e64_simple_6cfa};
 
 // CosineGfx9Half, float-functions.td
 // (fcos $a)
 // => (V_COS_F16_e64 0, (V_MUL_F16_e64 0, 12568, 0, $a))
-constexpr Rule rule_CosineGfx9Half{number_CosineGfx9Half, inst_V_COS_F16_e64, do_emit_V_MUL_F16_e64_0379};
+constexpr Rule rule_CosineGfx9Half{number_CosineGfx9Half, inst_V_COS_F16_e64, do_emit_V_MUL_F16_e64_simple_0379};
 
 // CosineGfx11Half, float-functions.td
 // (fcos $a)
 // => (V_COS_F16_fake16_e64 0, (V_MUL_F16_fake16_e64 0, 12568, 0, $a))
-constexpr Rule rule_CosineGfx11Half{number_CosineGfx11Half, inst_V_COS_F16_fake16_e64, do_emit_V_MUL_F16_fake16_e64_0614};
+constexpr Rule rule_CosineGfx11Half{number_CosineGfx11Half, inst_V_COS_F16_fake16_e64, do_emit_V_MUL_F16_fake16_e64_simple_0614};
 
 Node* match_fcos(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -1942,12 +1959,12 @@ Node* match_fcos(Selector& s, Node& n) {
 // Reciprocal, float-approximate.td
 // (fdiv fpimm, (VOP3Mods $a, $am))
 // => (V_RCP_F32_e64 $am, $a)
-constexpr Rule rule_Reciprocal{number_Reciprocal, inst_V_RCP_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Reciprocal{number_Reciprocal, inst_V_RCP_F32_e64, do_emit_inputs};
 
 // Quotient, float-approximate.td
 // (fdiv (VOP3Mods $a, $am), $b)
 // => (V_MUL_F32_e64 $am, $a, 0, (V_RCP_F32_e32 $b))
-constexpr Rule rule_Quotient{number_Quotient, inst_V_MUL_F32_e64, do_emit_V_RCP_F32_e32_84f5};
+constexpr Rule rule_Quotient{number_Quotient, inst_V_MUL_F32_e64, do_emit_V_RCP_F32_e32_simple_84f5};
 
 // F32Divide, division.td
 // (fdiv $a, $b)
@@ -1962,12 +1979,12 @@ constexpr Rule rule_F32DivideFlushing{number_F32DivideFlushing, inst_V_DIV_FIXUP
 // QuotientGfx9Half, float-approximate.td
 // (fdiv $a, $b)
 // => (V_MUL_F16_e64 0, $a, 0, (V_RCP_F16_e64 0, $b))
-constexpr Rule rule_QuotientGfx9Half{number_QuotientGfx9Half, inst_V_MUL_F16_e64, do_emit_V_RCP_F16_e64_af2b};
+constexpr Rule rule_QuotientGfx9Half{number_QuotientGfx9Half, inst_V_MUL_F16_e64, do_emit_V_RCP_F16_e64_simple_af2b};
 
 // QuotientGfx11Half, float-approximate.td
 // (fdiv $a, $b)
 // => (V_MUL_F16_fake16_e64 0, $a, 0, (V_RCP_F16_fake16_e64 0, $b))
-constexpr Rule rule_QuotientGfx11Half{number_QuotientGfx11Half, inst_V_MUL_F16_fake16_e64, do_emit_V_RCP_F16_fake16_e64_30fc};
+constexpr Rule rule_QuotientGfx11Half{number_QuotientGfx11Half, inst_V_MUL_F16_fake16_e64, do_emit_V_RCP_F16_fake16_e64_simple_30fc};
 
 // Gfx9Half_fdiv, division.td
 // (fdiv $a, $b)
@@ -1999,11 +2016,11 @@ Node* match_fdiv(Selector& s, Node& n) {
       if (n[1].opcode == op_fsqrt && n.has_flag(flag_afn) && n[1].has_flag(flag_afn) &&
           ((n[0].value & 0xffffffffull) == 0x3f800000ull) &&
           match_VOP3Mods_f32(s, n[1][0], n1_0_VOP3Mods)) {
-        return s.choose(n, rule_ReciprocalRoot, {n1_0_VOP3Mods[1], n1_0_VOP3Mods[0]}, {n[1], n1_0_VOP3Mods});
+        return s.choose(n, rule_ReciprocalRoot, {n1_0_VOP3Mods[1], n1_0_VOP3Mods[0], s.fixed(fixed_i64_0), s.fixed(fixed_i64_0)}, {n[1], n1_0_VOP3Mods});
       }
       if (n.has_flag(flag_afn) && ((n[0].value & 0xffffffffull) == 0x3f800000ull) &&
           match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_0ea8(s, n, rule_Reciprocal, n1_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_93a6(s, n, rule_Reciprocal, n1_VOP3Mods);
       }
     }
     if (n.has_flag(flag_afn) && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
@@ -2047,12 +2064,12 @@ Node* match_fdiv(Selector& s, Node& n) {
 // Exp2Gfx9Half, float-functions.td
 // (fexp2 (VOP3Mods $a, $am))
 // => (V_EXP_F16_e64 $am, $a)
-constexpr Rule rule_Exp2Gfx9Half{number_Exp2Gfx9Half, inst_V_EXP_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Exp2Gfx9Half{number_Exp2Gfx9Half, inst_V_EXP_F16_e64, do_emit_inputs};
 
 // Exp2Gfx11Half, float-functions.td
 // (fexp2 (VOP3Mods $a, $am))
 // => (V_EXP_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Exp2Gfx11Half{number_Exp2Gfx11Half, inst_V_EXP_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Exp2Gfx11Half{number_Exp2Gfx11Half, inst_V_EXP_F16_fake16_e64, do_emit_inputs};
 
 // F32Exp2, float-functions.td
 // (fexp2 $a)
@@ -2065,11 +2082,11 @@ Node* match_fexp2(Selector& s, Node& n) {
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Exp2Gfx9Half, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Exp2Gfx9Half, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Exp2Gfx11Half, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Exp2Gfx11Half, n0_VOP3Mods);
     }
     break;
   case vt_f32:
@@ -2083,32 +2100,32 @@ Node* match_fexp2(Selector& s, Node& n) {
 // F32FloorUniform, float-scalar.td
 // (ffloor $a)
 // => (S_FLOOR_F32 $a)
-constexpr Rule rule_F32FloorUniform{number_F32FloorUniform, inst_S_FLOOR_F32, do_emit_1_operands_26a7};
+constexpr Rule rule_F32FloorUniform{number_F32FloorUniform, inst_S_FLOOR_F32, do_emit_inputs};
 
 // F32Floor, float-arithmetic.td
 // (ffloor (VOP3Mods $a, $am))
 // => (V_FLOOR_F32_e64 $am, $a)
-constexpr Rule rule_F32Floor{number_F32Floor, inst_V_FLOOR_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F32Floor{number_F32Floor, inst_V_FLOOR_F32_e64, do_emit_inputs};
 
 // ffloorUniform_f16, float-scalar.td
 // (ffloor $a)
 // => (S_FLOOR_F16 $a)
-constexpr Rule rule_ffloorUniform_f16{number_ffloorUniform_f16, inst_S_FLOOR_F16, do_emit_1_operands_26a7};
+constexpr Rule rule_ffloorUniform_f16{number_ffloorUniform_f16, inst_S_FLOOR_F16, do_emit_inputs};
 
 // Gfx9Half_ffloor, float-half.td
 // (ffloor (VOP3Mods $a, $am))
 // => (V_FLOOR_F16_e64 $am, $a)
-constexpr Rule rule_Gfx9Half_ffloor{number_Gfx9Half_ffloor, inst_V_FLOOR_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx9Half_ffloor{number_Gfx9Half_ffloor, inst_V_FLOOR_F16_e64, do_emit_inputs};
 
 // Gfx11Half_ffloor, float-half.td
 // (ffloor (VOP3Mods $a, $am))
 // => (V_FLOOR_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Gfx11Half_ffloor{number_Gfx11Half_ffloor, inst_V_FLOOR_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx11Half_ffloor{number_Gfx11Half_ffloor, inst_V_FLOOR_F16_fake16_e64, do_emit_inputs};
 
 // F64Floor, float-arithmetic.td
 // (ffloor (VOP3Mods $a, $am))
 // => (V_FLOOR_F64_e64 $am, $a)
-constexpr Rule rule_F64Floor{number_F64Floor, inst_V_FLOOR_F64_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F64Floor{number_F64Floor, inst_V_FLOOR_F64_e64, do_emit_inputs};
 
 Node* match_ffloor(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -2118,7 +2135,7 @@ Node* match_ffloor(Selector& s, Node& n) {
       return choose_1_inputs_37d0(s, n, rule_F32FloorUniform);
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32Floor, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_F32Floor, n0_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -2127,16 +2144,16 @@ Node* match_ffloor(Selector& s, Node& n) {
     }
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx9Half_ffloor, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Gfx9Half_ffloor, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx11Half_ffloor, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Gfx11Half_ffloor, n0_VOP3Mods);
     }
     break;
   case vt_f64:
     if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64Floor, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_F64Floor, n0_VOP3Mods);
     }
     break;
   default:
@@ -2188,12 +2205,12 @@ Node* match_ffrexp(Selector& s, Node& n) {
 // LogGfx9Half, float-functions.td
 // (flog $a)
 // => (V_MUL_F16_e64 0, (S_MOV_B32 14732), 0, (V_LOG_F16_e64 0, $a))
-constexpr Rule rule_LogGfx9Half{number_LogGfx9Half, inst_V_MUL_F16_e64, do_emit_S_MOV_B32_V_LOG_F16_e64_0256};
+constexpr Rule rule_LogGfx9Half{number_LogGfx9Half, inst_V_MUL_F16_e64, do_emit_S_MOV_B32_V_LOG_F16_e64_simple_0256};
 
 // LogGfx11Half, float-functions.td
 // (flog $a)
 // => (V_MUL_F16_fake16_e64 0, (S_MOV_B32 14732), 0, (V_LOG_F16_fake16_e64 0, $a))
-constexpr Rule rule_LogGfx11Half{number_LogGfx11Half, inst_V_MUL_F16_fake16_e64, do_emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5};
+constexpr Rule rule_LogGfx11Half{number_LogGfx11Half, inst_V_MUL_F16_fake16_e64, do_emit_S_MOV_B32_V_LOG_F16_fake16_e64_simple_f1d5};
 
 // LogF32, float-functions.td
 // (flog $a)
@@ -2221,47 +2238,47 @@ Node* match_flog(Selector& s, Node& n) {
 // F32FmaUniform, float-scalar.td
 // (fma $a, $b, $c)
 // => (S_FMAC_F32 $a, $b, $c)
-constexpr Rule rule_F32FmaUniform{number_F32FmaUniform, inst_S_FMAC_F32, do_emit_3_operands_1d10};
+constexpr Rule rule_F32FmaUniform{number_F32FmaUniform, inst_S_FMAC_F32, do_emit_inputs};
 
 // FmaMix_a, float-fused.td
 // (fma (VOP3PMadMixModsExt $a, $am), (VOP3PMadMixMods $b, $bm), (VOP3PMadMixMods $c, $cm))
 // => (V_FMA_MIX_F32 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_FmaMix_a{number_FmaMix_a, inst_V_FMA_MIX_F32, do_emit_9_operands_21c1};
+constexpr Rule rule_FmaMix_a{number_FmaMix_a, inst_V_FMA_MIX_F32, do_emit_9_operands_simple_21c1};
 
 // FmaMix_c, float-fused.td
 // (fma (VOP3PMadMixMods $a, $am), (VOP3PMadMixMods $b, $bm), (VOP3PMadMixModsExt $c, $cm))
 // => (V_FMA_MIX_F32 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_FmaMix_c{number_FmaMix_c, inst_V_FMA_MIX_F32, do_emit_9_operands_21c1};
+constexpr Rule rule_FmaMix_c{number_FmaMix_c, inst_V_FMA_MIX_F32, do_emit_9_operands_simple_21c1};
 
 // F32Fma, float-arithmetic.td
 // (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_FMA_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32Fma{number_F32Fma, inst_V_FMA_F32_e64, do_emit_8_operands_c94e};
+constexpr Rule rule_F32Fma{number_F32Fma, inst_V_FMA_F32_e64, do_emit_inputs};
 
 // F16FmaUniform, float-scalar.td
 // (fma $a, $b, $c)
 // => (S_FMAC_F16 $a, $b, $c)
-constexpr Rule rule_F16FmaUniform{number_F16FmaUniform, inst_S_FMAC_F16, do_emit_3_operands_1d10};
+constexpr Rule rule_F16FmaUniform{number_F16FmaUniform, inst_S_FMAC_F16, do_emit_inputs};
 
 // Gfx9Half_fma, float-half.td
 // (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_FMA_F16_gfx9_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_Gfx9Half_fma{number_Gfx9Half_fma, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_Gfx9Half_fma{number_Gfx9Half_fma, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_simple_21c1};
 
 // Gfx11Half_fma, float-half.td
 // (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_FMA_F16_gfx9_fake16_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_Gfx11Half_fma{number_Gfx11Half_fma, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_Gfx11Half_fma{number_Gfx11Half_fma, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_simple_21c1};
 
 // F64Fma, float-arithmetic.td
 // (fma (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_FMA_F64_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F64Fma{number_F64Fma, inst_V_FMA_F64_e64, do_emit_8_operands_c94e};
+constexpr Rule rule_F64Fma{number_F64Fma, inst_V_FMA_F64_e64, do_emit_inputs};
 
 // Pair_fma, float-half.td
 // (fma (VOP3PMods $a, $am), (VOP3PMods $b, $bm), (VOP3PMods $c, $cm))
 // => (V_PK_FMA_F16 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_Pair_fma{number_Pair_fma, inst_V_PK_FMA_F16, do_emit_11_operands_c6ac};
+constexpr Rule rule_Pair_fma{number_Pair_fma, inst_V_PK_FMA_F16, do_emit_11_operands_simple_c6ac};
 
 Node* match_fma(Selector& s, Node& n) {
   Outputs n2_VOP3PMadMixMods;
@@ -2301,7 +2318,7 @@ Node* match_fma(Selector& s, Node& n) {
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[2], n2_VOP3Mods)) {
-      return choose_6_inputs_VOP3Mods_1bc0(s, n, rule_F32Fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+      return choose_8_inputs_VOP3Mods_7b8e(s, n, rule_F32Fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -2325,7 +2342,7 @@ Node* match_fma(Selector& s, Node& n) {
     if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[2], n2_VOP3Mods)) {
-      return choose_6_inputs_VOP3Mods_1bc0(s, n, rule_F64Fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+      return choose_8_inputs_VOP3Mods_7b8e(s, n, rule_F64Fma, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
     }
     break;
   case vt_v2f16:
@@ -2344,87 +2361,87 @@ Node* match_fma(Selector& s, Node& n) {
 // fmaximumnumUniform_f32, float-scalar.td
 // (fmaximumnum $a, $b)
 // => (S_MAX_F32 $a, $b)
-constexpr Rule rule_fmaximumnumUniform_f32{number_fmaximumnumUniform_f32, inst_S_MAX_F32, do_emit_2_operands_1432};
+constexpr Rule rule_fmaximumnumUniform_f32{number_fmaximumnumUniform_f32, inst_S_MAX_F32, do_emit_inputs};
 
 // fmax_f32NumberNoNaN, float-minmax.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmax_f32NumberNoNaN{number_fmax_f32NumberNoNaN, inst_V_MAX_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmax_f32NumberNoNaN{number_fmax_f32NumberNoNaN, inst_V_MAX_F32_e64, do_emit_inputs};
 
 // F32MaxNumber, float-arithmetic.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32MaxNumber{number_F32MaxNumber, inst_V_MAX_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F32MaxNumber{number_F32MaxNumber, inst_V_MAX_F32_e64, do_emit_inputs};
 
 // fmax_f32Number, float-minmax.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F32_e64 0, (V_MAX_F32_e64 $am, $a, $am, $a), 0, (V_MAX_F32_e64 $bm, $b, $bm, $b))
-constexpr Rule rule_fmax_f32Number{number_fmax_f32Number, inst_V_MAX_F32_e64, do_emit_V_MAX_F32_e64_cae5};
+constexpr Rule rule_fmax_f32Number{number_fmax_f32Number, inst_V_MAX_F32_e64, do_emit_V_MAX_F32_e64_simple_cae5};
 
 // fmaximumnumUniform_f16, float-scalar.td
 // (fmaximumnum $a, $b)
 // => (S_MAX_F16 $a, $b)
-constexpr Rule rule_fmaximumnumUniform_f16{number_fmaximumnumUniform_f16, inst_S_MAX_F16, do_emit_2_operands_1432};
+constexpr Rule rule_fmaximumnumUniform_f16{number_fmaximumnumUniform_f16, inst_S_MAX_F16, do_emit_inputs};
 
 // fmax_Gfx9HalfNumberNoNaN, float-minmax.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmax_Gfx9HalfNumberNoNaN{number_fmax_Gfx9HalfNumberNoNaN, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmax_Gfx9HalfNumberNoNaN{number_fmax_Gfx9HalfNumberNoNaN, inst_V_MAX_F16_e64, do_emit_inputs};
 
 // fmax_Gfx11HalfNumberNoNaN, float-minmax.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmax_Gfx11HalfNumberNoNaN{number_fmax_Gfx11HalfNumberNoNaN, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmax_Gfx11HalfNumberNoNaN{number_fmax_Gfx11HalfNumberNoNaN, inst_V_MAX_F16_fake16_e64, do_emit_inputs};
 
 // Gfx9Half_fmaximumnum, float-half.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx9Half_fmaximumnum{number_Gfx9Half_fmaximumnum, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx9Half_fmaximumnum{number_Gfx9Half_fmaximumnum, inst_V_MAX_F16_e64, do_emit_inputs};
 
 // Gfx11Half_fmaximumnum, float-half.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx11Half_fmaximumnum{number_Gfx11Half_fmaximumnum, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx11Half_fmaximumnum{number_Gfx11Half_fmaximumnum, inst_V_MAX_F16_fake16_e64, do_emit_inputs};
 
 // fmax_Gfx9HalfNumber, float-minmax.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_e64 0, (V_MAX_F16_e64 $am, $a, $am, $a), 0, (V_MAX_F16_e64 $bm, $b, $bm, $b))
-constexpr Rule rule_fmax_Gfx9HalfNumber{number_fmax_Gfx9HalfNumber, inst_V_MAX_F16_e64, do_emit_V_MAX_F16_e64_739d};
+constexpr Rule rule_fmax_Gfx9HalfNumber{number_fmax_Gfx9HalfNumber, inst_V_MAX_F16_e64, do_emit_V_MAX_F16_e64_simple_739d};
 
 // fmax_Gfx11HalfNumber, float-minmax.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_fake16_e64 0, (V_MAX_F16_fake16_e64 $am, $a, $am, $a), 0, (V_MAX_F16_fake16_e64 $bm, $b, $bm, $b))
-constexpr Rule rule_fmax_Gfx11HalfNumber{number_fmax_Gfx11HalfNumber, inst_V_MAX_F16_fake16_e64, do_emit_V_MAX_F16_fake16_e64_57de};
+constexpr Rule rule_fmax_Gfx11HalfNumber{number_fmax_Gfx11HalfNumber, inst_V_MAX_F16_fake16_e64, do_emit_V_MAX_F16_fake16_e64_simple_57de};
 
 // fmax_f64NumberNoNaN, float-minmax.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmax_f64NumberNoNaN{number_fmax_f64NumberNoNaN, inst_V_MAX_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmax_f64NumberNoNaN{number_fmax_f64NumberNoNaN, inst_V_MAX_F64_e64, do_emit_inputs};
 
 // F64MaxNumber, float-arithmetic.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64MaxNumber{number_F64MaxNumber, inst_V_MAX_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F64MaxNumber{number_F64MaxNumber, inst_V_MAX_F64_e64, do_emit_inputs};
 
 // Gfx12F64MaxNumber, float-arithmetic.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_NUM_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx12F64MaxNumber{number_Gfx12F64MaxNumber, inst_V_MAX_NUM_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx12F64MaxNumber{number_Gfx12F64MaxNumber, inst_V_MAX_NUM_F64_e64, do_emit_inputs};
 
 // fmax_f64Number, float-minmax.td
 // (fmaximumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F64_e64 0, (V_MAX_F64_e64 $am, $a, $am, $a), 0, (V_MAX_F64_e64 $bm, $b, $bm, $b))
-constexpr Rule rule_fmax_f64Number{number_fmax_f64Number, inst_V_MAX_F64_e64, do_emit_V_MAX_F64_e64_f11b};
+constexpr Rule rule_fmax_f64Number{number_fmax_f64Number, inst_V_MAX_F64_e64, do_emit_V_MAX_F64_e64_simple_f11b};
 
 // Pair_fmaximumnum, float-half.td
 // (fmaximumnum (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_MAX_F16 $am, $a, $bm, $b)
-constexpr Rule rule_Pair_fmaximumnum{number_Pair_fmaximumnum, inst_V_PK_MAX_F16, do_emit_9_operands_9e17};
+constexpr Rule rule_Pair_fmaximumnum{number_Pair_fmaximumnum, inst_V_PK_MAX_F16, do_emit_9_operands_simple_9e17};
 
 // Pair_fmaxNumber, float-minmax.td
 // (fmaximumnum $a, $b)
 // => (V_PK_MAX_F16 8, (V_PK_MAX_F16 8, $a, 8, $a), 8, (V_PK_MAX_F16 8, $b, 8, $b))
-constexpr Rule rule_Pair_fmaxNumber{number_Pair_fmaxNumber, inst_V_PK_MAX_F16, do_emit_V_PK_MAX_F16_85d6};
+constexpr Rule rule_Pair_fmaxNumber{number_Pair_fmaxNumber, inst_V_PK_MAX_F16, do_emit_V_PK_MAX_F16_simple_85d6};
 
 Node* match_fmaximumnum(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -2440,12 +2457,12 @@ Node* match_fmaximumnum(Selector& s, Node& n) {
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
         n.has_flag(flag_nnan) && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_f32NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmax_f32NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (s.meets(tested_guard_IgnoresSignallingNaNs) &&
         match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32MaxNumber, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F32MaxNumber, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
@@ -2463,24 +2480,24 @@ Node* match_fmaximumnum(Selector& s, Node& n) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_Gfx9HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmax_Gfx9HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_Gfx11HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmax_Gfx11HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (s.meets(tested_guard_IgnoresSignallingNaNs)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx9Half_fmaximumnum, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx9Half_fmaximumnum, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx11Half_fmaximumnum, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx11Half_fmaximumnum, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
@@ -2501,19 +2518,19 @@ Node* match_fmaximumnum(Selector& s, Node& n) {
       if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
           n.has_flag(flag_nnan) && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_f64NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmax_f64NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.meets(tested_guard_IgnoresSignallingNaNs) &&
           match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64MaxNumber, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_F64MaxNumber, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         s.meets(tested_guard_IgnoresSignallingNaNs) &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx12F64MaxNumber, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx12F64MaxNumber, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
@@ -2542,87 +2559,87 @@ Node* match_fmaximumnum(Selector& s, Node& n) {
 // fminimumnumUniform_f32, float-scalar.td
 // (fminimumnum $a, $b)
 // => (S_MIN_F32 $a, $b)
-constexpr Rule rule_fminimumnumUniform_f32{number_fminimumnumUniform_f32, inst_S_MIN_F32, do_emit_2_operands_1432};
+constexpr Rule rule_fminimumnumUniform_f32{number_fminimumnumUniform_f32, inst_S_MIN_F32, do_emit_inputs};
 
 // fmin_f32NumberNoNaN, float-minmax.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmin_f32NumberNoNaN{number_fmin_f32NumberNoNaN, inst_V_MIN_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmin_f32NumberNoNaN{number_fmin_f32NumberNoNaN, inst_V_MIN_F32_e64, do_emit_inputs};
 
 // F32MinNumber, float-arithmetic.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32MinNumber{number_F32MinNumber, inst_V_MIN_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F32MinNumber{number_F32MinNumber, inst_V_MIN_F32_e64, do_emit_inputs};
 
 // fmin_f32Number, float-minmax.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F32_e64 0, (V_MAX_F32_e64 $am, $a, $am, $a), 0, (V_MAX_F32_e64 $bm, $b, $bm, $b))
-constexpr Rule rule_fmin_f32Number{number_fmin_f32Number, inst_V_MIN_F32_e64, do_emit_V_MAX_F32_e64_cae5};
+constexpr Rule rule_fmin_f32Number{number_fmin_f32Number, inst_V_MIN_F32_e64, do_emit_V_MAX_F32_e64_simple_cae5};
 
 // fminimumnumUniform_f16, float-scalar.td
 // (fminimumnum $a, $b)
 // => (S_MIN_F16 $a, $b)
-constexpr Rule rule_fminimumnumUniform_f16{number_fminimumnumUniform_f16, inst_S_MIN_F16, do_emit_2_operands_1432};
+constexpr Rule rule_fminimumnumUniform_f16{number_fminimumnumUniform_f16, inst_S_MIN_F16, do_emit_inputs};
 
 // fmin_Gfx9HalfNumberNoNaN, float-minmax.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmin_Gfx9HalfNumberNoNaN{number_fmin_Gfx9HalfNumberNoNaN, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmin_Gfx9HalfNumberNoNaN{number_fmin_Gfx9HalfNumberNoNaN, inst_V_MIN_F16_e64, do_emit_inputs};
 
 // fmin_Gfx11HalfNumberNoNaN, float-minmax.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmin_Gfx11HalfNumberNoNaN{number_fmin_Gfx11HalfNumberNoNaN, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmin_Gfx11HalfNumberNoNaN{number_fmin_Gfx11HalfNumberNoNaN, inst_V_MIN_F16_fake16_e64, do_emit_inputs};
 
 // Gfx9Half_fminimumnum, float-half.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx9Half_fminimumnum{number_Gfx9Half_fminimumnum, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx9Half_fminimumnum{number_Gfx9Half_fminimumnum, inst_V_MIN_F16_e64, do_emit_inputs};
 
 // Gfx11Half_fminimumnum, float-half.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx11Half_fminimumnum{number_Gfx11Half_fminimumnum, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx11Half_fminimumnum{number_Gfx11Half_fminimumnum, inst_V_MIN_F16_fake16_e64, do_emit_inputs};
 
 // fmin_Gfx9HalfNumber, float-minmax.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_e64 0, (V_MAX_F16_e64 $am, $a, $am, $a), 0, (V_MAX_F16_e64 $bm, $b, $bm, $b))
-constexpr Rule rule_fmin_Gfx9HalfNumber{number_fmin_Gfx9HalfNumber, inst_V_MIN_F16_e64, do_emit_V_MAX_F16_e64_739d};
+constexpr Rule rule_fmin_Gfx9HalfNumber{number_fmin_Gfx9HalfNumber, inst_V_MIN_F16_e64, do_emit_V_MAX_F16_e64_simple_739d};
 
 // fmin_Gfx11HalfNumber, float-minmax.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_fake16_e64 0, (V_MAX_F16_fake16_e64 $am, $a, $am, $a), 0, (V_MAX_F16_fake16_e64 $bm, $b, $bm, $b))
-constexpr Rule rule_fmin_Gfx11HalfNumber{number_fmin_Gfx11HalfNumber, inst_V_MIN_F16_fake16_e64, do_emit_V_MAX_F16_fake16_e64_57de};
+constexpr Rule rule_fmin_Gfx11HalfNumber{number_fmin_Gfx11HalfNumber, inst_V_MIN_F16_fake16_e64, do_emit_V_MAX_F16_fake16_e64_simple_57de};
 
 // fmin_f64NumberNoNaN, float-minmax.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmin_f64NumberNoNaN{number_fmin_f64NumberNoNaN, inst_V_MIN_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmin_f64NumberNoNaN{number_fmin_f64NumberNoNaN, inst_V_MIN_F64_e64, do_emit_inputs};
 
 // F64MinNumber, float-arithmetic.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64MinNumber{number_F64MinNumber, inst_V_MIN_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F64MinNumber{number_F64MinNumber, inst_V_MIN_F64_e64, do_emit_inputs};
 
 // Gfx12F64MinNumber, float-arithmetic.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_NUM_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx12F64MinNumber{number_Gfx12F64MinNumber, inst_V_MIN_NUM_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx12F64MinNumber{number_Gfx12F64MinNumber, inst_V_MIN_NUM_F64_e64, do_emit_inputs};
 
 // fmin_f64Number, float-minmax.td
 // (fminimumnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F64_e64 0, (V_MAX_F64_e64 $am, $a, $am, $a), 0, (V_MAX_F64_e64 $bm, $b, $bm, $b))
-constexpr Rule rule_fmin_f64Number{number_fmin_f64Number, inst_V_MIN_F64_e64, do_emit_V_MAX_F64_e64_f11b};
+constexpr Rule rule_fmin_f64Number{number_fmin_f64Number, inst_V_MIN_F64_e64, do_emit_V_MAX_F64_e64_simple_f11b};
 
 // Pair_fminimumnum, float-half.td
 // (fminimumnum (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_MIN_F16 $am, $a, $bm, $b)
-constexpr Rule rule_Pair_fminimumnum{number_Pair_fminimumnum, inst_V_PK_MIN_F16, do_emit_9_operands_9e17};
+constexpr Rule rule_Pair_fminimumnum{number_Pair_fminimumnum, inst_V_PK_MIN_F16, do_emit_9_operands_simple_9e17};
 
 // Pair_fminNumber, float-minmax.td
 // (fminimumnum $a, $b)
 // => (V_PK_MIN_F16 8, (V_PK_MAX_F16 8, $a, 8, $a), 8, (V_PK_MAX_F16 8, $b, 8, $b))
-constexpr Rule rule_Pair_fminNumber{number_Pair_fminNumber, inst_V_PK_MIN_F16, do_emit_V_PK_MAX_F16_85d6};
+constexpr Rule rule_Pair_fminNumber{number_Pair_fminNumber, inst_V_PK_MIN_F16, do_emit_V_PK_MAX_F16_simple_85d6};
 
 Node* match_fminimumnum(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -2638,12 +2655,12 @@ Node* match_fminimumnum(Selector& s, Node& n) {
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
         n.has_flag(flag_nnan) && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_f32NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmin_f32NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (s.meets(tested_guard_IgnoresSignallingNaNs) &&
         match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32MinNumber, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F32MinNumber, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
@@ -2661,24 +2678,24 @@ Node* match_fminimumnum(Selector& s, Node& n) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_Gfx9HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmin_Gfx9HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_Gfx11HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmin_Gfx11HalfNumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (s.meets(tested_guard_IgnoresSignallingNaNs)) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx9Half_fminimumnum, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx9Half_fminimumnum, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx11Half_fminimumnum, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx11Half_fminimumnum, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull)) {
@@ -2699,19 +2716,19 @@ Node* match_fminimumnum(Selector& s, Node& n) {
       if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
           n.has_flag(flag_nnan) && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmin_f64NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmin_f64NumberNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.meets(tested_guard_IgnoresSignallingNaNs) &&
           match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64MinNumber, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_F64MinNumber, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         s.meets(tested_guard_IgnoresSignallingNaNs) &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx12F64MinNumber, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx12F64MinNumber, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
@@ -2740,62 +2757,62 @@ Node* match_fminimumnum(Selector& s, Node& n) {
 // F32MinOfThree, float-minmax.td
 // (fminnum (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_MIN3_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32MinOfThree{number_F32MinOfThree, inst_V_MIN3_F32_e64, do_emit_8_operands_c94e};
+constexpr Rule rule_F32MinOfThree{number_F32MinOfThree, inst_V_MIN3_F32_e64, do_emit_inputs};
 
 // F32MinUniform, float-scalar.td
 // (fminnum $a, $b)
 // => (S_MIN_F32 $a, $b)
-constexpr Rule rule_F32MinUniform{number_F32MinUniform, inst_S_MIN_F32, do_emit_2_operands_1432};
+constexpr Rule rule_F32MinUniform{number_F32MinUniform, inst_S_MIN_F32, do_emit_inputs};
 
 // F32Between, float-minmax.td
 // (fminnum (fmaxnum (VOP3Mods $a, $am), fpimm:$low), fpimm:$high)
 // => (V_MED3_F32_e64 $am, $a, 0, (S_MOV_B32 (FloatBits32 $low)), 0, (S_MOV_B32 (FloatBits32 $high)))
-constexpr Rule rule_F32Between{number_F32Between, inst_V_MED3_F32_e64, do_emit_S_MOV_B32_3d96};
+constexpr Rule rule_F32Between{number_F32Between, inst_V_MED3_F32_e64, do_emit_S_MOV_B32_simple_3d96};
 
 // F32MinLike, float-arithmetic.td
 // (fminnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32MinLike{number_F32MinLike, inst_V_MIN_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F32MinLike{number_F32MinLike, inst_V_MIN_F32_e64, do_emit_inputs};
 
 // F32Min, float-arithmetic.td
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32Min{number_F32Min, inst_V_MIN_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F32Min{number_F32Min, inst_V_MIN_F32_e64, do_emit_inputs};
 
 // Gfx9HalfMinOfThree, float-minmax.td
 // (fminnum (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_MIN3_F16_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_Gfx9HalfMinOfThree{number_Gfx9HalfMinOfThree, inst_V_MIN3_F16_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_Gfx9HalfMinOfThree{number_Gfx9HalfMinOfThree, inst_V_MIN3_F16_e64, do_emit_9_operands_simple_21c1};
 
 // Gfx11HalfMinOfThree, float-minmax.td
 // (fminnum (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), (VOP3Mods $c, $cm))
 // => (V_MIN3_F16_fake16_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_Gfx11HalfMinOfThree{number_Gfx11HalfMinOfThree, inst_V_MIN3_F16_fake16_e64, do_emit_9_operands_21c1};
+constexpr Rule rule_Gfx11HalfMinOfThree{number_Gfx11HalfMinOfThree, inst_V_MIN3_F16_fake16_e64, do_emit_9_operands_simple_21c1};
 
 // fminnumUniform_f16, float-scalar.td
 // (fminnum $a, $b)
 // => (S_MIN_F16 $a, $b)
-constexpr Rule rule_fminnumUniform_f16{number_fminnumUniform_f16, inst_S_MIN_F16, do_emit_2_operands_1432};
+constexpr Rule rule_fminnumUniform_f16{number_fminnumUniform_f16, inst_S_MIN_F16, do_emit_inputs};
 
 // Gfx9HalfBetween, float-minmax.td
 // (fminnum (fmaxnum (VOP3Mods $a, $am), fpimm:$low), fpimm:$high)
 // => (V_MED3_F16_e64 $am, $a, 0, (S_MOV_B32 (FloatBits32 $low)), 0, (S_MOV_B32 (FloatBits32 $high)))
-constexpr Rule rule_Gfx9HalfBetween{number_Gfx9HalfBetween, inst_V_MED3_F16_e64, do_emit_S_MOV_B32_a04a};
+constexpr Rule rule_Gfx9HalfBetween{number_Gfx9HalfBetween, inst_V_MED3_F16_e64, do_emit_S_MOV_B32_simple_a04a};
 
 // Gfx11HalfBetween, float-minmax.td
 // (fminnum (fmaxnum (VOP3Mods $a, $am), fpimm:$low), fpimm:$high)
 // => (V_MED3_F16_fake16_e64 $am, $a, 0, (S_MOV_B32 (FloatBits32 $low)), 0, (S_MOV_B32 (FloatBits32 $high)))
-constexpr Rule rule_Gfx11HalfBetween{number_Gfx11HalfBetween, inst_V_MED3_F16_fake16_e64, do_emit_S_MOV_B32_a04a};
+constexpr Rule rule_Gfx11HalfBetween{number_Gfx11HalfBetween, inst_V_MED3_F16_fake16_e64, do_emit_S_MOV_B32_simple_a04a};
 
 // Gfx9Half_fminnum, float-half.td
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx9Half_fminnum{number_Gfx9Half_fminnum, inst_V_MIN_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx9Half_fminnum{number_Gfx9Half_fminnum, inst_V_MIN_F16_e64, do_emit_inputs};
 
 // Gfx11Half_fminnum, float-half.td
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx11Half_fminnum{number_Gfx11Half_fminnum, inst_V_MIN_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx11Half_fminnum{number_Gfx11Half_fminnum, inst_V_MIN_F16_fake16_e64, do_emit_inputs};
 
 Node* match_fminnum_f16_97e9(Selector& s, Node& n) {
   Outputs n0_0_VOP3Mods;
@@ -2857,12 +2874,12 @@ Node* match_fminnum_f16_97e9(Selector& s, Node& n) {
   if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
       match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
       match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-    return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx9Half_fminnum, n0_VOP3Mods, n1_VOP3Mods);
+    return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx9Half_fminnum, n0_VOP3Mods, n1_VOP3Mods);
   }
   if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
       match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
       match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-    return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx11Half_fminnum, n0_VOP3Mods, n1_VOP3Mods);
+    return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx11Half_fminnum, n0_VOP3Mods, n1_VOP3Mods);
   }
   return nullptr;
 }
@@ -2870,32 +2887,32 @@ Node* match_fminnum_f16_97e9(Selector& s, Node& n) {
 // F64UnitClamp, float-minmax.td
 // (fminnum (fmaxnum $a, fpimm), fpimm)
 // => (V_MAX_F64_e64 0, $a, 0, 0, 1)
-constexpr Rule rule_F64UnitClamp{number_F64UnitClamp, inst_V_MAX_F64_e64, do_emit_6_operands_9f68};
+constexpr Rule rule_F64UnitClamp{number_F64UnitClamp, inst_V_MAX_F64_e64, do_emit_6_operands_simple_9f68};
 
 // Gfx12F64UnitClamp, float-minmax.td
 // (fminnum (fmaxnum $a, fpimm), fpimm)
 // => (V_MAX_NUM_F64_e64 0, $a, 0, 0, 1)
-constexpr Rule rule_Gfx12F64UnitClamp{number_Gfx12F64UnitClamp, inst_V_MAX_NUM_F64_e64, do_emit_6_operands_9f68};
+constexpr Rule rule_Gfx12F64UnitClamp{number_Gfx12F64UnitClamp, inst_V_MAX_NUM_F64_e64, do_emit_6_operands_simple_9f68};
 
 // F64MinLike, float-arithmetic.td
 // (fminnum_like (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64MinLike{number_F64MinLike, inst_V_MIN_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F64MinLike{number_F64MinLike, inst_V_MIN_F64_e64, do_emit_inputs};
 
 // F64Min, float-arithmetic.td
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64Min{number_F64Min, inst_V_MIN_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F64Min{number_F64Min, inst_V_MIN_F64_e64, do_emit_inputs};
 
 // Gfx12F64Min, float-arithmetic.td
 // (fminnum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MIN_NUM_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx12F64Min{number_Gfx12F64Min, inst_V_MIN_NUM_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx12F64Min{number_Gfx12F64Min, inst_V_MIN_NUM_F64_e64, do_emit_inputs};
 
 // Pair_fminnum, float-half.td
 // (fminnum (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_MIN_F16 $am, $a, $bm, $b)
-constexpr Rule rule_Pair_fminnum{number_Pair_fminnum, inst_V_PK_MIN_F16, do_emit_9_operands_9e17};
+constexpr Rule rule_Pair_fminnum{number_Pair_fminnum, inst_V_PK_MIN_F16, do_emit_9_operands_simple_9e17};
 
 Node* match_fminnum(Selector& s, Node& n) {
   Outputs n0_0_VOP3Mods;
@@ -2913,13 +2930,13 @@ Node* match_fminnum(Selector& s, Node& n) {
           match_VOP3Mods_f32(s, n[0][0], n0_0_VOP3Mods) &&
           match_VOP3Mods_f32(s, n[0][1], n0_1_VOP3Mods) &&
           match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-        return choose_6_inputs_VOP3Mods_09de(s, n, rule_F32MinOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
+        return choose_8_inputs_VOP3Mods_5b00(s, n, rule_F32MinOfThree, n0_0_VOP3Mods, n0_1_VOP3Mods, n1_VOP3Mods);
       }
       if (n[1].opcode == op_fminnum && n[1].one_use() &&
           match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f32(s, n[1][0], n1_0_VOP3Mods) &&
           match_VOP3Mods_f32(s, n[1][1], n1_1_VOP3Mods)) {
-        return choose_6_inputs_VOP3Mods_772d(s, n, rule_F32MinOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
+        return choose_8_inputs_VOP3Mods_1dfd(s, n, rule_F32MinOfThree, n0_VOP3Mods, n1_0_VOP3Mods, n1_1_VOP3Mods);
       }
     } else {
       if (!(s.answer(ask_hasSALUFloatInsts) == 0ull)) {
@@ -2940,11 +2957,11 @@ Node* match_fminnum(Selector& s, Node& n) {
         !(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
         match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32MinLike, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F32MinLike, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32Min, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F32Min, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -2968,17 +2985,17 @@ Node* match_fminnum(Selector& s, Node& n) {
       if (!(s.answer(ask_MF_getInfo_SIMachineFunctionInfo_getMode_IEEE) == 0ull) &&
           match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64MinLike, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_F64MinLike, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64Min, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_F64Min, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx12F64Min, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx12F64Min, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_v2f16:
@@ -2996,42 +3013,42 @@ Node* match_fminnum(Selector& s, Node& n) {
 // F32MultiplyUniform, float-scalar.td
 // (fmul $a, $b)
 // => (S_MUL_F32 $a, $b)
-constexpr Rule rule_F32MultiplyUniform{number_F32MultiplyUniform, inst_S_MUL_F32, do_emit_2_operands_1432};
+constexpr Rule rule_F32MultiplyUniform{number_F32MultiplyUniform, inst_S_MUL_F32, do_emit_inputs};
 
 // F32Multiply, float-arithmetic.td
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32Multiply{number_F32Multiply, inst_V_MUL_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F32Multiply{number_F32Multiply, inst_V_MUL_F32_e64, do_emit_inputs};
 
 // fmulUniform_f16, float-scalar.td
 // (fmul $a, $b)
 // => (S_MUL_F16 $a, $b)
-constexpr Rule rule_fmulUniform_f16{number_fmulUniform_f16, inst_S_MUL_F16, do_emit_2_operands_1432};
+constexpr Rule rule_fmulUniform_f16{number_fmulUniform_f16, inst_S_MUL_F16, do_emit_inputs};
 
 // Gfx9Half_fmul, float-half.td
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx9Half_fmul{number_Gfx9Half_fmul, inst_V_MUL_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx9Half_fmul{number_Gfx9Half_fmul, inst_V_MUL_F16_e64, do_emit_inputs};
 
 // Gfx11Half_fmul, float-half.td
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx11Half_fmul{number_Gfx11Half_fmul, inst_V_MUL_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx11Half_fmul{number_Gfx11Half_fmul, inst_V_MUL_F16_fake16_e64, do_emit_inputs};
 
 // F64Multiply, float-arithmetic.td
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64Multiply{number_F64Multiply, inst_V_MUL_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F64Multiply{number_F64Multiply, inst_V_MUL_F64_e64, do_emit_inputs};
 
 // Gfx12F64Multiply, float-arithmetic.td
 // (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MUL_F64_pseudo_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx12F64Multiply{number_Gfx12F64Multiply, inst_V_MUL_F64_pseudo_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx12F64Multiply{number_Gfx12F64Multiply, inst_V_MUL_F64_pseudo_e64, do_emit_inputs};
 
 // Pair_fmul, float-half.td
 // (fmul (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_MUL_F16 $am, $a, $bm, $b)
-constexpr Rule rule_Pair_fmul{number_Pair_fmul, inst_V_PK_MUL_F16, do_emit_9_operands_9e17};
+constexpr Rule rule_Pair_fmul{number_Pair_fmul, inst_V_PK_MUL_F16, do_emit_9_operands_simple_9e17};
 
 Node* match_fmul(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -3045,7 +3062,7 @@ Node* match_fmul(Selector& s, Node& n) {
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32Multiply, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F32Multiply, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -3055,24 +3072,24 @@ Node* match_fmul(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx9Half_fmul, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx9Half_fmul, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx11Half_fmul, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx11Half_fmul, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64Multiply, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F64Multiply, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx12F64Multiply, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx12F64Multiply, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_v2f16:
@@ -3090,7 +3107,7 @@ Node* match_fmul(Selector& s, Node& n) {
 // NegatedMagnitudeDivergent_f16, copysign.td
 // (fneg (fabs $a))
 // => (V_OR_B32_e64 (S_MOV_B32 32768), $a)
-constexpr Rule rule_NegatedMagnitudeDivergent_f16{number_NegatedMagnitudeDivergent_f16, inst_V_OR_B32_e64, do_emit_S_MOV_B32_14fe};
+constexpr Rule rule_NegatedMagnitudeDivergent_f16{number_NegatedMagnitudeDivergent_f16, inst_V_OR_B32_e64, do_emit_S_MOV_B32_simple_14fe};
 
 // NegatedMagnitudeUniform_f16, copysign.td
 // (fneg (fabs $a))
@@ -3100,7 +3117,7 @@ constexpr Rule rule_NegatedMagnitudeUniform_f16{number_NegatedMagnitudeUniform_f
 // NegateDivergent_f16, copysign.td
 // (fneg $a)
 // => (V_XOR_B32_e64 (S_MOV_B32 32768), $a)
-constexpr Rule rule_NegateDivergent_f16{number_NegateDivergent_f16, inst_V_XOR_B32_e64, do_emit_S_MOV_B32_14fe};
+constexpr Rule rule_NegateDivergent_f16{number_NegateDivergent_f16, inst_V_XOR_B32_e64, do_emit_S_MOV_B32_simple_14fe};
 
 // NegateUniform_f16, copysign.td
 // (fneg $a)
@@ -3110,7 +3127,7 @@ constexpr Rule rule_NegateUniform_f16{number_NegateUniform_f16, inst_S_XOR_B32, 
 // NegatedMagnitudeDivergentF32, copysign.td
 // (fneg (fabs $a))
 // => (V_OR_B32_e64 (S_MOV_B32 2147483648), $a)
-constexpr Rule rule_NegatedMagnitudeDivergentF32{number_NegatedMagnitudeDivergentF32, inst_V_OR_B32_e64, do_emit_S_MOV_B32_c57a};
+constexpr Rule rule_NegatedMagnitudeDivergentF32{number_NegatedMagnitudeDivergentF32, inst_V_OR_B32_e64, do_emit_S_MOV_B32_simple_c57a};
 
 // NegatedMagnitudeUniformF32, copysign.td
 // (fneg (fabs $a))
@@ -3120,7 +3137,7 @@ constexpr Rule rule_NegatedMagnitudeUniformF32{number_NegatedMagnitudeUniformF32
 // NegateDivergentF32, copysign.td
 // (fneg $a)
 // => (V_XOR_B32_e64 (S_MOV_B32 2147483648), $a)
-constexpr Rule rule_NegateDivergentF32{number_NegateDivergentF32, inst_V_XOR_B32_e64, do_emit_S_MOV_B32_c57a};
+constexpr Rule rule_NegateDivergentF32{number_NegateDivergentF32, inst_V_XOR_B32_e64, do_emit_S_MOV_B32_simple_c57a};
 
 // NegateUniformF32, copysign.td
 // (fneg $a)
@@ -3130,27 +3147,27 @@ constexpr Rule rule_NegateUniformF32{number_NegateUniformF32, inst_S_XOR_B32, do
 // NegatedMagnitudeDivergentF64, copysign.td
 // (fneg (fabs $a))
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_OR_B32_e64 (S_MOV_B32 2147483648), (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_NegatedMagnitudeDivergentF64{number_NegatedMagnitudeDivergentF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_801b};
+constexpr Rule rule_NegatedMagnitudeDivergentF64{number_NegatedMagnitudeDivergentF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_simple_801b};
 
 // NegatedMagnitudeUniformF64, copysign.td
 // (fneg (fabs $a))
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_OR_B32 (S_MOV_B32 2147483648), (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_NegatedMagnitudeUniformF64{number_NegatedMagnitudeUniformF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_57d4};
+constexpr Rule rule_NegatedMagnitudeUniformF64{number_NegatedMagnitudeUniformF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_simple_57d4};
 
 // NegateDivergentF64, copysign.td
 // (fneg $a)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_XOR_B32_e64 (S_MOV_B32 2147483648), (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_NegateDivergentF64{number_NegateDivergentF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b};
+constexpr Rule rule_NegateDivergentF64{number_NegateDivergentF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_simple_4f2b};
 
 // NegateUniformF64, copysign.td
 // (fneg $a)
 // => (REG_SEQUENCE SReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (S_XOR_B32 (S_MOV_B32 2147483648), (EXTRACT_SUBREG $a, sub1)), sub1)
-constexpr Rule rule_NegateUniformF64{number_NegateUniformF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0};
+constexpr Rule rule_NegateUniformF64{number_NegateUniformF64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_simple_5cc0};
 
 // NegatedMagnitudeDivergent_v2f16, copysign.td
 // (fneg (fabs $a))
 // => (V_OR_B32_e64 (S_MOV_B32 2147516416), $a)
-constexpr Rule rule_NegatedMagnitudeDivergent_v2f16{number_NegatedMagnitudeDivergent_v2f16, inst_V_OR_B32_e64, do_emit_S_MOV_B32_ec43};
+constexpr Rule rule_NegatedMagnitudeDivergent_v2f16{number_NegatedMagnitudeDivergent_v2f16, inst_V_OR_B32_e64, do_emit_S_MOV_B32_simple_ec43};
 
 // NegatedMagnitudeUniform_v2f16, copysign.td
 // (fneg (fabs $a))
@@ -3160,7 +3177,7 @@ constexpr Rule rule_NegatedMagnitudeUniform_v2f16{number_NegatedMagnitudeUniform
 // NegateDivergent_v2f16, copysign.td
 // (fneg $a)
 // => (V_XOR_B32_e64 (S_MOV_B32 2147516416), $a)
-constexpr Rule rule_NegateDivergent_v2f16{number_NegateDivergent_v2f16, inst_V_XOR_B32_e64, do_emit_S_MOV_B32_ec43};
+constexpr Rule rule_NegateDivergent_v2f16{number_NegateDivergent_v2f16, inst_V_XOR_B32_e64, do_emit_S_MOV_B32_simple_ec43};
 
 // NegateUniform_v2f16, copysign.td
 // (fneg $a)
@@ -3234,7 +3251,7 @@ Node* match_fneg(Selector& s, Node& n) {
 // Power, float-approximate.td
 // (fpow (VOP3Mods $x, $xm), (VOP3Mods $y, $ym))
 // => (V_EXP_F32_e32 (V_MUL_LEGACY_F32_e64 $ym, $y, 0, (V_LOG_F32_e64 $xm, $x)))
-constexpr Rule rule_Power{number_Power, inst_V_EXP_F32_e32, do_emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0};
+constexpr Rule rule_Power{number_Power, inst_V_EXP_F32_e32, do_emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_simple_cda0};
 
 Node* match_fpow(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -3250,27 +3267,27 @@ Node* match_fpow(Selector& s, Node& n) {
 // NarrowF32Uniform, float-scalar.td
 // (fpround $a)
 // => (S_CVT_F16_F32 $a)
-constexpr Rule rule_NarrowF32Uniform{number_NarrowF32Uniform, inst_S_CVT_F16_F32, do_emit_1_operands_26a7};
+constexpr Rule rule_NarrowF32Uniform{number_NarrowF32Uniform, inst_S_CVT_F16_F32, do_emit_inputs};
 
 // FmaMixNarrowed, float-fused.td
 // (fpround (fma (VOP3PMadMixMods $a, $am), (VOP3PMadMixMods $b, $bm), (VOP3PMadMixMods $c, $cm)))
 // => (V_FMA_MIXLO_F16 $am, $a, $bm, $b, $cm, $c, 0, (IMPLICIT_DEF))
-constexpr Rule rule_FmaMixNarrowed{number_FmaMixNarrowed, inst_V_FMA_MIXLO_F16, do_emit_IMPLICIT_DEF_9cb0};
+constexpr Rule rule_FmaMixNarrowed{number_FmaMixNarrowed, inst_V_FMA_MIXLO_F16, do_emit_IMPLICIT_DEF_simple_9cb0};
 
 // MadMixNarrowed, float-fused.td
 // (fpround (fmad (VOP3PMadMixMods $a, $am), (VOP3PMadMixMods $b, $bm), (VOP3PMadMixMods $c, $cm)))
 // => (V_MAD_MIXLO_F16 $am, $a, $bm, $b, $cm, $c, 0, (IMPLICIT_DEF))
-constexpr Rule rule_MadMixNarrowed{number_MadMixNarrowed, inst_V_MAD_MIXLO_F16, do_emit_IMPLICIT_DEF_9cb0};
+constexpr Rule rule_MadMixNarrowed{number_MadMixNarrowed, inst_V_MAD_MIXLO_F16, do_emit_IMPLICIT_DEF_simple_9cb0};
 
 // NarrowF32, float-convert.td
 // (fpround (VOP3Mods $a, $am))
 // => (V_CVT_F16_F32_e64 $am, $a)
-constexpr Rule rule_NarrowF32{number_NarrowF32, inst_V_CVT_F16_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_NarrowF32{number_NarrowF32, inst_V_CVT_F16_F32_e64, do_emit_inputs};
 
 // NarrowF32Fake16, float-convert.td
 // (fpround (VOP3Mods $a, $am))
 // => (V_CVT_F16_F32_fake16_e64 $am, $a)
-constexpr Rule rule_NarrowF32Fake16{number_NarrowF32Fake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_NarrowF32Fake16{number_NarrowF32Fake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_inputs};
 
 // NarrowF64Gfx9Half, float-wide.td
 // (fpround $a)
@@ -3285,7 +3302,7 @@ constexpr Rule rule_NarrowF64Gfx11Half{number_NarrowF64Gfx11Half, inst_V_CVT_F16
 // NarrowF64, float-convert.td
 // (fpround (VOP3Mods $a, $am))
 // => (V_CVT_F32_F64_e64 $am, $a)
-constexpr Rule rule_NarrowF64{number_NarrowF64, inst_V_CVT_F32_F64_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_NarrowF64{number_NarrowF64, inst_V_CVT_F32_F64_e64, do_emit_inputs};
 
 Node* match_fpround(Selector& s, Node& n) {
   Outputs n0_0_VOP3PMadMixMods;
@@ -3324,11 +3341,11 @@ Node* match_fpround(Selector& s, Node& n) {
       }
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_NarrowF32, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_NarrowF32, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
           match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_NarrowF32Fake16, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_NarrowF32Fake16, n0_VOP3Mods);
       }
       break;
     case vt_f64:
@@ -3345,7 +3362,7 @@ Node* match_fpround(Selector& s, Node& n) {
     break;
   case vt_f32:
     if (n[0].type == vt_f64 && match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_NarrowF64, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_NarrowF64, n0_VOP3Mods);
     }
     break;
   default:
@@ -3357,67 +3374,67 @@ Node* match_fpround(Selector& s, Node& n) {
 // F32ToSignedUniform, float-scalar.td
 // (fp_to_sint $a)
 // => (S_CVT_I32_F32 $a)
-constexpr Rule rule_F32ToSignedUniform{number_F32ToSignedUniform, inst_S_CVT_I32_F32, do_emit_1_operands_26a7};
+constexpr Rule rule_F32ToSignedUniform{number_F32ToSignedUniform, inst_S_CVT_I32_F32, do_emit_inputs};
 
 // F32HalfUpToSigned, float-convert.td
 // (fp_to_sint (ffloor (fadd (VOP3Mods $a, $am), fpimm)))
 // => (V_CVT_RPI_I32_F32_e64 $am, $a)
-constexpr Rule rule_F32HalfUpToSigned{number_F32HalfUpToSigned, inst_V_CVT_RPI_I32_F32_e64, do_emit_3_operands_cd34};
+constexpr Rule rule_F32HalfUpToSigned{number_F32HalfUpToSigned, inst_V_CVT_RPI_I32_F32_e64, do_emit_inputs};
 
 // F32FloorToSigned, float-convert.td
 // (fp_to_sint (ffloor (VOP3Mods $a, $am)))
 // => (V_CVT_FLR_I32_F32_e64 $am, $a)
-constexpr Rule rule_F32FloorToSigned{number_F32FloorToSigned, inst_V_CVT_FLR_I32_F32_e64, do_emit_3_operands_cd34};
+constexpr Rule rule_F32FloorToSigned{number_F32FloorToSigned, inst_V_CVT_FLR_I32_F32_e64, do_emit_inputs};
 
 // F32ToSigned, float-convert.td
 // (fp_to_sint (VOP3Mods $a, $am))
 // => (V_CVT_I32_F32_e64 $am, $a)
-constexpr Rule rule_F32ToSigned{number_F32ToSigned, inst_V_CVT_I32_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F32ToSigned{number_F32ToSigned, inst_V_CVT_I32_F32_e64, do_emit_inputs};
 
 // F64ToSigned, float-convert.td
 // (fp_to_sint (VOP3Mods $a, $am))
 // => (V_CVT_I32_F64_e64 $am, $a)
-constexpr Rule rule_F64ToSigned{number_F64ToSigned, inst_V_CVT_I32_F64_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F64ToSigned{number_F64ToSigned, inst_V_CVT_I32_F64_e64, do_emit_inputs};
 
 // F16ToI32, float-convert.td
 // (fp_to_sint (VOP3Mods $a, $am))
 // => (V_CVT_I32_F32_e32 (V_CVT_F32_F16_e64 $am, $a))
-constexpr Rule rule_F16ToI32{number_F16ToI32, inst_V_CVT_I32_F32_e32, do_emit_V_CVT_F32_F16_e64_c1e5};
+constexpr Rule rule_F16ToI32{number_F16ToI32, inst_V_CVT_I32_F32_e32, do_emit_V_CVT_F32_F16_e64_simple_c1e5};
 
 // F16ToI32Fake16, float-convert.td
 // (fp_to_sint (VOP3Mods $a, $am))
 // => (V_CVT_I32_F32_e32 (V_CVT_F32_F16_fake16_e64 $am, $a))
-constexpr Rule rule_F16ToI32Fake16{number_F16ToI32Fake16, inst_V_CVT_I32_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_ba28};
+constexpr Rule rule_F16ToI32Fake16{number_F16ToI32Fake16, inst_V_CVT_I32_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_simple_ba28};
 
 // F16ToSigned, float-convert.td
 // (fp_to_sint (VOP3Mods $a, $am))
 // => (V_CVT_I16_F16_e64 $am, $a)
-constexpr Rule rule_F16ToSigned{number_F16ToSigned, inst_V_CVT_I16_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F16ToSigned{number_F16ToSigned, inst_V_CVT_I16_F16_e64, do_emit_inputs};
 
 // F16ToSignedFake16, float-convert.td
 // (fp_to_sint (VOP3Mods $a, $am))
 // => (V_CVT_I16_F16_fake16_e64 $am, $a)
-constexpr Rule rule_F16ToSignedFake16{number_F16ToSignedFake16, inst_V_CVT_I16_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F16ToSignedFake16{number_F16ToSignedFake16, inst_V_CVT_I16_F16_fake16_e64, do_emit_inputs};
 
 // F32ToSigned16, float-convert.td
 // (fp_to_sint (VOP3Mods $a, $am))
 // => (V_CVT_I32_F32_e64 $am, $a)
-constexpr Rule rule_F32ToSigned16{number_F32ToSigned16, inst_V_CVT_I32_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F32ToSigned16{number_F32ToSigned16, inst_V_CVT_I32_F32_e64, do_emit_inputs};
 
 // F64ToSigned16, float-convert.td
 // (fp_to_sint (VOP3Mods $a, $am))
 // => (V_CVT_I32_F64_e64 $am, $a)
-constexpr Rule rule_F64ToSigned16{number_F64ToSigned16, inst_V_CVT_I32_F64_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F64ToSigned16{number_F64ToSigned16, inst_V_CVT_I32_F64_e64, do_emit_inputs};
 
 // F32ToBit_fp_to_sint, float-convert.td
 // (fp_to_sint $a)
 // => (V_CMP_GE_F32_e64 2, $a, 0, 1065353216)
-constexpr Rule rule_F32ToBit_fp_to_sint{number_F32ToBit_fp_to_sint, inst_V_CMP_GE_F32_e64, do_emit_5_operands_0a05};
+constexpr Rule rule_F32ToBit_fp_to_sint{number_F32ToBit_fp_to_sint, inst_V_CMP_GE_F32_e64, do_emit_5_operands_simple_0a05};
 
 // F64ToBit_fp_to_sint, float-convert.td
 // (fp_to_sint $a)
 // => (V_CMP_GE_F64_e64 2, $a, 0, 4607182418800017408)
-constexpr Rule rule_F64ToBit_fp_to_sint{number_F64ToBit_fp_to_sint, inst_V_CMP_GE_F64_e64, do_emit_5_operands_a28e};
+constexpr Rule rule_F64ToBit_fp_to_sint{number_F64ToBit_fp_to_sint, inst_V_CMP_GE_F64_e64, do_emit_5_operands_simple_a28e};
 
 // Gfx9HalfToSigned64, float-wide.td
 // (fp_to_sint $a)
@@ -3456,25 +3473,25 @@ Node* match_fp_to_sint(Selector& s, Node& n) {
           if (n[0][0][1].opcode == op_fpimm &&
               ((n[0][0][1].value & 0xffffffffull) == 0x3f000000ull) &&
               match_VOP3Mods_f32(s, n[0][0][0], n0_0_0_VOP3Mods)) {
-            return s.choose(n, rule_F32HalfUpToSigned, {n0_0_0_VOP3Mods[1], n0_0_0_VOP3Mods[0]}, {n[0], n[0][0], n0_0_0_VOP3Mods});
+            return s.choose(n, rule_F32HalfUpToSigned, {n0_0_0_VOP3Mods[1], n0_0_0_VOP3Mods[0], s.fixed(fixed_i64_0)}, {n[0], n[0][0], n0_0_0_VOP3Mods});
           }
           if (n[0][0][0].opcode == op_fpimm &&
               ((n[0][0][0].value & 0xffffffffull) == 0x3f000000ull) &&
               match_VOP3Mods_f32(s, n[0][0][1], n0_0_1_VOP3Mods)) {
-            return s.choose(n, rule_F32HalfUpToSigned, {n0_0_1_VOP3Mods[1], n0_0_1_VOP3Mods[0]}, {n[0], n[0][0], n0_0_1_VOP3Mods});
+            return s.choose(n, rule_F32HalfUpToSigned, {n0_0_1_VOP3Mods[1], n0_0_1_VOP3Mods[0], s.fixed(fixed_i64_0)}, {n[0], n[0][0], n0_0_1_VOP3Mods});
           }
         }
         if (match_VOP3Mods_f32(s, n[0][0], n0_0_VOP3Mods)) {
-          return s.choose(n, rule_F32FloorToSigned, {n0_0_VOP3Mods[1], n0_0_VOP3Mods[0]}, {n[0], n0_0_VOP3Mods});
+          return s.choose(n, rule_F32FloorToSigned, {n0_0_VOP3Mods[1], n0_0_VOP3Mods[0], s.fixed(fixed_i64_0)}, {n[0], n0_0_VOP3Mods});
         }
       }
       if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32ToSigned, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_F32ToSigned, n0_VOP3Mods);
       }
       break;
     case vt_f64:
       if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64ToSigned, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_F64ToSigned, n0_VOP3Mods);
       }
       break;
     case vt_f16:
@@ -3496,21 +3513,21 @@ Node* match_fp_to_sint(Selector& s, Node& n) {
     case vt_f16:
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F16ToSigned, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_F16ToSigned, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F16ToSignedFake16, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_F16ToSignedFake16, n0_VOP3Mods);
       }
       break;
     case vt_f32:
       if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32ToSigned16, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_F32ToSigned16, n0_VOP3Mods);
       }
       break;
     case vt_f64:
       if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64ToSigned16, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_F64ToSigned16, n0_VOP3Mods);
       }
       break;
     default:
@@ -3554,62 +3571,62 @@ Node* match_fp_to_sint(Selector& s, Node& n) {
 // F32ToUnsignedUniform, float-scalar.td
 // (fp_to_uint $a)
 // => (S_CVT_U32_F32 $a)
-constexpr Rule rule_F32ToUnsignedUniform{number_F32ToUnsignedUniform, inst_S_CVT_U32_F32, do_emit_1_operands_26a7};
+constexpr Rule rule_F32ToUnsignedUniform{number_F32ToUnsignedUniform, inst_S_CVT_U32_F32, do_emit_inputs};
 
 // F32ToUnsigned, float-convert.td
 // (fp_to_uint (VOP3Mods $a, $am))
 // => (V_CVT_U32_F32_e64 $am, $a)
-constexpr Rule rule_F32ToUnsigned{number_F32ToUnsigned, inst_V_CVT_U32_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F32ToUnsigned{number_F32ToUnsigned, inst_V_CVT_U32_F32_e64, do_emit_inputs};
 
 // F64ToUnsigned, float-convert.td
 // (fp_to_uint (VOP3Mods $a, $am))
 // => (V_CVT_U32_F64_e64 $am, $a)
-constexpr Rule rule_F64ToUnsigned{number_F64ToUnsigned, inst_V_CVT_U32_F64_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F64ToUnsigned{number_F64ToUnsigned, inst_V_CVT_U32_F64_e64, do_emit_inputs};
 
 // F16ToU32, float-convert.td
 // (fp_to_uint (VOP3Mods $a, $am))
 // => (V_CVT_U32_F32_e32 (V_CVT_F32_F16_e64 $am, $a))
-constexpr Rule rule_F16ToU32{number_F16ToU32, inst_V_CVT_U32_F32_e32, do_emit_V_CVT_F32_F16_e64_c1e5};
+constexpr Rule rule_F16ToU32{number_F16ToU32, inst_V_CVT_U32_F32_e32, do_emit_V_CVT_F32_F16_e64_simple_c1e5};
 
 // F16ToU32Fake16, float-convert.td
 // (fp_to_uint (VOP3Mods $a, $am))
 // => (V_CVT_U32_F32_e32 (V_CVT_F32_F16_fake16_e64 $am, $a))
-constexpr Rule rule_F16ToU32Fake16{number_F16ToU32Fake16, inst_V_CVT_U32_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_ba28};
+constexpr Rule rule_F16ToU32Fake16{number_F16ToU32Fake16, inst_V_CVT_U32_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_simple_ba28};
 
 // F16ToUnsigned, float-convert.td
 // (fp_to_uint (VOP3Mods $a, $am))
 // => (V_CVT_U16_F16_e64 $am, $a)
-constexpr Rule rule_F16ToUnsigned{number_F16ToUnsigned, inst_V_CVT_U16_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F16ToUnsigned{number_F16ToUnsigned, inst_V_CVT_U16_F16_e64, do_emit_inputs};
 
 // F16ToUnsignedFake16, float-convert.td
 // (fp_to_uint (VOP3Mods $a, $am))
 // => (V_CVT_U16_F16_fake16_e64 $am, $a)
-constexpr Rule rule_F16ToUnsignedFake16{number_F16ToUnsignedFake16, inst_V_CVT_U16_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F16ToUnsignedFake16{number_F16ToUnsignedFake16, inst_V_CVT_U16_F16_fake16_e64, do_emit_inputs};
 
 // F32ToUnsigned16, float-convert.td
 // (fp_to_uint (VOP3Mods $a, $am))
 // => (V_CVT_U32_F32_e64 $am, $a)
-constexpr Rule rule_F32ToUnsigned16{number_F32ToUnsigned16, inst_V_CVT_U32_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F32ToUnsigned16{number_F32ToUnsigned16, inst_V_CVT_U32_F32_e64, do_emit_inputs};
 
 // F64ToUnsigned16, float-convert.td
 // (fp_to_uint (VOP3Mods $a, $am))
 // => (V_CVT_U32_F64_e64 $am, $a)
-constexpr Rule rule_F64ToUnsigned16{number_F64ToUnsigned16, inst_V_CVT_U32_F64_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F64ToUnsigned16{number_F64ToUnsigned16, inst_V_CVT_U32_F64_e64, do_emit_inputs};
 
 // F32ToBit_fp_to_uint, float-convert.td
 // (fp_to_uint $a)
 // => (V_CMP_GE_F32_e64 2, $a, 0, 1065353216)
-constexpr Rule rule_F32ToBit_fp_to_uint{number_F32ToBit_fp_to_uint, inst_V_CMP_GE_F32_e64, do_emit_5_operands_0a05};
+constexpr Rule rule_F32ToBit_fp_to_uint{number_F32ToBit_fp_to_uint, inst_V_CMP_GE_F32_e64, do_emit_5_operands_simple_0a05};
 
 // F64ToBit_fp_to_uint, float-convert.td
 // (fp_to_uint $a)
 // => (V_CMP_GE_F64_e64 2, $a, 0, 4607182418800017408)
-constexpr Rule rule_F64ToBit_fp_to_uint{number_F64ToBit_fp_to_uint, inst_V_CMP_GE_F64_e64, do_emit_5_operands_a28e};
+constexpr Rule rule_F64ToBit_fp_to_uint{number_F64ToBit_fp_to_uint, inst_V_CMP_GE_F64_e64, do_emit_5_operands_simple_a28e};
 
 // Gfx9HalfToUnsigned64, float-wide.td
 // (fp_to_uint $a)
 // => (REG_SEQUENCE VReg_64, (V_CVT_U32_F32_e32 (V_CVT_F32_F16_e64 0, $a)), sub0, (V_MOV_B32_e32 0), sub1)
-constexpr Rule rule_Gfx9HalfToUnsigned64{number_Gfx9HalfToUnsigned64, inst_REG_SEQUENCE, do_emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473};
+constexpr Rule rule_Gfx9HalfToUnsigned64{number_Gfx9HalfToUnsigned64, inst_REG_SEQUENCE, do_emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_simple_a473};
 
 // Gfx11HalfToUnsigned64, float-wide.td
 // (fp_to_uint $a)
@@ -3636,12 +3653,12 @@ Node* match_fp_to_uint(Selector& s, Node& n) {
         return choose_1_inputs_37d0(s, n, rule_F32ToUnsignedUniform);
       }
       if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32ToUnsigned, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_F32ToUnsigned, n0_VOP3Mods);
       }
       break;
     case vt_f64:
       if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64ToUnsigned, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_F64ToUnsigned, n0_VOP3Mods);
       }
       break;
     case vt_f16:
@@ -3663,21 +3680,21 @@ Node* match_fp_to_uint(Selector& s, Node& n) {
     case vt_f16:
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F16ToUnsigned, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_F16ToUnsigned, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F16ToUnsignedFake16, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_F16ToUnsignedFake16, n0_VOP3Mods);
       }
       break;
     case vt_f32:
       if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32ToUnsigned16, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_F32ToUnsigned16, n0_VOP3Mods);
       }
       break;
     case vt_f64:
       if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64ToUnsigned16, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_F64ToUnsigned16, n0_VOP3Mods);
       }
       break;
     default:
@@ -3721,22 +3738,22 @@ Node* match_fp_to_uint(Selector& s, Node& n) {
 // Saturating_uint_f32, float-convert.td
 // (fp_to_uint_sat (VOP3Mods $a, $am), i32)
 // => (V_CVT_U32_F32_e64 $am, $a)
-constexpr Rule rule_Saturating_uint_f32{number_Saturating_uint_f32, inst_V_CVT_U32_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Saturating_uint_f32{number_Saturating_uint_f32, inst_V_CVT_U32_F32_e64, do_emit_inputs};
 
 // Saturating_uint_f64, float-convert.td
 // (fp_to_uint_sat (VOP3Mods $a, $am), i32)
 // => (V_CVT_U32_F64_e64 $am, $a)
-constexpr Rule rule_Saturating_uint_f64{number_Saturating_uint_f64, inst_V_CVT_U32_F64_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Saturating_uint_f64{number_Saturating_uint_f64, inst_V_CVT_U32_F64_e64, do_emit_inputs};
 
 // Saturating_uint_f16, float-convert.td
 // (fp_to_uint_sat (VOP3Mods $a, $am), i32)
 // => (V_CVT_U32_F32_e32 (V_CVT_F32_F16_e64 $am, $a))
-constexpr Rule rule_Saturating_uint_f16{number_Saturating_uint_f16, inst_V_CVT_U32_F32_e32, do_emit_V_CVT_F32_F16_e64_c1e5};
+constexpr Rule rule_Saturating_uint_f16{number_Saturating_uint_f16, inst_V_CVT_U32_F32_e32, do_emit_V_CVT_F32_F16_e64_simple_c1e5};
 
 // Saturating_uint_f16Fake16, float-convert.td
 // (fp_to_uint_sat (VOP3Mods $a, $am), i32)
 // => (V_CVT_U32_F32_e32 (V_CVT_F32_F16_fake16_e64 $am, $a))
-constexpr Rule rule_Saturating_uint_f16Fake16{number_Saturating_uint_f16Fake16, inst_V_CVT_U32_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_ba28};
+constexpr Rule rule_Saturating_uint_f16Fake16{number_Saturating_uint_f16Fake16, inst_V_CVT_U32_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_simple_ba28};
 
 Node* match_fp_to_uint_sat(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -3744,13 +3761,13 @@ Node* match_fp_to_uint_sat(Selector& s, Node& n) {
   case vt_f32:
     if (n.type == vt_i32 && n[1].symbol == sym_i32 &&
         match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Saturating_uint_f32, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Saturating_uint_f32, n0_VOP3Mods);
     }
     break;
   case vt_f64:
     if (n.type == vt_i32 && n[1].symbol == sym_i32 &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Saturating_uint_f64, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Saturating_uint_f64, n0_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -3774,22 +3791,22 @@ Node* match_fp_to_uint_sat(Selector& s, Node& n) {
 // Class_f32, float-compare.td
 // (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
 // => (V_CMP_CLASS_F32_e64 $am, $a, (S_MOV_B32 $mask))
-constexpr Rule rule_Class_f32{number_Class_f32, inst_V_CMP_CLASS_F32_e64, do_emit_S_MOV_B32_bf83};
+constexpr Rule rule_Class_f32{number_Class_f32, inst_V_CMP_CLASS_F32_e64, do_emit_S_MOV_B32_simple_bf83};
 
 // Class_f64, float-compare.td
 // (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
 // => (V_CMP_CLASS_F64_e64 $am, $a, (S_MOV_B32 $mask))
-constexpr Rule rule_Class_f64{number_Class_f64, inst_V_CMP_CLASS_F64_e64, do_emit_S_MOV_B32_bf83};
+constexpr Rule rule_Class_f64{number_Class_f64, inst_V_CMP_CLASS_F64_e64, do_emit_S_MOV_B32_simple_bf83};
 
 // Class_f16_Gfx9Half, float-compare.td
 // (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
 // => (V_CMP_CLASS_F16_e64 $am, $a, (S_MOV_B32 $mask))
-constexpr Rule rule_Class_f16_Gfx9Half{number_Class_f16_Gfx9Half, inst_V_CMP_CLASS_F16_e64, do_emit_S_MOV_B32_bf83};
+constexpr Rule rule_Class_f16_Gfx9Half{number_Class_f16_Gfx9Half, inst_V_CMP_CLASS_F16_e64, do_emit_S_MOV_B32_simple_bf83};
 
 // Class_f16_Gfx11Half, float-compare.td
 // (is_fpclass (VOP3ModsNonCanonicalizing $a, $am), timm:$mask)
 // => (V_CMP_CLASS_F16_fake16_e64 $am, $a, 0, (S_MOV_B32 $mask))
-constexpr Rule rule_Class_f16_Gfx11Half{number_Class_f16_Gfx11Half, inst_V_CMP_CLASS_F16_fake16_e64, do_emit_S_MOV_B32_7951};
+constexpr Rule rule_Class_f16_Gfx11Half{number_Class_f16_Gfx11Half, inst_V_CMP_CLASS_F16_fake16_e64, do_emit_S_MOV_B32_simple_7951};
 
 Node* match_is_fpclass(Selector& s, Node& n) {
   Outputs n0_VOP3ModsNonCanonicalizing;
@@ -3827,12 +3844,12 @@ Node* match_is_fpclass(Selector& s, Node& n) {
 // MulHighUnsignedDivergent, units.td
 // (mulhu $a, $b)
 // => (V_MUL_HI_U32_e64 $a, $b)
-constexpr Rule rule_MulHighUnsignedDivergent{number_MulHighUnsignedDivergent, inst_V_MUL_HI_U32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_MulHighUnsignedDivergent{number_MulHighUnsignedDivergent, inst_V_MUL_HI_U32_e64, do_emit_inputs};
 
 // MulHighUnsignedUniform, units.td
 // (mulhu $a, $b)
 // => (S_MUL_HI_U32 $a, $b)
-constexpr Rule rule_MulHighUnsignedUniform{number_MulHighUnsignedUniform, inst_S_MUL_HI_U32, do_emit_2_operands_1432};
+constexpr Rule rule_MulHighUnsignedUniform{number_MulHighUnsignedUniform, inst_S_MUL_HI_U32, do_emit_inputs};
 
 Node* match_mulhu(Selector& s, Node& n) {
   if (n.type == vt_i32) {
@@ -3926,17 +3943,17 @@ Node* match_ptradd(Selector& s, Node& n) {
 // RotateRightDivergent, rotates.td
 // (rotr $a, $n)
 // => (V_ALIGNBIT_B32_e64 $a, $a, $n)
-constexpr Rule rule_RotateRightDivergent{number_RotateRightDivergent, inst_V_ALIGNBIT_B32_e64, do_emit_3_operands_ea8c};
+constexpr Rule rule_RotateRightDivergent{number_RotateRightDivergent, inst_V_ALIGNBIT_B32_e64, do_emit_inputs};
 
 // RotateRightUniform, rotates.td
 // (rotr $a, $n)
 // => (EXTRACT_SUBREG (S_LSHR_B64 (REG_SEQUENCE SReg_64, $a, sub0, $a, sub1), (S_AND_B32 $n, 31)), sub0)
-constexpr Rule rule_RotateRightUniform{number_RotateRightUniform, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_7fe1};
+constexpr Rule rule_RotateRightUniform{number_RotateRightUniform, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_simple_7fe1};
 
 Node* match_rotr(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[1].type == vt_i32) {
     if (n.divergent) {
-      return choose_2_inputs_85f8(s, n, rule_RotateRightDivergent);
+      return choose_3_inputs_0565(s, n, rule_RotateRightDivergent);
     } else {
       return choose_2_inputs_85f8(s, n, rule_RotateRightUniform);
     }
@@ -3957,22 +3974,22 @@ constexpr Rule rule_BfeSignedByteUniform16{number_BfeSignedByteUniform16, inst_S
 // BfeSignedByte, bfe.td
 // (sext_inreg (srl $x, imm:$offset), i8)
 // => (V_BFE_I32_e64 $x, $offset, 8)
-constexpr Rule rule_BfeSignedByte{number_BfeSignedByte, inst_V_BFE_I32_e64, do_emit_3_operands_9117};
+constexpr Rule rule_BfeSignedByte{number_BfeSignedByte, inst_V_BFE_I32_e64, do_emit_inputs};
 
 // SextInReg8Divergent, extend.td
 // (sext_inreg $a, i8)
 // => (V_BFE_I32_e64 $a, 0, 8)
-constexpr Rule rule_SextInReg8Divergent{number_SextInReg8Divergent, inst_V_BFE_I32_e64, do_emit_3_operands_6d28};
+constexpr Rule rule_SextInReg8Divergent{number_SextInReg8Divergent, inst_V_BFE_I32_e64, do_emit_inputs};
 
 // SextInReg8Uniform, extend.td
 // (sext_inreg $a, i8)
 // => (S_SEXT_I32_I8 $a)
-constexpr Rule rule_SextInReg8Uniform{number_SextInReg8Uniform, inst_S_SEXT_I32_I8, do_emit_1_operands_26a7};
+constexpr Rule rule_SextInReg8Uniform{number_SextInReg8Uniform, inst_S_SEXT_I32_I8, do_emit_inputs};
 
 // SextInReg8To64Divergent, extend.td
 // (sext_inreg $a, i8)
 // => (REG_SEQUENCE VReg_64, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 8), sub0, (V_ASHRREV_I32_e64 31, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 8)), sub1)
-constexpr Rule rule_SextInReg8To64Divergent{number_SextInReg8To64Divergent, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_216e};
+constexpr Rule rule_SextInReg8To64Divergent{number_SextInReg8To64Divergent, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_216e};
 
 // SextInReg8To64Uniform, extend.td
 // (sext_inreg $a, i8)
@@ -3982,7 +3999,7 @@ constexpr Rule rule_SextInReg8To64Uniform{number_SextInReg8To64Uniform, inst_S_B
 // SextInReg1Divergent, extend.td
 // (sext_inreg $a, i1)
 // => (V_BFE_I32_e64 $a, 0, 1)
-constexpr Rule rule_SextInReg1Divergent{number_SextInReg1Divergent, inst_V_BFE_I32_e64, do_emit_3_operands_889a};
+constexpr Rule rule_SextInReg1Divergent{number_SextInReg1Divergent, inst_V_BFE_I32_e64, do_emit_inputs};
 
 // SextInReg1Uniform, extend.td
 // (sext_inreg $a, i1)
@@ -3992,7 +4009,7 @@ constexpr Rule rule_SextInReg1Uniform{number_SextInReg1Uniform, inst_S_BFE_I32, 
 // SextInReg1To64Divergent, extend.td
 // (sext_inreg $a, i1)
 // => (REG_SEQUENCE VReg_64, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 1), sub0, (V_ASHRREV_I32_e64 31, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 1)), sub1)
-constexpr Rule rule_SextInReg1To64Divergent{number_SextInReg1To64Divergent, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53};
+constexpr Rule rule_SextInReg1To64Divergent{number_SextInReg1To64Divergent, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_2c53};
 
 // SextInReg1To64Uniform, extend.td
 // (sext_inreg $a, i1)
@@ -4002,17 +4019,17 @@ constexpr Rule rule_SextInReg1To64Uniform{number_SextInReg1To64Uniform, inst_S_B
 // SextInReg16Divergent, extend.td
 // (sext_inreg $a, i16)
 // => (V_BFE_I32_e64 $a, 0, 16)
-constexpr Rule rule_SextInReg16Divergent{number_SextInReg16Divergent, inst_V_BFE_I32_e64, do_emit_3_operands_053d};
+constexpr Rule rule_SextInReg16Divergent{number_SextInReg16Divergent, inst_V_BFE_I32_e64, do_emit_inputs};
 
 // SextInReg16Uniform, extend.td
 // (sext_inreg $a, i16)
 // => (S_SEXT_I32_I16 $a)
-constexpr Rule rule_SextInReg16Uniform{number_SextInReg16Uniform, inst_S_SEXT_I32_I16, do_emit_1_operands_26a7};
+constexpr Rule rule_SextInReg16Uniform{number_SextInReg16Uniform, inst_S_SEXT_I32_I16, do_emit_inputs};
 
 // SextInReg16To64Divergent, extend.td
 // (sext_inreg $a, i16)
 // => (REG_SEQUENCE VReg_64, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 16), sub0, (V_ASHRREV_I32_e64 31, (V_BFE_I32_e64 (EXTRACT_SUBREG $a, sub0), 0, 16)), sub1)
-constexpr Rule rule_SextInReg16To64Divergent{number_SextInReg16To64Divergent, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_d2b5};
+constexpr Rule rule_SextInReg16To64Divergent{number_SextInReg16To64Divergent, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_d2b5};
 
 // SextInReg16To64Uniform, extend.td
 // (sext_inreg $a, i16)
@@ -4022,7 +4039,7 @@ constexpr Rule rule_SextInReg16To64Uniform{number_SextInReg16To64Uniform, inst_S
 // SextInReg32To64Divergent, extend.td
 // (sext_inreg $a, i32)
 // => (REG_SEQUENCE VReg_64, (EXTRACT_SUBREG $a, sub0), sub0, (V_ASHRREV_I32_e64 31, (EXTRACT_SUBREG $a, sub0)), sub1)
-constexpr Rule rule_SextInReg32To64Divergent{number_SextInReg32To64Divergent, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57};
+constexpr Rule rule_SextInReg32To64Divergent{number_SextInReg32To64Divergent, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_simple_fc57};
 
 // SextInReg32To64Uniform, extend.td
 // (sext_inreg $a, i32)
@@ -4052,11 +4069,11 @@ Node* match_sext_inreg(Selector& s, Node& n) {
         if (n.divergent && n[0].one_use() &&
             !slt(sext((n[0][1].value & 0xffffffffull), 32), 0ull, 64) &&
             !slt(24ull, sext((n[0][1].value & 0xffffffffull), 32), 64)) {
-          return choose_2_inputs_d295(s, n, rule_BfeSignedByte);
+          return choose_3_inputs_6ae7(s, n, rule_BfeSignedByte);
         }
       }
       if (n.divergent) {
-        return choose_1_inputs_37d0(s, n, rule_SextInReg8Divergent);
+        return choose_3_inputs_836f(s, n, rule_SextInReg8Divergent);
       } else {
         return choose_1_inputs_37d0(s, n, rule_SextInReg8Uniform);
       }
@@ -4076,7 +4093,7 @@ Node* match_sext_inreg(Selector& s, Node& n) {
     switch (n.type) {
     case vt_i32:
       if (n.divergent) {
-        return choose_1_inputs_37d0(s, n, rule_SextInReg1Divergent);
+        return choose_3_inputs_e11e(s, n, rule_SextInReg1Divergent);
       } else {
         return choose_1_inputs_37d0(s, n, rule_SextInReg1Uniform);
       }
@@ -4096,7 +4113,7 @@ Node* match_sext_inreg(Selector& s, Node& n) {
     switch (n.type) {
     case vt_i32:
       if (n.divergent) {
-        return choose_1_inputs_37d0(s, n, rule_SextInReg16Divergent);
+        return choose_3_inputs_8920(s, n, rule_SextInReg16Divergent);
       } else {
         return choose_1_inputs_37d0(s, n, rule_SextInReg16Uniform);
       }
@@ -4130,7 +4147,7 @@ Node* match_sext_inreg(Selector& s, Node& n) {
 // SMed3OfMin, med3.td
 // (smin (smax $a, $b), (smax (smin $a, $b), $c))
 // => (V_MED3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMed3OfMin{number_SMed3OfMin, inst_V_MED3_I32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_SMed3OfMin{number_SMed3OfMin, inst_V_MED3_I32_e64, do_emit_inputs};
 
 Node* match_smin_smax_smax_smin_0b3a(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -4237,27 +4254,27 @@ Node* match_smin_i32_smax_smax_f91b(Selector& s, Node& n) {
 // SClampUp, med3.td
 // (smin (smax $a, imm:$first), imm:$second)
 // => (V_MED3_I32_e64 $a, (S_MOV_B32 $first), (S_MOV_B32 $second))
-constexpr Rule rule_SClampUp{number_SClampUp, inst_V_MED3_I32_e64, do_emit_S_MOV_B32_953f};
+constexpr Rule rule_SClampUp{number_SClampUp, inst_V_MED3_I32_e64, do_emit_S_MOV_B32_simple_953f};
 
 // SMin3, med3.td
 // (smin (smin $a, $b), $c)
 // => (V_MIN3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMin3{number_SMin3, inst_V_MIN3_I32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_SMin3{number_SMin3, inst_V_MIN3_I32_e64, do_emit_inputs};
 
 // SMaxMin, med3.td
 // (smin (smax $a, $b), $c)
 // => (V_MAXMIN_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMaxMin{number_SMaxMin, inst_V_MAXMIN_I32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_SMaxMin{number_SMaxMin, inst_V_MAXMIN_I32_e64, do_emit_inputs};
 
 // Literal_smin, literals.td
 // (smin $a, imm:$b)
 // => (V_MIN_I32_e32 $b, $a)
-constexpr Rule rule_Literal_smin{number_Literal_smin, inst_V_MIN_I32_e32, do_emit_2_operands_1432};
+constexpr Rule rule_Literal_smin{number_Literal_smin, inst_V_MIN_I32_e32, do_emit_inputs};
 
 // SMinDivergent, units.td
 // (smin $a, $b)
 // => (V_MIN_I32_e64 $a, $b)
-constexpr Rule rule_SMinDivergent{number_SMinDivergent, inst_V_MIN_I32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SMinDivergent{number_SMinDivergent, inst_V_MIN_I32_e64, do_emit_inputs};
 
 // SMinUniform, units.td
 // (smin $a, $b)
@@ -4267,42 +4284,42 @@ constexpr Rule rule_SMinUniform{number_SMinUniform, inst_S_MIN_I32, do_emit_2_op
 // SClampUpGfx9Half, med3.td
 // (smin (smax $a, imm:$first), imm:$second)
 // => (V_MED3_I16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_SClampUpGfx9Half{number_SClampUpGfx9Half, inst_V_MED3_I16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_SClampUpGfx9Half{number_SClampUpGfx9Half, inst_V_MED3_I16_e64, do_emit_S_MOV_B32_simple_6e51};
 
 // SClampUpGfx11Half, med3.td
 // (smin (smax $a, imm:$first), imm:$second)
 // => (V_MED3_I16_fake16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_SClampUpGfx11Half{number_SClampUpGfx11Half, inst_V_MED3_I16_fake16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_SClampUpGfx11Half{number_SClampUpGfx11Half, inst_V_MED3_I16_fake16_e64, do_emit_S_MOV_B32_simple_6e51};
 
 // Gfx9Half_smin3, med3.td
 // (smin (smin $a, $b), $c)
 // => (V_MIN3_I16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Gfx9Half_smin3{number_Gfx9Half_smin3, inst_V_MIN3_I16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx9Half_smin3{number_Gfx9Half_smin3, inst_V_MIN3_I16_e64, do_emit_8_operands_simple_d32d};
 
 // Gfx11Half_smin3, med3.td
 // (smin (smin $a, $b), $c)
 // => (V_MIN3_I16_fake16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Gfx11Half_smin3{number_Gfx11Half_smin3, inst_V_MIN3_I16_fake16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx11Half_smin3{number_Gfx11Half_smin3, inst_V_MIN3_I16_fake16_e64, do_emit_8_operands_simple_d32d};
 
 // SMin16Gfx9, arithmetic-16.td
 // (smin $a, $b)
 // => (V_MIN_I16_e64 $a, $b)
-constexpr Rule rule_SMin16Gfx9{number_SMin16Gfx9, inst_V_MIN_I16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SMin16Gfx9{number_SMin16Gfx9, inst_V_MIN_I16_e64, do_emit_inputs};
 
 // SMin16Single, arithmetic-16.td
 // (smin $a, $b)
 // => (V_PK_MIN_I16 8, $a, 8, $b)
-constexpr Rule rule_SMin16Single{number_SMin16Single, inst_V_PK_MIN_I16, do_emit_9_operands_2b5e};
+constexpr Rule rule_SMin16Single{number_SMin16Single, inst_V_PK_MIN_I16, do_emit_9_operands_simple_2b5e};
 
 // SMin64, arithmetic-64.td
 // (smin $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), (V_CMP_LT_I64_e64 $a, $b)), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), (V_CMP_LT_I64_e64 $a, $b)), sub1)
-constexpr Rule rule_SMin64{number_SMin64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec};
+constexpr Rule rule_SMin64{number_SMin64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_simple_3bec};
 
 // SMin16Pair, arithmetic-16.td
 // (smin (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_MIN_I16 $am, $a, $bm, $b)
-constexpr Rule rule_SMin16Pair{number_SMin16Pair, inst_V_PK_MIN_I16, do_emit_9_operands_9e17};
+constexpr Rule rule_SMin16Pair{number_SMin16Pair, inst_V_PK_MIN_I16, do_emit_9_operands_simple_9e17};
 
 Node* match_smin(Selector& s, Node& n) {
   Outputs n0_VOP3PMods;
@@ -4439,12 +4456,12 @@ Node* match_smullohi(Selector& s, Node& n) {
 // BfeShiftPairUnsigned, bfe.td
 // (srl (shl $x, (sub 32, $w)), (sub 32, $w))
 // => (V_BFE_U32_e64 $x, 0, $w)
-constexpr Rule rule_BfeShiftPairUnsigned{number_BfeShiftPairUnsigned, inst_V_BFE_U32_e64, do_emit_3_operands_656c};
+constexpr Rule rule_BfeShiftPairUnsigned{number_BfeShiftPairUnsigned, inst_V_BFE_U32_e64, do_emit_inputs};
 
 // MaskedDivergent_srl, shifts.td
 // (srl $a, (and $n, 31))
 // => (V_LSHRREV_B32_e64 $n, $a)
-constexpr Rule rule_MaskedDivergent_srl{number_MaskedDivergent_srl, inst_V_LSHRREV_B32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_MaskedDivergent_srl{number_MaskedDivergent_srl, inst_V_LSHRREV_B32_e64, do_emit_inputs};
 
 // MaskedUniform_srl, shifts.td
 // (srl $a, (and $n, 31))
@@ -4454,7 +4471,7 @@ constexpr Rule rule_MaskedUniform_srl{number_MaskedUniform_srl, inst_S_LSHR_B32,
 // SrlDivergent, shifts.td
 // (srl $a, $n)
 // => (V_LSHRREV_B32_e64 $n, $a)
-constexpr Rule rule_SrlDivergent{number_SrlDivergent, inst_V_LSHRREV_B32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SrlDivergent{number_SrlDivergent, inst_V_LSHRREV_B32_e64, do_emit_inputs};
 
 // SrlUniform, shifts.td
 // (srl $a, $n)
@@ -4464,7 +4481,7 @@ constexpr Rule rule_SrlUniform{number_SrlUniform, inst_S_LSHR_B32, do_emit_2_ope
 // Masked64Divergent_srl, shifts.td
 // (srl $a, (and $n, 63))
 // => (V_LSHRREV_B64_e64 $n, $a)
-constexpr Rule rule_Masked64Divergent_srl{number_Masked64Divergent_srl, inst_V_LSHRREV_B64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Masked64Divergent_srl{number_Masked64Divergent_srl, inst_V_LSHRREV_B64_e64, do_emit_inputs};
 
 // Masked64Uniform_srl, shifts.td
 // (srl $a, (and $n, 63))
@@ -4474,7 +4491,7 @@ constexpr Rule rule_Masked64Uniform_srl{number_Masked64Uniform_srl, inst_S_LSHR_
 // Srl64Divergent, shifts.td
 // (srl $a, $n)
 // => (V_LSHRREV_B64_e64 $n, $a)
-constexpr Rule rule_Srl64Divergent{number_Srl64Divergent, inst_V_LSHRREV_B64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Srl64Divergent{number_Srl64Divergent, inst_V_LSHRREV_B64_e64, do_emit_inputs};
 
 // Srl64Uniform, shifts.td
 // (srl $a, $n)
@@ -4484,7 +4501,7 @@ constexpr Rule rule_Srl64Uniform{number_Srl64Uniform, inst_S_LSHR_B64, do_emit_2
 // Srl64DivergentBy64, shifts.td
 // (srl $a, $n)
 // => (V_LSHRREV_B64_e64 (EXTRACT_SUBREG $n, sub0), $a)
-constexpr Rule rule_Srl64DivergentBy64{number_Srl64DivergentBy64, inst_V_LSHRREV_B64_e64, do_emit_EXTRACT_SUBREG_4c21};
+constexpr Rule rule_Srl64DivergentBy64{number_Srl64DivergentBy64, inst_V_LSHRREV_B64_e64, do_emit_EXTRACT_SUBREG_simple_4c21};
 
 // Srl64UniformBy64, shifts.td
 // (srl $a, $n)
@@ -4494,7 +4511,7 @@ constexpr Rule rule_Srl64UniformBy64{number_Srl64UniformBy64, inst_S_LSHR_B64, d
 // Srl16Gfx9, arithmetic-16.td
 // (srl $a, $b)
 // => (V_LSHRREV_B16_e64 $b, $a)
-constexpr Rule rule_Srl16Gfx9{number_Srl16Gfx9, inst_V_LSHRREV_B16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Srl16Gfx9{number_Srl16Gfx9, inst_V_LSHRREV_B16_e64, do_emit_inputs};
 
 // Srl16Uniform_i16, arithmetic-16.td
 // (srl $a, $b)
@@ -4504,7 +4521,7 @@ constexpr Rule rule_Srl16Uniform_i16{number_Srl16Uniform_i16, inst_S_LSHR_B32, d
 // Srl16Single, arithmetic-16.td
 // (srl $a, $b)
 // => (V_PK_LSHRREV_B16 8, $b, 8, $a)
-constexpr Rule rule_Srl16Single{number_Srl16Single, inst_V_PK_LSHRREV_B16, do_emit_9_operands_2b5e};
+constexpr Rule rule_Srl16Single{number_Srl16Single, inst_V_PK_LSHRREV_B16, do_emit_9_operands_simple_2b5e};
 
 // Srl16Uniform_i32, arithmetic-16.td
 // (srl $a, $b)
@@ -4514,12 +4531,12 @@ constexpr Rule rule_Srl16Uniform_i32{number_Srl16Uniform_i32, inst_S_LSHR_B32, d
 // Srl16By32, arithmetic-16.td
 // (srl $a, $b)
 // => (V_PK_LSHRREV_B16 8, $b, 8, $a)
-constexpr Rule rule_Srl16By32{number_Srl16By32, inst_V_PK_LSHRREV_B16, do_emit_9_operands_2b5e};
+constexpr Rule rule_Srl16By32{number_Srl16By32, inst_V_PK_LSHRREV_B16, do_emit_9_operands_simple_2b5e};
 
 // Srl16Pair, arithmetic-16.td
 // (srl (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_LSHRREV_B16 $bm, $b, $am, $a)
-constexpr Rule rule_Srl16Pair{number_Srl16Pair, inst_V_PK_LSHRREV_B16, do_emit_9_operands_9e17};
+constexpr Rule rule_Srl16Pair{number_Srl16Pair, inst_V_PK_LSHRREV_B16, do_emit_9_operands_simple_9e17};
 
 Node* match_srl(Selector& s, Node& n) {
   Outputs n0_VOP3PMods;
@@ -4534,7 +4551,7 @@ Node* match_srl(Selector& s, Node& n) {
             n[1][0].opcode == op_imm && n[1][0].value == 32 && n[0][1][1].same(n[1][1]) &&
             n.divergent && n[0].one_use() && !guard_BfeWidthBelow32(s, n[0][1][1]) &&
             !guard_BfeWidthBelow32(s, n[1][1])) {
-          return s.choose(n, rule_BfeShiftPairUnsigned, {n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
+          return s.choose(n, rule_BfeShiftPairUnsigned, {n[0][0], s.fixed(fixed_i64_0), n[0][1][1]}, {n[0], n[0][1], n[1]});
         }
         break;
       case op_and:
@@ -4628,12 +4645,12 @@ constexpr Rule rule_Carry_sub_sext{number_Carry_sub_sext, inst_V_ADDC_U32_e64, d
 // Literal_sub, literals.td
 // (sub $a, imm:$b)
 // => (V_SUBREV_U32_e32 $b, $a)
-constexpr Rule rule_Literal_sub{number_Literal_sub, inst_V_SUBREV_U32_e32, do_emit_2_operands_1432};
+constexpr Rule rule_Literal_sub{number_Literal_sub, inst_V_SUBREV_U32_e32, do_emit_inputs};
 
 // SubDivergent, units.td
 // (sub $a, $b)
 // => (V_SUB_U32_e64 $a, $b)
-constexpr Rule rule_SubDivergent{number_SubDivergent, inst_V_SUB_U32_e64, do_emit_3_operands_cd34};
+constexpr Rule rule_SubDivergent{number_SubDivergent, inst_V_SUB_U32_e64, do_emit_inputs};
 
 // SubUniform, units.td
 // (sub $a, $b)
@@ -4643,12 +4660,12 @@ constexpr Rule rule_SubUniform{number_SubUniform, inst_S_SUB_I32, do_emit_2_oper
 // Sub16Gfx9, arithmetic-16.td
 // (sub $a, $b)
 // => (V_SUB_U16_e64 $a, $b)
-constexpr Rule rule_Sub16Gfx9{number_Sub16Gfx9, inst_V_SUB_U16_e64, do_emit_3_operands_cd34};
+constexpr Rule rule_Sub16Gfx9{number_Sub16Gfx9, inst_V_SUB_U16_e64, do_emit_inputs};
 
 // Sub16Divergent, units.td
 // (sub $a, $b)
 // => (V_SUB_U32_e64 $a, $b)
-constexpr Rule rule_Sub16Divergent{number_Sub16Divergent, inst_V_SUB_U32_e64, do_emit_3_operands_cd34};
+constexpr Rule rule_Sub16Divergent{number_Sub16Divergent, inst_V_SUB_U32_e64, do_emit_inputs};
 
 // Sub16Uniform, units.td
 // (sub $a, $b)
@@ -4668,7 +4685,7 @@ constexpr Rule rule_Sub64Uniform{number_Sub64Uniform, inst_S_SUB_U64_PSEUDO, do_
 // Sub16Pair, arithmetic-16.td
 // (sub (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_SUB_U16 $am, $a, $bm, $b)
-constexpr Rule rule_Sub16Pair{number_Sub16Pair, inst_V_PK_SUB_U16, do_emit_9_operands_9e17};
+constexpr Rule rule_Sub16Pair{number_Sub16Pair, inst_V_PK_SUB_U16, do_emit_9_operands_simple_9e17};
 
 Node* match_sub(Selector& s, Node& n) {
   Outputs n0_VOP3PMods;
@@ -4698,7 +4715,7 @@ Node* match_sub(Selector& s, Node& n) {
       break;
     }
     if (n.divergent) {
-      return choose_2_inputs_85f8(s, n, rule_SubDivergent);
+      return choose_3_inputs_09cc(s, n, rule_SubDivergent);
     } else {
       return choose_2_inputs_85f8(s, n, rule_SubUniform);
     }
@@ -4706,9 +4723,9 @@ Node* match_sub(Selector& s, Node& n) {
   case vt_i16:
     if (n.divergent) {
       if (s.answer(ask_getGeneration) == 8) {
-        return choose_2_inputs_85f8(s, n, rule_Sub16Gfx9);
+        return choose_3_inputs_09cc(s, n, rule_Sub16Gfx9);
       }
-      return choose_2_inputs_85f8(s, n, rule_Sub16Divergent);
+      return choose_3_inputs_09cc(s, n, rule_Sub16Divergent);
     } else {
       return choose_2_inputs_85f8(s, n, rule_Sub16Uniform);
     }
@@ -4735,7 +4752,7 @@ Node* match_sub(Selector& s, Node& n) {
 // UMed3OfMin, med3.td
 // (umin (umax $a, $b), (umax (umin $a, $b), $c))
 // => (V_MED3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMed3OfMin{number_UMed3OfMin, inst_V_MED3_U32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_UMed3OfMin{number_UMed3OfMin, inst_V_MED3_U32_e64, do_emit_inputs};
 
 Node* match_umin_umax_umax_umin_2046(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -4842,27 +4859,27 @@ Node* match_umin_i32_umax_umax_ae0b(Selector& s, Node& n) {
 // UClampUp, med3.td
 // (umin (umax $a, imm:$first), imm:$second)
 // => (V_MED3_U32_e64 $a, (S_MOV_B32 $first), (S_MOV_B32 $second))
-constexpr Rule rule_UClampUp{number_UClampUp, inst_V_MED3_U32_e64, do_emit_S_MOV_B32_953f};
+constexpr Rule rule_UClampUp{number_UClampUp, inst_V_MED3_U32_e64, do_emit_S_MOV_B32_simple_953f};
 
 // UMin3, med3.td
 // (umin (umin $a, $b), $c)
 // => (V_MIN3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMin3{number_UMin3, inst_V_MIN3_U32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_UMin3{number_UMin3, inst_V_MIN3_U32_e64, do_emit_inputs};
 
 // UMaxMin, med3.td
 // (umin (umax $a, $b), $c)
 // => (V_MAXMIN_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMaxMin{number_UMaxMin, inst_V_MAXMIN_U32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_UMaxMin{number_UMaxMin, inst_V_MAXMIN_U32_e64, do_emit_inputs};
 
 // Literal_umin, literals.td
 // (umin $a, imm:$b)
 // => (V_MIN_U32_e32 $b, $a)
-constexpr Rule rule_Literal_umin{number_Literal_umin, inst_V_MIN_U32_e32, do_emit_2_operands_1432};
+constexpr Rule rule_Literal_umin{number_Literal_umin, inst_V_MIN_U32_e32, do_emit_inputs};
 
 // UMinDivergent, units.td
 // (umin $a, $b)
 // => (V_MIN_U32_e64 $a, $b)
-constexpr Rule rule_UMinDivergent{number_UMinDivergent, inst_V_MIN_U32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UMinDivergent{number_UMinDivergent, inst_V_MIN_U32_e64, do_emit_inputs};
 
 // UMinUniform, units.td
 // (umin $a, $b)
@@ -4872,42 +4889,42 @@ constexpr Rule rule_UMinUniform{number_UMinUniform, inst_S_MIN_U32, do_emit_2_op
 // UClampUpGfx9Half, med3.td
 // (umin (umax $a, imm:$first), imm:$second)
 // => (V_MED3_U16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_UClampUpGfx9Half{number_UClampUpGfx9Half, inst_V_MED3_U16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_UClampUpGfx9Half{number_UClampUpGfx9Half, inst_V_MED3_U16_e64, do_emit_S_MOV_B32_simple_6e51};
 
 // UClampUpGfx11Half, med3.td
 // (umin (umax $a, imm:$first), imm:$second)
 // => (V_MED3_U16_fake16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_UClampUpGfx11Half{number_UClampUpGfx11Half, inst_V_MED3_U16_fake16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_UClampUpGfx11Half{number_UClampUpGfx11Half, inst_V_MED3_U16_fake16_e64, do_emit_S_MOV_B32_simple_6e51};
 
 // Gfx9Half_umin3, med3.td
 // (umin (umin $a, $b), $c)
 // => (V_MIN3_U16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Gfx9Half_umin3{number_Gfx9Half_umin3, inst_V_MIN3_U16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx9Half_umin3{number_Gfx9Half_umin3, inst_V_MIN3_U16_e64, do_emit_8_operands_simple_d32d};
 
 // Gfx11Half_umin3, med3.td
 // (umin (umin $a, $b), $c)
 // => (V_MIN3_U16_fake16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Gfx11Half_umin3{number_Gfx11Half_umin3, inst_V_MIN3_U16_fake16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx11Half_umin3{number_Gfx11Half_umin3, inst_V_MIN3_U16_fake16_e64, do_emit_8_operands_simple_d32d};
 
 // UMin16Gfx9, arithmetic-16.td
 // (umin $a, $b)
 // => (V_MIN_U16_e64 $a, $b)
-constexpr Rule rule_UMin16Gfx9{number_UMin16Gfx9, inst_V_MIN_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UMin16Gfx9{number_UMin16Gfx9, inst_V_MIN_U16_e64, do_emit_inputs};
 
 // UMin16Single, arithmetic-16.td
 // (umin $a, $b)
 // => (V_PK_MIN_U16 8, $a, 8, $b)
-constexpr Rule rule_UMin16Single{number_UMin16Single, inst_V_PK_MIN_U16, do_emit_9_operands_2b5e};
+constexpr Rule rule_UMin16Single{number_UMin16Single, inst_V_PK_MIN_U16, do_emit_9_operands_simple_2b5e};
 
 // UMin64, arithmetic-64.td
 // (umin $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), (V_CMP_LT_U64_e64 $a, $b)), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), (V_CMP_LT_U64_e64 $a, $b)), sub1)
-constexpr Rule rule_UMin64{number_UMin64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177};
+constexpr Rule rule_UMin64{number_UMin64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_simple_c177};
 
 // UMin16Pair, arithmetic-16.td
 // (umin (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_MIN_U16 $am, $a, $bm, $b)
-constexpr Rule rule_UMin16Pair{number_UMin16Pair, inst_V_PK_MIN_U16, do_emit_9_operands_9e17};
+constexpr Rule rule_UMin16Pair{number_UMin16Pair, inst_V_PK_MIN_U16, do_emit_9_operands_simple_9e17};
 
 Node* match_umin(Selector& s, Node& n) {
   Outputs n0_VOP3PMods;
@@ -5044,57 +5061,57 @@ Node* match_usubo(Selector& s, Node& n) {
 // Add16Extended, arithmetic-16.td
 // (zext (add $a, $b))
 // => (V_ADD_U16_e64 $a, $b)
-constexpr Rule rule_Add16Extended{number_Add16Extended, inst_V_ADD_U16_e64, do_emit_3_operands_cd34};
+constexpr Rule rule_Add16Extended{number_Add16Extended, inst_V_ADD_U16_e64, do_emit_inputs};
 
 // Sub16Extended, arithmetic-16.td
 // (zext (sub $a, $b))
 // => (V_SUB_U16_e64 $a, $b)
-constexpr Rule rule_Sub16Extended{number_Sub16Extended, inst_V_SUB_U16_e64, do_emit_3_operands_cd34};
+constexpr Rule rule_Sub16Extended{number_Sub16Extended, inst_V_SUB_U16_e64, do_emit_inputs};
 
 // Mul16Extended, arithmetic-16.td
 // (zext (mul $a, $b))
 // => (V_MUL_LO_U16_e64 $a, $b)
-constexpr Rule rule_Mul16Extended{number_Mul16Extended, inst_V_MUL_LO_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Mul16Extended{number_Mul16Extended, inst_V_MUL_LO_U16_e64, do_emit_inputs};
 
 // Shl16Extended, arithmetic-16.td
 // (zext (shl $a, $b))
 // => (V_LSHLREV_B16_e64 $b, $a)
-constexpr Rule rule_Shl16Extended{number_Shl16Extended, inst_V_LSHLREV_B16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Shl16Extended{number_Shl16Extended, inst_V_LSHLREV_B16_e64, do_emit_inputs};
 
 // Srl16Extended, arithmetic-16.td
 // (zext (srl $a, $b))
 // => (V_LSHRREV_B16_e64 $b, $a)
-constexpr Rule rule_Srl16Extended{number_Srl16Extended, inst_V_LSHRREV_B16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Srl16Extended{number_Srl16Extended, inst_V_LSHRREV_B16_e64, do_emit_inputs};
 
 // Sra16Extended, arithmetic-16.td
 // (zext (sra $a, $b))
 // => (V_ASHRREV_I16_e64 $b, $a)
-constexpr Rule rule_Sra16Extended{number_Sra16Extended, inst_V_ASHRREV_I16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Sra16Extended{number_Sra16Extended, inst_V_ASHRREV_I16_e64, do_emit_inputs};
 
 // SMin16Extended, arithmetic-16.td
 // (zext (smin $a, $b))
 // => (V_MIN_I16_e64 $a, $b)
-constexpr Rule rule_SMin16Extended{number_SMin16Extended, inst_V_MIN_I16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SMin16Extended{number_SMin16Extended, inst_V_MIN_I16_e64, do_emit_inputs};
 
 // SMax16Extended, arithmetic-16.td
 // (zext (smax $a, $b))
 // => (V_MAX_I16_e64 $a, $b)
-constexpr Rule rule_SMax16Extended{number_SMax16Extended, inst_V_MAX_I16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SMax16Extended{number_SMax16Extended, inst_V_MAX_I16_e64, do_emit_inputs};
 
 // UMin16Extended, arithmetic-16.td
 // (zext (umin $a, $b))
 // => (V_MIN_U16_e64 $a, $b)
-constexpr Rule rule_UMin16Extended{number_UMin16Extended, inst_V_MIN_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UMin16Extended{number_UMin16Extended, inst_V_MIN_U16_e64, do_emit_inputs};
 
 // UMax16Extended, arithmetic-16.td
 // (zext (umax $a, $b))
 // => (V_MAX_U16_e64 $a, $b)
-constexpr Rule rule_UMax16Extended{number_UMax16Extended, inst_V_MAX_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UMax16Extended{number_UMax16Extended, inst_V_MAX_U16_e64, do_emit_inputs};
 
 // Zext16Divergent, extend.td
 // (zext $a)
 // => (V_BFE_U32_e64 $a, 0, 16)
-constexpr Rule rule_Zext16Divergent{number_Zext16Divergent, inst_V_BFE_U32_e64, do_emit_3_operands_053d};
+constexpr Rule rule_Zext16Divergent{number_Zext16Divergent, inst_V_BFE_U32_e64, do_emit_inputs};
 
 // Zext16Uniform, extend.td
 // (zext $a)
@@ -5105,12 +5122,12 @@ Node* match_zext_i32_i16_0f21(Selector& s, Node& n) {
   switch (n[0].opcode) {
   case op_add:
     if (s.answer(ask_getGeneration) == 8 && n.divergent && n[0].one_use()) {
-      return choose_2_inputs_495c(s, n, rule_Add16Extended);
+      return choose_3_inputs_e023(s, n, rule_Add16Extended);
     }
     break;
   case op_sub:
     if (s.answer(ask_getGeneration) == 8 && n.divergent && n[0].one_use()) {
-      return choose_2_inputs_495c(s, n, rule_Sub16Extended);
+      return choose_3_inputs_e023(s, n, rule_Sub16Extended);
     }
     break;
   case op_mul:
@@ -5160,7 +5177,7 @@ Node* match_zext_i32_i16_0f21(Selector& s, Node& n) {
     break;
   }
   if (n.divergent) {
-    return choose_1_inputs_37d0(s, n, rule_Zext16Divergent);
+    return choose_3_inputs_8920(s, n, rule_Zext16Divergent);
   } else {
     return choose_1_inputs_37d0(s, n, rule_Zext16Uniform);
   }
@@ -5175,7 +5192,7 @@ constexpr Rule rule_ZextBitTo32Uniform{number_ZextBitTo32Uniform, inst_S_CSELECT
 // ZextBitTo32, extend.td
 // (zext $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, 1, $a)
-constexpr Rule rule_ZextBitTo32{number_ZextBitTo32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_5228};
+constexpr Rule rule_ZextBitTo32{number_ZextBitTo32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_simple_5228};
 
 // ZextBitTo16Uniform, extend.td
 // (zext SCC)
@@ -5185,7 +5202,7 @@ constexpr Rule rule_ZextBitTo16Uniform{number_ZextBitTo16Uniform, inst_S_CSELECT
 // ZextBitTo16, extend.td
 // (zext $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, 1, $a)
-constexpr Rule rule_ZextBitTo16{number_ZextBitTo16, inst_V_CNDMASK_B32_e64, do_emit_5_operands_5228};
+constexpr Rule rule_ZextBitTo16{number_ZextBitTo16, inst_V_CNDMASK_B32_e64, do_emit_5_operands_simple_5228};
 
 // ZextBitTo64Uniform, extend.td
 // (zext SCC)
@@ -5195,22 +5212,22 @@ constexpr Rule rule_ZextBitTo64Uniform{number_ZextBitTo64Uniform, inst_S_CSELECT
 // ZextBitTo64, extend.td
 // (zext $a)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, 0, 0, 1, $a), sub0, (V_MOV_B32_e32 0), sub1)
-constexpr Rule rule_ZextBitTo64{number_ZextBitTo64, inst_REG_SEQUENCE, do_emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c};
+constexpr Rule rule_ZextBitTo64{number_ZextBitTo64, inst_REG_SEQUENCE, do_emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_simple_024c};
 
 // Zext32Divergent, extend.td
 // (zext $a)
 // => (REG_SEQUENCE VReg_64, $a, sub0, (V_MOV_B32_e32 0), sub1)
-constexpr Rule rule_Zext32Divergent{number_Zext32Divergent, inst_REG_SEQUENCE, do_emit_V_MOV_B32_e32_af89};
+constexpr Rule rule_Zext32Divergent{number_Zext32Divergent, inst_REG_SEQUENCE, do_emit_V_MOV_B32_e32_simple_af89};
 
 // Zext32Uniform, extend.td
 // (zext $a)
 // => (REG_SEQUENCE SReg_64, $a, sub0, (S_MOV_B32 0), sub1)
-constexpr Rule rule_Zext32Uniform{number_Zext32Uniform, inst_REG_SEQUENCE, do_emit_S_MOV_B32_b067};
+constexpr Rule rule_Zext32Uniform{number_Zext32Uniform, inst_REG_SEQUENCE, do_emit_S_MOV_B32_simple_b067};
 
 // Zext16To64Divergent, extend.td
 // (zext $a)
 // => (REG_SEQUENCE VReg_64, (V_BFE_U32_e64 $a, 0, 16), sub0, (V_MOV_B32_e32 0), sub1)
-constexpr Rule rule_Zext16To64Divergent{number_Zext16To64Divergent, inst_REG_SEQUENCE, do_emit_V_BFE_U32_e64_V_MOV_B32_e32_b201};
+constexpr Rule rule_Zext16To64Divergent{number_Zext16To64Divergent, inst_REG_SEQUENCE, do_emit_V_BFE_U32_e64_V_MOV_B32_e32_simple_b201};
 
 // Zext16To64Uniform, extend.td
 // (zext $a)
@@ -5275,27 +5292,27 @@ Node* match_zext(Selector& s, Node& n) {
 // ImageGfx12_2d_and_noret_i32, images.td
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_and_noret_i32{number_ImageGfx12_2d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12, do_emit_10_operands_265b};
+constexpr Rule rule_ImageGfx12_2d_and_noret_i32{number_ImageGfx12_2d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12, do_emit_10_operands_no_def_265b};
 
 // ImageGfx9_2d_and_noret_i32, images.td
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_and_noret_i32{number_ImageGfx9_2d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_8a95};
+constexpr Rule rule_ImageGfx9_2d_and_noret_i32{number_ImageGfx9_2d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_no_def_8a95};
 
 // ImageGfx90a_2d_and_noret_i32, images.td
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_and_noret_i32{number_ImageGfx90a_2d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_ed6f};
+constexpr Rule rule_ImageGfx90a_2d_and_noret_i32{number_ImageGfx90a_2d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_ed6f};
 
 // ImageGfx10_2d_and_noret_i32, images.td
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_and_noret_i32{number_ImageGfx10_2d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx10_2d_and_noret_i32{number_ImageGfx10_2d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx11_2d_and_noret_i32, images.td
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_and_noret_i32{number_ImageGfx11_2d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx11_2d_and_noret_i32{number_ImageGfx11_2d_and_noret_i32, inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx12_2d_and_i32, images.td
 // (int_amdgcn_image_atomic_and_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
@@ -5388,27 +5405,27 @@ Node* match_int_amdgcn_image_atomic_and_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_dec_noret_i32, images.td
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_dec_noret_i32{number_ImageGfx9_1d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi, do_emit_10_operands_fc46};
+constexpr Rule rule_ImageGfx9_1d_dec_noret_i32{number_ImageGfx9_1d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi, do_emit_10_operands_no_def_fc46};
 
 // ImageGfx90a_1d_dec_noret_i32, images.td
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_dec_noret_i32{number_ImageGfx90a_1d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a, do_emit_9_operands_b4d4};
+constexpr Rule rule_ImageGfx90a_1d_dec_noret_i32{number_ImageGfx90a_1d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a, do_emit_9_operands_no_def_b4d4};
 
 // ImageGfx10_1d_dec_noret_i32, images.td
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_dec_noret_i32{number_ImageGfx10_1d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx10_1d_dec_noret_i32{number_ImageGfx10_1d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx11_1d_dec_noret_i32, images.td
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_dec_noret_i32{number_ImageGfx11_1d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx11_1d_dec_noret_i32{number_ImageGfx11_1d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx12_1d_dec_noret_i32, images.td
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_dec_noret_i32{number_ImageGfx12_1d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12, do_emit_9_operands_647a};
+constexpr Rule rule_ImageGfx12_1d_dec_noret_i32{number_ImageGfx12_1d_dec_noret_i32, inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12, do_emit_9_operands_no_def_647a};
 
 // ImageGfx9_1d_dec_i32, images.td
 // (int_amdgcn_image_atomic_dec_1d $value, $c0, $descriptor, 0, timm:$bits)
@@ -5501,27 +5518,27 @@ Node* match_int_amdgcn_image_atomic_dec_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_inc_noret_i32, images.td
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_inc_noret_i32{number_ImageGfx12_2d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12, do_emit_10_operands_265b};
+constexpr Rule rule_ImageGfx12_2d_inc_noret_i32{number_ImageGfx12_2d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12, do_emit_10_operands_no_def_265b};
 
 // ImageGfx9_2d_inc_noret_i32, images.td
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_inc_noret_i32{number_ImageGfx9_2d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_8a95};
+constexpr Rule rule_ImageGfx9_2d_inc_noret_i32{number_ImageGfx9_2d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_no_def_8a95};
 
 // ImageGfx90a_2d_inc_noret_i32, images.td
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_inc_noret_i32{number_ImageGfx90a_2d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_ed6f};
+constexpr Rule rule_ImageGfx90a_2d_inc_noret_i32{number_ImageGfx90a_2d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_ed6f};
 
 // ImageGfx10_2d_inc_noret_i32, images.td
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_inc_noret_i32{number_ImageGfx10_2d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx10_2d_inc_noret_i32{number_ImageGfx10_2d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx11_2d_inc_noret_i32, images.td
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_inc_noret_i32{number_ImageGfx11_2d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx11_2d_inc_noret_i32{number_ImageGfx11_2d_inc_noret_i32, inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx12_2d_inc_i32, images.td
 // (int_amdgcn_image_atomic_inc_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
@@ -5614,27 +5631,27 @@ Node* match_int_amdgcn_image_atomic_inc_2d(Selector& s, Node& n) {
 // ImageGfx12_2d_smin_noret_i32, images.td
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_smin_noret_i32{number_ImageGfx12_2d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12, do_emit_10_operands_265b};
+constexpr Rule rule_ImageGfx12_2d_smin_noret_i32{number_ImageGfx12_2d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12, do_emit_10_operands_no_def_265b};
 
 // ImageGfx9_2d_smin_noret_i32, images.td
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_smin_noret_i32{number_ImageGfx9_2d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_8a95};
+constexpr Rule rule_ImageGfx9_2d_smin_noret_i32{number_ImageGfx9_2d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_no_def_8a95};
 
 // ImageGfx90a_2d_smin_noret_i32, images.td
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_smin_noret_i32{number_ImageGfx90a_2d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_ed6f};
+constexpr Rule rule_ImageGfx90a_2d_smin_noret_i32{number_ImageGfx90a_2d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_ed6f};
 
 // ImageGfx10_2d_smin_noret_i32, images.td
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_smin_noret_i32{number_ImageGfx10_2d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx10_2d_smin_noret_i32{number_ImageGfx10_2d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx11_2d_smin_noret_i32, images.td
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_smin_noret_i32{number_ImageGfx11_2d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx11_2d_smin_noret_i32{number_ImageGfx11_2d_smin_noret_i32, inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx12_2d_smin_i32, images.td
 // (int_amdgcn_image_atomic_smin_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
@@ -5727,27 +5744,27 @@ Node* match_int_amdgcn_image_atomic_smin_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_sub_noret_i32, images.td
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_sub_noret_i32{number_ImageGfx9_1d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi, do_emit_10_operands_fc46};
+constexpr Rule rule_ImageGfx9_1d_sub_noret_i32{number_ImageGfx9_1d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi, do_emit_10_operands_no_def_fc46};
 
 // ImageGfx90a_1d_sub_noret_i32, images.td
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_sub_noret_i32{number_ImageGfx90a_1d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a, do_emit_9_operands_b4d4};
+constexpr Rule rule_ImageGfx90a_1d_sub_noret_i32{number_ImageGfx90a_1d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a, do_emit_9_operands_no_def_b4d4};
 
 // ImageGfx10_1d_sub_noret_i32, images.td
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_sub_noret_i32{number_ImageGfx10_1d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx10_1d_sub_noret_i32{number_ImageGfx10_1d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx11_1d_sub_noret_i32, images.td
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_sub_noret_i32{number_ImageGfx11_1d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx11_1d_sub_noret_i32{number_ImageGfx11_1d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx12_1d_sub_noret_i32, images.td
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_sub_noret_i32{number_ImageGfx12_1d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12, do_emit_9_operands_647a};
+constexpr Rule rule_ImageGfx12_1d_sub_noret_i32{number_ImageGfx12_1d_sub_noret_i32, inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12, do_emit_9_operands_no_def_647a};
 
 // ImageGfx9_1d_sub_i32, images.td
 // (int_amdgcn_image_atomic_sub_1d $value, $c0, $descriptor, 0, timm:$bits)
@@ -5840,27 +5857,27 @@ Node* match_int_amdgcn_image_atomic_sub_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_swap_noret_i32, images.td
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_swap_noret_i32{number_ImageGfx12_2d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12, do_emit_10_operands_265b};
+constexpr Rule rule_ImageGfx12_2d_swap_noret_i32{number_ImageGfx12_2d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12, do_emit_10_operands_no_def_265b};
 
 // ImageGfx9_2d_swap_noret_i32, images.td
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_swap_noret_i32{number_ImageGfx9_2d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_8a95};
+constexpr Rule rule_ImageGfx9_2d_swap_noret_i32{number_ImageGfx9_2d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_no_def_8a95};
 
 // ImageGfx90a_2d_swap_noret_i32, images.td
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_swap_noret_i32{number_ImageGfx90a_2d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_ed6f};
+constexpr Rule rule_ImageGfx90a_2d_swap_noret_i32{number_ImageGfx90a_2d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_ed6f};
 
 // ImageGfx10_2d_swap_noret_i32, images.td
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_swap_noret_i32{number_ImageGfx10_2d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx10_2d_swap_noret_i32{number_ImageGfx10_2d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx11_2d_swap_noret_i32, images.td
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_swap_noret_i32{number_ImageGfx11_2d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx11_2d_swap_noret_i32{number_ImageGfx11_2d_swap_noret_i32, inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx12_2d_swap_i32, images.td
 // (int_amdgcn_image_atomic_swap_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
@@ -5953,27 +5970,27 @@ Node* match_int_amdgcn_image_atomic_swap_2d(Selector& s, Node& n) {
 // ImageGfx12_2d_umax_noret_i32, images.td
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_umax_noret_i32{number_ImageGfx12_2d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12, do_emit_10_operands_265b};
+constexpr Rule rule_ImageGfx12_2d_umax_noret_i32{number_ImageGfx12_2d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12, do_emit_10_operands_no_def_265b};
 
 // ImageGfx9_2d_umax_noret_i32, images.td
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_umax_noret_i32{number_ImageGfx9_2d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_8a95};
+constexpr Rule rule_ImageGfx9_2d_umax_noret_i32{number_ImageGfx9_2d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_no_def_8a95};
 
 // ImageGfx90a_2d_umax_noret_i32, images.td
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_umax_noret_i32{number_ImageGfx90a_2d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_ed6f};
+constexpr Rule rule_ImageGfx90a_2d_umax_noret_i32{number_ImageGfx90a_2d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_ed6f};
 
 // ImageGfx10_2d_umax_noret_i32, images.td
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_umax_noret_i32{number_ImageGfx10_2d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx10_2d_umax_noret_i32{number_ImageGfx10_2d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx11_2d_umax_noret_i32, images.td
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_umax_noret_i32{number_ImageGfx11_2d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx11_2d_umax_noret_i32{number_ImageGfx11_2d_umax_noret_i32, inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx12_2d_umax_i32, images.td
 // (int_amdgcn_image_atomic_umax_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
@@ -6066,27 +6083,27 @@ Node* match_int_amdgcn_image_atomic_umax_2d(Selector& s, Node& n) {
 // ImageGfx12_2d_xor_noret_i32, images.td
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_xor_noret_i32{number_ImageGfx12_2d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12, do_emit_10_operands_265b};
+constexpr Rule rule_ImageGfx12_2d_xor_noret_i32{number_ImageGfx12_2d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12, do_emit_10_operands_no_def_265b};
 
 // ImageGfx9_2d_xor_noret_i32, images.td
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_xor_noret_i32{number_ImageGfx9_2d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_8a95};
+constexpr Rule rule_ImageGfx9_2d_xor_noret_i32{number_ImageGfx9_2d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_no_def_8a95};
 
 // ImageGfx90a_2d_xor_noret_i32, images.td
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_xor_noret_i32{number_ImageGfx90a_2d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_ed6f};
+constexpr Rule rule_ImageGfx90a_2d_xor_noret_i32{number_ImageGfx90a_2d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_ed6f};
 
 // ImageGfx10_2d_xor_noret_i32, images.td
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_xor_noret_i32{number_ImageGfx10_2d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx10_2d_xor_noret_i32{number_ImageGfx10_2d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx11_2d_xor_noret_i32, images.td
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_xor_noret_i32{number_ImageGfx11_2d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx11_2d_xor_noret_i32{number_ImageGfx11_2d_xor_noret_i32, inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx12_2d_xor_i32, images.td
 // (int_amdgcn_image_atomic_xor_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
@@ -6419,102 +6436,102 @@ Node* match_int_amdgcn_image_load_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_store_f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_store_f32{number_ImageGfx9_1d_store_f32, inst_IMAGE_STORE_V1_V1, do_emit_11_operands_0487};
+constexpr Rule rule_ImageGfx9_1d_store_f32{number_ImageGfx9_1d_store_f32, inst_IMAGE_STORE_V1_V1, do_emit_11_operands_no_def_0487};
 
 // ImageGfx90a_1d_store_f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_store_f32{number_ImageGfx90a_1d_store_f32, inst_IMAGE_STORE_V1_V1_gfx90a, do_emit_10_operands_241e};
+constexpr Rule rule_ImageGfx90a_1d_store_f32{number_ImageGfx90a_1d_store_f32, inst_IMAGE_STORE_V1_V1_gfx90a, do_emit_10_operands_no_def_241e};
 
 // ImageGfx10_1d_store_f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_store_f32{number_ImageGfx10_1d_store_f32, inst_IMAGE_STORE_V1_V1_gfx10, do_emit_12_operands_d1ea};
+constexpr Rule rule_ImageGfx10_1d_store_f32{number_ImageGfx10_1d_store_f32, inst_IMAGE_STORE_V1_V1_gfx10, do_emit_12_operands_no_def_d1ea};
 
 // ImageGfx11_1d_store_f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_store_f32{number_ImageGfx11_1d_store_f32, inst_IMAGE_STORE_V1_V1_gfx11, do_emit_12_operands_d1ea};
+constexpr Rule rule_ImageGfx11_1d_store_f32{number_ImageGfx11_1d_store_f32, inst_IMAGE_STORE_V1_V1_gfx11, do_emit_12_operands_no_def_d1ea};
 
 // ImageGfx12_1d_store_f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V1_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_store_f32{number_ImageGfx12_1d_store_f32, inst_IMAGE_STORE_V1_V1_gfx12, do_emit_10_operands_980f};
+constexpr Rule rule_ImageGfx12_1d_store_f32{number_ImageGfx12_1d_store_f32, inst_IMAGE_STORE_V1_V1_gfx12, do_emit_10_operands_no_def_980f};
 
 // ImageGfx9_1d_store_v2f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_store_v2f32{number_ImageGfx9_1d_store_v2f32, inst_IMAGE_STORE_V2_V1, do_emit_11_operands_0487};
+constexpr Rule rule_ImageGfx9_1d_store_v2f32{number_ImageGfx9_1d_store_v2f32, inst_IMAGE_STORE_V2_V1, do_emit_11_operands_no_def_0487};
 
 // ImageGfx90a_1d_store_v2f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_store_v2f32{number_ImageGfx90a_1d_store_v2f32, inst_IMAGE_STORE_V2_V1_gfx90a, do_emit_10_operands_241e};
+constexpr Rule rule_ImageGfx90a_1d_store_v2f32{number_ImageGfx90a_1d_store_v2f32, inst_IMAGE_STORE_V2_V1_gfx90a, do_emit_10_operands_no_def_241e};
 
 // ImageGfx10_1d_store_v2f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_store_v2f32{number_ImageGfx10_1d_store_v2f32, inst_IMAGE_STORE_V2_V1_gfx10, do_emit_12_operands_d1ea};
+constexpr Rule rule_ImageGfx10_1d_store_v2f32{number_ImageGfx10_1d_store_v2f32, inst_IMAGE_STORE_V2_V1_gfx10, do_emit_12_operands_no_def_d1ea};
 
 // ImageGfx11_1d_store_v2f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_store_v2f32{number_ImageGfx11_1d_store_v2f32, inst_IMAGE_STORE_V2_V1_gfx11, do_emit_12_operands_d1ea};
+constexpr Rule rule_ImageGfx11_1d_store_v2f32{number_ImageGfx11_1d_store_v2f32, inst_IMAGE_STORE_V2_V1_gfx11, do_emit_12_operands_no_def_d1ea};
 
 // ImageGfx12_1d_store_v2f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V2_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_store_v2f32{number_ImageGfx12_1d_store_v2f32, inst_IMAGE_STORE_V2_V1_gfx12, do_emit_10_operands_980f};
+constexpr Rule rule_ImageGfx12_1d_store_v2f32{number_ImageGfx12_1d_store_v2f32, inst_IMAGE_STORE_V2_V1_gfx12, do_emit_10_operands_no_def_980f};
 
 // ImageGfx9_1d_store_v3f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_store_v3f32{number_ImageGfx9_1d_store_v3f32, inst_IMAGE_STORE_V3_V1, do_emit_11_operands_0487};
+constexpr Rule rule_ImageGfx9_1d_store_v3f32{number_ImageGfx9_1d_store_v3f32, inst_IMAGE_STORE_V3_V1, do_emit_11_operands_no_def_0487};
 
 // ImageGfx90a_1d_store_v3f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_store_v3f32{number_ImageGfx90a_1d_store_v3f32, inst_IMAGE_STORE_V3_V1_gfx90a, do_emit_10_operands_241e};
+constexpr Rule rule_ImageGfx90a_1d_store_v3f32{number_ImageGfx90a_1d_store_v3f32, inst_IMAGE_STORE_V3_V1_gfx90a, do_emit_10_operands_no_def_241e};
 
 // ImageGfx10_1d_store_v3f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_store_v3f32{number_ImageGfx10_1d_store_v3f32, inst_IMAGE_STORE_V3_V1_gfx10, do_emit_12_operands_d1ea};
+constexpr Rule rule_ImageGfx10_1d_store_v3f32{number_ImageGfx10_1d_store_v3f32, inst_IMAGE_STORE_V3_V1_gfx10, do_emit_12_operands_no_def_d1ea};
 
 // ImageGfx11_1d_store_v3f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_store_v3f32{number_ImageGfx11_1d_store_v3f32, inst_IMAGE_STORE_V3_V1_gfx11, do_emit_12_operands_d1ea};
+constexpr Rule rule_ImageGfx11_1d_store_v3f32{number_ImageGfx11_1d_store_v3f32, inst_IMAGE_STORE_V3_V1_gfx11, do_emit_12_operands_no_def_d1ea};
 
 // ImageGfx12_1d_store_v3f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V3_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_store_v3f32{number_ImageGfx12_1d_store_v3f32, inst_IMAGE_STORE_V3_V1_gfx12, do_emit_10_operands_980f};
+constexpr Rule rule_ImageGfx12_1d_store_v3f32{number_ImageGfx12_1d_store_v3f32, inst_IMAGE_STORE_V3_V1_gfx12, do_emit_10_operands_no_def_980f};
 
 // ImageGfx9_1d_store_v4f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V1 $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_store_v4f32{number_ImageGfx9_1d_store_v4f32, inst_IMAGE_STORE_V4_V1, do_emit_11_operands_0487};
+constexpr Rule rule_ImageGfx9_1d_store_v4f32{number_ImageGfx9_1d_store_v4f32, inst_IMAGE_STORE_V4_V1, do_emit_11_operands_no_def_0487};
 
 // ImageGfx90a_1d_store_v4f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V1_gfx90a $value, $c0, $descriptor, $dmask, 1, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_store_v4f32{number_ImageGfx90a_1d_store_v4f32, inst_IMAGE_STORE_V4_V1_gfx90a, do_emit_10_operands_241e};
+constexpr Rule rule_ImageGfx90a_1d_store_v4f32{number_ImageGfx90a_1d_store_v4f32, inst_IMAGE_STORE_V4_V1_gfx90a, do_emit_10_operands_no_def_241e};
 
 // ImageGfx10_1d_store_v4f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V1_gfx10 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_store_v4f32{number_ImageGfx10_1d_store_v4f32, inst_IMAGE_STORE_V4_V1_gfx10, do_emit_12_operands_d1ea};
+constexpr Rule rule_ImageGfx10_1d_store_v4f32{number_ImageGfx10_1d_store_v4f32, inst_IMAGE_STORE_V4_V1_gfx10, do_emit_12_operands_no_def_d1ea};
 
 // ImageGfx11_1d_store_v4f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V1_gfx11 $value, $c0, $descriptor, $dmask, 0, 1, (extract_cpol $bits), 0, 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_store_v4f32{number_ImageGfx11_1d_store_v4f32, inst_IMAGE_STORE_V4_V1_gfx11, do_emit_12_operands_d1ea};
+constexpr Rule rule_ImageGfx11_1d_store_v4f32{number_ImageGfx11_1d_store_v4f32, inst_IMAGE_STORE_V4_V1_gfx11, do_emit_12_operands_no_def_d1ea};
 
 // ImageGfx12_1d_store_v4f32, images.td
 // (int_amdgcn_image_store_1d $value, timm:$dmask, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_STORE_V4_V1_gfx12 $value, $c0, $descriptor, $dmask, 0, (extract_cpol $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_store_v4f32{number_ImageGfx12_1d_store_v4f32, inst_IMAGE_STORE_V4_V1_gfx12, do_emit_10_operands_980f};
+constexpr Rule rule_ImageGfx12_1d_store_v4f32{number_ImageGfx12_1d_store_v4f32, inst_IMAGE_STORE_V4_V1_gfx12, do_emit_10_operands_no_def_980f};
 
 Node* match_int_amdgcn_image_store_1d(Selector& s, Node& n) {
   switch (n[0].type) {
@@ -6684,12 +6701,12 @@ Node* match_int_amdgcn_lds_param_load(Selector& s, Node& n) {
 // BufferRawConstant_dec_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_dec_noret_i32{number_BufferRawConstant_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_dec_noret_i32{number_BufferRawConstant_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_dec_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_dec_noret_i32{number_Gfx12BufferRawConstant_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_dec_noret_i32{number_Gfx12BufferRawConstant_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_dec_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -6704,12 +6721,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_dec_i32{number_Gfx12BufferRawConstant
 // BufferRaw_dec_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_dec_noret_i32{number_BufferRaw_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_dec_noret_i32{number_BufferRaw_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_dec_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_dec_noret_i32{number_Gfx12BufferRaw_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_dec_noret_i32{number_Gfx12BufferRaw_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_dec_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -6794,12 +6811,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_dec_i32_i32_imm_67f6(Selector& s, Node&
 // BufferRawConstant_dec_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_dec_noret_i64{number_BufferRawConstant_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_dec_noret_i64{number_BufferRawConstant_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_dec_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_dec_noret_i64{number_Gfx12BufferRawConstant_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_dec_noret_i64{number_Gfx12BufferRawConstant_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_dec_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -6814,12 +6831,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_dec_i64{number_Gfx12BufferRawConstant
 // BufferRaw_dec_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_dec_noret_i64{number_BufferRaw_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_dec_noret_i64{number_BufferRaw_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_dec_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_dec_noret_i64{number_Gfx12BufferRaw_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_dec_noret_i64{number_Gfx12BufferRaw_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_dec_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_dec $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -6922,12 +6939,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_dec(Selector& s, Node& n) {
 // BufferRawConstant_fmax_noret_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_fmax_noret_f32{number_BufferRawConstant_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_fmax_noret_f32{number_BufferRawConstant_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_fmax_noret_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_fmax_noret_f32{number_Gfx12BufferRawConstant_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_fmax_noret_f32{number_Gfx12BufferRawConstant_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_fmax_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -6942,12 +6959,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_fmax_f32{number_Gfx12BufferRawConstan
 // BufferRaw_fmax_noret_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_fmax_noret_f32{number_BufferRaw_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_fmax_noret_f32{number_BufferRaw_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_fmax_noret_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_fmax_noret_f32{number_Gfx12BufferRaw_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_fmax_noret_f32{number_Gfx12BufferRaw_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_fmax_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fmax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -7041,12 +7058,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_fmax(Selector& s, Node& n) {
 // BufferRawConstant_inc_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_inc_noret_i32{number_BufferRawConstant_inc_noret_i32, inst_BUFFER_ATOMIC_INC_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_inc_noret_i32{number_BufferRawConstant_inc_noret_i32, inst_BUFFER_ATOMIC_INC_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_inc_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_inc_noret_i32{number_Gfx12BufferRawConstant_inc_noret_i32, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_inc_noret_i32{number_Gfx12BufferRawConstant_inc_noret_i32, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_inc_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -7061,12 +7078,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_inc_i32{number_Gfx12BufferRawConstant
 // BufferRaw_inc_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_inc_noret_i32{number_BufferRaw_inc_noret_i32, inst_BUFFER_ATOMIC_INC_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_inc_noret_i32{number_BufferRaw_inc_noret_i32, inst_BUFFER_ATOMIC_INC_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_inc_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_inc_noret_i32{number_Gfx12BufferRaw_inc_noret_i32, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_inc_noret_i32{number_Gfx12BufferRaw_inc_noret_i32, inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_inc_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -7151,12 +7168,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_inc_i32_i32_imm_67f6(Selector& s, Node&
 // BufferRawConstant_inc_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_inc_noret_i64{number_BufferRawConstant_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_inc_noret_i64{number_BufferRawConstant_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_inc_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_inc_noret_i64{number_Gfx12BufferRawConstant_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_inc_noret_i64{number_Gfx12BufferRawConstant_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_inc_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -7171,12 +7188,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_inc_i64{number_Gfx12BufferRawConstant
 // BufferRaw_inc_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_inc_noret_i64{number_BufferRaw_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_inc_noret_i64{number_BufferRaw_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_inc_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_inc_noret_i64{number_Gfx12BufferRaw_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_inc_noret_i64{number_Gfx12BufferRaw_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_inc_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_inc $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -7279,12 +7296,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_inc(Selector& s, Node& n) {
 // BufferRawConstant_or_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_or_noret_i32{number_BufferRawConstant_or_noret_i32, inst_BUFFER_ATOMIC_OR_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_or_noret_i32{number_BufferRawConstant_or_noret_i32, inst_BUFFER_ATOMIC_OR_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_or_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_or_noret_i32{number_Gfx12BufferRawConstant_or_noret_i32, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_or_noret_i32{number_Gfx12BufferRawConstant_or_noret_i32, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_or_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -7299,12 +7316,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_or_i32{number_Gfx12BufferRawConstant_
 // BufferRaw_or_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_or_noret_i32{number_BufferRaw_or_noret_i32, inst_BUFFER_ATOMIC_OR_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_or_noret_i32{number_BufferRaw_or_noret_i32, inst_BUFFER_ATOMIC_OR_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_or_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_or_noret_i32{number_Gfx12BufferRaw_or_noret_i32, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_or_noret_i32{number_Gfx12BufferRaw_or_noret_i32, inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_or_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -7389,12 +7406,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_or_i32_i32_imm_67f6(Selector& s, Node& 
 // BufferRawConstant_or_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_or_noret_i64{number_BufferRawConstant_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_or_noret_i64{number_BufferRawConstant_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_or_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_or_noret_i64{number_Gfx12BufferRawConstant_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_or_noret_i64{number_Gfx12BufferRawConstant_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_or_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -7409,12 +7426,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_or_i64{number_Gfx12BufferRawConstant_
 // BufferRaw_or_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_or_noret_i64{number_BufferRaw_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_or_noret_i64{number_BufferRaw_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_or_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_or_noret_i64{number_Gfx12BufferRaw_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_or_noret_i64{number_Gfx12BufferRaw_or_noret_i64, inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_or_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_or $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -7517,12 +7534,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_or(Selector& s, Node& n) {
 // BufferRawConstant_smin_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_smin_noret_i32{number_BufferRawConstant_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_smin_noret_i32{number_BufferRawConstant_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_smin_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smin_noret_i32{number_Gfx12BufferRawConstant_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_smin_noret_i32{number_Gfx12BufferRawConstant_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_smin_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -7537,12 +7554,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_smin_i32{number_Gfx12BufferRawConstan
 // BufferRaw_smin_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_smin_noret_i32{number_BufferRaw_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_smin_noret_i32{number_BufferRaw_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_smin_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smin_noret_i32{number_Gfx12BufferRaw_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_smin_noret_i32{number_Gfx12BufferRaw_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_smin_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -7627,12 +7644,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_smin_i32_i32_imm_67f6(Selector& s, Node
 // BufferRawConstant_smin_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_smin_noret_i64{number_BufferRawConstant_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_smin_noret_i64{number_BufferRawConstant_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_smin_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smin_noret_i64{number_Gfx12BufferRawConstant_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_smin_noret_i64{number_Gfx12BufferRawConstant_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_smin_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -7647,12 +7664,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_smin_i64{number_Gfx12BufferRawConstan
 // BufferRaw_smin_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_smin_noret_i64{number_BufferRaw_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_smin_noret_i64{number_BufferRaw_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_smin_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smin_noret_i64{number_Gfx12BufferRaw_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_smin_noret_i64{number_Gfx12BufferRaw_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_smin_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -7755,12 +7772,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_smin(Selector& s, Node& n) {
 // BufferRawConstant_umin_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_umin_noret_i32{number_BufferRawConstant_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_umin_noret_i32{number_BufferRawConstant_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_umin_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umin_noret_i32{number_Gfx12BufferRawConstant_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_umin_noret_i32{number_Gfx12BufferRawConstant_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_umin_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -7775,12 +7792,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_umin_i32{number_Gfx12BufferRawConstan
 // BufferRaw_umin_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_umin_noret_i32{number_BufferRaw_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_umin_noret_i32{number_BufferRaw_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_umin_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umin_noret_i32{number_Gfx12BufferRaw_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_umin_noret_i32{number_Gfx12BufferRaw_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_umin_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -7865,12 +7882,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_umin_i32_i32_imm_67f6(Selector& s, Node
 // BufferRawConstant_umin_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_umin_noret_i64{number_BufferRawConstant_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_umin_noret_i64{number_BufferRawConstant_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_umin_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umin_noret_i64{number_Gfx12BufferRawConstant_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_umin_noret_i64{number_Gfx12BufferRawConstant_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_umin_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -7885,12 +7902,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_umin_i64{number_Gfx12BufferRawConstan
 // BufferRaw_umin_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_umin_noret_i64{number_BufferRaw_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_umin_noret_i64{number_BufferRaw_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_umin_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umin_noret_i64{number_Gfx12BufferRaw_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_umin_noret_i64{number_Gfx12BufferRaw_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_umin_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -7993,12 +8010,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_umin(Selector& s, Node& n) {
 // BufferRawConstant_xor_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_xor_noret_i32{number_BufferRawConstant_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_xor_noret_i32{number_BufferRawConstant_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_xor_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_xor_noret_i32{number_Gfx12BufferRawConstant_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_xor_noret_i32{number_Gfx12BufferRawConstant_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_xor_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -8013,12 +8030,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_xor_i32{number_Gfx12BufferRawConstant
 // BufferRaw_xor_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_xor_noret_i32{number_BufferRaw_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_xor_noret_i32{number_BufferRaw_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_xor_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_xor_noret_i32{number_Gfx12BufferRaw_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_xor_noret_i32{number_Gfx12BufferRaw_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_xor_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -8103,12 +8120,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_xor_i32_i32_imm_67f6(Selector& s, Node&
 // BufferRawConstant_xor_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_xor_noret_i64{number_BufferRawConstant_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_xor_noret_i64{number_BufferRawConstant_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_xor_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_xor_noret_i64{number_Gfx12BufferRawConstant_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_xor_noret_i64{number_Gfx12BufferRawConstant_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_xor_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -8123,12 +8140,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_xor_i64{number_Gfx12BufferRawConstant
 // BufferRaw_xor_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_xor_noret_i64{number_BufferRaw_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_xor_noret_i64{number_BufferRaw_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_xor_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_xor_noret_i64{number_Gfx12BufferRaw_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_xor_noret_i64{number_Gfx12BufferRaw_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_xor_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_xor $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -8231,7 +8248,7 @@ Node* match_int_amdgcn_raw_buffer_atomic_xor(Selector& s, Node& n) {
 // Barrier, fences.td
 // int_amdgcn_s_barrier
 // => (S_BARRIER)
-constexpr Rule rule_Barrier{number_Barrier, inst_S_BARRIER, do_emit_0_operands_773e};
+constexpr Rule rule_Barrier{number_Barrier, inst_S_BARRIER, do_emit_0_operands_no_def_773e};
 
 Node* match_int_amdgcn_s_barrier(Selector& s, Node& n) {
   if (!slt(10ull, s.answer(ask_getGeneration), 32)) {
@@ -8243,37 +8260,37 @@ Node* match_int_amdgcn_s_barrier(Selector& s, Node& n) {
 // BufferStructConstant_cmpswap_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_IDXEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_cmpswap_noret_i32{number_BufferStructConstant_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_IDXEN, do_emit_REG_SEQUENCE_5738};
+constexpr Rule rule_BufferStructConstant_cmpswap_noret_i32{number_BufferStructConstant_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_IDXEN, do_emit_REG_SEQUENCE_no_def_5738};
 
 // Gfx12BufferStructConstant_cmpswap_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_noret_i32{number_Gfx12BufferStructConstant_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN, do_emit_REG_SEQUENCE_5738};
+constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_noret_i32{number_Gfx12BufferStructConstant_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN, do_emit_REG_SEQUENCE_no_def_5738};
 
 // BufferStructConstant_cmpswap_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_BufferStructConstant_cmpswap_i32{number_BufferStructConstant_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_92c5};
+constexpr Rule rule_BufferStructConstant_cmpswap_i32{number_BufferStructConstant_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_simple_92c5};
 
 // Gfx12BufferStructConstant_cmpswap_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_i32{number_Gfx12BufferStructConstant_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_1ede};
+constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_i32{number_Gfx12BufferStructConstant_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_simple_1ede};
 
 // BufferStruct_cmpswap_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_BOTHEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_cmpswap_noret_i32{number_BufferStruct_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN, do_emit_REG_SEQUENCE_9515};
+constexpr Rule rule_BufferStruct_cmpswap_noret_i32{number_BufferStruct_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN, do_emit_REG_SEQUENCE_no_def_9515};
 
 // Gfx12BufferStruct_cmpswap_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_cmpswap_noret_i32{number_Gfx12BufferStruct_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_9515};
+constexpr Rule rule_Gfx12BufferStruct_cmpswap_noret_i32{number_Gfx12BufferStruct_cmpswap_noret_i32, inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_9515};
 
 // BufferStruct_cmpswap_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0)
-constexpr Rule rule_BufferStruct_cmpswap_i32{number_BufferStruct_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_b3d7};
+constexpr Rule rule_BufferStruct_cmpswap_i32{number_BufferStruct_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_simple_b3d7};
 
 // Gfx12BufferStruct_cmpswap_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -8353,17 +8370,17 @@ Node* match_int_amdgcn_struct_buffer_atomic_cmpswap_i32_i32_imm_a19a(Selector& s
 // BufferStructConstant_cmpswap_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_IDXEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_cmpswap_noret_i64{number_BufferStructConstant_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN, do_emit_REG_SEQUENCE_a198};
+constexpr Rule rule_BufferStructConstant_cmpswap_noret_i64{number_BufferStructConstant_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN, do_emit_REG_SEQUENCE_no_def_a198};
 
 // Gfx12BufferStructConstant_cmpswap_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_noret_i64{number_Gfx12BufferStructConstant_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN, do_emit_REG_SEQUENCE_a198};
+constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_noret_i64{number_Gfx12BufferStructConstant_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN, do_emit_REG_SEQUENCE_no_def_a198};
 
 // BufferStructConstant_cmpswap_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), $index, $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_BufferStructConstant_cmpswap_i64{number_BufferStructConstant_cmpswap_i64, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_644d};
+constexpr Rule rule_BufferStructConstant_cmpswap_i64{number_BufferStructConstant_cmpswap_i64, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_simple_644d};
 
 // Gfx12BufferStructConstant_cmpswap_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -8373,17 +8390,17 @@ constexpr Rule rule_Gfx12BufferStructConstant_cmpswap_i64{number_Gfx12BufferStru
 // BufferStruct_cmpswap_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_cmpswap_noret_i64{number_BufferStruct_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN, do_emit_REG_SEQUENCE_576b};
+constexpr Rule rule_BufferStruct_cmpswap_noret_i64{number_BufferStruct_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN, do_emit_REG_SEQUENCE_no_def_576b};
 
 // Gfx12BufferStruct_cmpswap_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_cmpswap_noret_i64{number_Gfx12BufferStruct_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_576b};
+constexpr Rule rule_Gfx12BufferStruct_cmpswap_noret_i64{number_Gfx12BufferStruct_cmpswap_noret_i64, inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_576b};
 
 // BufferStruct_cmpswap_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (EXTRACT_SUBREG (BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN (REG_SEQUENCE VReg_128, $value, sub0_sub1, $expected, sub2_sub3), (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_set_glc $bits)), sub0_sub1)
-constexpr Rule rule_BufferStruct_cmpswap_i64{number_BufferStruct_cmpswap_i64, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_8d15};
+constexpr Rule rule_BufferStruct_cmpswap_i64{number_BufferStruct_cmpswap_i64, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_simple_8d15};
 
 // Gfx12BufferStruct_cmpswap_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_cmpswap $value, $expected, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -8481,12 +8498,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_cmpswap(Selector& s, Node& n) {
 // BufferStructConstant_dec_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_dec_noret_i32{number_BufferStructConstant_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_dec_noret_i32{number_BufferStructConstant_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_dec_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_dec_noret_i32{number_Gfx12BufferStructConstant_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_dec_noret_i32{number_Gfx12BufferStructConstant_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_dec_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -8501,12 +8518,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_dec_i32{number_Gfx12BufferStructCo
 // BufferStruct_dec_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_dec_noret_i32{number_BufferStruct_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_dec_noret_i32{number_BufferStruct_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_dec_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_dec_noret_i32{number_Gfx12BufferStruct_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_dec_noret_i32{number_Gfx12BufferStruct_dec_noret_i32, inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_dec_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -8591,12 +8608,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_dec_i32_i32_imm_f7f8(Selector& s, No
 // BufferStructConstant_dec_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_dec_noret_i64{number_BufferStructConstant_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_dec_noret_i64{number_BufferStructConstant_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_dec_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_dec_noret_i64{number_Gfx12BufferStructConstant_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_dec_noret_i64{number_Gfx12BufferStructConstant_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_dec_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -8611,12 +8628,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_dec_i64{number_Gfx12BufferStructCo
 // BufferStruct_dec_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_dec_noret_i64{number_BufferStruct_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_dec_noret_i64{number_BufferStruct_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_dec_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_dec_noret_i64{number_Gfx12BufferStruct_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_dec_noret_i64{number_Gfx12BufferStruct_dec_noret_i64, inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_dec_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_dec $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -8719,12 +8736,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_dec(Selector& s, Node& n) {
 // BufferStructConstant_fmax_noret_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_fmax_noret_f32{number_BufferStructConstant_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_fmax_noret_f32{number_BufferStructConstant_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_fmax_noret_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_fmax_noret_f32{number_Gfx12BufferStructConstant_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_fmax_noret_f32{number_Gfx12BufferStructConstant_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_fmax_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -8739,12 +8756,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_fmax_f32{number_Gfx12BufferStructC
 // BufferStruct_fmax_noret_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_fmax_noret_f32{number_BufferStruct_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_fmax_noret_f32{number_BufferStruct_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_fmax_noret_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_fmax_noret_f32{number_Gfx12BufferStruct_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_fmax_noret_f32{number_Gfx12BufferStruct_fmax_noret_f32, inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_fmax_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fmax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -8838,12 +8855,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_fmax(Selector& s, Node& n) {
 // BufferStructConstant_inc_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_inc_noret_i32{number_BufferStructConstant_inc_noret_i32, inst_BUFFER_ATOMIC_INC_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_inc_noret_i32{number_BufferStructConstant_inc_noret_i32, inst_BUFFER_ATOMIC_INC_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_inc_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_inc_noret_i32{number_Gfx12BufferStructConstant_inc_noret_i32, inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_inc_noret_i32{number_Gfx12BufferStructConstant_inc_noret_i32, inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_inc_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -8858,12 +8875,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_inc_i32{number_Gfx12BufferStructCo
 // BufferStruct_inc_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_inc_noret_i32{number_BufferStruct_inc_noret_i32, inst_BUFFER_ATOMIC_INC_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_inc_noret_i32{number_BufferStruct_inc_noret_i32, inst_BUFFER_ATOMIC_INC_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_inc_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_inc_noret_i32{number_Gfx12BufferStruct_inc_noret_i32, inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_inc_noret_i32{number_Gfx12BufferStruct_inc_noret_i32, inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_inc_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -8948,12 +8965,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_inc_i32_i32_imm_f7f8(Selector& s, No
 // BufferStructConstant_inc_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_inc_noret_i64{number_BufferStructConstant_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_inc_noret_i64{number_BufferStructConstant_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_inc_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_inc_noret_i64{number_Gfx12BufferStructConstant_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_inc_noret_i64{number_Gfx12BufferStructConstant_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_inc_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -8968,12 +8985,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_inc_i64{number_Gfx12BufferStructCo
 // BufferStruct_inc_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_inc_noret_i64{number_BufferStruct_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_inc_noret_i64{number_BufferStruct_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_inc_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_inc_noret_i64{number_Gfx12BufferStruct_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_inc_noret_i64{number_Gfx12BufferStruct_inc_noret_i64, inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_inc_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_inc $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -9076,12 +9093,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_inc(Selector& s, Node& n) {
 // BufferStructConstant_smin_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_smin_noret_i32{number_BufferStructConstant_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_smin_noret_i32{number_BufferStructConstant_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_smin_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_smin_noret_i32{number_Gfx12BufferStructConstant_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_smin_noret_i32{number_Gfx12BufferStructConstant_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_smin_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -9096,12 +9113,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_smin_i32{number_Gfx12BufferStructC
 // BufferStruct_smin_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_smin_noret_i32{number_BufferStruct_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_smin_noret_i32{number_BufferStruct_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_smin_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_smin_noret_i32{number_Gfx12BufferStruct_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_smin_noret_i32{number_Gfx12BufferStruct_smin_noret_i32, inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_smin_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -9186,12 +9203,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_smin_i32_i32_imm_f7f8(Selector& s, N
 // BufferStructConstant_smin_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_smin_noret_i64{number_BufferStructConstant_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_smin_noret_i64{number_BufferStructConstant_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_smin_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_smin_noret_i64{number_Gfx12BufferStructConstant_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_smin_noret_i64{number_Gfx12BufferStructConstant_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_smin_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -9206,12 +9223,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_smin_i64{number_Gfx12BufferStructC
 // BufferStruct_smin_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_smin_noret_i64{number_BufferStruct_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_smin_noret_i64{number_BufferStruct_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_smin_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_smin_noret_i64{number_Gfx12BufferStruct_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_smin_noret_i64{number_Gfx12BufferStruct_smin_noret_i64, inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_smin_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -9314,12 +9331,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_smin(Selector& s, Node& n) {
 // BufferStructConstant_umin_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_umin_noret_i32{number_BufferStructConstant_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_umin_noret_i32{number_BufferStructConstant_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_umin_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_umin_noret_i32{number_Gfx12BufferStructConstant_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_umin_noret_i32{number_Gfx12BufferStructConstant_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_umin_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -9334,12 +9351,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_umin_i32{number_Gfx12BufferStructC
 // BufferStruct_umin_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_umin_noret_i32{number_BufferStruct_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_umin_noret_i32{number_BufferStruct_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_umin_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_umin_noret_i32{number_Gfx12BufferStruct_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_umin_noret_i32{number_Gfx12BufferStruct_umin_noret_i32, inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_umin_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -9424,12 +9441,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_umin_i32_i32_imm_f7f8(Selector& s, N
 // BufferStructConstant_umin_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_umin_noret_i64{number_BufferStructConstant_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_umin_noret_i64{number_BufferStructConstant_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_umin_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_umin_noret_i64{number_Gfx12BufferStructConstant_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_umin_noret_i64{number_Gfx12BufferStructConstant_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_umin_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -9444,12 +9461,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_umin_i64{number_Gfx12BufferStructC
 // BufferStruct_umin_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_umin_noret_i64{number_BufferStruct_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_umin_noret_i64{number_BufferStruct_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_umin_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_umin_noret_i64{number_Gfx12BufferStruct_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_umin_noret_i64{number_Gfx12BufferStruct_umin_noret_i64, inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_umin_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -9552,12 +9569,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_umin(Selector& s, Node& n) {
 // BufferStructConstant_xor_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_xor_noret_i32{number_BufferStructConstant_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_xor_noret_i32{number_BufferStructConstant_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_xor_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_xor_noret_i32{number_Gfx12BufferStructConstant_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_xor_noret_i32{number_Gfx12BufferStructConstant_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_xor_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -9572,12 +9589,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_xor_i32{number_Gfx12BufferStructCo
 // BufferStruct_xor_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_xor_noret_i32{number_BufferStruct_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_xor_noret_i32{number_BufferStruct_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_xor_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_xor_noret_i32{number_Gfx12BufferStruct_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_xor_noret_i32{number_Gfx12BufferStruct_xor_noret_i32, inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_xor_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -9662,12 +9679,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_xor_i32_i32_imm_f7f8(Selector& s, No
 // BufferStructConstant_xor_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_xor_noret_i64{number_BufferStructConstant_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_xor_noret_i64{number_BufferStructConstant_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_xor_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_xor_noret_i64{number_Gfx12BufferStructConstant_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_xor_noret_i64{number_Gfx12BufferStructConstant_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_xor_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -9682,12 +9699,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_xor_i64{number_Gfx12BufferStructCo
 // BufferStruct_xor_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_xor_noret_i64{number_BufferStruct_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_xor_noret_i64{number_BufferStruct_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_xor_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_xor_noret_i64{number_Gfx12BufferStruct_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_xor_noret_i64{number_Gfx12BufferStruct_xor_noret_i64, inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_xor_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_xor $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -9790,12 +9807,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_xor(Selector& s, Node& n) {
 // Sparse_F16_16X16X32_F16_v8f16, matrices.td
 // (int_amdgcn_swmmac_f16_16x16x32_f16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F16_16X16X32_F16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F16_16X16X32_F16_v8f16{number_Sparse_F16_16X16X32_F16_v8f16, inst_V_SWMMAC_F16_16X16X32_F16_w32_twoaddr, do_emit_9_operands_1e9c};
+constexpr Rule rule_Sparse_F16_16X16X32_F16_v8f16{number_Sparse_F16_16X16X32_F16_v8f16, inst_V_SWMMAC_F16_16X16X32_F16_w32_twoaddr, do_emit_9_operands_simple_1e9c};
 
 // Sparse_F16_16X16X32_F16_v4f16, matrices.td
 // (int_amdgcn_swmmac_f16_16x16x32_f16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F16_16X16X32_F16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F16_16X16X32_F16_v4f16{number_Sparse_F16_16X16X32_F16_v4f16, inst_V_SWMMAC_F16_16X16X32_F16_w64_twoaddr, do_emit_9_operands_1e9c};
+constexpr Rule rule_Sparse_F16_16X16X32_F16_v4f16{number_Sparse_F16_16X16X32_F16_v4f16, inst_V_SWMMAC_F16_16X16X32_F16_w64_twoaddr, do_emit_9_operands_simple_1e9c};
 
 Node* match_int_amdgcn_swmmac_f16_16x16x32_f16(Selector& s, Node& n) {
   Outputs n3_SWMMACIndex16;
@@ -9826,12 +9843,12 @@ Node* match_int_amdgcn_swmmac_f16_16x16x32_f16(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_BF16_v8f32, matrices.td
 // (int_amdgcn_swmmac_f32_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF16_v8f32{number_Sparse_F32_16X16X32_BF16_v8f32, inst_V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr, do_emit_9_operands_1e9c};
+constexpr Rule rule_Sparse_F32_16X16X32_BF16_v8f32{number_Sparse_F32_16X16X32_BF16_v8f32, inst_V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr, do_emit_9_operands_simple_1e9c};
 
 // Sparse_F32_16X16X32_BF16_v4f32, matrices.td
 // (int_amdgcn_swmmac_f32_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF16_v4f32{number_Sparse_F32_16X16X32_BF16_v4f32, inst_V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr, do_emit_9_operands_1e9c};
+constexpr Rule rule_Sparse_F32_16X16X32_BF16_v4f32{number_Sparse_F32_16X16X32_BF16_v4f32, inst_V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr, do_emit_9_operands_simple_1e9c};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_bf16(Selector& s, Node& n) {
   Outputs n3_SWMMACIndex16;
@@ -9862,12 +9879,12 @@ Node* match_int_amdgcn_swmmac_f32_16x16x32_bf16(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_BF8_FP8_v8f32, matrices.td
 // (int_amdgcn_swmmac_f32_16x16x32_bf8_fp8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v8f32{number_Sparse_F32_16X16X32_BF8_FP8_v8f32, inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr, do_emit_5_operands_cdff};
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v8f32{number_Sparse_F32_16X16X32_BF8_FP8_v8f32, inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr, do_emit_inputs};
 
 // Sparse_F32_16X16X32_BF8_FP8_v4f32, matrices.td
 // (int_amdgcn_swmmac_f32_16x16x32_bf8_fp8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v4f32{number_Sparse_F32_16X16X32_BF8_FP8_v4f32, inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr, do_emit_5_operands_cdff};
+constexpr Rule rule_Sparse_F32_16X16X32_BF8_FP8_v4f32{number_Sparse_F32_16X16X32_BF8_FP8_v4f32, inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr, do_emit_inputs};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8(Selector& s, Node& n) {
   Outputs n3_SWMMACIndex16;
@@ -9898,12 +9915,12 @@ Node* match_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8(Selector& s, Node& n) {
 // Sparse_I32_16X16X32_IU4_v8i32, matrices.td
 // (int_amdgcn_swmmac_i32_16x16x32_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
 // => (V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X32_IU4_v8i32{number_Sparse_I32_16X16X32_IU4_v8i32, inst_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr, do_emit_9_operands_f449};
+constexpr Rule rule_Sparse_I32_16X16X32_IU4_v8i32{number_Sparse_I32_16X16X32_IU4_v8i32, inst_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr, do_emit_inputs};
 
 // Sparse_I32_16X16X32_IU4_v4i32, matrices.td
 // (int_amdgcn_swmmac_i32_16x16x32_iu4 timm:$asigned, $a, timm:$bsigned, $b, $sum, (SWMMACIndex16 $indices, $key), timm:$clamp)
 // => (V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr (SignedElements $asigned), $a, (SignedElements $bsigned), $b, $sum, $indices, $key, $clamp)
-constexpr Rule rule_Sparse_I32_16X16X32_IU4_v4i32{number_Sparse_I32_16X16X32_IU4_v4i32, inst_V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr, do_emit_9_operands_f449};
+constexpr Rule rule_Sparse_I32_16X16X32_IU4_v4i32{number_Sparse_I32_16X16X32_IU4_v4i32, inst_V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr, do_emit_inputs};
 
 Node* match_int_amdgcn_swmmac_i32_16x16x32_iu4(Selector& s, Node& n) {
   Outputs n5_SWMMACIndex16;
@@ -9915,7 +9932,7 @@ Node* match_int_amdgcn_swmmac_i32_16x16x32_iu4(Selector& s, Node& n) {
         !(s.answer(ask_isWave32) == 0ull) && guard_SignedElements(s, n[0]) &&
         guard_SignedElements(s, n[2]) &&
         match_SWMMACIndex16_i32(s, n[5], n5_SWMMACIndex16)) {
-      return choose_8_inputs_SWMMACIndex16_7db3(s, n, rule_Sparse_I32_16X16X32_IU4_v8i32, n5_SWMMACIndex16);
+      return choose_9_inputs_SWMMACIndex16_1e9d(s, n, rule_Sparse_I32_16X16X32_IU4_v8i32, n5_SWMMACIndex16);
     }
     break;
   case vt_v4i32:
@@ -9925,7 +9942,7 @@ Node* match_int_amdgcn_swmmac_i32_16x16x32_iu4(Selector& s, Node& n) {
         !(s.answer(ask_isWave64) == 0ull) && guard_SignedElements(s, n[0]) &&
         guard_SignedElements(s, n[2]) &&
         match_SWMMACIndex16_i32(s, n[5], n5_SWMMACIndex16)) {
-      return choose_8_inputs_SWMMACIndex16_7db3(s, n, rule_Sparse_I32_16X16X32_IU4_v4i32, n5_SWMMACIndex16);
+      return choose_9_inputs_SWMMACIndex16_1e9d(s, n, rule_Sparse_I32_16X16X32_IU4_v4i32, n5_SWMMACIndex16);
     }
     break;
   default:

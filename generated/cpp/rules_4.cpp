@@ -29,7 +29,6 @@ SHARED Node* choose_2_inputs_625e(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_7388(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_7dcb(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_85f8(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_2_inputs_9b9f(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_DS1Addr1Offset_5d82(Selector& s, Node& n, Rule rule, const Outputs& n0_DS1Addr1Offset);
 SHARED Node* choose_2_inputs_FlatOffset_a66e(Selector& s, Node& n, Rule rule, const Outputs& n0_FlatOffset);
 SHARED Node* choose_2_inputs_GlobalOffset_dbc3(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalOffset);
@@ -40,15 +39,18 @@ SHARED Node* choose_2_inputs_ScratchSAddr_e674(Selector& s, Node& n, Rule rule, 
 SHARED Node* choose_2_inputs_VOP3Mods_3499(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods);
 SHARED Node* choose_2_inputs_VOP3PMods_e5ea(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods);
 SHARED Node* choose_2_inputs_a12a(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_2_inputs_a48a(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_a7a1(Selector& s, Node& n, Rule rule);
-SHARED Node* choose_2_inputs_d65c(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_da0c(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_ee55(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_2_inputs_f853(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_2_inputs_f8fe(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_09cc(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_0ff8(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_207c(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_57d9(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_5fdc(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_6277(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_7ba6(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8374(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8400(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_8c64(Selector& s, Node& n, Rule rule);
@@ -68,9 +70,13 @@ SHARED Node* choose_3_inputs_VOP3Mods_6e69(Selector& s, Node& n, Rule rule, cons
 SHARED Node* choose_3_inputs_VOP3Mods_dcaa(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods);
 SHARED Node* choose_3_inputs_VOP3PMods_23fa(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods);
 SHARED Node* choose_3_inputs_a075(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_b184(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_b3f1(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_b468(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_b4f6(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_bea6(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_c0f3(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_3_inputs_c8ae(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_dada(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_db55(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_3_inputs_f824(Selector& s, Node& n, Rule rule);
@@ -80,9 +86,11 @@ SHARED Node* choose_4_inputs_7677(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_4_inputs_GlobalSAddr_13b6(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr);
 SHARED Node* choose_4_inputs_GlobalSAddr_9948(Selector& s, Node& n, Rule rule, const Outputs& n0_GlobalSAddr);
 SHARED Node* choose_4_inputs_VOP3Mods_3843(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods);
+SHARED Node* choose_4_inputs_VOP3Mods_e624(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods);
 SHARED Node* choose_4_inputs_VOP3PMods_0d8d(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods);
 SHARED Node* choose_4_inputs_VOP3PMods_7d59(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3PMods, const Outputs& n1_VOP3PMods);
 SHARED Node* choose_4_inputs_a03c(Selector& s, Node& n, Rule rule);
+SHARED Node* choose_4_inputs_fb16(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_5_inputs_9403(Selector& s, Node& n, Rule rule);
 SHARED Node* choose_5_inputs_BUFSOffset_60af(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset);
 SHARED Node* choose_5_inputs_BUFSOffset_eac0(Selector& s, Node& n, Rule rule, const Outputs& n3_BUFSOffset);
@@ -99,168 +107,176 @@ SHARED Node* choose_6_inputs_BUFSOffset_5ac8(Selector& s, Node& n, Rule rule, co
 SHARED Node* choose_6_inputs_BUFSOffset_d0a7(Selector& s, Node& n, Rule rule, const Outputs& n4_BUFSOffset);
 SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_7054(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
 SHARED Node* choose_6_inputs_BufferOffset_BUFSOffset_82f9(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
-SHARED Node* choose_6_inputs_VOP3Mods_1bc0(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods, const Outputs& n2_VOP3Mods);
+SHARED Node* choose_6_inputs_VOP3Mods_0426(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods);
 SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_522c(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
 SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_6b06(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
 SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_99ab(Selector& s, Node& n, Rule rule, const Outputs& n3_BufferOffset, const Outputs& n4_BUFSOffset);
 SHARED Node* choose_7_inputs_BufferOffset_BUFSOffset_a5b7(Selector& s, Node& n, Rule rule, const Outputs& n2_BufferOffset, const Outputs& n3_BUFSOffset);
 SHARED Node* choose_8_inputs_20f3(Selector& s, Node& n, Rule rule);
-Operand emit_10_operands_265b(Emitter& e, Node* const* in, Inst last);
-Operand emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_0503(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_17f2(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_33d1(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last);
-Operand emit_17_operands_08ae(Emitter& e, Node* const* in, Inst last);
-Operand emit_17_operands_4a67(Emitter& e, Node* const* in, Inst last);
-Operand emit_1_operands_231c(Emitter& e, Node* const* in, Inst last);
-Operand emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last);
-Operand emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_0578(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_1097(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_1432(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_222a(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_3d3b(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_4847(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_48ce(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_5da8(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_6f15(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_888e(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_8ae9(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_9011(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_9f06(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_adbb(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_b4e2(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_b854(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_c045(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_c7d6(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_d239(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_dd2e(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_e084(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_f56b(Emitter& e, Node* const* in, Inst last);
-Operand emit_33_operands_4183(Emitter& e, Node* const* in, Inst last);
-Operand emit_33_operands_e0b7(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_0615(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_656c(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_a7e8(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_b669(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_ea7b(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_1524(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_3b09(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_5228(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_9d54(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_a5fc(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_cbba(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_d015(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_d6a5(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_5068(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_5184(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_8cdb(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_afe4(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_d05e(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last);
-Operand emit_7_operands_37da(Emitter& e, Node* const* in, Inst last);
-Operand emit_7_operands_4d6b(Emitter& e, Node* const* in, Inst last);
-Operand emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last);
-Operand emit_7_operands_f4d4(Emitter& e, Node* const* in, Inst last);
-Operand emit_8_operands_008b(Emitter& e, Node* const* in, Inst last);
-Operand emit_8_operands_2501(Emitter& e, Node* const* in, Inst last);
-Operand emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last);
-Operand emit_8_operands_d32d(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_1e9c(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_2527(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_402c(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_41a6(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_4ae9(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_647a(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_cd78(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_d7ae(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_ecc3(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_fa99(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_647d(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_AND_B32_e64_816b(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c(Emitter& e, Node* const* in, Inst last);
-Operand emit_IMPLICIT_DEF_18b9(Emitter& e, Node* const* in, Inst last);
-Operand emit_IMPLICIT_DEF_cb08(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_335e(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_5738(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_5a14(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_60d8(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_6dc5(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_84b6(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_8a95(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_9ee2(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_0df0(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_4143(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_bfaf(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_e23b(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_a106(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_805f(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_d29d(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_f9f5(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_FF1_I32_B32_0e65(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_4364(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_6e51(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_8621(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_953f(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_e234(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_74b9(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_LOG_F16_e64_4de2(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_fb83(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_fd69(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MUL_I32_S_MUL_HI_I32_7014(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MUL_I32_S_MUL_HI_U32_8a1f(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_SEXT_I32_I16_7a1e(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_BFE_I32_e64_84e7(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_I32_e32_3009(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_FFBL_B32_e64_98d1(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F32_e64_V_CMP_U_F32_e64_c037(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MOV_B32_e32_6cf1(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_e647(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_dc37(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c(Emitter& e, Node* const* in, Inst last);
-Operand emit_nothing_0b9d(Emitter& e, Node* const* in, Inst last);
+SHARED Node* choose_8_inputs_VOP3Mods_7b8e(Selector& s, Node& n, Rule rule, const Outputs& n0_VOP3Mods, const Outputs& n1_VOP3Mods, const Outputs& n2_VOP3Mods);
+Operand emit_10_operands_265b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_fc46(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_no_def_265b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_no_def_fc46(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_33d1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_81f5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_no_def_81f5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_simple_0503(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_simple_17f2(Emitter& e, Operand* const* in, Inst last);
+Operand emit_17_operands_simple_08ae(Emitter& e, Operand* const* in, Inst last);
+Operand emit_17_operands_simple_4a67(Emitter& e, Operand* const* in, Inst last);
+Operand emit_1_operands_231c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_1_operands_26a7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_1_operands_move_ca51(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_1432(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_3d3b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_b4e2(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_no_def_1432(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_0578(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_1097(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_222a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_4847(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_48ce(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_5da8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_6f15(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_888e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_8ae9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_9011(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_9f06(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_adbb(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_b854(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_c7d6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_d239(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_dd2e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_e084(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_f56b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_33_operands_simple_4183(Emitter& e, Operand* const* in, Inst last);
+Operand emit_33_operands_simple_e0b7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_a7e8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_b669(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_cd34(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_0da9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_4a4c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_71c6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_ae14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_no_def_4a4c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_no_def_ae14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_1524(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_cdff(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_d015(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_no_def_cbcc(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_no_def_cdff(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_3b09(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_5228(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_9d54(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_a5fc(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_cbba(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_d6a5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_9a62(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_no_def_9a62(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_simple_5068(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_simple_5184(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_simple_8cdb(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_simple_afe4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_simple_d05e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_7_operands_no_def_6b75(Emitter& e, Operand* const* in, Inst last);
+Operand emit_7_operands_simple_37da(Emitter& e, Operand* const* in, Inst last);
+Operand emit_7_operands_simple_4d6b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_7_operands_simple_f4d4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_8_operands_simple_008b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_8_operands_simple_2501(Emitter& e, Operand* const* in, Inst last);
+Operand emit_8_operands_simple_d32d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_647a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_b4d4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_no_def_647a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_no_def_b4d4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_1e9c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_2527(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_2b5e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_402c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_41a6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_4ae9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_9e17(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_cd78(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_d7ae(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_ecc3(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_fa99(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_81a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_simple_647d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_simple_dae4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_AND_B32_e64_simple_816b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_simple_5dda(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_simple_a741(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_simple_4c21(Emitter& e, Operand* const* in, Inst last);
+Operand emit_IMPLICIT_DEF_simple_18b9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_IMPLICIT_DEF_simple_cb08(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_07a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_335e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_5738(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_5a14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_60d8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_6dc5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_8a95(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_simple_0df0(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_simple_4143(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_simple_bfaf(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_simple_e23b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_simple_a106(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_simple_805f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_ed6f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_07a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_5a14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_84b6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_8a95(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_9ee2(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_d29d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_ed6f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_f9f5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_FF1_I32_B32_0e65(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_simple_e234(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_simple_74b9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LOG_F16_e64_simple_4de2(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_simple_a786(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_fb83(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_4364(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_6e51(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_8621(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_953f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_fd69(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MUL_I32_S_MUL_HI_I32_simple_7014(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MUL_I32_S_MUL_HI_U32_simple_8a1f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_SEXT_I32_I16_7a1e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_BFE_I32_e64_simple_84e7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_simple_024c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_simple_c1e5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_simple_ba28(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_I32_e32_simple_3009(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_FFBL_B32_e64_simple_98d1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F16_e64_V_CMP_U_F16_e64_simple_1e0a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_be22(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F32_e64_V_CMP_U_F32_e64_simple_c037(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_simple_e647(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_simple_6cf1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F16_e64_V_CMP_U_F16_e64_simple_2d44(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_9693(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F32_e64_V_CMP_U_F32_e64_simple_ce8e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_simple_dc37(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_simple_4795(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_nothing_0b9d(Emitter& e, Operand* const* in, Inst last);
 bool guard_AsWord(const Selector& s, const Node& p0);
 bool guard_BfeField_value_16_31_32_a9a1(const Selector& s, const Node& p0, const Node& p1);
 bool guard_BfeField_value_16_6ab3(const Selector& s, const Node& p0);
@@ -367,8 +383,8 @@ bool precondition_LDS_accesses_are_aligned_unless_unaligned_access_0706(const Se
 bool precondition_LDS_accesses_are_aligned_unless_unaligned_access_5445(const Selector& s, const Node& p0);
 bool precondition_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling(const Selector& s, const Node& p0, const Node& p1);
 bool precondition_with_the_LDS_misalignment_bug_an_access_that_may(const Selector& s, const Node& p0);
-constexpr Rule rule_F32MinLike{number_F32MinLike, inst_V_MIN_F32_e64, do_emit_6_operands_d53f};
-constexpr Rule rule_F64MinLike{number_F64MinLike, inst_V_MIN_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F32MinLike{number_F32MinLike, inst_V_MIN_F32_e64, do_emit_inputs};
+constexpr Rule rule_F64MinLike{number_F64MinLike, inst_V_MIN_F64_e64, do_emit_inputs};
 
 Outputs* match_BufferOffset_i32(Selector& s, Node& n, Outputs& out) {
   if (n.type == vt_i32) {
@@ -417,7 +433,7 @@ Outputs* match_DS128Bit8ByteAligned_i32(Selector& s, Node& n, Outputs& out) {
       break;
     case op_imm:
       if (!(0x7f0ull < (n.value & 0xffffffffull)) && guard_value_7_170e(s, n)) {
-        return out.set(3, s.made(do_emit_1_operands_ca51, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n), 32));
+        return out.set(3, s.made(do_emit_1_operands_move_ca51, inst_V_MOV_B32_e32, {}), s.immediate((n.value & 0xffffffffull) >> 3ull, 32), s.immediate(immediate_value_3_f83c(s, n), 32));
       }
       break;
     default:
@@ -719,7 +735,7 @@ Outputs* match_VOP3PMadMixModsExt_f32(Selector& s, Node& n, Outputs& out) {
 // GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32, atomics.td
 // (AMDGPUatomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32{number_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32, inst_GLOBAL_ATOMIC_CMPSWAP_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32{number_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i32, inst_GLOBAL_ATOMIC_CMPSWAP_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_AMDGPUatomic_cmp_swap_i32, atomics.td
 // (AMDGPUatomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $value)
@@ -729,7 +745,7 @@ constexpr Rule rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_i32{number_GlobalScal
 // Global_AMDGPUatomic_cmp_swap_noret_i32, atomics.td
 // (AMDGPUatomic_cmp_swap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_CMPSWAP $base, $value, $offset)
-constexpr Rule rule_Global_AMDGPUatomic_cmp_swap_noret_i32{number_Global_AMDGPUatomic_cmp_swap_noret_i32, inst_GLOBAL_ATOMIC_CMPSWAP, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_AMDGPUatomic_cmp_swap_noret_i32{number_Global_AMDGPUatomic_cmp_swap_noret_i32, inst_GLOBAL_ATOMIC_CMPSWAP, do_emit_4_operands_no_def_4a4c};
 
 // Global_AMDGPUatomic_cmp_swap_i32, atomics.td
 // (AMDGPUatomic_cmp_swap (GlobalOffset $base, $offset), $value)
@@ -739,7 +755,7 @@ constexpr Rule rule_Global_AMDGPUatomic_cmp_swap_i32{number_Global_AMDGPUatomic_
 // Flat_AMDGPUatomic_cmp_swap_noret_i32, atomics.td
 // (AMDGPUatomic_cmp_swap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_CMPSWAP $base, $value, $offset)
-constexpr Rule rule_Flat_AMDGPUatomic_cmp_swap_noret_i32{number_Flat_AMDGPUatomic_cmp_swap_noret_i32, inst_FLAT_ATOMIC_CMPSWAP, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_AMDGPUatomic_cmp_swap_noret_i32{number_Flat_AMDGPUatomic_cmp_swap_noret_i32, inst_FLAT_ATOMIC_CMPSWAP, do_emit_4_operands_no_def_4a4c};
 
 // Flat_AMDGPUatomic_cmp_swap_i32, atomics.td
 // (AMDGPUatomic_cmp_swap (FlatOffset $base, $offset), $value)
@@ -749,7 +765,7 @@ constexpr Rule rule_Flat_AMDGPUatomic_cmp_swap_i32{number_Flat_AMDGPUatomic_cmp_
 // GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64, atomics.td
 // (AMDGPUatomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_X2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64{number_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64, inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64{number_GlobalScalarBase_AMDGPUatomic_cmp_swap_noret_i64, inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_AMDGPUatomic_cmp_swap_i64, atomics.td
 // (AMDGPUatomic_cmp_swap (GlobalSAddr $base, $lane, $offset), $value)
@@ -759,7 +775,7 @@ constexpr Rule rule_GlobalScalarBase_AMDGPUatomic_cmp_swap_i64{number_GlobalScal
 // Global_AMDGPUatomic_cmp_swap_noret_i64, atomics.td
 // (AMDGPUatomic_cmp_swap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_CMPSWAP_X2 $base, $value, $offset)
-constexpr Rule rule_Global_AMDGPUatomic_cmp_swap_noret_i64{number_Global_AMDGPUatomic_cmp_swap_noret_i64, inst_GLOBAL_ATOMIC_CMPSWAP_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_AMDGPUatomic_cmp_swap_noret_i64{number_Global_AMDGPUatomic_cmp_swap_noret_i64, inst_GLOBAL_ATOMIC_CMPSWAP_X2, do_emit_4_operands_no_def_4a4c};
 
 // Global_AMDGPUatomic_cmp_swap_i64, atomics.td
 // (AMDGPUatomic_cmp_swap (GlobalOffset $base, $offset), $value)
@@ -769,7 +785,7 @@ constexpr Rule rule_Global_AMDGPUatomic_cmp_swap_i64{number_Global_AMDGPUatomic_
 // Flat_AMDGPUatomic_cmp_swap_noret_i64, atomics.td
 // (AMDGPUatomic_cmp_swap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_CMPSWAP_X2 $base, $value, $offset)
-constexpr Rule rule_Flat_AMDGPUatomic_cmp_swap_noret_i64{number_Flat_AMDGPUatomic_cmp_swap_noret_i64, inst_FLAT_ATOMIC_CMPSWAP_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_AMDGPUatomic_cmp_swap_noret_i64{number_Flat_AMDGPUatomic_cmp_swap_noret_i64, inst_FLAT_ATOMIC_CMPSWAP_X2, do_emit_4_operands_no_def_4a4c};
 
 // Flat_AMDGPUatomic_cmp_swap_i64, atomics.td
 // (AMDGPUatomic_cmp_swap (FlatOffset $base, $offset), $value)
@@ -860,7 +876,7 @@ Node* match_AMDGPUatomic_cmp_swap(Selector& s, Node& n) {
 // BfiNode, bfi.td
 // (AMDGPUbfi $x, $y, $z)
 // => (V_BFI_B32_e64 $x, $y, $z)
-constexpr Rule rule_BfiNode{number_BfiNode, inst_V_BFI_B32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_BfiNode{number_BfiNode, inst_V_BFI_B32_e64, do_emit_inputs};
 
 Node* match_AMDGPUbfi(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -872,7 +888,7 @@ Node* match_AMDGPUbfi(Selector& s, Node& n) {
 // F32Max3, float-arithmetic.td
 // (AMDGPUfmax3 (VOP3Mods $a, $am), (VOP3Mods $b, $bm), (VOP3Mods $c, $cm))
 // => (V_MAX3_F32_e64 $am, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_F32Max3{number_F32Max3, inst_V_MAX3_F32_e64, do_emit_8_operands_c94e};
+constexpr Rule rule_F32Max3{number_F32Max3, inst_V_MAX3_F32_e64, do_emit_inputs};
 
 Node* match_AMDGPUfmax3(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -881,7 +897,7 @@ Node* match_AMDGPUfmax3(Selector& s, Node& n) {
   if (n.type == vt_f32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
       match_VOP3Mods_f32(s, n[1], n1_VOP3Mods) &&
       match_VOP3Mods_f32(s, n[2], n2_VOP3Mods)) {
-    return choose_6_inputs_VOP3Mods_1bc0(s, n, rule_F32Max3, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
+    return choose_8_inputs_VOP3Mods_7b8e(s, n, rule_F32Max3, n0_VOP3Mods, n1_VOP3Mods, n2_VOP3Mods);
   }
   return nullptr;
 }
@@ -889,24 +905,24 @@ Node* match_AMDGPUfmax3(Selector& s, Node& n) {
 // F32Fraction, float-arithmetic.td
 // (AMDGPUfract (VOP3Mods $a, $am))
 // => (V_FRACT_F32_e64 $am, $a)
-constexpr Rule rule_F32Fraction{number_F32Fraction, inst_V_FRACT_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F32Fraction{number_F32Fraction, inst_V_FRACT_F32_e64, do_emit_inputs};
 
 // F64Fraction, float-arithmetic.td
 // (AMDGPUfract (VOP3Mods $a, $am))
 // => (V_FRACT_F64_e64 $am, $a)
-constexpr Rule rule_F64Fraction{number_F64Fraction, inst_V_FRACT_F64_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F64Fraction{number_F64Fraction, inst_V_FRACT_F64_e64, do_emit_inputs};
 
 Node* match_AMDGPUfract(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f32:
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32Fraction, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_F32Fraction, n0_VOP3Mods);
     }
     break;
   case vt_f64:
     if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64Fraction, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_F64Fraction, n0_VOP3Mods);
     }
     break;
   default:
@@ -1084,12 +1100,12 @@ Node* match_SIload_d16_lo(Selector& s, Node& n) {
 // HardwareLog, float-approximate.td
 // (AMDGPUlog (VOP3Mods $a, $am))
 // => (V_LOG_F32_e64 $am, $a)
-constexpr Rule rule_HardwareLog{number_HardwareLog, inst_V_LOG_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_HardwareLog{number_HardwareLog, inst_V_LOG_F32_e64, do_emit_inputs};
 
 Node* match_AMDGPUlog(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
   if (n.type == vt_f32 && match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-    return choose_2_inputs_VOP3Mods_3499(s, n, rule_HardwareLog, n0_VOP3Mods);
+    return choose_4_inputs_VOP3Mods_e624(s, n, rule_HardwareLog, n0_VOP3Mods);
   }
   return nullptr;
 }
@@ -1097,11 +1113,11 @@ Node* match_AMDGPUlog(Selector& s, Node& n) {
 // SMad24Node, mad24.td
 // (AMDGPUmad_i24 $a, $b, $c)
 // => (V_MAD_I32_I24_e64 $a, $b, $c)
-constexpr Rule rule_SMad24Node{number_SMad24Node, inst_V_MAD_I32_I24_e64, do_emit_4_operands_4a4c};
+constexpr Rule rule_SMad24Node{number_SMad24Node, inst_V_MAD_I32_I24_e64, do_emit_inputs};
 
 Node* match_AMDGPUmad_i24(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return choose_3_inputs_a075(s, n, rule_SMad24Node);
+    return choose_4_inputs_fb16(s, n, rule_SMad24Node);
   }
   return nullptr;
 }
@@ -1109,11 +1125,11 @@ Node* match_AMDGPUmad_i24(Selector& s, Node& n) {
 // UMad24Node, mad24.td
 // (AMDGPUmad_u24 $a, $b, $c)
 // => (V_MAD_U32_U24_e64 $a, $b, $c)
-constexpr Rule rule_UMad24Node{number_UMad24Node, inst_V_MAD_U32_U24_e64, do_emit_4_operands_4a4c};
+constexpr Rule rule_UMad24Node{number_UMad24Node, inst_V_MAD_U32_U24_e64, do_emit_inputs};
 
 Node* match_AMDGPUmad_u24(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
-    return choose_3_inputs_a075(s, n, rule_UMad24Node);
+    return choose_4_inputs_fb16(s, n, rule_UMad24Node);
   }
   return nullptr;
 }
@@ -1121,17 +1137,17 @@ Node* match_AMDGPUmad_u24(Selector& s, Node& n) {
 // Literal_AMDGPUmul_i24, literals.td
 // (AMDGPUmul_i24 $a, imm:$b)
 // => (V_MUL_I32_I24_e32 $b, $a)
-constexpr Rule rule_Literal_AMDGPUmul_i24{number_Literal_AMDGPUmul_i24, inst_V_MUL_I32_I24_e32, do_emit_2_operands_1432};
+constexpr Rule rule_Literal_AMDGPUmul_i24{number_Literal_AMDGPUmul_i24, inst_V_MUL_I32_I24_e32, do_emit_inputs};
 
 // SMul24, mad24.td
 // (AMDGPUmul_i24 $a, $b)
 // => (V_MUL_I32_I24_e64 $a, $b)
-constexpr Rule rule_SMul24{number_SMul24, inst_V_MUL_I32_I24_e64, do_emit_3_operands_cd34};
+constexpr Rule rule_SMul24{number_SMul24, inst_V_MUL_I32_I24_e64, do_emit_inputs};
 
 // SMul24Wide, mad24.td
 // (AMDGPUmul_i24 $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_MUL_I32_I24_e64 $a, $b), sub0, (V_MUL_HI_I32_I24_e64 $a, $b), sub1)
-constexpr Rule rule_SMul24Wide{number_SMul24Wide, inst_REG_SEQUENCE, do_emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_dc37};
+constexpr Rule rule_SMul24Wide{number_SMul24Wide, inst_REG_SEQUENCE, do_emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_simple_dc37};
 
 Node* match_AMDGPUmul_i24(Selector& s, Node& n) {
   switch (n.type) {
@@ -1143,7 +1159,7 @@ Node* match_AMDGPUmul_i24(Selector& s, Node& n) {
           !guard_NeedsLiteral_value_471b(s, n[1])) {
         return choose_2_inputs_ee55(s, n, rule_Literal_AMDGPUmul_i24);
       }
-      return choose_2_inputs_85f8(s, n, rule_SMul24);
+      return choose_3_inputs_09cc(s, n, rule_SMul24);
     }
     break;
   case vt_i64:
@@ -1160,17 +1176,17 @@ Node* match_AMDGPUmul_i24(Selector& s, Node& n) {
 // Literal_AMDGPUmul_u24, literals.td
 // (AMDGPUmul_u24 $a, imm:$b)
 // => (V_MUL_U32_U24_e32 $b, $a)
-constexpr Rule rule_Literal_AMDGPUmul_u24{number_Literal_AMDGPUmul_u24, inst_V_MUL_U32_U24_e32, do_emit_2_operands_1432};
+constexpr Rule rule_Literal_AMDGPUmul_u24{number_Literal_AMDGPUmul_u24, inst_V_MUL_U32_U24_e32, do_emit_inputs};
 
 // UMul24, mad24.td
 // (AMDGPUmul_u24 $a, $b)
 // => (V_MUL_U32_U24_e64 $a, $b)
-constexpr Rule rule_UMul24{number_UMul24, inst_V_MUL_U32_U24_e64, do_emit_3_operands_cd34};
+constexpr Rule rule_UMul24{number_UMul24, inst_V_MUL_U32_U24_e64, do_emit_inputs};
 
 // UMul24Wide, mad24.td
 // (AMDGPUmul_u24 $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_MUL_U32_U24_e64 $a, $b), sub0, (V_MUL_HI_U32_U24_e64 $a, $b), sub1)
-constexpr Rule rule_UMul24Wide{number_UMul24Wide, inst_REG_SEQUENCE, do_emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795};
+constexpr Rule rule_UMul24Wide{number_UMul24Wide, inst_REG_SEQUENCE, do_emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_simple_4795};
 
 Node* match_AMDGPUmul_u24(Selector& s, Node& n) {
   switch (n.type) {
@@ -1182,7 +1198,7 @@ Node* match_AMDGPUmul_u24(Selector& s, Node& n) {
           !guard_NeedsLiteral_value_471b(s, n[1])) {
         return choose_2_inputs_ee55(s, n, rule_Literal_AMDGPUmul_u24);
       }
-      return choose_2_inputs_85f8(s, n, rule_UMul24);
+      return choose_3_inputs_09cc(s, n, rule_UMul24);
     }
     break;
   case vt_i64:
@@ -1199,7 +1215,7 @@ Node* match_AMDGPUmul_u24(Selector& s, Node& n) {
 // BfeOnesShiftedLeft, bfe.td
 // (and $x, (xor (shl -1, $w), -1))
 // => (V_BFE_U32_e64 $x, 0, $w)
-constexpr Rule rule_BfeOnesShiftedLeft{number_BfeOnesShiftedLeft, inst_V_BFE_U32_e64, do_emit_3_operands_656c};
+constexpr Rule rule_BfeOnesShiftedLeft{number_BfeOnesShiftedLeft, inst_V_BFE_U32_e64, do_emit_inputs};
 
 // ANDN2Uniform_i32, fused.td
 // (and $a, (xor $b, -1))
@@ -1214,37 +1230,37 @@ constexpr Rule rule_BfeMaskUniform{number_BfeMaskUniform, inst_S_BFE_U32, do_emi
 // BfeOneShifted, bfe.td
 // (and $x, (add (shl 1, $w), -1))
 // => (V_BFE_U32_e64 $x, 0, $w)
-constexpr Rule rule_BfeOneShifted{number_BfeOneShifted, inst_V_BFE_U32_e64, do_emit_3_operands_656c};
+constexpr Rule rule_BfeOneShifted{number_BfeOneShifted, inst_V_BFE_U32_e64, do_emit_inputs};
 
 // BfeOneShiftedSub, bfe.td
 // (and $x, (sub (shl 1, $w), 1))
 // => (V_BFE_U32_e64 $x, 0, $w)
-constexpr Rule rule_BfeOneShiftedSub{number_BfeOneShiftedSub, inst_V_BFE_U32_e64, do_emit_3_operands_656c};
+constexpr Rule rule_BfeOneShiftedSub{number_BfeOneShiftedSub, inst_V_BFE_U32_e64, do_emit_inputs};
 
 // BfeOnesShiftedRight, bfe.td
 // (and $x, (srl -1, (sub 32, $w)))
 // => (V_BFE_U32_e64 $x, 0, $w)
-constexpr Rule rule_BfeOnesShiftedRight{number_BfeOnesShiftedRight, inst_V_BFE_U32_e64, do_emit_3_operands_656c};
+constexpr Rule rule_BfeOnesShiftedRight{number_BfeOnesShiftedRight, inst_V_BFE_U32_e64, do_emit_inputs};
 
 // BfeMask, bfe.td
 // (and (srl $x, $offset), imm:$mask)
 // => (V_BFE_U32_e64 $x, $offset, (BfeMaskWidth $mask))
-constexpr Rule rule_BfeMask{number_BfeMask, inst_V_BFE_U32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_BfeMask{number_BfeMask, inst_V_BFE_U32_e64, do_emit_inputs};
 
 // AndNotDivergent, fused.td
 // (and $a, (xor $b, -1))
 // => (V_BFI_B32_e64 $b, 0, $a)
-constexpr Rule rule_AndNotDivergent{number_AndNotDivergent, inst_V_BFI_B32_e64, do_emit_3_operands_656c};
+constexpr Rule rule_AndNotDivergent{number_AndNotDivergent, inst_V_BFI_B32_e64, do_emit_inputs};
 
 // Literal_and, literals.td
 // (and $a, imm:$b)
 // => (V_AND_B32_e32 $b, $a)
-constexpr Rule rule_Literal_and{number_Literal_and, inst_V_AND_B32_e32, do_emit_2_operands_1432};
+constexpr Rule rule_Literal_and{number_Literal_and, inst_V_AND_B32_e32, do_emit_inputs};
 
 // AndDivergent, logic.td
 // (and $a, $b)
 // => (V_AND_B32_e64 $a, $b)
-constexpr Rule rule_AndDivergent{number_AndDivergent, inst_V_AND_B32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_AndDivergent{number_AndDivergent, inst_V_AND_B32_e64, do_emit_inputs};
 
 // AndUniform, logic.td
 // (and $a, $b)
@@ -1258,7 +1274,7 @@ Node* match_and_i32_e10b(Selector& s, Node& n) {
       if (n[1][0].opcode == op_shl && n[1][0][0].opcode == op_imm &&
           n[1][0][0].value == 0xffffffffull && n[1][0][1].type == vt_i32 && n.divergent &&
           n[1].one_use() && n[1][0].one_use()) {
-        return choose_2_inputs_9b9f(s, n, rule_BfeOnesShiftedLeft);
+        return choose_3_inputs_b184(s, n, rule_BfeOnesShiftedLeft);
       }
       if (!n.divergent && n[1].one_use()) {
         return choose_2_inputs_7dcb(s, n, rule_ANDN2Uniform_i32);
@@ -1283,7 +1299,7 @@ Node* match_and_i32_e10b(Selector& s, Node& n) {
     if (n[0][0].opcode == op_shl && n[0][0][0].opcode == op_imm &&
         n[0][0][0].value == 0xffffffffull && n[0][0][1].type == vt_i32 && n.divergent &&
         n[0].one_use() && n[0][0].one_use()) {
-      return choose_2_inputs_d65c(s, n, rule_BfeOnesShiftedLeft);
+      return choose_3_inputs_bea6(s, n, rule_BfeOnesShiftedLeft);
     }
     if (!n.divergent && n[0].one_use()) {
       return choose_2_inputs_a12a(s, n, rule_ANDN2Uniform_i32);
@@ -1293,36 +1309,36 @@ Node* match_and_i32_e10b(Selector& s, Node& n) {
       n[1][0][0].value == 1 && n[1][0][1].type == vt_i32 && n[1][1].opcode == op_imm &&
       n[1][1].value == 0xffffffffull && n.divergent && n[1].one_use() &&
       n[1][0].one_use()) {
-    return choose_2_inputs_9b9f(s, n, rule_BfeOneShifted);
+    return choose_3_inputs_b184(s, n, rule_BfeOneShifted);
   }
   if (n[0].opcode == op_add && n[0][0].opcode == op_shl && n[0][0][0].opcode == op_imm &&
       n[0][0][0].value == 1 && n[0][0][1].type == vt_i32 && n[0][1].opcode == op_imm &&
       n[0][1].value == 0xffffffffull && n.divergent && n[0].one_use() &&
       n[0][0].one_use()) {
-    return choose_2_inputs_d65c(s, n, rule_BfeOneShifted);
+    return choose_3_inputs_bea6(s, n, rule_BfeOneShifted);
   }
   if (n[1].opcode == op_sub && n[1][0].opcode == op_shl && n[1][0][0].opcode == op_imm &&
       n[1][0][0].value == 1 && n[1][0][1].type == vt_i32 && n[1][1].opcode == op_imm &&
       n[1][1].value == 1 && n.divergent && n[1].one_use() && n[1][0].one_use()) {
-    return choose_2_inputs_9b9f(s, n, rule_BfeOneShiftedSub);
+    return choose_3_inputs_b184(s, n, rule_BfeOneShiftedSub);
   }
   if (n[0].opcode == op_sub && n[0][0].opcode == op_shl && n[0][0][0].opcode == op_imm &&
       n[0][0][0].value == 1 && n[0][0][1].type == vt_i32 && n[0][1].opcode == op_imm &&
       n[0][1].value == 1 && n.divergent && n[0].one_use() && n[0][0].one_use()) {
-    return choose_2_inputs_d65c(s, n, rule_BfeOneShiftedSub);
+    return choose_3_inputs_bea6(s, n, rule_BfeOneShiftedSub);
   }
   if (n[1].opcode == op_srl && n[1][0].opcode == op_imm && n[1][0].value == 0xffffffffull &&
       n[1][1].opcode == op_sub && n[1][1].type == vt_i32 &&
       n[1][1][0].opcode == op_imm && n[1][1][0].value == 32 && n.divergent &&
       n[1].one_use() && !guard_BfeWidthBelow32(s, n[1][1][1])) {
-    return s.choose(n, rule_BfeOnesShiftedRight, {n[0], n[1][1][1]}, {n[1], n[1][1]});
+    return s.choose(n, rule_BfeOnesShiftedRight, {n[0], s.fixed(fixed_i64_0), n[1][1][1]}, {n[1], n[1][1]});
   }
   if (n[0].opcode == op_srl && n[0][1].type == vt_i32) {
     if (n[0][0].opcode == op_imm && n[0][0].value == 0xffffffffull &&
         n[0][1].opcode == op_sub && n[0][1][0].opcode == op_imm &&
         n[0][1][0].value == 32 && n.divergent && n[0].one_use() &&
         !guard_BfeWidthBelow32(s, n[0][1][1])) {
-      return s.choose(n, rule_BfeOnesShiftedRight, {n[1], n[0][1][1]}, {n[0], n[0][1]});
+      return s.choose(n, rule_BfeOnesShiftedRight, {n[1], s.fixed(fixed_i64_0), n[0][1][1]}, {n[0], n[0][1]});
     }
     if (n[1].opcode == op_imm && n.divergent && !((n[1].value & 0xffffffffull) == 0ull) &&
         !((n[1].value & 0xffffffffull) == 0xffffffffull) &&
@@ -1332,11 +1348,11 @@ Node* match_and_i32_e10b(Selector& s, Node& n) {
   }
   if (n[1].opcode == op_xor && n[1][1].opcode == op_imm && n[1][1].value == 0xffffffffull &&
       n.divergent && n[1].one_use()) {
-    return choose_2_inputs_307f(s, n, rule_AndNotDivergent);
+    return choose_3_inputs_7ba6(s, n, rule_AndNotDivergent);
   }
   if (n[0].opcode == op_xor && n[0][1].opcode == op_imm && n[0][1].value == 0xffffffffull &&
       n.divergent && n[0].one_use()) {
-    return choose_2_inputs_a48a(s, n, rule_AndNotDivergent);
+    return choose_3_inputs_b3f1(s, n, rule_AndNotDivergent);
   }
   if (n[1].opcode == op_imm && s.answer(ask_getGeneration) == 8 && n.divergent &&
       !((n[1].value & 0xffffffffull) == 0x3e22f983ull) &&
@@ -1360,7 +1376,7 @@ constexpr Rule rule_ANDN2Uniform_i64{number_ANDN2Uniform_i64, inst_S_ANDN2_B64, 
 // AndDivergent64, logic.td
 // (and $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_AndDivergent64{number_AndDivergent64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_AND_B32_e64_816b};
+constexpr Rule rule_AndDivergent64{number_AndDivergent64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_AND_B32_e64_simple_816b};
 
 // AndUniform64, logic.td
 // (and $a, $b)
@@ -1370,7 +1386,7 @@ constexpr Rule rule_AndUniform64{number_AndUniform64, inst_S_AND_B64, do_emit_2_
 // AndDivergent_i16, logic.td
 // (and $a, $b)
 // => (V_AND_B32_e64 $a, $b)
-constexpr Rule rule_AndDivergent_i16{number_AndDivergent_i16, inst_V_AND_B32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_AndDivergent_i16{number_AndDivergent_i16, inst_V_AND_B32_e64, do_emit_inputs};
 
 // AndUniform_i16, logic.td
 // (and $a, $b)
@@ -1390,7 +1406,7 @@ constexpr Rule rule_AndMask32{number_AndMask32, inst_S_AND_B32, do_emit_2_operan
 // AndDivergent_v2i16, logic.td
 // (and $a, $b)
 // => (V_AND_B32_e64 $a, $b)
-constexpr Rule rule_AndDivergent_v2i16{number_AndDivergent_v2i16, inst_V_AND_B32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_AndDivergent_v2i16{number_AndDivergent_v2i16, inst_V_AND_B32_e64, do_emit_inputs};
 
 // AndUniform_v2i16, logic.td
 // (and $a, $b)
@@ -1400,7 +1416,7 @@ constexpr Rule rule_AndUniform_v2i16{number_AndUniform_v2i16, inst_S_AND_B32, do
 // AndDivergent_v2i32, logic.td
 // (and $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (V_AND_B32_e64 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub1)), sub1)
-constexpr Rule rule_AndDivergent_v2i32{number_AndDivergent_v2i32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_AND_B32_e64_816b};
+constexpr Rule rule_AndDivergent_v2i32{number_AndDivergent_v2i32, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_AND_B32_e64_simple_816b};
 
 // AndUniform_v2i32, logic.td
 // (and $a, $b)
@@ -1470,7 +1486,7 @@ constexpr Rule rule_AnyextBitTo16Uniform{number_AnyextBitTo16Uniform, inst_S_CSE
 // AnyextBitTo16, extend.td
 // (anyext $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, 1, $a)
-constexpr Rule rule_AnyextBitTo16{number_AnyextBitTo16, inst_V_CNDMASK_B32_e64, do_emit_5_operands_5228};
+constexpr Rule rule_AnyextBitTo16{number_AnyextBitTo16, inst_V_CNDMASK_B32_e64, do_emit_5_operands_simple_5228};
 
 // AnyextBitTo32Uniform, extend.td
 // (anyext SCC)
@@ -1480,7 +1496,7 @@ constexpr Rule rule_AnyextBitTo32Uniform{number_AnyextBitTo32Uniform, inst_S_CSE
 // AnyextBitTo32, extend.td
 // (anyext $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, 1, $a)
-constexpr Rule rule_AnyextBitTo32{number_AnyextBitTo32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_5228};
+constexpr Rule rule_AnyextBitTo32{number_AnyextBitTo32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_simple_5228};
 
 // Anyext16, extend.td
 // (anyext $a)
@@ -1495,27 +1511,27 @@ constexpr Rule rule_AnyextBitTo64Uniform{number_AnyextBitTo64Uniform, inst_S_CSE
 // AnyextBitTo64, extend.td
 // (anyext $a)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, 0, 0, 1, $a), sub0, (V_MOV_B32_e32 0), sub1)
-constexpr Rule rule_AnyextBitTo64{number_AnyextBitTo64, inst_REG_SEQUENCE, do_emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c};
+constexpr Rule rule_AnyextBitTo64{number_AnyextBitTo64, inst_REG_SEQUENCE, do_emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_simple_024c};
 
 // Anyext32Divergent, extend.td
 // (anyext $a)
 // => (REG_SEQUENCE VReg_64, $a, sub0, (IMPLICIT_DEF), sub1)
-constexpr Rule rule_Anyext32Divergent{number_Anyext32Divergent, inst_REG_SEQUENCE, do_emit_IMPLICIT_DEF_cb08};
+constexpr Rule rule_Anyext32Divergent{number_Anyext32Divergent, inst_REG_SEQUENCE, do_emit_IMPLICIT_DEF_simple_cb08};
 
 // Anyext32Uniform, extend.td
 // (anyext $a)
 // => (REG_SEQUENCE SReg_64, $a, sub0, (IMPLICIT_DEF), sub1)
-constexpr Rule rule_Anyext32Uniform{number_Anyext32Uniform, inst_REG_SEQUENCE, do_emit_IMPLICIT_DEF_18b9};
+constexpr Rule rule_Anyext32Uniform{number_Anyext32Uniform, inst_REG_SEQUENCE, do_emit_IMPLICIT_DEF_simple_18b9};
 
 // Anyext16To64Divergent, extend.td
 // (anyext $a)
 // => (REG_SEQUENCE VReg_64, $a, sub0, (IMPLICIT_DEF), sub1)
-constexpr Rule rule_Anyext16To64Divergent{number_Anyext16To64Divergent, inst_REG_SEQUENCE, do_emit_IMPLICIT_DEF_cb08};
+constexpr Rule rule_Anyext16To64Divergent{number_Anyext16To64Divergent, inst_REG_SEQUENCE, do_emit_IMPLICIT_DEF_simple_cb08};
 
 // Anyext16To64Uniform, extend.td
 // (anyext $a)
 // => (REG_SEQUENCE SReg_64, $a, sub0, (IMPLICIT_DEF), sub1)
-constexpr Rule rule_Anyext16To64Uniform{number_Anyext16To64Uniform, inst_REG_SEQUENCE, do_emit_IMPLICIT_DEF_18b9};
+constexpr Rule rule_Anyext16To64Uniform{number_Anyext16To64Uniform, inst_REG_SEQUENCE, do_emit_IMPLICIT_DEF_simple_18b9};
 
 Node* match_anyext(Selector& s, Node& n) {
   switch (n.type) {
@@ -1574,7 +1590,7 @@ Node* match_anyext(Selector& s, Node& n) {
 // Fence, fences.td
 // (atomic_fence timm:$ordering, timm:$scope)
 // => (ATOMIC_FENCE $ordering, $scope)
-constexpr Rule rule_Fence{number_Fence, inst_ATOMIC_FENCE, do_emit_2_operands_1432};
+constexpr Rule rule_Fence{number_Fence, inst_ATOMIC_FENCE, do_emit_2_operands_no_def_1432};
 
 Node* match_atomic_fence(Selector& s, Node& n) {
   if (n[0].opcode == op_imm && n[0].type == vt_i32 && n[1].opcode == op_imm &&
@@ -1590,7 +1606,7 @@ Node* match_atomic_fence(Selector& s, Node& n) {
 // Local_atomic_load_min_noret_i32, atomics.td
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_I32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_min_noret_i32{number_Local_atomic_load_min_noret_i32, inst_DS_MIN_I32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_min_noret_i32{number_Local_atomic_load_min_noret_i32, inst_DS_MIN_I32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_min_i32, atomics.td
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
@@ -1600,7 +1616,7 @@ constexpr Rule rule_Local_atomic_load_min_i32{number_Local_atomic_load_min_i32, 
 // Region_atomic_load_min_noret_i32, atomics.td
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_I32 $base, $value, $offset, 1)
-constexpr Rule rule_Region_atomic_load_min_noret_i32{number_Region_atomic_load_min_noret_i32, inst_DS_MIN_I32, do_emit_4_operands_ae14};
+constexpr Rule rule_Region_atomic_load_min_noret_i32{number_Region_atomic_load_min_noret_i32, inst_DS_MIN_I32, do_emit_4_operands_no_def_ae14};
 
 // Region_atomic_load_min_i32, atomics.td
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
@@ -1610,7 +1626,7 @@ constexpr Rule rule_Region_atomic_load_min_i32{number_Region_atomic_load_min_i32
 // GlobalScalarBase_atomic_load_min_noret_i32, atomics.td
 // (atomic_load_min (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SMIN_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_min_noret_i32{number_GlobalScalarBase_atomic_load_min_noret_i32, inst_GLOBAL_ATOMIC_SMIN_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_min_noret_i32{number_GlobalScalarBase_atomic_load_min_noret_i32, inst_GLOBAL_ATOMIC_SMIN_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_min_i32, atomics.td
 // (atomic_load_min (GlobalSAddr $base, $lane, $offset), $value)
@@ -1620,7 +1636,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_min_i32{number_GlobalScalarBase
 // Global_atomic_load_min_noret_i32, atomics.td
 // (atomic_load_min (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SMIN $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_min_noret_i32{number_Global_atomic_load_min_noret_i32, inst_GLOBAL_ATOMIC_SMIN, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_min_noret_i32{number_Global_atomic_load_min_noret_i32, inst_GLOBAL_ATOMIC_SMIN, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_min_i32, atomics.td
 // (atomic_load_min (GlobalOffset $base, $offset), $value)
@@ -1630,7 +1646,7 @@ constexpr Rule rule_Global_atomic_load_min_i32{number_Global_atomic_load_min_i32
 // Flat_atomic_load_min_noret_i32, atomics.td
 // (atomic_load_min (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SMIN $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_min_noret_i32{number_Flat_atomic_load_min_noret_i32, inst_FLAT_ATOMIC_SMIN, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_min_noret_i32{number_Flat_atomic_load_min_noret_i32, inst_FLAT_ATOMIC_SMIN, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_min_i32, atomics.td
 // (atomic_load_min (FlatOffset $base, $offset), $value)
@@ -1717,7 +1733,7 @@ Node* match_atomic_load_min_i32_e10b(Selector& s, Node& n) {
 // Local_atomic_load_min_noret_i64, atomics.td
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
 // => (DS_MIN_I64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_min_noret_i64{number_Local_atomic_load_min_noret_i64, inst_DS_MIN_I64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_min_noret_i64{number_Local_atomic_load_min_noret_i64, inst_DS_MIN_I64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_min_i64, atomics.td
 // (atomic_load_min (DS1Addr1Offset $base, $offset), $value)
@@ -1727,7 +1743,7 @@ constexpr Rule rule_Local_atomic_load_min_i64{number_Local_atomic_load_min_i64, 
 // GlobalScalarBase_atomic_load_min_noret_i64, atomics.td
 // (atomic_load_min (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SMIN_X2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_min_noret_i64{number_GlobalScalarBase_atomic_load_min_noret_i64, inst_GLOBAL_ATOMIC_SMIN_X2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_min_noret_i64{number_GlobalScalarBase_atomic_load_min_noret_i64, inst_GLOBAL_ATOMIC_SMIN_X2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_min_i64, atomics.td
 // (atomic_load_min (GlobalSAddr $base, $lane, $offset), $value)
@@ -1737,7 +1753,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_min_i64{number_GlobalScalarBase
 // Global_atomic_load_min_noret_i64, atomics.td
 // (atomic_load_min (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SMIN_X2 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_min_noret_i64{number_Global_atomic_load_min_noret_i64, inst_GLOBAL_ATOMIC_SMIN_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_min_noret_i64{number_Global_atomic_load_min_noret_i64, inst_GLOBAL_ATOMIC_SMIN_X2, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_min_i64, atomics.td
 // (atomic_load_min (GlobalOffset $base, $offset), $value)
@@ -1747,7 +1763,7 @@ constexpr Rule rule_Global_atomic_load_min_i64{number_Global_atomic_load_min_i64
 // Flat_atomic_load_min_noret_i64, atomics.td
 // (atomic_load_min (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SMIN_X2 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_min_noret_i64{number_Flat_atomic_load_min_noret_i64, inst_FLAT_ATOMIC_SMIN_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_min_noret_i64{number_Flat_atomic_load_min_noret_i64, inst_FLAT_ATOMIC_SMIN_X2, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_min_i64, atomics.td
 // (atomic_load_min (FlatOffset $base, $offset), $value)
@@ -1824,7 +1840,7 @@ Node* match_atomic_load_min(Selector& s, Node& n) {
 // Local_atomic_load_sub_noret_i32, atomics.td
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
 // => (DS_SUB_U32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_sub_noret_i32{number_Local_atomic_load_sub_noret_i32, inst_DS_SUB_U32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_sub_noret_i32{number_Local_atomic_load_sub_noret_i32, inst_DS_SUB_U32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_sub_i32, atomics.td
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
@@ -1834,7 +1850,7 @@ constexpr Rule rule_Local_atomic_load_sub_i32{number_Local_atomic_load_sub_i32, 
 // Region_atomic_load_sub_noret_i32, atomics.td
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
 // => (DS_SUB_U32 $base, $value, $offset, 1)
-constexpr Rule rule_Region_atomic_load_sub_noret_i32{number_Region_atomic_load_sub_noret_i32, inst_DS_SUB_U32, do_emit_4_operands_ae14};
+constexpr Rule rule_Region_atomic_load_sub_noret_i32{number_Region_atomic_load_sub_noret_i32, inst_DS_SUB_U32, do_emit_4_operands_no_def_ae14};
 
 // Region_atomic_load_sub_i32, atomics.td
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
@@ -1844,7 +1860,7 @@ constexpr Rule rule_Region_atomic_load_sub_i32{number_Region_atomic_load_sub_i32
 // GlobalScalarBase_atomic_load_sub_noret_i32, atomics.td
 // (atomic_load_sub (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SUB_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_sub_noret_i32{number_GlobalScalarBase_atomic_load_sub_noret_i32, inst_GLOBAL_ATOMIC_SUB_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_sub_noret_i32{number_GlobalScalarBase_atomic_load_sub_noret_i32, inst_GLOBAL_ATOMIC_SUB_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_sub_i32, atomics.td
 // (atomic_load_sub (GlobalSAddr $base, $lane, $offset), $value)
@@ -1854,7 +1870,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_sub_i32{number_GlobalScalarBase
 // Global_atomic_load_sub_noret_i32, atomics.td
 // (atomic_load_sub (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SUB $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_sub_noret_i32{number_Global_atomic_load_sub_noret_i32, inst_GLOBAL_ATOMIC_SUB, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_sub_noret_i32{number_Global_atomic_load_sub_noret_i32, inst_GLOBAL_ATOMIC_SUB, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_sub_i32, atomics.td
 // (atomic_load_sub (GlobalOffset $base, $offset), $value)
@@ -1864,7 +1880,7 @@ constexpr Rule rule_Global_atomic_load_sub_i32{number_Global_atomic_load_sub_i32
 // Flat_atomic_load_sub_noret_i32, atomics.td
 // (atomic_load_sub (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SUB $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_sub_noret_i32{number_Flat_atomic_load_sub_noret_i32, inst_FLAT_ATOMIC_SUB, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_sub_noret_i32{number_Flat_atomic_load_sub_noret_i32, inst_FLAT_ATOMIC_SUB, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_sub_i32, atomics.td
 // (atomic_load_sub (FlatOffset $base, $offset), $value)
@@ -1951,7 +1967,7 @@ Node* match_atomic_load_sub_i32_e10b(Selector& s, Node& n) {
 // Local_atomic_load_sub_noret_i64, atomics.td
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
 // => (DS_SUB_U64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_sub_noret_i64{number_Local_atomic_load_sub_noret_i64, inst_DS_SUB_U64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_sub_noret_i64{number_Local_atomic_load_sub_noret_i64, inst_DS_SUB_U64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_sub_i64, atomics.td
 // (atomic_load_sub (DS1Addr1Offset $base, $offset), $value)
@@ -1961,7 +1977,7 @@ constexpr Rule rule_Local_atomic_load_sub_i64{number_Local_atomic_load_sub_i64, 
 // GlobalScalarBase_atomic_load_sub_noret_i64, atomics.td
 // (atomic_load_sub (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_SUB_X2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_sub_noret_i64{number_GlobalScalarBase_atomic_load_sub_noret_i64, inst_GLOBAL_ATOMIC_SUB_X2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_sub_noret_i64{number_GlobalScalarBase_atomic_load_sub_noret_i64, inst_GLOBAL_ATOMIC_SUB_X2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_sub_i64, atomics.td
 // (atomic_load_sub (GlobalSAddr $base, $lane, $offset), $value)
@@ -1971,7 +1987,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_sub_i64{number_GlobalScalarBase
 // Global_atomic_load_sub_noret_i64, atomics.td
 // (atomic_load_sub (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_SUB_X2 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_sub_noret_i64{number_Global_atomic_load_sub_noret_i64, inst_GLOBAL_ATOMIC_SUB_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_sub_noret_i64{number_Global_atomic_load_sub_noret_i64, inst_GLOBAL_ATOMIC_SUB_X2, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_sub_i64, atomics.td
 // (atomic_load_sub (GlobalOffset $base, $offset), $value)
@@ -1981,7 +1997,7 @@ constexpr Rule rule_Global_atomic_load_sub_i64{number_Global_atomic_load_sub_i64
 // Flat_atomic_load_sub_noret_i64, atomics.td
 // (atomic_load_sub (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_SUB_X2 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_sub_noret_i64{number_Flat_atomic_load_sub_noret_i64, inst_FLAT_ATOMIC_SUB_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_sub_noret_i64{number_Flat_atomic_load_sub_noret_i64, inst_FLAT_ATOMIC_SUB_X2, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_sub_i64, atomics.td
 // (atomic_load_sub (FlatOffset $base, $offset), $value)
@@ -2058,7 +2074,7 @@ Node* match_atomic_load_sub(Selector& s, Node& n) {
 // Local_atomic_load_udec_wrap_noret_i32, atomics.td
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_DEC_U32_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_udec_wrap_noret_i32{number_Local_atomic_load_udec_wrap_noret_i32, inst_DS_DEC_U32_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_udec_wrap_noret_i32{number_Local_atomic_load_udec_wrap_noret_i32, inst_DS_DEC_U32_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_udec_wrap_i32, atomics.td
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
@@ -2068,7 +2084,7 @@ constexpr Rule rule_Local_atomic_load_udec_wrap_i32{number_Local_atomic_load_ude
 // Region_atomic_load_udec_wrap_noret_i32, atomics.td
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_DEC_U32 $base, $value, $offset, 1)
-constexpr Rule rule_Region_atomic_load_udec_wrap_noret_i32{number_Region_atomic_load_udec_wrap_noret_i32, inst_DS_DEC_U32, do_emit_4_operands_ae14};
+constexpr Rule rule_Region_atomic_load_udec_wrap_noret_i32{number_Region_atomic_load_udec_wrap_noret_i32, inst_DS_DEC_U32, do_emit_4_operands_no_def_ae14};
 
 // Region_atomic_load_udec_wrap_i32, atomics.td
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
@@ -2078,7 +2094,7 @@ constexpr Rule rule_Region_atomic_load_udec_wrap_i32{number_Region_atomic_load_u
 // GlobalScalarBase_atomic_load_udec_wrap_noret_i32, atomics.td
 // (atomic_load_udec_wrap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_DEC_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_udec_wrap_noret_i32{number_GlobalScalarBase_atomic_load_udec_wrap_noret_i32, inst_GLOBAL_ATOMIC_DEC_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_udec_wrap_noret_i32{number_GlobalScalarBase_atomic_load_udec_wrap_noret_i32, inst_GLOBAL_ATOMIC_DEC_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_udec_wrap_i32, atomics.td
 // (atomic_load_udec_wrap (GlobalSAddr $base, $lane, $offset), $value)
@@ -2088,7 +2104,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_udec_wrap_i32{number_GlobalScal
 // Global_atomic_load_udec_wrap_noret_i32, atomics.td
 // (atomic_load_udec_wrap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_DEC $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_udec_wrap_noret_i32{number_Global_atomic_load_udec_wrap_noret_i32, inst_GLOBAL_ATOMIC_DEC, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_udec_wrap_noret_i32{number_Global_atomic_load_udec_wrap_noret_i32, inst_GLOBAL_ATOMIC_DEC, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_udec_wrap_i32, atomics.td
 // (atomic_load_udec_wrap (GlobalOffset $base, $offset), $value)
@@ -2098,7 +2114,7 @@ constexpr Rule rule_Global_atomic_load_udec_wrap_i32{number_Global_atomic_load_u
 // Flat_atomic_load_udec_wrap_noret_i32, atomics.td
 // (atomic_load_udec_wrap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_DEC $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_udec_wrap_noret_i32{number_Flat_atomic_load_udec_wrap_noret_i32, inst_FLAT_ATOMIC_DEC, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_udec_wrap_noret_i32{number_Flat_atomic_load_udec_wrap_noret_i32, inst_FLAT_ATOMIC_DEC, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_udec_wrap_i32, atomics.td
 // (atomic_load_udec_wrap (FlatOffset $base, $offset), $value)
@@ -2185,7 +2201,7 @@ Node* match_atomic_load_udec_wrap_i32_e10b(Selector& s, Node& n) {
 // Local_atomic_load_udec_wrap_noret_i64, atomics.td
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
 // => (DS_DEC_U64_gfx9 $base, $value, $offset, 0)
-constexpr Rule rule_Local_atomic_load_udec_wrap_noret_i64{number_Local_atomic_load_udec_wrap_noret_i64, inst_DS_DEC_U64_gfx9, do_emit_4_operands_4a4c};
+constexpr Rule rule_Local_atomic_load_udec_wrap_noret_i64{number_Local_atomic_load_udec_wrap_noret_i64, inst_DS_DEC_U64_gfx9, do_emit_4_operands_no_def_4a4c};
 
 // Local_atomic_load_udec_wrap_i64, atomics.td
 // (atomic_load_udec_wrap (DS1Addr1Offset $base, $offset), $value)
@@ -2195,7 +2211,7 @@ constexpr Rule rule_Local_atomic_load_udec_wrap_i64{number_Local_atomic_load_ude
 // GlobalScalarBase_atomic_load_udec_wrap_noret_i64, atomics.td
 // (atomic_load_udec_wrap (GlobalSAddr $base, $lane, $offset), $value)
 // => (GLOBAL_ATOMIC_DEC_X2_SADDR $lane, $value, $base, $offset)
-constexpr Rule rule_GlobalScalarBase_atomic_load_udec_wrap_noret_i64{number_GlobalScalarBase_atomic_load_udec_wrap_noret_i64, inst_GLOBAL_ATOMIC_DEC_X2_SADDR, do_emit_5_operands_cbcc};
+constexpr Rule rule_GlobalScalarBase_atomic_load_udec_wrap_noret_i64{number_GlobalScalarBase_atomic_load_udec_wrap_noret_i64, inst_GLOBAL_ATOMIC_DEC_X2_SADDR, do_emit_5_operands_no_def_cbcc};
 
 // GlobalScalarBase_atomic_load_udec_wrap_i64, atomics.td
 // (atomic_load_udec_wrap (GlobalSAddr $base, $lane, $offset), $value)
@@ -2205,7 +2221,7 @@ constexpr Rule rule_GlobalScalarBase_atomic_load_udec_wrap_i64{number_GlobalScal
 // Global_atomic_load_udec_wrap_noret_i64, atomics.td
 // (atomic_load_udec_wrap (GlobalOffset $base, $offset), $value)
 // => (GLOBAL_ATOMIC_DEC_X2 $base, $value, $offset)
-constexpr Rule rule_Global_atomic_load_udec_wrap_noret_i64{number_Global_atomic_load_udec_wrap_noret_i64, inst_GLOBAL_ATOMIC_DEC_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Global_atomic_load_udec_wrap_noret_i64{number_Global_atomic_load_udec_wrap_noret_i64, inst_GLOBAL_ATOMIC_DEC_X2, do_emit_4_operands_no_def_4a4c};
 
 // Global_atomic_load_udec_wrap_i64, atomics.td
 // (atomic_load_udec_wrap (GlobalOffset $base, $offset), $value)
@@ -2215,7 +2231,7 @@ constexpr Rule rule_Global_atomic_load_udec_wrap_i64{number_Global_atomic_load_u
 // Flat_atomic_load_udec_wrap_noret_i64, atomics.td
 // (atomic_load_udec_wrap (FlatOffset $base, $offset), $value)
 // => (FLAT_ATOMIC_DEC_X2 $base, $value, $offset)
-constexpr Rule rule_Flat_atomic_load_udec_wrap_noret_i64{number_Flat_atomic_load_udec_wrap_noret_i64, inst_FLAT_ATOMIC_DEC_X2, do_emit_4_operands_4a4c};
+constexpr Rule rule_Flat_atomic_load_udec_wrap_noret_i64{number_Flat_atomic_load_udec_wrap_noret_i64, inst_FLAT_ATOMIC_DEC_X2, do_emit_4_operands_no_def_4a4c};
 
 // Flat_atomic_load_udec_wrap_i64, atomics.td
 // (atomic_load_udec_wrap (FlatOffset $base, $offset), $value)
@@ -3068,17 +3084,17 @@ Node* match_bitconvert(Selector& s, Node& n) {
 // Reverse64Uniform, arithmetic-64.td
 // (bitreverse $a)
 // => (S_BREV_B64 $a)
-constexpr Rule rule_Reverse64Uniform{number_Reverse64Uniform, inst_S_BREV_B64, do_emit_1_operands_26a7};
+constexpr Rule rule_Reverse64Uniform{number_Reverse64Uniform, inst_S_BREV_B64, do_emit_inputs};
 
 // ReverseDivergent, bitcount.td
 // (bitreverse $a)
 // => (V_BFREV_B32_e64 $a)
-constexpr Rule rule_ReverseDivergent{number_ReverseDivergent, inst_V_BFREV_B32_e64, do_emit_1_operands_26a7};
+constexpr Rule rule_ReverseDivergent{number_ReverseDivergent, inst_V_BFREV_B32_e64, do_emit_inputs};
 
 // ReverseUniform, bitcount.td
 // (bitreverse $a)
 // => (S_BREV_B32 $a)
-constexpr Rule rule_ReverseUniform{number_ReverseUniform, inst_S_BREV_B32, do_emit_1_operands_26a7};
+constexpr Rule rule_ReverseUniform{number_ReverseUniform, inst_S_BREV_B32, do_emit_inputs};
 
 Node* match_bitreverse(Selector& s, Node& n) {
   switch (n.type) {
@@ -3103,12 +3119,12 @@ Node* match_bitreverse(Selector& s, Node& n) {
 // PairDivergent, arithmetic-64.td
 // (build_pair $low, $high)
 // => (REG_SEQUENCE VReg_64, $low, sub0, $high, sub1)
-constexpr Rule rule_PairDivergent{number_PairDivergent, inst_REG_SEQUENCE, do_emit_5_operands_cbba};
+constexpr Rule rule_PairDivergent{number_PairDivergent, inst_REG_SEQUENCE, do_emit_5_operands_simple_cbba};
 
 // PairUniform, arithmetic-64.td
 // (build_pair $low, $high)
 // => (REG_SEQUENCE SReg_64, $low, sub0, $high, sub1)
-constexpr Rule rule_PairUniform{number_PairUniform, inst_REG_SEQUENCE, do_emit_5_operands_3b09};
+constexpr Rule rule_PairUniform{number_PairUniform, inst_REG_SEQUENCE, do_emit_5_operands_simple_3b09};
 
 Node* match_build_pair(Selector& s, Node& n) {
   if (n.type == vt_i64 && n[0].type == vt_i32) {
@@ -3124,7 +3140,7 @@ Node* match_build_pair(Selector& s, Node& n) {
 // SplatConstant_v2i16, elements.td
 // (build_vector imm:$c, imm:$c)
 // => (S_MOV_B32 (Twice<imm, "N->getAPIntValue()"> $c))
-constexpr Rule rule_SplatConstant_v2i16{number_SplatConstant_v2i16, inst_S_MOV_B32, do_emit_1_operands_26a7};
+constexpr Rule rule_SplatConstant_v2i16{number_SplatConstant_v2i16, inst_S_MOV_B32, do_emit_moved_input};
 
 // PackLow_v2i16, elements.td
 // (build_vector $a, undef_or_poison)
@@ -3134,102 +3150,102 @@ constexpr Rule rule_PackLow_v2i16{number_PackLow_v2i16, inst_COPY, do_emit_1_ope
 // PackDivergentHH_v2i16, elements.td
 // (build_vector (extractelt $a, 1), (extractelt $b, 1))
 // => (V_PERM_B32_e64 $b, $a, (S_MOV_B32 117834498))
-constexpr Rule rule_PackDivergentHH_v2i16{number_PackDivergentHH_v2i16, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_8621};
+constexpr Rule rule_PackDivergentHH_v2i16{number_PackDivergentHH_v2i16, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_simple_8621};
 
 // PackUniformHH_v2i16, elements.td
 // (build_vector (extractelt $a, 1), (extractelt $b, 1))
 // => (S_PACK_HH_B32_B16 $a, $b)
-constexpr Rule rule_PackUniformHH_v2i16{number_PackUniformHH_v2i16, inst_S_PACK_HH_B32_B16, do_emit_2_operands_1432};
+constexpr Rule rule_PackUniformHH_v2i16{number_PackUniformHH_v2i16, inst_S_PACK_HH_B32_B16, do_emit_inputs};
 
 // PackUniformLH_v2i16, elements.td
 // (build_vector $a, (extractelt $b, 1))
 // => (S_PACK_LH_B32_B16 $a, $b)
-constexpr Rule rule_PackUniformLH_v2i16{number_PackUniformLH_v2i16, inst_S_PACK_LH_B32_B16, do_emit_2_operands_1432};
+constexpr Rule rule_PackUniformLH_v2i16{number_PackUniformLH_v2i16, inst_S_PACK_LH_B32_B16, do_emit_inputs};
 
 // PackDivergentHL_v2i16, elements.td
 // (build_vector (extractelt $a, 1), $b)
 // => (V_ALIGNBIT_B32_e64 $b, $a, 16)
-constexpr Rule rule_PackDivergentHL_v2i16{number_PackDivergentHL_v2i16, inst_V_ALIGNBIT_B32_e64, do_emit_3_operands_ea7b};
+constexpr Rule rule_PackDivergentHL_v2i16{number_PackDivergentHL_v2i16, inst_V_ALIGNBIT_B32_e64, do_emit_inputs};
 
 // PackDivergentLH_v2i16, elements.td
 // (build_vector $a, (extractelt $b, 1))
 // => (V_BFI_B32_e64 (S_MOV_B32 65535), $a, $b)
-constexpr Rule rule_PackDivergentLH_v2i16{number_PackDivergentLH_v2i16, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_fd69};
+constexpr Rule rule_PackDivergentLH_v2i16{number_PackDivergentLH_v2i16, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_simple_fd69};
 
 // PackDivergent_v2i16, elements.td
 // (build_vector $a, $b)
 // => (V_PERM_B32_e64 $b, $a, (S_MOV_B32 84148480))
-constexpr Rule rule_PackDivergent_v2i16{number_PackDivergent_v2i16, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_4364};
+constexpr Rule rule_PackDivergent_v2i16{number_PackDivergent_v2i16, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_simple_4364};
 
 // PackUniform_v2i16, elements.td
 // (build_vector $a, $b)
 // => (S_PACK_LL_B32_B16 $a, $b)
-constexpr Rule rule_PackUniform_v2i16{number_PackUniform_v2i16, inst_S_PACK_LL_B32_B16, do_emit_2_operands_1432};
+constexpr Rule rule_PackUniform_v2i16{number_PackUniform_v2i16, inst_S_PACK_LL_B32_B16, do_emit_inputs};
 
 // BuildDivergent_v2i32, elements.td
 // (build_vector $e0, $e1)
 // => (REG_SEQUENCE VReg_64, $e0, sub0, $e1, sub1)
-constexpr Rule rule_BuildDivergent_v2i32{number_BuildDivergent_v2i32, inst_REG_SEQUENCE, do_emit_5_operands_cbba};
+constexpr Rule rule_BuildDivergent_v2i32{number_BuildDivergent_v2i32, inst_REG_SEQUENCE, do_emit_5_operands_simple_cbba};
 
 // BuildUniform_v2i32, elements.td
 // (build_vector $e0, $e1)
 // => (REG_SEQUENCE SReg_64, $e0, sub0, $e1, sub1)
-constexpr Rule rule_BuildUniform_v2i32{number_BuildUniform_v2i32, inst_REG_SEQUENCE, do_emit_5_operands_3b09};
+constexpr Rule rule_BuildUniform_v2i32{number_BuildUniform_v2i32, inst_REG_SEQUENCE, do_emit_5_operands_simple_3b09};
 
 // BuildDivergent_v3i32, elements.td
 // (build_vector $e0, $e1, $e2)
 // => (REG_SEQUENCE VReg_96, $e0, sub0, $e1, sub1, $e2, sub2)
-constexpr Rule rule_BuildDivergent_v3i32{number_BuildDivergent_v3i32, inst_REG_SEQUENCE, do_emit_7_operands_37da};
+constexpr Rule rule_BuildDivergent_v3i32{number_BuildDivergent_v3i32, inst_REG_SEQUENCE, do_emit_7_operands_simple_37da};
 
 // BuildUniform_v3i32, elements.td
 // (build_vector $e0, $e1, $e2)
 // => (REG_SEQUENCE SReg_96, $e0, sub0, $e1, sub1, $e2, sub2)
-constexpr Rule rule_BuildUniform_v3i32{number_BuildUniform_v3i32, inst_REG_SEQUENCE, do_emit_7_operands_f4d4};
+constexpr Rule rule_BuildUniform_v3i32{number_BuildUniform_v3i32, inst_REG_SEQUENCE, do_emit_7_operands_simple_f4d4};
 
 // BuildDivergent_v4i32, elements.td
 // (build_vector $e0, $e1, $e2, $e3)
 // => (REG_SEQUENCE VReg_128, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3)
-constexpr Rule rule_BuildDivergent_v4i32{number_BuildDivergent_v4i32, inst_REG_SEQUENCE, do_emit_9_operands_cd78};
+constexpr Rule rule_BuildDivergent_v4i32{number_BuildDivergent_v4i32, inst_REG_SEQUENCE, do_emit_9_operands_simple_cd78};
 
 // BuildUniform_v4i32, elements.td
 // (build_vector $e0, $e1, $e2, $e3)
 // => (REG_SEQUENCE SReg_128, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3)
-constexpr Rule rule_BuildUniform_v4i32{number_BuildUniform_v4i32, inst_REG_SEQUENCE, do_emit_9_operands_41a6};
+constexpr Rule rule_BuildUniform_v4i32{number_BuildUniform_v4i32, inst_REG_SEQUENCE, do_emit_9_operands_simple_41a6};
 
 // BuildDivergent_v8i32, elements.td
 // (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7)
 // => (REG_SEQUENCE VReg_256, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7)
-constexpr Rule rule_BuildDivergent_v8i32{number_BuildDivergent_v8i32, inst_REG_SEQUENCE, do_emit_17_operands_08ae};
+constexpr Rule rule_BuildDivergent_v8i32{number_BuildDivergent_v8i32, inst_REG_SEQUENCE, do_emit_17_operands_simple_08ae};
 
 // BuildUniform_v8i32, elements.td
 // (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7)
 // => (REG_SEQUENCE SReg_256, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7)
-constexpr Rule rule_BuildUniform_v8i32{number_BuildUniform_v8i32, inst_REG_SEQUENCE, do_emit_17_operands_4a67};
+constexpr Rule rule_BuildUniform_v8i32{number_BuildUniform_v8i32, inst_REG_SEQUENCE, do_emit_17_operands_simple_4a67};
 
 // BuildDivergent_v16i32, elements.td
 // (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7, $e8, $e9, $e10, $e11, $e12, $e13, $e14, $e15)
 // => (REG_SEQUENCE VReg_512, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7, $e8, sub8, $e9, sub9, $e10, sub10, $e11, sub11, $e12, sub12, $e13, sub13, $e14, sub14, $e15, sub15)
-constexpr Rule rule_BuildDivergent_v16i32{number_BuildDivergent_v16i32, inst_REG_SEQUENCE, do_emit_33_operands_4183};
+constexpr Rule rule_BuildDivergent_v16i32{number_BuildDivergent_v16i32, inst_REG_SEQUENCE, do_emit_33_operands_simple_4183};
 
 // BuildUniform_v16i32, elements.td
 // (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7, $e8, $e9, $e10, $e11, $e12, $e13, $e14, $e15)
 // => (REG_SEQUENCE SReg_512, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7, $e8, sub8, $e9, sub9, $e10, sub10, $e11, sub11, $e12, sub12, $e13, sub13, $e14, sub14, $e15, sub15)
-constexpr Rule rule_BuildUniform_v16i32{number_BuildUniform_v16i32, inst_REG_SEQUENCE, do_emit_33_operands_e0b7};
+constexpr Rule rule_BuildUniform_v16i32{number_BuildUniform_v16i32, inst_REG_SEQUENCE, do_emit_33_operands_simple_e0b7};
 
 // BuildDivergent_v2i64, elements.td
 // (build_vector $a, $b)
 // => (REG_SEQUENCE VReg_128, $a, sub0_sub1, $b, sub2_sub3)
-constexpr Rule rule_BuildDivergent_v2i64{number_BuildDivergent_v2i64, inst_REG_SEQUENCE, do_emit_5_operands_a5fc};
+constexpr Rule rule_BuildDivergent_v2i64{number_BuildDivergent_v2i64, inst_REG_SEQUENCE, do_emit_5_operands_simple_a5fc};
 
 // BuildUniform_v2i64, elements.td
 // (build_vector $a, $b)
 // => (REG_SEQUENCE SReg_128, $a, sub0_sub1, $b, sub2_sub3)
-constexpr Rule rule_BuildUniform_v2i64{number_BuildUniform_v2i64, inst_REG_SEQUENCE, do_emit_5_operands_9d54};
+constexpr Rule rule_BuildUniform_v2i64{number_BuildUniform_v2i64, inst_REG_SEQUENCE, do_emit_5_operands_simple_9d54};
 
 // SplatConstant_v2f16, elements.td
 // (build_vector fpimm:$c, fpimm:$c)
 // => (S_MOV_B32 (Twice<fpimm, "N->getValueAPF().bitcastToAPInt()"> $c))
-constexpr Rule rule_SplatConstant_v2f16{number_SplatConstant_v2f16, inst_S_MOV_B32, do_emit_1_operands_26a7};
+constexpr Rule rule_SplatConstant_v2f16{number_SplatConstant_v2f16, inst_S_MOV_B32, do_emit_moved_input};
 
 // PackLow_v2f16, elements.td
 // (build_vector $a, undef_or_poison)
@@ -3239,97 +3255,97 @@ constexpr Rule rule_PackLow_v2f16{number_PackLow_v2f16, inst_COPY, do_emit_1_ope
 // PackDivergentHH_v2f16, elements.td
 // (build_vector (extractelt $a, 1), (extractelt $b, 1))
 // => (V_PERM_B32_e64 $b, $a, (S_MOV_B32 117834498))
-constexpr Rule rule_PackDivergentHH_v2f16{number_PackDivergentHH_v2f16, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_8621};
+constexpr Rule rule_PackDivergentHH_v2f16{number_PackDivergentHH_v2f16, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_simple_8621};
 
 // PackUniformHH_v2f16, elements.td
 // (build_vector (extractelt $a, 1), (extractelt $b, 1))
 // => (S_PACK_HH_B32_B16 $a, $b)
-constexpr Rule rule_PackUniformHH_v2f16{number_PackUniformHH_v2f16, inst_S_PACK_HH_B32_B16, do_emit_2_operands_1432};
+constexpr Rule rule_PackUniformHH_v2f16{number_PackUniformHH_v2f16, inst_S_PACK_HH_B32_B16, do_emit_inputs};
 
 // PackUniformLH_v2f16, elements.td
 // (build_vector $a, (extractelt $b, 1))
 // => (S_PACK_LH_B32_B16 $a, $b)
-constexpr Rule rule_PackUniformLH_v2f16{number_PackUniformLH_v2f16, inst_S_PACK_LH_B32_B16, do_emit_2_operands_1432};
+constexpr Rule rule_PackUniformLH_v2f16{number_PackUniformLH_v2f16, inst_S_PACK_LH_B32_B16, do_emit_inputs};
 
 // PackDivergentHL_v2f16, elements.td
 // (build_vector (extractelt $a, 1), $b)
 // => (V_ALIGNBIT_B32_e64 $b, $a, 16)
-constexpr Rule rule_PackDivergentHL_v2f16{number_PackDivergentHL_v2f16, inst_V_ALIGNBIT_B32_e64, do_emit_3_operands_ea7b};
+constexpr Rule rule_PackDivergentHL_v2f16{number_PackDivergentHL_v2f16, inst_V_ALIGNBIT_B32_e64, do_emit_inputs};
 
 // PackDivergentLH_v2f16, elements.td
 // (build_vector $a, (extractelt $b, 1))
 // => (V_BFI_B32_e64 (S_MOV_B32 65535), $a, $b)
-constexpr Rule rule_PackDivergentLH_v2f16{number_PackDivergentLH_v2f16, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_fd69};
+constexpr Rule rule_PackDivergentLH_v2f16{number_PackDivergentLH_v2f16, inst_V_BFI_B32_e64, do_emit_S_MOV_B32_simple_fd69};
 
 // PackDivergent_v2f16, elements.td
 // (build_vector $a, $b)
 // => (V_PERM_B32_e64 $b, $a, (S_MOV_B32 84148480))
-constexpr Rule rule_PackDivergent_v2f16{number_PackDivergent_v2f16, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_4364};
+constexpr Rule rule_PackDivergent_v2f16{number_PackDivergent_v2f16, inst_V_PERM_B32_e64, do_emit_S_MOV_B32_simple_4364};
 
 // PackUniform_v2f16, elements.td
 // (build_vector $a, $b)
 // => (S_PACK_LL_B32_B16 $a, $b)
-constexpr Rule rule_PackUniform_v2f16{number_PackUniform_v2f16, inst_S_PACK_LL_B32_B16, do_emit_2_operands_1432};
+constexpr Rule rule_PackUniform_v2f16{number_PackUniform_v2f16, inst_S_PACK_LL_B32_B16, do_emit_inputs};
 
 // BuildDivergent_v2f32, elements.td
 // (build_vector $e0, $e1)
 // => (REG_SEQUENCE VReg_64, $e0, sub0, $e1, sub1)
-constexpr Rule rule_BuildDivergent_v2f32{number_BuildDivergent_v2f32, inst_REG_SEQUENCE, do_emit_5_operands_cbba};
+constexpr Rule rule_BuildDivergent_v2f32{number_BuildDivergent_v2f32, inst_REG_SEQUENCE, do_emit_5_operands_simple_cbba};
 
 // BuildUniform_v2f32, elements.td
 // (build_vector $e0, $e1)
 // => (REG_SEQUENCE SReg_64, $e0, sub0, $e1, sub1)
-constexpr Rule rule_BuildUniform_v2f32{number_BuildUniform_v2f32, inst_REG_SEQUENCE, do_emit_5_operands_3b09};
+constexpr Rule rule_BuildUniform_v2f32{number_BuildUniform_v2f32, inst_REG_SEQUENCE, do_emit_5_operands_simple_3b09};
 
 // BuildDivergent_v3f32, elements.td
 // (build_vector $e0, $e1, $e2)
 // => (REG_SEQUENCE VReg_96, $e0, sub0, $e1, sub1, $e2, sub2)
-constexpr Rule rule_BuildDivergent_v3f32{number_BuildDivergent_v3f32, inst_REG_SEQUENCE, do_emit_7_operands_37da};
+constexpr Rule rule_BuildDivergent_v3f32{number_BuildDivergent_v3f32, inst_REG_SEQUENCE, do_emit_7_operands_simple_37da};
 
 // BuildUniform_v3f32, elements.td
 // (build_vector $e0, $e1, $e2)
 // => (REG_SEQUENCE SReg_96, $e0, sub0, $e1, sub1, $e2, sub2)
-constexpr Rule rule_BuildUniform_v3f32{number_BuildUniform_v3f32, inst_REG_SEQUENCE, do_emit_7_operands_f4d4};
+constexpr Rule rule_BuildUniform_v3f32{number_BuildUniform_v3f32, inst_REG_SEQUENCE, do_emit_7_operands_simple_f4d4};
 
 // BuildDivergent_v4f32, elements.td
 // (build_vector $e0, $e1, $e2, $e3)
 // => (REG_SEQUENCE VReg_128, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3)
-constexpr Rule rule_BuildDivergent_v4f32{number_BuildDivergent_v4f32, inst_REG_SEQUENCE, do_emit_9_operands_cd78};
+constexpr Rule rule_BuildDivergent_v4f32{number_BuildDivergent_v4f32, inst_REG_SEQUENCE, do_emit_9_operands_simple_cd78};
 
 // BuildUniform_v4f32, elements.td
 // (build_vector $e0, $e1, $e2, $e3)
 // => (REG_SEQUENCE SReg_128, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3)
-constexpr Rule rule_BuildUniform_v4f32{number_BuildUniform_v4f32, inst_REG_SEQUENCE, do_emit_9_operands_41a6};
+constexpr Rule rule_BuildUniform_v4f32{number_BuildUniform_v4f32, inst_REG_SEQUENCE, do_emit_9_operands_simple_41a6};
 
 // BuildDivergent_v8f32, elements.td
 // (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7)
 // => (REG_SEQUENCE VReg_256, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7)
-constexpr Rule rule_BuildDivergent_v8f32{number_BuildDivergent_v8f32, inst_REG_SEQUENCE, do_emit_17_operands_08ae};
+constexpr Rule rule_BuildDivergent_v8f32{number_BuildDivergent_v8f32, inst_REG_SEQUENCE, do_emit_17_operands_simple_08ae};
 
 // BuildUniform_v8f32, elements.td
 // (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7)
 // => (REG_SEQUENCE SReg_256, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7)
-constexpr Rule rule_BuildUniform_v8f32{number_BuildUniform_v8f32, inst_REG_SEQUENCE, do_emit_17_operands_4a67};
+constexpr Rule rule_BuildUniform_v8f32{number_BuildUniform_v8f32, inst_REG_SEQUENCE, do_emit_17_operands_simple_4a67};
 
 // BuildDivergent_v16f32, elements.td
 // (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7, $e8, $e9, $e10, $e11, $e12, $e13, $e14, $e15)
 // => (REG_SEQUENCE VReg_512, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7, $e8, sub8, $e9, sub9, $e10, sub10, $e11, sub11, $e12, sub12, $e13, sub13, $e14, sub14, $e15, sub15)
-constexpr Rule rule_BuildDivergent_v16f32{number_BuildDivergent_v16f32, inst_REG_SEQUENCE, do_emit_33_operands_4183};
+constexpr Rule rule_BuildDivergent_v16f32{number_BuildDivergent_v16f32, inst_REG_SEQUENCE, do_emit_33_operands_simple_4183};
 
 // BuildUniform_v16f32, elements.td
 // (build_vector $e0, $e1, $e2, $e3, $e4, $e5, $e6, $e7, $e8, $e9, $e10, $e11, $e12, $e13, $e14, $e15)
 // => (REG_SEQUENCE SReg_512, $e0, sub0, $e1, sub1, $e2, sub2, $e3, sub3, $e4, sub4, $e5, sub5, $e6, sub6, $e7, sub7, $e8, sub8, $e9, sub9, $e10, sub10, $e11, sub11, $e12, sub12, $e13, sub13, $e14, sub14, $e15, sub15)
-constexpr Rule rule_BuildUniform_v16f32{number_BuildUniform_v16f32, inst_REG_SEQUENCE, do_emit_33_operands_e0b7};
+constexpr Rule rule_BuildUniform_v16f32{number_BuildUniform_v16f32, inst_REG_SEQUENCE, do_emit_33_operands_simple_e0b7};
 
 // BuildDivergent_v2f64, elements.td
 // (build_vector $a, $b)
 // => (REG_SEQUENCE VReg_128, $a, sub0_sub1, $b, sub2_sub3)
-constexpr Rule rule_BuildDivergent_v2f64{number_BuildDivergent_v2f64, inst_REG_SEQUENCE, do_emit_5_operands_a5fc};
+constexpr Rule rule_BuildDivergent_v2f64{number_BuildDivergent_v2f64, inst_REG_SEQUENCE, do_emit_5_operands_simple_a5fc};
 
 // BuildUniform_v2f64, elements.td
 // (build_vector $a, $b)
 // => (REG_SEQUENCE SReg_128, $a, sub0_sub1, $b, sub2_sub3)
-constexpr Rule rule_BuildUniform_v2f64{number_BuildUniform_v2f64, inst_REG_SEQUENCE, do_emit_5_operands_9d54};
+constexpr Rule rule_BuildUniform_v2f64{number_BuildUniform_v2f64, inst_REG_SEQUENCE, do_emit_5_operands_simple_9d54};
 
 Node* match_build_vector(Selector& s, Node& n) {
   switch (n.type) {
@@ -3368,7 +3384,7 @@ Node* match_build_vector(Selector& s, Node& n) {
       if (n[0].opcode == op_extractelt && n[0][0].type == vt_v2i16 &&
           n[0][1].opcode == op_imm && n[0][1].type == vt_i32 && n[0][1].value == 1 &&
           n.divergent) {
-        return choose_2_inputs_a12a(s, n, rule_PackDivergentHL_v2i16);
+        return choose_3_inputs_6277(s, n, rule_PackDivergentHL_v2i16);
       }
       if (n[1].opcode == op_extractelt && n[1][0].type == vt_v2i16 &&
           n[1][1].opcode == op_imm && n[1][1].type == vt_i32 && n[1][1].value == 1 &&
@@ -3479,7 +3495,7 @@ Node* match_build_vector(Selector& s, Node& n) {
       if (n[0].opcode == op_extractelt && n[0][0].type == vt_v2f16 &&
           n[0][1].opcode == op_imm && n[0][1].type == vt_i32 && n[0][1].value == 1 &&
           n.divergent) {
-        return choose_2_inputs_a12a(s, n, rule_PackDivergentHL_v2f16);
+        return choose_3_inputs_6277(s, n, rule_PackDivergentHL_v2f16);
       }
       if (n[1].opcode == op_extractelt && n[1][0].type == vt_v2f16 &&
           n[1][1].opcode == op_imm && n[1][1].type == vt_i32 && n[1][1].value == 1 &&
@@ -3564,7 +3580,7 @@ Node* match_build_vector(Selector& s, Node& n) {
 // TrailingZerosDivergent, bitcount.td
 // (cttz $a)
 // => (V_MIN_U32_e64 (V_FFBL_B32_e64 $a), 32)
-constexpr Rule rule_TrailingZerosDivergent{number_TrailingZerosDivergent, inst_V_MIN_U32_e64, do_emit_V_FFBL_B32_e64_98d1};
+constexpr Rule rule_TrailingZerosDivergent{number_TrailingZerosDivergent, inst_V_MIN_U32_e64, do_emit_V_FFBL_B32_e64_simple_98d1};
 
 // TrailingZerosUniform, bitcount.td
 // (cttz $a)
@@ -3585,7 +3601,7 @@ Node* match_cttz(Selector& s, Node& n) {
 // ExtractDivergent_v2i16_1, elements.td
 // (extractelt $a, 1)
 // => (V_LSHRREV_B32_e64 16, $a)
-constexpr Rule rule_ExtractDivergent_v2i16_1{number_ExtractDivergent_v2i16_1, inst_V_LSHRREV_B32_e64, do_emit_2_operands_c045};
+constexpr Rule rule_ExtractDivergent_v2i16_1{number_ExtractDivergent_v2i16_1, inst_V_LSHRREV_B32_e64, do_emit_inputs};
 
 // ExtractUniform_v2i16_1, elements.td
 // (extractelt $a, 1)
@@ -3600,167 +3616,167 @@ constexpr Rule rule_Extract_v2i16_0{number_Extract_v2i16_0, inst_COPY, do_emit_1
 // Extract_v2i32_0, elements.td
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v2i32_0{number_Extract_v2i32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_f56b};
+constexpr Rule rule_Extract_v2i32_0{number_Extract_v2i32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_f56b};
 
 // Extract_v2i32_1, elements.td
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v2i32_1{number_Extract_v2i32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_b854};
+constexpr Rule rule_Extract_v2i32_1{number_Extract_v2i32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_b854};
 
 // Extract_v3i32_0, elements.td
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v3i32_0{number_Extract_v3i32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_f56b};
+constexpr Rule rule_Extract_v3i32_0{number_Extract_v3i32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_f56b};
 
 // Extract_v3i32_1, elements.td
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v3i32_1{number_Extract_v3i32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_b854};
+constexpr Rule rule_Extract_v3i32_1{number_Extract_v3i32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_b854};
 
 // Extract_v3i32_2, elements.td
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v3i32_2{number_Extract_v3i32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_6f15};
+constexpr Rule rule_Extract_v3i32_2{number_Extract_v3i32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_6f15};
 
 // Extract_v4i32_0, elements.td
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v4i32_0{number_Extract_v4i32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_f56b};
+constexpr Rule rule_Extract_v4i32_0{number_Extract_v4i32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_f56b};
 
 // Extract_v4i32_1, elements.td
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v4i32_1{number_Extract_v4i32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_b854};
+constexpr Rule rule_Extract_v4i32_1{number_Extract_v4i32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_b854};
 
 // Extract_v4i32_2, elements.td
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v4i32_2{number_Extract_v4i32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_6f15};
+constexpr Rule rule_Extract_v4i32_2{number_Extract_v4i32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_6f15};
 
 // Extract_v4i32_3, elements.td
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-constexpr Rule rule_Extract_v4i32_3{number_Extract_v4i32_3, inst_EXTRACT_SUBREG, do_emit_2_operands_222a};
+constexpr Rule rule_Extract_v4i32_3{number_Extract_v4i32_3, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_222a};
 
 // Extract_v8i32_0, elements.td
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v8i32_0{number_Extract_v8i32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_f56b};
+constexpr Rule rule_Extract_v8i32_0{number_Extract_v8i32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_f56b};
 
 // Extract_v8i32_1, elements.td
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v8i32_1{number_Extract_v8i32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_b854};
+constexpr Rule rule_Extract_v8i32_1{number_Extract_v8i32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_b854};
 
 // Extract_v8i32_2, elements.td
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v8i32_2{number_Extract_v8i32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_6f15};
+constexpr Rule rule_Extract_v8i32_2{number_Extract_v8i32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_6f15};
 
 // Extract_v8i32_3, elements.td
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-constexpr Rule rule_Extract_v8i32_3{number_Extract_v8i32_3, inst_EXTRACT_SUBREG, do_emit_2_operands_222a};
+constexpr Rule rule_Extract_v8i32_3{number_Extract_v8i32_3, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_222a};
 
 // Extract_v8i32_4, elements.td
 // (extractelt $v, 4)
 // => (EXTRACT_SUBREG $v, sub4)
-constexpr Rule rule_Extract_v8i32_4{number_Extract_v8i32_4, inst_EXTRACT_SUBREG, do_emit_2_operands_c7d6};
+constexpr Rule rule_Extract_v8i32_4{number_Extract_v8i32_4, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_c7d6};
 
 // Extract_v8i32_5, elements.td
 // (extractelt $v, 5)
 // => (EXTRACT_SUBREG $v, sub5)
-constexpr Rule rule_Extract_v8i32_5{number_Extract_v8i32_5, inst_EXTRACT_SUBREG, do_emit_2_operands_8ae9};
+constexpr Rule rule_Extract_v8i32_5{number_Extract_v8i32_5, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_8ae9};
 
 // Extract_v8i32_6, elements.td
 // (extractelt $v, 6)
 // => (EXTRACT_SUBREG $v, sub6)
-constexpr Rule rule_Extract_v8i32_6{number_Extract_v8i32_6, inst_EXTRACT_SUBREG, do_emit_2_operands_5da8};
+constexpr Rule rule_Extract_v8i32_6{number_Extract_v8i32_6, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_5da8};
 
 // Extract_v8i32_7, elements.td
 // (extractelt $v, 7)
 // => (EXTRACT_SUBREG $v, sub7)
-constexpr Rule rule_Extract_v8i32_7{number_Extract_v8i32_7, inst_EXTRACT_SUBREG, do_emit_2_operands_1097};
+constexpr Rule rule_Extract_v8i32_7{number_Extract_v8i32_7, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_1097};
 
 // Extract_v16i32_0, elements.td
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v16i32_0{number_Extract_v16i32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_f56b};
+constexpr Rule rule_Extract_v16i32_0{number_Extract_v16i32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_f56b};
 
 // Extract_v16i32_1, elements.td
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v16i32_1{number_Extract_v16i32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_b854};
+constexpr Rule rule_Extract_v16i32_1{number_Extract_v16i32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_b854};
 
 // Extract_v16i32_2, elements.td
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v16i32_2{number_Extract_v16i32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_6f15};
+constexpr Rule rule_Extract_v16i32_2{number_Extract_v16i32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_6f15};
 
 // Extract_v16i32_3, elements.td
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-constexpr Rule rule_Extract_v16i32_3{number_Extract_v16i32_3, inst_EXTRACT_SUBREG, do_emit_2_operands_222a};
+constexpr Rule rule_Extract_v16i32_3{number_Extract_v16i32_3, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_222a};
 
 // Extract_v16i32_4, elements.td
 // (extractelt $v, 4)
 // => (EXTRACT_SUBREG $v, sub4)
-constexpr Rule rule_Extract_v16i32_4{number_Extract_v16i32_4, inst_EXTRACT_SUBREG, do_emit_2_operands_c7d6};
+constexpr Rule rule_Extract_v16i32_4{number_Extract_v16i32_4, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_c7d6};
 
 // Extract_v16i32_5, elements.td
 // (extractelt $v, 5)
 // => (EXTRACT_SUBREG $v, sub5)
-constexpr Rule rule_Extract_v16i32_5{number_Extract_v16i32_5, inst_EXTRACT_SUBREG, do_emit_2_operands_8ae9};
+constexpr Rule rule_Extract_v16i32_5{number_Extract_v16i32_5, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_8ae9};
 
 // Extract_v16i32_6, elements.td
 // (extractelt $v, 6)
 // => (EXTRACT_SUBREG $v, sub6)
-constexpr Rule rule_Extract_v16i32_6{number_Extract_v16i32_6, inst_EXTRACT_SUBREG, do_emit_2_operands_5da8};
+constexpr Rule rule_Extract_v16i32_6{number_Extract_v16i32_6, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_5da8};
 
 // Extract_v16i32_7, elements.td
 // (extractelt $v, 7)
 // => (EXTRACT_SUBREG $v, sub7)
-constexpr Rule rule_Extract_v16i32_7{number_Extract_v16i32_7, inst_EXTRACT_SUBREG, do_emit_2_operands_1097};
+constexpr Rule rule_Extract_v16i32_7{number_Extract_v16i32_7, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_1097};
 
 // Extract_v16i32_8, elements.td
 // (extractelt $v, 8)
 // => (EXTRACT_SUBREG $v, sub8)
-constexpr Rule rule_Extract_v16i32_8{number_Extract_v16i32_8, inst_EXTRACT_SUBREG, do_emit_2_operands_9011};
+constexpr Rule rule_Extract_v16i32_8{number_Extract_v16i32_8, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_9011};
 
 // Extract_v16i32_9, elements.td
 // (extractelt $v, 9)
 // => (EXTRACT_SUBREG $v, sub9)
-constexpr Rule rule_Extract_v16i32_9{number_Extract_v16i32_9, inst_EXTRACT_SUBREG, do_emit_2_operands_dd2e};
+constexpr Rule rule_Extract_v16i32_9{number_Extract_v16i32_9, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_dd2e};
 
 // Extract_v16i32_10, elements.td
 // (extractelt $v, 10)
 // => (EXTRACT_SUBREG $v, sub10)
-constexpr Rule rule_Extract_v16i32_10{number_Extract_v16i32_10, inst_EXTRACT_SUBREG, do_emit_2_operands_9f06};
+constexpr Rule rule_Extract_v16i32_10{number_Extract_v16i32_10, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_9f06};
 
 // Extract_v16i32_11, elements.td
 // (extractelt $v, 11)
 // => (EXTRACT_SUBREG $v, sub11)
-constexpr Rule rule_Extract_v16i32_11{number_Extract_v16i32_11, inst_EXTRACT_SUBREG, do_emit_2_operands_d239};
+constexpr Rule rule_Extract_v16i32_11{number_Extract_v16i32_11, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_d239};
 
 // Extract_v16i32_12, elements.td
 // (extractelt $v, 12)
 // => (EXTRACT_SUBREG $v, sub12)
-constexpr Rule rule_Extract_v16i32_12{number_Extract_v16i32_12, inst_EXTRACT_SUBREG, do_emit_2_operands_0578};
+constexpr Rule rule_Extract_v16i32_12{number_Extract_v16i32_12, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_0578};
 
 // Extract_v16i32_13, elements.td
 // (extractelt $v, 13)
 // => (EXTRACT_SUBREG $v, sub13)
-constexpr Rule rule_Extract_v16i32_13{number_Extract_v16i32_13, inst_EXTRACT_SUBREG, do_emit_2_operands_4847};
+constexpr Rule rule_Extract_v16i32_13{number_Extract_v16i32_13, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_4847};
 
 // Extract_v16i32_14, elements.td
 // (extractelt $v, 14)
 // => (EXTRACT_SUBREG $v, sub14)
-constexpr Rule rule_Extract_v16i32_14{number_Extract_v16i32_14, inst_EXTRACT_SUBREG, do_emit_2_operands_adbb};
+constexpr Rule rule_Extract_v16i32_14{number_Extract_v16i32_14, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_adbb};
 
 // Extract_v16i32_15, elements.td
 // (extractelt $v, 15)
 // => (EXTRACT_SUBREG $v, sub15)
-constexpr Rule rule_Extract_v16i32_15{number_Extract_v16i32_15, inst_EXTRACT_SUBREG, do_emit_2_operands_e084};
+constexpr Rule rule_Extract_v16i32_15{number_Extract_v16i32_15, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_e084};
 
 Node* match_extractelt_v16i32_cf89(Selector& s, Node& n) {
   switch (n[1].value) {
@@ -3965,17 +3981,17 @@ Node* match_extractelt_v16i32_cf89(Selector& s, Node& n) {
 // Extract_v2i64_0, elements.td
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0_sub1)
-constexpr Rule rule_Extract_v2i64_0{number_Extract_v2i64_0, inst_EXTRACT_SUBREG, do_emit_2_operands_888e};
+constexpr Rule rule_Extract_v2i64_0{number_Extract_v2i64_0, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_888e};
 
 // Extract_v2i64_1, elements.td
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub2_sub3)
-constexpr Rule rule_Extract_v2i64_1{number_Extract_v2i64_1, inst_EXTRACT_SUBREG, do_emit_2_operands_48ce};
+constexpr Rule rule_Extract_v2i64_1{number_Extract_v2i64_1, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_48ce};
 
 // ExtractDivergent_v2f16_1, elements.td
 // (extractelt $a, 1)
 // => (V_LSHRREV_B32_e64 16, $a)
-constexpr Rule rule_ExtractDivergent_v2f16_1{number_ExtractDivergent_v2f16_1, inst_V_LSHRREV_B32_e64, do_emit_2_operands_c045};
+constexpr Rule rule_ExtractDivergent_v2f16_1{number_ExtractDivergent_v2f16_1, inst_V_LSHRREV_B32_e64, do_emit_inputs};
 
 // ExtractUniform_v2f16_1, elements.td
 // (extractelt $a, 1)
@@ -3990,167 +4006,167 @@ constexpr Rule rule_Extract_v2f16_0{number_Extract_v2f16_0, inst_COPY, do_emit_1
 // Extract_v2f32_0, elements.td
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v2f32_0{number_Extract_v2f32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_f56b};
+constexpr Rule rule_Extract_v2f32_0{number_Extract_v2f32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_f56b};
 
 // Extract_v2f32_1, elements.td
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v2f32_1{number_Extract_v2f32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_b854};
+constexpr Rule rule_Extract_v2f32_1{number_Extract_v2f32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_b854};
 
 // Extract_v3f32_0, elements.td
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v3f32_0{number_Extract_v3f32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_f56b};
+constexpr Rule rule_Extract_v3f32_0{number_Extract_v3f32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_f56b};
 
 // Extract_v3f32_1, elements.td
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v3f32_1{number_Extract_v3f32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_b854};
+constexpr Rule rule_Extract_v3f32_1{number_Extract_v3f32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_b854};
 
 // Extract_v3f32_2, elements.td
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v3f32_2{number_Extract_v3f32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_6f15};
+constexpr Rule rule_Extract_v3f32_2{number_Extract_v3f32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_6f15};
 
 // Extract_v4f32_0, elements.td
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v4f32_0{number_Extract_v4f32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_f56b};
+constexpr Rule rule_Extract_v4f32_0{number_Extract_v4f32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_f56b};
 
 // Extract_v4f32_1, elements.td
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v4f32_1{number_Extract_v4f32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_b854};
+constexpr Rule rule_Extract_v4f32_1{number_Extract_v4f32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_b854};
 
 // Extract_v4f32_2, elements.td
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v4f32_2{number_Extract_v4f32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_6f15};
+constexpr Rule rule_Extract_v4f32_2{number_Extract_v4f32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_6f15};
 
 // Extract_v4f32_3, elements.td
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-constexpr Rule rule_Extract_v4f32_3{number_Extract_v4f32_3, inst_EXTRACT_SUBREG, do_emit_2_operands_222a};
+constexpr Rule rule_Extract_v4f32_3{number_Extract_v4f32_3, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_222a};
 
 // Extract_v8f32_0, elements.td
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v8f32_0{number_Extract_v8f32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_f56b};
+constexpr Rule rule_Extract_v8f32_0{number_Extract_v8f32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_f56b};
 
 // Extract_v8f32_1, elements.td
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v8f32_1{number_Extract_v8f32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_b854};
+constexpr Rule rule_Extract_v8f32_1{number_Extract_v8f32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_b854};
 
 // Extract_v8f32_2, elements.td
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v8f32_2{number_Extract_v8f32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_6f15};
+constexpr Rule rule_Extract_v8f32_2{number_Extract_v8f32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_6f15};
 
 // Extract_v8f32_3, elements.td
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-constexpr Rule rule_Extract_v8f32_3{number_Extract_v8f32_3, inst_EXTRACT_SUBREG, do_emit_2_operands_222a};
+constexpr Rule rule_Extract_v8f32_3{number_Extract_v8f32_3, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_222a};
 
 // Extract_v8f32_4, elements.td
 // (extractelt $v, 4)
 // => (EXTRACT_SUBREG $v, sub4)
-constexpr Rule rule_Extract_v8f32_4{number_Extract_v8f32_4, inst_EXTRACT_SUBREG, do_emit_2_operands_c7d6};
+constexpr Rule rule_Extract_v8f32_4{number_Extract_v8f32_4, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_c7d6};
 
 // Extract_v8f32_5, elements.td
 // (extractelt $v, 5)
 // => (EXTRACT_SUBREG $v, sub5)
-constexpr Rule rule_Extract_v8f32_5{number_Extract_v8f32_5, inst_EXTRACT_SUBREG, do_emit_2_operands_8ae9};
+constexpr Rule rule_Extract_v8f32_5{number_Extract_v8f32_5, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_8ae9};
 
 // Extract_v8f32_6, elements.td
 // (extractelt $v, 6)
 // => (EXTRACT_SUBREG $v, sub6)
-constexpr Rule rule_Extract_v8f32_6{number_Extract_v8f32_6, inst_EXTRACT_SUBREG, do_emit_2_operands_5da8};
+constexpr Rule rule_Extract_v8f32_6{number_Extract_v8f32_6, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_5da8};
 
 // Extract_v8f32_7, elements.td
 // (extractelt $v, 7)
 // => (EXTRACT_SUBREG $v, sub7)
-constexpr Rule rule_Extract_v8f32_7{number_Extract_v8f32_7, inst_EXTRACT_SUBREG, do_emit_2_operands_1097};
+constexpr Rule rule_Extract_v8f32_7{number_Extract_v8f32_7, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_1097};
 
 // Extract_v16f32_0, elements.td
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0)
-constexpr Rule rule_Extract_v16f32_0{number_Extract_v16f32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_f56b};
+constexpr Rule rule_Extract_v16f32_0{number_Extract_v16f32_0, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_f56b};
 
 // Extract_v16f32_1, elements.td
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub1)
-constexpr Rule rule_Extract_v16f32_1{number_Extract_v16f32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_b854};
+constexpr Rule rule_Extract_v16f32_1{number_Extract_v16f32_1, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_b854};
 
 // Extract_v16f32_2, elements.td
 // (extractelt $v, 2)
 // => (EXTRACT_SUBREG $v, sub2)
-constexpr Rule rule_Extract_v16f32_2{number_Extract_v16f32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_6f15};
+constexpr Rule rule_Extract_v16f32_2{number_Extract_v16f32_2, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_6f15};
 
 // Extract_v16f32_3, elements.td
 // (extractelt $v, 3)
 // => (EXTRACT_SUBREG $v, sub3)
-constexpr Rule rule_Extract_v16f32_3{number_Extract_v16f32_3, inst_EXTRACT_SUBREG, do_emit_2_operands_222a};
+constexpr Rule rule_Extract_v16f32_3{number_Extract_v16f32_3, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_222a};
 
 // Extract_v16f32_4, elements.td
 // (extractelt $v, 4)
 // => (EXTRACT_SUBREG $v, sub4)
-constexpr Rule rule_Extract_v16f32_4{number_Extract_v16f32_4, inst_EXTRACT_SUBREG, do_emit_2_operands_c7d6};
+constexpr Rule rule_Extract_v16f32_4{number_Extract_v16f32_4, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_c7d6};
 
 // Extract_v16f32_5, elements.td
 // (extractelt $v, 5)
 // => (EXTRACT_SUBREG $v, sub5)
-constexpr Rule rule_Extract_v16f32_5{number_Extract_v16f32_5, inst_EXTRACT_SUBREG, do_emit_2_operands_8ae9};
+constexpr Rule rule_Extract_v16f32_5{number_Extract_v16f32_5, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_8ae9};
 
 // Extract_v16f32_6, elements.td
 // (extractelt $v, 6)
 // => (EXTRACT_SUBREG $v, sub6)
-constexpr Rule rule_Extract_v16f32_6{number_Extract_v16f32_6, inst_EXTRACT_SUBREG, do_emit_2_operands_5da8};
+constexpr Rule rule_Extract_v16f32_6{number_Extract_v16f32_6, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_5da8};
 
 // Extract_v16f32_7, elements.td
 // (extractelt $v, 7)
 // => (EXTRACT_SUBREG $v, sub7)
-constexpr Rule rule_Extract_v16f32_7{number_Extract_v16f32_7, inst_EXTRACT_SUBREG, do_emit_2_operands_1097};
+constexpr Rule rule_Extract_v16f32_7{number_Extract_v16f32_7, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_1097};
 
 // Extract_v16f32_8, elements.td
 // (extractelt $v, 8)
 // => (EXTRACT_SUBREG $v, sub8)
-constexpr Rule rule_Extract_v16f32_8{number_Extract_v16f32_8, inst_EXTRACT_SUBREG, do_emit_2_operands_9011};
+constexpr Rule rule_Extract_v16f32_8{number_Extract_v16f32_8, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_9011};
 
 // Extract_v16f32_9, elements.td
 // (extractelt $v, 9)
 // => (EXTRACT_SUBREG $v, sub9)
-constexpr Rule rule_Extract_v16f32_9{number_Extract_v16f32_9, inst_EXTRACT_SUBREG, do_emit_2_operands_dd2e};
+constexpr Rule rule_Extract_v16f32_9{number_Extract_v16f32_9, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_dd2e};
 
 // Extract_v16f32_10, elements.td
 // (extractelt $v, 10)
 // => (EXTRACT_SUBREG $v, sub10)
-constexpr Rule rule_Extract_v16f32_10{number_Extract_v16f32_10, inst_EXTRACT_SUBREG, do_emit_2_operands_9f06};
+constexpr Rule rule_Extract_v16f32_10{number_Extract_v16f32_10, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_9f06};
 
 // Extract_v16f32_11, elements.td
 // (extractelt $v, 11)
 // => (EXTRACT_SUBREG $v, sub11)
-constexpr Rule rule_Extract_v16f32_11{number_Extract_v16f32_11, inst_EXTRACT_SUBREG, do_emit_2_operands_d239};
+constexpr Rule rule_Extract_v16f32_11{number_Extract_v16f32_11, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_d239};
 
 // Extract_v16f32_12, elements.td
 // (extractelt $v, 12)
 // => (EXTRACT_SUBREG $v, sub12)
-constexpr Rule rule_Extract_v16f32_12{number_Extract_v16f32_12, inst_EXTRACT_SUBREG, do_emit_2_operands_0578};
+constexpr Rule rule_Extract_v16f32_12{number_Extract_v16f32_12, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_0578};
 
 // Extract_v16f32_13, elements.td
 // (extractelt $v, 13)
 // => (EXTRACT_SUBREG $v, sub13)
-constexpr Rule rule_Extract_v16f32_13{number_Extract_v16f32_13, inst_EXTRACT_SUBREG, do_emit_2_operands_4847};
+constexpr Rule rule_Extract_v16f32_13{number_Extract_v16f32_13, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_4847};
 
 // Extract_v16f32_14, elements.td
 // (extractelt $v, 14)
 // => (EXTRACT_SUBREG $v, sub14)
-constexpr Rule rule_Extract_v16f32_14{number_Extract_v16f32_14, inst_EXTRACT_SUBREG, do_emit_2_operands_adbb};
+constexpr Rule rule_Extract_v16f32_14{number_Extract_v16f32_14, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_adbb};
 
 // Extract_v16f32_15, elements.td
 // (extractelt $v, 15)
 // => (EXTRACT_SUBREG $v, sub15)
-constexpr Rule rule_Extract_v16f32_15{number_Extract_v16f32_15, inst_EXTRACT_SUBREG, do_emit_2_operands_e084};
+constexpr Rule rule_Extract_v16f32_15{number_Extract_v16f32_15, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_e084};
 
 Node* match_extractelt_v16f32_7d5c(Selector& s, Node& n) {
   switch (n[1].value) {
@@ -4355,12 +4371,12 @@ Node* match_extractelt_v16f32_7d5c(Selector& s, Node& n) {
 // Extract_v2f64_0, elements.td
 // (extractelt $v, 0)
 // => (EXTRACT_SUBREG $v, sub0_sub1)
-constexpr Rule rule_Extract_v2f64_0{number_Extract_v2f64_0, inst_EXTRACT_SUBREG, do_emit_2_operands_888e};
+constexpr Rule rule_Extract_v2f64_0{number_Extract_v2f64_0, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_888e};
 
 // Extract_v2f64_1, elements.td
 // (extractelt $v, 1)
 // => (EXTRACT_SUBREG $v, sub2_sub3)
-constexpr Rule rule_Extract_v2f64_1{number_Extract_v2f64_1, inst_EXTRACT_SUBREG, do_emit_2_operands_48ce};
+constexpr Rule rule_Extract_v2f64_1{number_Extract_v2f64_1, inst_EXTRACT_SUBREG, do_emit_2_operands_simple_48ce};
 
 Node* match_extractelt(Selector& s, Node& n) {
   switch (n[0].type) {
@@ -4372,7 +4388,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case 1:
         if (n.type == vt_i16 && n[1].opcode == op_imm) {
           if (n.divergent) {
-            return choose_1_inputs_37d0(s, n, rule_ExtractDivergent_v2i16_1);
+            return choose_2_inputs_f8fe(s, n, rule_ExtractDivergent_v2i16_1);
           } else {
             return choose_1_inputs_37d0(s, n, rule_ExtractUniform_v2i16_1);
           }
@@ -4646,7 +4662,7 @@ Node* match_extractelt(Selector& s, Node& n) {
       case 1:
         if (n.type == vt_f16 && n[1].opcode == op_imm) {
           if (n.divergent) {
-            return choose_1_inputs_37d0(s, n, rule_ExtractDivergent_v2f16_1);
+            return choose_2_inputs_f8fe(s, n, rule_ExtractDivergent_v2f16_1);
           } else {
             return choose_1_inputs_37d0(s, n, rule_ExtractUniform_v2f16_1);
           }
@@ -4921,22 +4937,22 @@ Node* match_extractelt(Selector& s, Node& n) {
 // F32Canonicalize, float-arithmetic.td
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F32_e64 0, 1065353216, $am, $a)
-constexpr Rule rule_F32Canonicalize{number_F32Canonicalize, inst_V_MUL_F32_e64, do_emit_6_operands_8cdb};
+constexpr Rule rule_F32Canonicalize{number_F32Canonicalize, inst_V_MUL_F32_e64, do_emit_6_operands_simple_8cdb};
 
 // F32CanonicalizeBySelect, float-arithmetic.td
 // (fcanonicalize $a)
 // => (V_CNDMASK_B32_e64 0, (V_MUL_F32_e64 0, 1065353216, 0, $a), 0, -1, (V_CMP_U_F32_e64 0, $a, 0, $a))
-constexpr Rule rule_F32CanonicalizeBySelect{number_F32CanonicalizeBySelect, inst_V_CNDMASK_B32_e64, do_emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e};
+constexpr Rule rule_F32CanonicalizeBySelect{number_F32CanonicalizeBySelect, inst_V_CNDMASK_B32_e64, do_emit_V_MUL_F32_e64_V_CMP_U_F32_e64_simple_ce8e};
 
 // F64Canonicalize, float-arithmetic.td
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F64_e64 0, 4607182418800017408, $am, $a)
-constexpr Rule rule_F64Canonicalize{number_F64Canonicalize, inst_V_MUL_F64_e64, do_emit_6_operands_5068};
+constexpr Rule rule_F64Canonicalize{number_F64Canonicalize, inst_V_MUL_F64_e64, do_emit_6_operands_simple_5068};
 
 // Gfx12F64Canonicalize, float-arithmetic.td
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F64_pseudo_e64 0, 4607182418800017408, $am, $a)
-constexpr Rule rule_Gfx12F64Canonicalize{number_Gfx12F64Canonicalize, inst_V_MUL_F64_pseudo_e64, do_emit_6_operands_5068};
+constexpr Rule rule_Gfx12F64Canonicalize{number_Gfx12F64Canonicalize, inst_V_MUL_F64_pseudo_e64, do_emit_6_operands_simple_5068};
 
 // F64CanonicalizeBySelect, float-arithmetic.td
 // (fcanonicalize $a)
@@ -4946,27 +4962,27 @@ constexpr Rule rule_F64CanonicalizeBySelect{number_F64CanonicalizeBySelect, inst
 // Gfx9Half_fcanonicalize, float-half.td
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F16_e64 0, 15360, $am, $a)
-constexpr Rule rule_Gfx9Half_fcanonicalize{number_Gfx9Half_fcanonicalize, inst_V_MUL_F16_e64, do_emit_6_operands_afe4};
+constexpr Rule rule_Gfx9Half_fcanonicalize{number_Gfx9Half_fcanonicalize, inst_V_MUL_F16_e64, do_emit_6_operands_simple_afe4};
 
 // Gfx11Half_fcanonicalize, float-half.td
 // (fcanonicalize (VOP3Mods $a, $am))
 // => (V_MUL_F16_fake16_e64 0, 15360, $am, $a)
-constexpr Rule rule_Gfx11Half_fcanonicalize{number_Gfx11Half_fcanonicalize, inst_V_MUL_F16_fake16_e64, do_emit_6_operands_afe4};
+constexpr Rule rule_Gfx11Half_fcanonicalize{number_Gfx11Half_fcanonicalize, inst_V_MUL_F16_fake16_e64, do_emit_6_operands_simple_afe4};
 
 // Gfx9Half_fcanonicalizeBySelect, float-half.td
 // (fcanonicalize $a)
 // => (V_CNDMASK_B32_e64 0, (V_MUL_F16_e64 0, 15360, 0, $a), 0, -1, (V_CMP_U_F16_e64 0, $a, 0, $a))
-constexpr Rule rule_Gfx9Half_fcanonicalizeBySelect{number_Gfx9Half_fcanonicalizeBySelect, inst_V_CNDMASK_B32_e64, do_emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44};
+constexpr Rule rule_Gfx9Half_fcanonicalizeBySelect{number_Gfx9Half_fcanonicalizeBySelect, inst_V_CNDMASK_B32_e64, do_emit_V_MUL_F16_e64_V_CMP_U_F16_e64_simple_2d44};
 
 // Gfx11Half_fcanonicalizeBySelect, float-half.td
 // (fcanonicalize $a)
 // => (V_CNDMASK_B32_e64 0, (V_MUL_F16_fake16_e64 0, 15360, 0, $a), 0, -1, (V_CMP_U_F16_fake16_e64 0, $a, 0, $a))
-constexpr Rule rule_Gfx11Half_fcanonicalizeBySelect{number_Gfx11Half_fcanonicalizeBySelect, inst_V_CNDMASK_B32_e64, do_emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693};
+constexpr Rule rule_Gfx11Half_fcanonicalizeBySelect{number_Gfx11Half_fcanonicalizeBySelect, inst_V_CNDMASK_B32_e64, do_emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_9693};
 
 // Pair_fcanonicalize, float-half.td
 // (fcanonicalize (VOP3PMods $a, $am))
 // => (V_PK_MUL_F16 0, 15360, $am, $a)
-constexpr Rule rule_Pair_fcanonicalize{number_Pair_fcanonicalize, inst_V_PK_MUL_F16, do_emit_9_operands_2527};
+constexpr Rule rule_Pair_fcanonicalize{number_Pair_fcanonicalize, inst_V_PK_MUL_F16, do_emit_9_operands_simple_2527};
 
 Node* match_fcanonicalize(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -5031,12 +5047,12 @@ Node* match_fcanonicalize(Selector& s, Node& n) {
 // Log10Gfx9Half, float-functions.td
 // (flog10 $a)
 // => (V_MUL_F16_e64 0, (S_MOV_B32 13521), 0, (V_LOG_F16_e64 0, $a))
-constexpr Rule rule_Log10Gfx9Half{number_Log10Gfx9Half, inst_V_MUL_F16_e64, do_emit_S_MOV_B32_V_LOG_F16_e64_4de2};
+constexpr Rule rule_Log10Gfx9Half{number_Log10Gfx9Half, inst_V_MUL_F16_e64, do_emit_S_MOV_B32_V_LOG_F16_e64_simple_4de2};
 
 // Log10Gfx11Half, float-functions.td
 // (flog10 $a)
 // => (V_MUL_F16_fake16_e64 0, (S_MOV_B32 13521), 0, (V_LOG_F16_fake16_e64 0, $a))
-constexpr Rule rule_Log10Gfx11Half{number_Log10Gfx11Half, inst_V_MUL_F16_fake16_e64, do_emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786};
+constexpr Rule rule_Log10Gfx11Half{number_Log10Gfx11Half, inst_V_MUL_F16_fake16_e64, do_emit_S_MOV_B32_V_LOG_F16_fake16_e64_simple_a786};
 
 // Log10F32, float-functions.td
 // (flog10 $a)
@@ -5064,12 +5080,12 @@ Node* match_flog10(Selector& s, Node& n) {
 // Log2Gfx9Half, float-functions.td
 // (flog2 (VOP3Mods $a, $am))
 // => (V_LOG_F16_e64 $am, $a)
-constexpr Rule rule_Log2Gfx9Half{number_Log2Gfx9Half, inst_V_LOG_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Log2Gfx9Half{number_Log2Gfx9Half, inst_V_LOG_F16_e64, do_emit_inputs};
 
 // Log2Gfx11Half, float-functions.td
 // (flog2 (VOP3Mods $a, $am))
 // => (V_LOG_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Log2Gfx11Half{number_Log2Gfx11Half, inst_V_LOG_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Log2Gfx11Half{number_Log2Gfx11Half, inst_V_LOG_F16_fake16_e64, do_emit_inputs};
 
 // F32Log2, float-functions.td
 // (flog2 $a)
@@ -5082,11 +5098,11 @@ Node* match_flog2(Selector& s, Node& n) {
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Log2Gfx9Half, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Log2Gfx9Half, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Log2Gfx11Half, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Log2Gfx11Half, n0_VOP3Mods);
     }
     break;
   case vt_f32:
@@ -5100,62 +5116,62 @@ Node* match_flog2(Selector& s, Node& n) {
 // fmaximumUniform_f32, float-scalar.td
 // (fmaximum $a, $b)
 // => (S_MAXIMUM_F32 $a, $b)
-constexpr Rule rule_fmaximumUniform_f32{number_fmaximumUniform_f32, inst_S_MAXIMUM_F32, do_emit_2_operands_1432};
+constexpr Rule rule_fmaximumUniform_f32{number_fmaximumUniform_f32, inst_S_MAXIMUM_F32, do_emit_inputs};
 
 // fmax_f32PropagatingNoNaN, float-minmax.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmax_f32PropagatingNoNaN{number_fmax_f32PropagatingNoNaN, inst_V_MAX_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmax_f32PropagatingNoNaN{number_fmax_f32PropagatingNoNaN, inst_V_MAX_F32_e64, do_emit_inputs};
 
 // F32Maximum, float-arithmetic.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAXIMUM_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32Maximum{number_F32Maximum, inst_V_MAXIMUM_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F32Maximum{number_F32Maximum, inst_V_MAXIMUM_F32_e64, do_emit_inputs};
 
 // fmax_f32Propagating, float-minmax.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_CNDMASK_B32_e64 0, (V_MAX_F32_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F32_e64 $am, $a, $bm, $b))
-constexpr Rule rule_fmax_f32Propagating{number_fmax_f32Propagating, inst_V_CNDMASK_B32_e64, do_emit_V_MAX_F32_e64_V_CMP_U_F32_e64_c037};
+constexpr Rule rule_fmax_f32Propagating{number_fmax_f32Propagating, inst_V_CNDMASK_B32_e64, do_emit_V_MAX_F32_e64_V_CMP_U_F32_e64_simple_c037};
 
 // fmaximumUniform_f16, float-scalar.td
 // (fmaximum $a, $b)
 // => (S_MAXIMUM_F16 $a, $b)
-constexpr Rule rule_fmaximumUniform_f16{number_fmaximumUniform_f16, inst_S_MAXIMUM_F16, do_emit_2_operands_1432};
+constexpr Rule rule_fmaximumUniform_f16{number_fmaximumUniform_f16, inst_S_MAXIMUM_F16, do_emit_inputs};
 
 // fmax_Gfx9HalfPropagatingNoNaN, float-minmax.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmax_Gfx9HalfPropagatingNoNaN{number_fmax_Gfx9HalfPropagatingNoNaN, inst_V_MAX_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmax_Gfx9HalfPropagatingNoNaN{number_fmax_Gfx9HalfPropagatingNoNaN, inst_V_MAX_F16_e64, do_emit_inputs};
 
 // fmax_Gfx11HalfPropagatingNoNaN, float-minmax.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmax_Gfx11HalfPropagatingNoNaN{number_fmax_Gfx11HalfPropagatingNoNaN, inst_V_MAX_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmax_Gfx11HalfPropagatingNoNaN{number_fmax_Gfx11HalfPropagatingNoNaN, inst_V_MAX_F16_fake16_e64, do_emit_inputs};
 
 // Fake16_fmaximum, float-half.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAXIMUM_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Fake16_fmaximum{number_Fake16_fmaximum, inst_V_MAXIMUM_F16_fake16_e64, do_emit_7_operands_4d6b};
+constexpr Rule rule_Fake16_fmaximum{number_Fake16_fmaximum, inst_V_MAXIMUM_F16_fake16_e64, do_emit_7_operands_simple_4d6b};
 
 // fmax_Gfx9HalfPropagating, float-minmax.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_CNDMASK_B32_e64 0, (V_MAX_F16_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F16_e64 $am, $a, $bm, $b))
-constexpr Rule rule_fmax_Gfx9HalfPropagating{number_fmax_Gfx9HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a};
+constexpr Rule rule_fmax_Gfx9HalfPropagating{number_fmax_Gfx9HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MAX_F16_e64_V_CMP_U_F16_e64_simple_1e0a};
 
 // fmax_Gfx11HalfPropagating, float-minmax.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_CNDMASK_B32_e64 0, (V_MAX_F16_fake16_e64 $am, $a, $bm, $b), 0, -1, (V_CMP_U_F16_fake16_e64 $am, $a, $bm, $b))
-constexpr Rule rule_fmax_Gfx11HalfPropagating{number_fmax_Gfx11HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22};
+constexpr Rule rule_fmax_Gfx11HalfPropagating{number_fmax_Gfx11HalfPropagating, inst_V_CNDMASK_B32_e64, do_emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_be22};
 
 // fmax_f64PropagatingNoNaN, float-minmax.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAX_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_fmax_f64PropagatingNoNaN{number_fmax_f64PropagatingNoNaN, inst_V_MAX_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_fmax_f64PropagatingNoNaN{number_fmax_f64PropagatingNoNaN, inst_V_MAX_F64_e64, do_emit_inputs};
 
 // F64Maximum, float-arithmetic.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_MAXIMUM_F64_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F64Maximum{number_F64Maximum, inst_V_MAXIMUM_F64_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F64Maximum{number_F64Maximum, inst_V_MAXIMUM_F64_e64, do_emit_inputs};
 
 // fmax_f64Propagating, float-minmax.td
 // (fmaximum (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
@@ -5165,7 +5181,7 @@ constexpr Rule rule_fmax_f64Propagating{number_fmax_f64Propagating, inst_REG_SEQ
 // Pair_fmaximum, float-half.td
 // (fmaximum (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_MAXIMUM_F16 $am, $a, $bm, $b)
-constexpr Rule rule_Pair_fmaximum{number_Pair_fmaximum, inst_V_PK_MAXIMUM_F16, do_emit_9_operands_9e17};
+constexpr Rule rule_Pair_fmaximum{number_Pair_fmaximum, inst_V_PK_MAXIMUM_F16, do_emit_9_operands_simple_9e17};
 
 // Pair_fmaxPropagating, float-minmax.td
 // (fmaximum $a, $b)
@@ -5185,12 +5201,12 @@ Node* match_fmaximum(Selector& s, Node& n) {
     if (!slt(10ull, s.answer(ask_getGeneration), 32) && n.has_flag(flag_nnan) &&
         match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_f32PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmax_f32PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32Maximum, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F32Maximum, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
@@ -5206,12 +5222,12 @@ Node* match_fmaximum(Selector& s, Node& n) {
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_Gfx9HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmax_Gfx9HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
       if (s.answer(ask_getGeneration) == 10 && !slt(s.answer(ask_getGeneration), 10ull, 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
           match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-        return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_Gfx11HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+        return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmax_Gfx11HalfPropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
       }
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
@@ -5234,12 +5250,12 @@ Node* match_fmaximum(Selector& s, Node& n) {
     if (!slt(10ull, s.answer(ask_getGeneration), 32) && n.has_flag(flag_nnan) &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_fmax_f64PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_fmax_f64PropagatingNoNaN, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 11ull, 32) &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64Maximum, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F64Maximum, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(10ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
@@ -5273,7 +5289,7 @@ Node* match_fminnum_ieee(Selector& s, Node& n) {
         match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods) &&
         (precondition_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling(s, n[0], n[1]) || s.unmet(n, refusal_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling))) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32MinLike, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F32MinLike, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -5282,7 +5298,7 @@ Node* match_fminnum_ieee(Selector& s, Node& n) {
         match_VOP3Mods_f64(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f64(s, n[1], n1_VOP3Mods) &&
         (precondition_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling(s, n[0], n[1]) || s.unmet(n, refusal_fminnum_ieee_and_fmaxnum_ieee_get_no_signalling))) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F64MinLike, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F64MinLike, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   default:
@@ -5294,44 +5310,44 @@ Node* match_fminnum_ieee(Selector& s, Node& n) {
 // F32RoundNearby, float-arithmetic.td
 // (fnearbyint (VOP3Mods $a, $am))
 // => (V_RNDNE_F32_e64 $am, $a)
-constexpr Rule rule_F32RoundNearby{number_F32RoundNearby, inst_V_RNDNE_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F32RoundNearby{number_F32RoundNearby, inst_V_RNDNE_F32_e64, do_emit_inputs};
 
 // F64RoundNearby, float-arithmetic.td
 // (fnearbyint (VOP3Mods $a, $am))
 // => (V_RNDNE_F64_e64 $am, $a)
-constexpr Rule rule_F64RoundNearby{number_F64RoundNearby, inst_V_RNDNE_F64_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_F64RoundNearby{number_F64RoundNearby, inst_V_RNDNE_F64_e64, do_emit_inputs};
 
 // Gfx9Half_fnearbyint, float-half.td
 // (fnearbyint (VOP3Mods $a, $am))
 // => (V_RNDNE_F16_e64 $am, $a)
-constexpr Rule rule_Gfx9Half_fnearbyint{number_Gfx9Half_fnearbyint, inst_V_RNDNE_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx9Half_fnearbyint{number_Gfx9Half_fnearbyint, inst_V_RNDNE_F16_e64, do_emit_inputs};
 
 // Gfx11Half_fnearbyint, float-half.td
 // (fnearbyint (VOP3Mods $a, $am))
 // => (V_RNDNE_F16_fake16_e64 $am, $a)
-constexpr Rule rule_Gfx11Half_fnearbyint{number_Gfx11Half_fnearbyint, inst_V_RNDNE_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_Gfx11Half_fnearbyint{number_Gfx11Half_fnearbyint, inst_V_RNDNE_F16_fake16_e64, do_emit_inputs};
 
 Node* match_fnearbyint(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
   switch (n.type) {
   case vt_f32:
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F32RoundNearby, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_F32RoundNearby, n0_VOP3Mods);
     }
     break;
   case vt_f64:
     if (match_VOP3Mods_f64(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_F64RoundNearby, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_F64RoundNearby, n0_VOP3Mods);
     }
     break;
   case vt_f16:
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx9Half_fnearbyint, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Gfx9Half_fnearbyint, n0_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-      return choose_2_inputs_VOP3Mods_3499(s, n, rule_Gfx11Half_fnearbyint, n0_VOP3Mods);
+      return choose_4_inputs_VOP3Mods_e624(s, n, rule_Gfx11Half_fnearbyint, n0_VOP3Mods);
     }
     break;
   default:
@@ -5343,32 +5359,32 @@ Node* match_fnearbyint(Selector& s, Node& n) {
 // ExtendF16Uniform, float-scalar.td
 // (fpextend $a)
 // => (S_CVT_F32_F16 $a)
-constexpr Rule rule_ExtendF16Uniform{number_ExtendF16Uniform, inst_S_CVT_F32_F16, do_emit_1_operands_26a7};
+constexpr Rule rule_ExtendF16Uniform{number_ExtendF16Uniform, inst_S_CVT_F32_F16, do_emit_inputs};
 
 // ExtendF16, float-convert.td
 // (fpextend (VOP3Mods $a, $am))
 // => (V_CVT_F32_F16_e64 $am, $a)
-constexpr Rule rule_ExtendF16{number_ExtendF16, inst_V_CVT_F32_F16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_ExtendF16{number_ExtendF16, inst_V_CVT_F32_F16_e64, do_emit_inputs};
 
 // ExtendF16Fake16, float-convert.td
 // (fpextend (VOP3Mods $a, $am))
 // => (V_CVT_F32_F16_fake16_e64 $am, $a)
-constexpr Rule rule_ExtendF16Fake16{number_ExtendF16Fake16, inst_V_CVT_F32_F16_fake16_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_ExtendF16Fake16{number_ExtendF16Fake16, inst_V_CVT_F32_F16_fake16_e64, do_emit_inputs};
 
 // ExtendF32, float-convert.td
 // (fpextend (VOP3Mods $a, $am))
 // => (V_CVT_F64_F32_e64 $am, $a)
-constexpr Rule rule_ExtendF32{number_ExtendF32, inst_V_CVT_F64_F32_e64, do_emit_4_operands_71c6};
+constexpr Rule rule_ExtendF32{number_ExtendF32, inst_V_CVT_F64_F32_e64, do_emit_inputs};
 
 // ExtendF16ToF64, float-convert.td
 // (fpextend (VOP3Mods $a, $am))
 // => (V_CVT_F64_F32_e32 (V_CVT_F32_F16_e64 $am, $a))
-constexpr Rule rule_ExtendF16ToF64{number_ExtendF16ToF64, inst_V_CVT_F64_F32_e32, do_emit_V_CVT_F32_F16_e64_c1e5};
+constexpr Rule rule_ExtendF16ToF64{number_ExtendF16ToF64, inst_V_CVT_F64_F32_e32, do_emit_V_CVT_F32_F16_e64_simple_c1e5};
 
 // ExtendF16ToF64Fake16, float-convert.td
 // (fpextend (VOP3Mods $a, $am))
 // => (V_CVT_F64_F32_e32 (V_CVT_F32_F16_fake16_e64 $am, $a))
-constexpr Rule rule_ExtendF16ToF64Fake16{number_ExtendF16ToF64Fake16, inst_V_CVT_F64_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_ba28};
+constexpr Rule rule_ExtendF16ToF64Fake16{number_ExtendF16ToF64Fake16, inst_V_CVT_F64_F32_e32, do_emit_V_CVT_F32_F16_fake16_e64_simple_ba28};
 
 Node* match_fpextend(Selector& s, Node& n) {
   Outputs n0_VOP3Mods;
@@ -5380,11 +5396,11 @@ Node* match_fpextend(Selector& s, Node& n) {
       }
       if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_ExtendF16, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_ExtendF16, n0_VOP3Mods);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
           match_VOP3Mods_f16(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_ExtendF16Fake16, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_ExtendF16Fake16, n0_VOP3Mods);
       }
     }
     break;
@@ -5392,7 +5408,7 @@ Node* match_fpextend(Selector& s, Node& n) {
     switch (n[0].type) {
     case vt_f32:
       if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods)) {
-        return choose_2_inputs_VOP3Mods_3499(s, n, rule_ExtendF32, n0_VOP3Mods);
+        return choose_4_inputs_VOP3Mods_e624(s, n, rule_ExtendF32, n0_VOP3Mods);
       }
       break;
     case vt_f16:
@@ -5573,12 +5589,12 @@ Node* match_freeze(Selector& s, Node& n) {
 // FunnelRightDivergent, rotates.td
 // (fshr $high, $low, $n)
 // => (V_ALIGNBIT_B32_e64 $high, $low, $n)
-constexpr Rule rule_FunnelRightDivergent{number_FunnelRightDivergent, inst_V_ALIGNBIT_B32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_FunnelRightDivergent{number_FunnelRightDivergent, inst_V_ALIGNBIT_B32_e64, do_emit_inputs};
 
 // FunnelRightUniform, rotates.td
 // (fshr $high, $low, $n)
 // => (EXTRACT_SUBREG (S_LSHR_B64 (REG_SEQUENCE SReg_64, $low, sub0, $high, sub1), (S_AND_B32 $n, 31)), sub0)
-constexpr Rule rule_FunnelRightUniform{number_FunnelRightUniform, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_805f};
+constexpr Rule rule_FunnelRightUniform{number_FunnelRightUniform, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_simple_805f};
 
 Node* match_fshr(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[2].type == vt_i32) {
@@ -5594,102 +5610,102 @@ Node* match_fshr(Selector& s, Node& n) {
 // F32SubtractUniform, float-scalar.td
 // (fsub $a, $b)
 // => (S_SUB_F32 $a, $b)
-constexpr Rule rule_F32SubtractUniform{number_F32SubtractUniform, inst_S_SUB_F32, do_emit_2_operands_1432};
+constexpr Rule rule_F32SubtractUniform{number_F32SubtractUniform, inst_S_SUB_F32, do_emit_inputs};
 
 // ContractF32Less, float-fused.td
 // (fsub (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), $c)
 // => (V_FMA_F32_e64 $am, $a, $bm, $b, 1, $c)
-constexpr Rule rule_ContractF32Less{number_ContractF32Less, inst_V_FMA_F32_e64, do_emit_8_operands_2501};
+constexpr Rule rule_ContractF32Less{number_ContractF32Less, inst_V_FMA_F32_e64, do_emit_8_operands_simple_2501};
 
 // ContractF32From, float-fused.td
 // (fsub (VOP3Mods $c, $cm), (fmul $a, (VOP3Mods $b, $bm)))
 // => (V_FMA_F32_e64 1, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_ContractF32From{number_ContractF32From, inst_V_FMA_F32_e64, do_emit_8_operands_008b};
+constexpr Rule rule_ContractF32From{number_ContractF32From, inst_V_FMA_F32_e64, do_emit_8_operands_simple_008b};
 
 // F32Subtract, float-arithmetic.td
 // (fsub (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_SUB_F32_e64 $am, $a, $bm, $b)
-constexpr Rule rule_F32Subtract{number_F32Subtract, inst_V_SUB_F32_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_F32Subtract{number_F32Subtract, inst_V_SUB_F32_e64, do_emit_inputs};
 
 // fsubUniform_f16, float-scalar.td
 // (fsub $a, $b)
 // => (S_SUB_F16 $a, $b)
-constexpr Rule rule_fsubUniform_f16{number_fsubUniform_f16, inst_S_SUB_F16, do_emit_2_operands_1432};
+constexpr Rule rule_fsubUniform_f16{number_fsubUniform_f16, inst_S_SUB_F16, do_emit_inputs};
 
 // ContractGfx9HalfLess, float-fused.td
 // (fsub (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), $c)
 // => (V_FMA_F16_gfx9_e64 $am, $a, $bm, $b, 1, $c)
-constexpr Rule rule_ContractGfx9HalfLess{number_ContractGfx9HalfLess, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_d7ae};
+constexpr Rule rule_ContractGfx9HalfLess{number_ContractGfx9HalfLess, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_simple_d7ae};
 
 // ContractGfx11HalfLess, float-fused.td
 // (fsub (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), $c)
 // => (V_FMA_F16_gfx9_fake16_e64 $am, $a, $bm, $b, 1, $c)
-constexpr Rule rule_ContractGfx11HalfLess{number_ContractGfx11HalfLess, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_d7ae};
+constexpr Rule rule_ContractGfx11HalfLess{number_ContractGfx11HalfLess, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_simple_d7ae};
 
 // ContractGfx9HalfFrom, float-fused.td
 // (fsub (VOP3Mods $c, $cm), (fmul $a, (VOP3Mods $b, $bm)))
 // => (V_FMA_F16_gfx9_e64 1, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_ContractGfx9HalfFrom{number_ContractGfx9HalfFrom, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_402c};
+constexpr Rule rule_ContractGfx9HalfFrom{number_ContractGfx9HalfFrom, inst_V_FMA_F16_gfx9_e64, do_emit_9_operands_simple_402c};
 
 // ContractGfx11HalfFrom, float-fused.td
 // (fsub (VOP3Mods $c, $cm), (fmul $a, (VOP3Mods $b, $bm)))
 // => (V_FMA_F16_gfx9_fake16_e64 1, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_ContractGfx11HalfFrom{number_ContractGfx11HalfFrom, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_402c};
+constexpr Rule rule_ContractGfx11HalfFrom{number_ContractGfx11HalfFrom, inst_V_FMA_F16_gfx9_fake16_e64, do_emit_9_operands_simple_402c};
 
 // Gfx9Half_fsub, float-half.td
 // (fsub (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_SUB_F16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx9Half_fsub{number_Gfx9Half_fsub, inst_V_SUB_F16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx9Half_fsub{number_Gfx9Half_fsub, inst_V_SUB_F16_e64, do_emit_inputs};
 
 // Gfx11Half_fsub, float-half.td
 // (fsub (VOP3Mods $a, $am), (VOP3Mods $b, $bm))
 // => (V_SUB_F16_fake16_e64 $am, $a, $bm, $b)
-constexpr Rule rule_Gfx11Half_fsub{number_Gfx11Half_fsub, inst_V_SUB_F16_fake16_e64, do_emit_6_operands_d53f};
+constexpr Rule rule_Gfx11Half_fsub{number_Gfx11Half_fsub, inst_V_SUB_F16_fake16_e64, do_emit_inputs};
 
 // ContractF64Less, float-fused.td
 // (fsub (fmul (VOP3Mods $a, $am), (VOP3Mods $b, $bm)), $c)
 // => (V_FMA_F64_e64 $am, $a, $bm, $b, 1, $c)
-constexpr Rule rule_ContractF64Less{number_ContractF64Less, inst_V_FMA_F64_e64, do_emit_8_operands_2501};
+constexpr Rule rule_ContractF64Less{number_ContractF64Less, inst_V_FMA_F64_e64, do_emit_8_operands_simple_2501};
 
 // ContractF64From, float-fused.td
 // (fsub (VOP3Mods $c, $cm), (fmul $a, (VOP3Mods $b, $bm)))
 // => (V_FMA_F64_e64 1, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_ContractF64From{number_ContractF64From, inst_V_FMA_F64_e64, do_emit_8_operands_008b};
+constexpr Rule rule_ContractF64From{number_ContractF64From, inst_V_FMA_F64_e64, do_emit_8_operands_simple_008b};
 
 // F64SubtractMagnitude, float-arithmetic.td
 // (fsub (VOP3Mods $a, $am), (fabs $b))
 // => (V_ADD_F64_e64 $am, $a, 3, $b)
-constexpr Rule rule_F64SubtractMagnitude{number_F64SubtractMagnitude, inst_V_ADD_F64_e64, do_emit_6_operands_5184};
+constexpr Rule rule_F64SubtractMagnitude{number_F64SubtractMagnitude, inst_V_ADD_F64_e64, do_emit_6_operands_simple_5184};
 
 // Gfx12F64SubtractMagnitude, float-arithmetic.td
 // (fsub (VOP3Mods $a, $am), (fabs $b))
 // => (V_ADD_F64_pseudo_e64 $am, $a, 3, $b)
-constexpr Rule rule_Gfx12F64SubtractMagnitude{number_Gfx12F64SubtractMagnitude, inst_V_ADD_F64_pseudo_e64, do_emit_6_operands_5184};
+constexpr Rule rule_Gfx12F64SubtractMagnitude{number_Gfx12F64SubtractMagnitude, inst_V_ADD_F64_pseudo_e64, do_emit_6_operands_simple_5184};
 
 // F64Subtract, float-arithmetic.td
 // (fsub (VOP3Mods $a, $am), $b)
 // => (V_ADD_F64_e64 $am, $a, 1, $b)
-constexpr Rule rule_F64Subtract{number_F64Subtract, inst_V_ADD_F64_e64, do_emit_6_operands_d05e};
+constexpr Rule rule_F64Subtract{number_F64Subtract, inst_V_ADD_F64_e64, do_emit_6_operands_simple_d05e};
 
 // Gfx12F64Subtract, float-arithmetic.td
 // (fsub (VOP3Mods $a, $am), $b)
 // => (V_ADD_F64_pseudo_e64 $am, $a, 1, $b)
-constexpr Rule rule_Gfx12F64Subtract{number_Gfx12F64Subtract, inst_V_ADD_F64_pseudo_e64, do_emit_6_operands_d05e};
+constexpr Rule rule_Gfx12F64Subtract{number_Gfx12F64Subtract, inst_V_ADD_F64_pseudo_e64, do_emit_6_operands_simple_d05e};
 
 // ContractPairLess, float-fused.td
 // (fsub (fmul (VOP3PMods $a, $am), (VOP3PMods $b, $bm)), $c)
 // => (V_PK_FMA_F16 $am, $a, $bm, $b, 11, $c)
-constexpr Rule rule_ContractPairLess{number_ContractPairLess, inst_V_PK_FMA_F16, do_emit_11_operands_0503};
+constexpr Rule rule_ContractPairLess{number_ContractPairLess, inst_V_PK_FMA_F16, do_emit_11_operands_simple_0503};
 
 // ContractPairFrom, float-fused.td
 // (fsub (VOP3PMods $c, $cm), (fmul $a, (VOP3PMods $b, $bm)))
 // => (V_PK_FMA_F16 11, $a, $bm, $b, $cm, $c)
-constexpr Rule rule_ContractPairFrom{number_ContractPairFrom, inst_V_PK_FMA_F16, do_emit_11_operands_17f2};
+constexpr Rule rule_ContractPairFrom{number_ContractPairFrom, inst_V_PK_FMA_F16, do_emit_11_operands_simple_17f2};
 
 // Pair_fsub, float-half.td
 // (fsub (VOP3PMods $a, $am), $b)
 // => (V_PK_ADD_F16 $am, $a, 11, $b)
-constexpr Rule rule_Pair_fsub{number_Pair_fsub, inst_V_PK_ADD_F16, do_emit_9_operands_fa99};
+constexpr Rule rule_Pair_fsub{number_Pair_fsub, inst_V_PK_ADD_F16, do_emit_9_operands_simple_fa99};
 
 Node* match_fsub(Selector& s, Node& n) {
   Outputs n0_0_VOP3Mods;
@@ -5724,7 +5740,7 @@ Node* match_fsub(Selector& s, Node& n) {
     }
     if (match_VOP3Mods_f32(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f32(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_F32Subtract, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_F32Subtract, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f16:
@@ -5770,12 +5786,12 @@ Node* match_fsub(Selector& s, Node& n) {
     if (!slt(9ull, s.answer(ask_getGeneration), 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx9Half_fsub, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx9Half_fsub, n0_VOP3Mods, n1_VOP3Mods);
     }
     if (!slt(s.answer(ask_getGeneration), 10ull, 32) &&
         match_VOP3Mods_f16(s, n[0], n0_VOP3Mods) &&
         match_VOP3Mods_f16(s, n[1], n1_VOP3Mods)) {
-      return choose_4_inputs_VOP3Mods_3843(s, n, rule_Gfx11Half_fsub, n0_VOP3Mods, n1_VOP3Mods);
+      return choose_6_inputs_VOP3Mods_0426(s, n, rule_Gfx11Half_fsub, n0_VOP3Mods, n1_VOP3Mods);
     }
     break;
   case vt_f64:
@@ -8866,7 +8882,7 @@ constexpr Rule rule_SignedMultipleDivergent{number_SignedMultipleDivergent, inst
 // SignedMultipleUniform, arithmetic-64.td
 // (mul (sext $a), imm:$b)
 // => (REG_SEQUENCE SReg_64, (S_MUL_I32 $a, (S_MOV_B32 (AsWord $b))), sub0, (S_MUL_HI_I32 $a, (S_MOV_B32 (AsWord $b))), sub1)
-constexpr Rule rule_SignedMultipleUniform{number_SignedMultipleUniform, inst_REG_SEQUENCE, do_emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_e234};
+constexpr Rule rule_SignedMultipleUniform{number_SignedMultipleUniform, inst_REG_SEQUENCE, do_emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_simple_e234};
 
 // UnsignedMultipleDivergent, arithmetic-64.td
 // (mul (zext $a), imm:$b)
@@ -8876,7 +8892,7 @@ constexpr Rule rule_UnsignedMultipleDivergent{number_UnsignedMultipleDivergent, 
 // UnsignedMultipleUniform, arithmetic-64.td
 // (mul (zext $a), imm:$b)
 // => (REG_SEQUENCE SReg_64, (S_MUL_I32 $a, (S_MOV_B32 (AsWord $b))), sub0, (S_MUL_HI_U32 $a, (S_MOV_B32 (AsWord $b))), sub1)
-constexpr Rule rule_UnsignedMultipleUniform{number_UnsignedMultipleUniform, inst_REG_SEQUENCE, do_emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_74b9};
+constexpr Rule rule_UnsignedMultipleUniform{number_UnsignedMultipleUniform, inst_REG_SEQUENCE, do_emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_simple_74b9};
 
 // Mul64ByConstantDivergent, arithmetic-64.td
 // (mul $a, imm:$b)
@@ -8896,7 +8912,7 @@ constexpr Rule rule_UnsignedProductDivergent{number_UnsignedProductDivergent, in
 // UnsignedProductUniform, arithmetic-64.td
 // (mul (zext $a), (zext $b))
 // => (REG_SEQUENCE SReg_64, (S_MUL_I32 $a, $b), sub0, (S_MUL_HI_U32 $a, $b), sub1)
-constexpr Rule rule_UnsignedProductUniform{number_UnsignedProductUniform, inst_REG_SEQUENCE, do_emit_S_MUL_I32_S_MUL_HI_U32_8a1f};
+constexpr Rule rule_UnsignedProductUniform{number_UnsignedProductUniform, inst_REG_SEQUENCE, do_emit_S_MUL_I32_S_MUL_HI_U32_simple_8a1f};
 
 // Mul64ByWordDivergent, arithmetic-64.td
 // (mul $a, (zext $b))
@@ -8906,7 +8922,7 @@ constexpr Rule rule_Mul64ByWordDivergent{number_Mul64ByWordDivergent, inst_REG_S
 // Mul64ByWordUniform, arithmetic-64.td
 // (mul $a, (zext $b))
 // => (REG_SEQUENCE SReg_64, (S_MUL_I32 (EXTRACT_SUBREG $a, sub0), $b), sub0, (S_ADD_I32 (S_MUL_HI_U32 (EXTRACT_SUBREG $a, sub0), $b), (S_MUL_I32 (EXTRACT_SUBREG $a, sub1), $b)), sub1)
-constexpr Rule rule_Mul64ByWordUniform{number_Mul64ByWordUniform, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_647d};
+constexpr Rule rule_Mul64ByWordUniform{number_Mul64ByWordUniform, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_simple_647d};
 
 // SignedProductDivergent, arithmetic-64.td
 // (mul (sext $a), (sext $b))
@@ -8916,7 +8932,7 @@ constexpr Rule rule_SignedProductDivergent{number_SignedProductDivergent, inst_V
 // SignedProductUniform, arithmetic-64.td
 // (mul (sext $a), (sext $b))
 // => (REG_SEQUENCE SReg_64, (S_MUL_I32 $a, $b), sub0, (S_MUL_HI_I32 $a, $b), sub1)
-constexpr Rule rule_SignedProductUniform{number_SignedProductUniform, inst_REG_SEQUENCE, do_emit_S_MUL_I32_S_MUL_HI_I32_7014};
+constexpr Rule rule_SignedProductUniform{number_SignedProductUniform, inst_REG_SEQUENCE, do_emit_S_MUL_I32_S_MUL_HI_I32_simple_7014};
 
 // Mul64Divergent, arithmetic-64.td
 // (mul $a, $b)
@@ -8926,7 +8942,7 @@ constexpr Rule rule_Mul64Divergent{number_Mul64Divergent, inst_REG_SEQUENCE, do_
 // Mul64Uniform, arithmetic-64.td
 // (mul $a, $b)
 // => (REG_SEQUENCE SReg_64, (S_MUL_I32 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), sub0, (S_ADD_I32 (S_ADD_I32 (S_MUL_HI_U32 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub0)), (S_MUL_I32 (EXTRACT_SUBREG $a, sub0), (EXTRACT_SUBREG $b, sub1))), (S_MUL_I32 (EXTRACT_SUBREG $a, sub1), (EXTRACT_SUBREG $b, sub0))), sub1)
-constexpr Rule rule_Mul64Uniform{number_Mul64Uniform, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4};
+constexpr Rule rule_Mul64Uniform{number_Mul64Uniform, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_simple_dae4};
 
 Node* match_mul_i64_31a7(Selector& s, Node& n) {
   switch (n[1].opcode) {
@@ -9017,42 +9033,42 @@ Node* match_mul_i64_31a7(Selector& s, Node& n) {
 // NarrowUnsignedMul, mad24.td
 // (mul $a, $b)
 // => (V_MUL_U32_U24_e64 $a, $b)
-constexpr Rule rule_NarrowUnsignedMul{number_NarrowUnsignedMul, inst_V_MUL_U32_U24_e64, do_emit_3_operands_cd34};
+constexpr Rule rule_NarrowUnsignedMul{number_NarrowUnsignedMul, inst_V_MUL_U32_U24_e64, do_emit_inputs};
 
 // NarrowSignedMul, mad24.td
 // (mul $a, $b)
 // => (V_MUL_I32_I24_e64 $a, $b)
-constexpr Rule rule_NarrowSignedMul{number_NarrowSignedMul, inst_V_MUL_I32_I24_e64, do_emit_3_operands_cd34};
+constexpr Rule rule_NarrowSignedMul{number_NarrowSignedMul, inst_V_MUL_I32_I24_e64, do_emit_inputs};
 
 // MulDivergent, units.td
 // (mul $a, $b)
 // => (V_MUL_LO_U32_e64 $a, $b)
-constexpr Rule rule_MulDivergent{number_MulDivergent, inst_V_MUL_LO_U32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_MulDivergent{number_MulDivergent, inst_V_MUL_LO_U32_e64, do_emit_inputs};
 
 // MulUniform, units.td
 // (mul $a, $b)
 // => (S_MUL_I32 $a, $b)
-constexpr Rule rule_MulUniform{number_MulUniform, inst_S_MUL_I32, do_emit_2_operands_1432};
+constexpr Rule rule_MulUniform{number_MulUniform, inst_S_MUL_I32, do_emit_inputs};
 
 // Mul16Gfx9, arithmetic-16.td
 // (mul $a, $b)
 // => (V_MUL_LO_U16_e64 $a, $b)
-constexpr Rule rule_Mul16Gfx9{number_Mul16Gfx9, inst_V_MUL_LO_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Mul16Gfx9{number_Mul16Gfx9, inst_V_MUL_LO_U16_e64, do_emit_inputs};
 
 // Mul16Divergent, units.td
 // (mul $a, $b)
 // => (V_MUL_U32_U24_e64 $a, $b)
-constexpr Rule rule_Mul16Divergent{number_Mul16Divergent, inst_V_MUL_U32_U24_e64, do_emit_3_operands_cd34};
+constexpr Rule rule_Mul16Divergent{number_Mul16Divergent, inst_V_MUL_U32_U24_e64, do_emit_inputs};
 
 // Mul16Uniform, units.td
 // (mul $a, $b)
 // => (S_MUL_I32 $a, $b)
-constexpr Rule rule_Mul16Uniform{number_Mul16Uniform, inst_S_MUL_I32, do_emit_2_operands_1432};
+constexpr Rule rule_Mul16Uniform{number_Mul16Uniform, inst_S_MUL_I32, do_emit_inputs};
 
 // Mul16Pair, arithmetic-16.td
 // (mul (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_MUL_LO_U16 $am, $a, $bm, $b)
-constexpr Rule rule_Mul16Pair{number_Mul16Pair, inst_V_PK_MUL_LO_U16, do_emit_9_operands_9e17};
+constexpr Rule rule_Mul16Pair{number_Mul16Pair, inst_V_PK_MUL_LO_U16, do_emit_9_operands_simple_9e17};
 
 Node* match_mul(Selector& s, Node& n) {
   Outputs n0_VOP3PMods;
@@ -9065,10 +9081,10 @@ Node* match_mul(Selector& s, Node& n) {
     if (n.divergent) {
       if (!guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[1]) &&
           !guard_BinaryFragment_mul_return_N_isDivergent_5b99b9(s, n[0])) {
-        return choose_2_inputs_85f8(s, n, rule_NarrowUnsignedMul);
+        return choose_3_inputs_09cc(s, n, rule_NarrowUnsignedMul);
       }
       if ((8ull < s.sign_bits(n[0])) && (8ull < s.sign_bits(n[1]))) {
-        return choose_2_inputs_85f8(s, n, rule_NarrowSignedMul);
+        return choose_3_inputs_09cc(s, n, rule_NarrowSignedMul);
       }
       return choose_2_inputs_85f8(s, n, rule_MulDivergent);
     } else {
@@ -9080,7 +9096,7 @@ Node* match_mul(Selector& s, Node& n) {
       if (s.answer(ask_getGeneration) == 8) {
         return choose_2_inputs_85f8(s, n, rule_Mul16Gfx9);
       }
-      return choose_2_inputs_85f8(s, n, rule_Mul16Divergent);
+      return choose_3_inputs_09cc(s, n, rule_Mul16Divergent);
     } else {
       return choose_2_inputs_85f8(s, n, rule_Mul16Uniform);
     }
@@ -9100,12 +9116,12 @@ Node* match_mul(Selector& s, Node& n) {
 // MulHighSignedDivergent, units.td
 // (mulhs $a, $b)
 // => (V_MUL_HI_I32_e64 $a, $b)
-constexpr Rule rule_MulHighSignedDivergent{number_MulHighSignedDivergent, inst_V_MUL_HI_I32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_MulHighSignedDivergent{number_MulHighSignedDivergent, inst_V_MUL_HI_I32_e64, do_emit_inputs};
 
 // MulHighSignedUniform, units.td
 // (mulhs $a, $b)
 // => (S_MUL_HI_I32 $a, $b)
-constexpr Rule rule_MulHighSignedUniform{number_MulHighSignedUniform, inst_S_MUL_HI_I32, do_emit_2_operands_1432};
+constexpr Rule rule_MulHighSignedUniform{number_MulHighSignedUniform, inst_S_MUL_HI_I32, do_emit_inputs};
 
 Node* match_mulhs(Selector& s, Node& n) {
   if (n.type == vt_i32) {
@@ -9121,17 +9137,17 @@ Node* match_mulhs(Selector& s, Node& n) {
 // SAddSat16Single, arithmetic-16.td
 // (saddsat $a, $b)
 // => (V_PK_ADD_I16 8, $a, 8, $b, 1)
-constexpr Rule rule_SAddSat16Single{number_SAddSat16Single, inst_V_PK_ADD_I16, do_emit_9_operands_ecc3};
+constexpr Rule rule_SAddSat16Single{number_SAddSat16Single, inst_V_PK_ADD_I16, do_emit_9_operands_simple_ecc3};
 
 // SAddSat, arithmetic.td
 // (saddsat $a, $b)
 // => (V_ADD_I32_e64 $a, $b, 1)
-constexpr Rule rule_SAddSat{number_SAddSat, inst_V_ADD_I32_e64, do_emit_3_operands_a7e8};
+constexpr Rule rule_SAddSat{number_SAddSat, inst_V_ADD_I32_e64, do_emit_inputs};
 
 // SAddSat16Pair, arithmetic-16.td
 // (saddsat (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_ADD_I16 $am, $a, $bm, $b, 1)
-constexpr Rule rule_SAddSat16Pair{number_SAddSat16Pair, inst_V_PK_ADD_I16, do_emit_9_operands_4ae9};
+constexpr Rule rule_SAddSat16Pair{number_SAddSat16Pair, inst_V_PK_ADD_I16, do_emit_9_operands_simple_4ae9};
 
 Node* match_saddsat(Selector& s, Node& n) {
   Outputs n0_VOP3PMods;
@@ -9140,7 +9156,7 @@ Node* match_saddsat(Selector& s, Node& n) {
   case vt_i16:
     return choose_2_inputs_85f8(s, n, rule_SAddSat16Single);
   case vt_i32:
-    return choose_2_inputs_85f8(s, n, rule_SAddSat);
+    return choose_3_inputs_207c(s, n, rule_SAddSat);
   case vt_v2i16:
     if (match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
         match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
@@ -9156,62 +9172,62 @@ Node* match_saddsat(Selector& s, Node& n) {
 // SignedToF32Uniform, float-scalar.td
 // (sint_to_fp $a)
 // => (S_CVT_F32_I32 $a)
-constexpr Rule rule_SignedToF32Uniform{number_SignedToF32Uniform, inst_S_CVT_F32_I32, do_emit_1_operands_26a7};
+constexpr Rule rule_SignedToF32Uniform{number_SignedToF32Uniform, inst_S_CVT_F32_I32, do_emit_inputs};
 
 // SignedToF32, float-convert.td
 // (sint_to_fp $a)
 // => (V_CVT_F32_I32_e32 $a)
-constexpr Rule rule_SignedToF32{number_SignedToF32, inst_V_CVT_F32_I32_e32, do_emit_1_operands_26a7};
+constexpr Rule rule_SignedToF32{number_SignedToF32, inst_V_CVT_F32_I32_e32, do_emit_inputs};
 
 // SignedToF64, float-convert.td
 // (sint_to_fp $a)
 // => (V_CVT_F64_I32_e32 $a)
-constexpr Rule rule_SignedToF64{number_SignedToF64, inst_V_CVT_F64_I32_e32, do_emit_1_operands_26a7};
+constexpr Rule rule_SignedToF64{number_SignedToF64, inst_V_CVT_F64_I32_e32, do_emit_inputs};
 
 // I32ToF16, float-convert.td
 // (sint_to_fp $a)
 // => (V_CVT_F16_F32_e64 0, (V_CVT_F32_I32_e32 $a))
-constexpr Rule rule_I32ToF16{number_I32ToF16, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_I32_e32_3009};
+constexpr Rule rule_I32ToF16{number_I32ToF16, inst_V_CVT_F16_F32_e64, do_emit_V_CVT_F32_I32_e32_simple_3009};
 
 // I32ToF16Fake16, float-convert.td
 // (sint_to_fp $a)
 // => (V_CVT_F16_F32_fake16_e64 0, (V_CVT_F32_I32_e32 $a))
-constexpr Rule rule_I32ToF16Fake16{number_I32ToF16Fake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_I32_e32_3009};
+constexpr Rule rule_I32ToF16Fake16{number_I32ToF16Fake16, inst_V_CVT_F16_F32_fake16_e64, do_emit_V_CVT_F32_I32_e32_simple_3009};
 
 // SignedToF16, float-convert.td
 // (sint_to_fp $a)
 // => (V_CVT_F16_I16_e64 $a, 0, 0)
-constexpr Rule rule_SignedToF16{number_SignedToF16, inst_V_CVT_F16_I16_e64, do_emit_3_operands_0615};
+constexpr Rule rule_SignedToF16{number_SignedToF16, inst_V_CVT_F16_I16_e64, do_emit_inputs};
 
 // SignedToF16Fake16, float-convert.td
 // (sint_to_fp $a)
 // => (V_CVT_F16_I16_fake16_e64 $a, 0, 0)
-constexpr Rule rule_SignedToF16Fake16{number_SignedToF16Fake16, inst_V_CVT_F16_I16_fake16_e64, do_emit_3_operands_0615};
+constexpr Rule rule_SignedToF16Fake16{number_SignedToF16Fake16, inst_V_CVT_F16_I16_fake16_e64, do_emit_inputs};
 
 // sint16ToF32, float-convert.td
 // (sint_to_fp $a)
 // => (V_CVT_F32_I32_e32 (V_BFE_I32_e64 $a, 0, 16))
-constexpr Rule rule_sint16ToF32{number_sint16ToF32, inst_V_CVT_F32_I32_e32, do_emit_V_BFE_I32_e64_84e7};
+constexpr Rule rule_sint16ToF32{number_sint16ToF32, inst_V_CVT_F32_I32_e32, do_emit_V_BFE_I32_e64_simple_84e7};
 
 // sint16ToF64, float-convert.td
 // (sint_to_fp $a)
 // => (V_CVT_F64_I32_e32 (V_BFE_I32_e64 $a, 0, 16))
-constexpr Rule rule_sint16ToF64{number_sint16ToF64, inst_V_CVT_F64_I32_e32, do_emit_V_BFE_I32_e64_84e7};
+constexpr Rule rule_sint16ToF64{number_sint16ToF64, inst_V_CVT_F64_I32_e32, do_emit_V_BFE_I32_e64_simple_84e7};
 
 // SignedBitToF32, float-convert.td
 // (sint_to_fp $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, 3212836864, $a)
-constexpr Rule rule_SignedBitToF32{number_SignedBitToF32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_d6a5};
+constexpr Rule rule_SignedBitToF32{number_SignedBitToF32, inst_V_CNDMASK_B32_e64, do_emit_5_operands_simple_d6a5};
 
 // SignedBitToF16, float-convert.td
 // (sint_to_fp $a)
 // => (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 48128), $a)
-constexpr Rule rule_SignedBitToF16{number_SignedBitToF16, inst_V_CNDMASK_B32_e64, do_emit_V_MOV_B32_e32_6cf1};
+constexpr Rule rule_SignedBitToF16{number_SignedBitToF16, inst_V_CNDMASK_B32_e64, do_emit_V_MOV_B32_e32_simple_6cf1};
 
 // SignedBitToF64, float-convert.td
 // (sint_to_fp $a)
 // => (REG_SEQUENCE VReg_64, (V_MOV_B32_e32 0), sub0, (V_CNDMASK_B32_e64 0, 0, 0, (V_MOV_B32_e32 3220176896), $a), sub1)
-constexpr Rule rule_SignedBitToF64{number_SignedBitToF64, inst_REG_SEQUENCE, do_emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_e647};
+constexpr Rule rule_SignedBitToF64{number_SignedBitToF64, inst_REG_SEQUENCE, do_emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_simple_e647};
 
 // Signed64ToF64, float-wide.td
 // (sint_to_fp $a)
@@ -9260,10 +9276,10 @@ Node* match_sint_to_fp(Selector& s, Node& n) {
     switch (n.type) {
     case vt_f16:
       if (!slt(9ull, s.answer(ask_getGeneration), 32)) {
-        return choose_1_inputs_37d0(s, n, rule_SignedToF16);
+        return choose_3_inputs_c8ae(s, n, rule_SignedToF16);
       }
       if (!slt(s.answer(ask_getGeneration), 10ull, 32)) {
-        return choose_1_inputs_37d0(s, n, rule_SignedToF16Fake16);
+        return choose_3_inputs_c8ae(s, n, rule_SignedToF16Fake16);
       }
       break;
     case vt_f32:
@@ -9313,7 +9329,7 @@ Node* match_sint_to_fp(Selector& s, Node& n) {
 // SMed3OfMax, med3.td
 // (smax (smin $a, $b), (smin (smax $a, $b), $c))
 // => (V_MED3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMed3OfMax{number_SMed3OfMax, inst_V_MED3_I32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_SMed3OfMax{number_SMed3OfMax, inst_V_MED3_I32_e64, do_emit_inputs};
 
 Node* match_smax_smin_smin_smax_fd66(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -9420,27 +9436,27 @@ Node* match_smax_i32_smin_smin_8a23(Selector& s, Node& n) {
 // SClampDown, med3.td
 // (smax (smin $a, imm:$first), imm:$second)
 // => (V_MED3_I32_e64 $a, (S_MOV_B32 $first), (S_MOV_B32 $second))
-constexpr Rule rule_SClampDown{number_SClampDown, inst_V_MED3_I32_e64, do_emit_S_MOV_B32_953f};
+constexpr Rule rule_SClampDown{number_SClampDown, inst_V_MED3_I32_e64, do_emit_S_MOV_B32_simple_953f};
 
 // SMax3, med3.td
 // (smax (smax $a, $b), $c)
 // => (V_MAX3_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMax3{number_SMax3, inst_V_MAX3_I32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_SMax3{number_SMax3, inst_V_MAX3_I32_e64, do_emit_inputs};
 
 // SMinMax, med3.td
 // (smax (smin $a, $b), $c)
 // => (V_MINMAX_I32_e64 $a, $b, $c)
-constexpr Rule rule_SMinMax{number_SMinMax, inst_V_MINMAX_I32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_SMinMax{number_SMinMax, inst_V_MINMAX_I32_e64, do_emit_inputs};
 
 // Literal_smax, literals.td
 // (smax $a, imm:$b)
 // => (V_MAX_I32_e32 $b, $a)
-constexpr Rule rule_Literal_smax{number_Literal_smax, inst_V_MAX_I32_e32, do_emit_2_operands_1432};
+constexpr Rule rule_Literal_smax{number_Literal_smax, inst_V_MAX_I32_e32, do_emit_inputs};
 
 // SMaxDivergent, units.td
 // (smax $a, $b)
 // => (V_MAX_I32_e64 $a, $b)
-constexpr Rule rule_SMaxDivergent{number_SMaxDivergent, inst_V_MAX_I32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SMaxDivergent{number_SMaxDivergent, inst_V_MAX_I32_e64, do_emit_inputs};
 
 // SMaxUniform, units.td
 // (smax $a, $b)
@@ -9450,12 +9466,12 @@ constexpr Rule rule_SMaxUniform{number_SMaxUniform, inst_S_MAX_I32, do_emit_2_op
 // Gfx9Half_smed3, med3.td
 // (smax (smin $a, $b), (smin (smax $a, $b), $c))
 // => (V_MED3_I16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Gfx9Half_smed3{number_Gfx9Half_smed3, inst_V_MED3_I16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx9Half_smed3{number_Gfx9Half_smed3, inst_V_MED3_I16_e64, do_emit_8_operands_simple_d32d};
 
 // Gfx11Half_smed3, med3.td
 // (smax (smin $a, $b), (smin (smax $a, $b), $c))
 // => (V_MED3_I16_fake16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Gfx11Half_smed3{number_Gfx11Half_smed3, inst_V_MED3_I16_fake16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx11Half_smed3{number_Gfx11Half_smed3, inst_V_MED3_I16_fake16_e64, do_emit_8_operands_simple_d32d};
 
 Node* match_smax_smin_smin_smax_9cd4(Selector& s, Node& n) {
   if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
@@ -9665,42 +9681,42 @@ Node* match_smax_i16_smin_smin_61b7(Selector& s, Node& n) {
 // SClampDownGfx9Half, med3.td
 // (smax (smin $a, imm:$first), imm:$second)
 // => (V_MED3_I16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_SClampDownGfx9Half{number_SClampDownGfx9Half, inst_V_MED3_I16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_SClampDownGfx9Half{number_SClampDownGfx9Half, inst_V_MED3_I16_e64, do_emit_S_MOV_B32_simple_6e51};
 
 // SClampDownGfx11Half, med3.td
 // (smax (smin $a, imm:$first), imm:$second)
 // => (V_MED3_I16_fake16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_SClampDownGfx11Half{number_SClampDownGfx11Half, inst_V_MED3_I16_fake16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_SClampDownGfx11Half{number_SClampDownGfx11Half, inst_V_MED3_I16_fake16_e64, do_emit_S_MOV_B32_simple_6e51};
 
 // Gfx9Half_smax3, med3.td
 // (smax (smax $a, $b), $c)
 // => (V_MAX3_I16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Gfx9Half_smax3{number_Gfx9Half_smax3, inst_V_MAX3_I16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx9Half_smax3{number_Gfx9Half_smax3, inst_V_MAX3_I16_e64, do_emit_8_operands_simple_d32d};
 
 // Gfx11Half_smax3, med3.td
 // (smax (smax $a, $b), $c)
 // => (V_MAX3_I16_fake16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Gfx11Half_smax3{number_Gfx11Half_smax3, inst_V_MAX3_I16_fake16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx11Half_smax3{number_Gfx11Half_smax3, inst_V_MAX3_I16_fake16_e64, do_emit_8_operands_simple_d32d};
 
 // SMax16Gfx9, arithmetic-16.td
 // (smax $a, $b)
 // => (V_MAX_I16_e64 $a, $b)
-constexpr Rule rule_SMax16Gfx9{number_SMax16Gfx9, inst_V_MAX_I16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SMax16Gfx9{number_SMax16Gfx9, inst_V_MAX_I16_e64, do_emit_inputs};
 
 // SMax16Single, arithmetic-16.td
 // (smax $a, $b)
 // => (V_PK_MAX_I16 8, $a, 8, $b)
-constexpr Rule rule_SMax16Single{number_SMax16Single, inst_V_PK_MAX_I16, do_emit_9_operands_2b5e};
+constexpr Rule rule_SMax16Single{number_SMax16Single, inst_V_PK_MAX_I16, do_emit_9_operands_simple_2b5e};
 
 // SMax64, arithmetic-64.td
 // (smax $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), (V_CMP_GT_I64_e64 $a, $b)), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), (V_CMP_GT_I64_e64 $a, $b)), sub1)
-constexpr Rule rule_SMax64{number_SMax64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda};
+constexpr Rule rule_SMax64{number_SMax64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_simple_5dda};
 
 // SMax16Pair, arithmetic-16.td
 // (smax (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_MAX_I16 $am, $a, $bm, $b)
-constexpr Rule rule_SMax16Pair{number_SMax16Pair, inst_V_PK_MAX_I16, do_emit_9_operands_9e17};
+constexpr Rule rule_SMax16Pair{number_SMax16Pair, inst_V_PK_MAX_I16, do_emit_9_operands_simple_9e17};
 
 Node* match_smax(Selector& s, Node& n) {
   Outputs n0_VOP3PMods;
@@ -9825,12 +9841,12 @@ Node* match_smax(Selector& s, Node& n) {
 // BfeShiftPairSigned, bfe.td
 // (sra (shl $x, (sub 32, $w)), (sub 32, $w))
 // => (V_BFE_I32_e64 $x, 0, $w)
-constexpr Rule rule_BfeShiftPairSigned{number_BfeShiftPairSigned, inst_V_BFE_I32_e64, do_emit_3_operands_656c};
+constexpr Rule rule_BfeShiftPairSigned{number_BfeShiftPairSigned, inst_V_BFE_I32_e64, do_emit_inputs};
 
 // MaskedDivergent_sra, shifts.td
 // (sra $a, (and $n, 31))
 // => (V_ASHRREV_I32_e64 $n, $a)
-constexpr Rule rule_MaskedDivergent_sra{number_MaskedDivergent_sra, inst_V_ASHRREV_I32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_MaskedDivergent_sra{number_MaskedDivergent_sra, inst_V_ASHRREV_I32_e64, do_emit_inputs};
 
 // MaskedUniform_sra, shifts.td
 // (sra $a, (and $n, 31))
@@ -9840,7 +9856,7 @@ constexpr Rule rule_MaskedUniform_sra{number_MaskedUniform_sra, inst_S_ASHR_I32,
 // SraDivergent, shifts.td
 // (sra $a, $n)
 // => (V_ASHRREV_I32_e64 $n, $a)
-constexpr Rule rule_SraDivergent{number_SraDivergent, inst_V_ASHRREV_I32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_SraDivergent{number_SraDivergent, inst_V_ASHRREV_I32_e64, do_emit_inputs};
 
 // SraUniform, shifts.td
 // (sra $a, $n)
@@ -9850,7 +9866,7 @@ constexpr Rule rule_SraUniform{number_SraUniform, inst_S_ASHR_I32, do_emit_2_ope
 // Masked64Divergent_sra, shifts.td
 // (sra $a, (and $n, 63))
 // => (V_ASHRREV_I64_e64 $n, $a)
-constexpr Rule rule_Masked64Divergent_sra{number_Masked64Divergent_sra, inst_V_ASHRREV_I64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Masked64Divergent_sra{number_Masked64Divergent_sra, inst_V_ASHRREV_I64_e64, do_emit_inputs};
 
 // Masked64Uniform_sra, shifts.td
 // (sra $a, (and $n, 63))
@@ -9860,7 +9876,7 @@ constexpr Rule rule_Masked64Uniform_sra{number_Masked64Uniform_sra, inst_S_ASHR_
 // Sra64Divergent, shifts.td
 // (sra $a, $n)
 // => (V_ASHRREV_I64_e64 $n, $a)
-constexpr Rule rule_Sra64Divergent{number_Sra64Divergent, inst_V_ASHRREV_I64_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Sra64Divergent{number_Sra64Divergent, inst_V_ASHRREV_I64_e64, do_emit_inputs};
 
 // Sra64Uniform, shifts.td
 // (sra $a, $n)
@@ -9870,7 +9886,7 @@ constexpr Rule rule_Sra64Uniform{number_Sra64Uniform, inst_S_ASHR_I64, do_emit_2
 // Sra64DivergentBy64, shifts.td
 // (sra $a, $n)
 // => (V_ASHRREV_I64_e64 (EXTRACT_SUBREG $n, sub0), $a)
-constexpr Rule rule_Sra64DivergentBy64{number_Sra64DivergentBy64, inst_V_ASHRREV_I64_e64, do_emit_EXTRACT_SUBREG_4c21};
+constexpr Rule rule_Sra64DivergentBy64{number_Sra64DivergentBy64, inst_V_ASHRREV_I64_e64, do_emit_EXTRACT_SUBREG_simple_4c21};
 
 // Sra64UniformBy64, shifts.td
 // (sra $a, $n)
@@ -9880,7 +9896,7 @@ constexpr Rule rule_Sra64UniformBy64{number_Sra64UniformBy64, inst_S_ASHR_I64, d
 // Sra16Gfx9, arithmetic-16.td
 // (sra $a, $b)
 // => (V_ASHRREV_I16_e64 $b, $a)
-constexpr Rule rule_Sra16Gfx9{number_Sra16Gfx9, inst_V_ASHRREV_I16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_Sra16Gfx9{number_Sra16Gfx9, inst_V_ASHRREV_I16_e64, do_emit_inputs};
 
 // Sra16Uniform_i16, arithmetic-16.td
 // (sra $a, $b)
@@ -9890,7 +9906,7 @@ constexpr Rule rule_Sra16Uniform_i16{number_Sra16Uniform_i16, inst_S_ASHR_I32, d
 // Sra16Single, arithmetic-16.td
 // (sra $a, $b)
 // => (V_PK_ASHRREV_I16 8, $b, 8, $a)
-constexpr Rule rule_Sra16Single{number_Sra16Single, inst_V_PK_ASHRREV_I16, do_emit_9_operands_2b5e};
+constexpr Rule rule_Sra16Single{number_Sra16Single, inst_V_PK_ASHRREV_I16, do_emit_9_operands_simple_2b5e};
 
 // Sra16Uniform_i32, arithmetic-16.td
 // (sra $a, $b)
@@ -9900,12 +9916,12 @@ constexpr Rule rule_Sra16Uniform_i32{number_Sra16Uniform_i32, inst_S_ASHR_I32, d
 // Sra16By32, arithmetic-16.td
 // (sra $a, $b)
 // => (V_PK_ASHRREV_I16 8, $b, 8, $a)
-constexpr Rule rule_Sra16By32{number_Sra16By32, inst_V_PK_ASHRREV_I16, do_emit_9_operands_2b5e};
+constexpr Rule rule_Sra16By32{number_Sra16By32, inst_V_PK_ASHRREV_I16, do_emit_9_operands_simple_2b5e};
 
 // Sra16Pair, arithmetic-16.td
 // (sra (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_ASHRREV_I16 $bm, $b, $am, $a)
-constexpr Rule rule_Sra16Pair{number_Sra16Pair, inst_V_PK_ASHRREV_I16, do_emit_9_operands_9e17};
+constexpr Rule rule_Sra16Pair{number_Sra16Pair, inst_V_PK_ASHRREV_I16, do_emit_9_operands_simple_9e17};
 
 Node* match_sra(Selector& s, Node& n) {
   Outputs n0_VOP3PMods;
@@ -9920,7 +9936,7 @@ Node* match_sra(Selector& s, Node& n) {
             n[1][0].opcode == op_imm && n[1][0].value == 32 && n[0][1][1].same(n[1][1]) &&
             n.divergent && n[0].one_use() && !guard_BfeWidthBelow32(s, n[0][1][1]) &&
             !guard_BfeWidthBelow32(s, n[1][1])) {
-          return s.choose(n, rule_BfeShiftPairSigned, {n[0][0], n[0][1][1]}, {n[0], n[0][1], n[1]});
+          return s.choose(n, rule_BfeShiftPairSigned, {n[0][0], s.fixed(fixed_i64_0), n[0][1][1]}, {n[0], n[0][1], n[1]});
         }
         break;
       case op_and:
@@ -10045,7 +10061,7 @@ Node* match_udiv(Selector& s, Node& n) {
 // UMed3OfMax, med3.td
 // (umax (umin $a, $b), (umin (umax $a, $b), $c))
 // => (V_MED3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMed3OfMax{number_UMed3OfMax, inst_V_MED3_U32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_UMed3OfMax{number_UMed3OfMax, inst_V_MED3_U32_e64, do_emit_inputs};
 
 Node* match_umax_umin_umin_umax_d61a(Selector& s, Node& n) {
   if (n.divergent && n[0].one_use() && n[1].one_use() && n[1][0].one_use()) {
@@ -10152,27 +10168,27 @@ Node* match_umax_i32_umin_umin_dd33(Selector& s, Node& n) {
 // UClampDown, med3.td
 // (umax (umin $a, imm:$first), imm:$second)
 // => (V_MED3_U32_e64 $a, (S_MOV_B32 $first), (S_MOV_B32 $second))
-constexpr Rule rule_UClampDown{number_UClampDown, inst_V_MED3_U32_e64, do_emit_S_MOV_B32_953f};
+constexpr Rule rule_UClampDown{number_UClampDown, inst_V_MED3_U32_e64, do_emit_S_MOV_B32_simple_953f};
 
 // UMax3, med3.td
 // (umax (umax $a, $b), $c)
 // => (V_MAX3_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMax3{number_UMax3, inst_V_MAX3_U32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_UMax3{number_UMax3, inst_V_MAX3_U32_e64, do_emit_inputs};
 
 // UMinMax, med3.td
 // (umax (umin $a, $b), $c)
 // => (V_MINMAX_U32_e64 $a, $b, $c)
-constexpr Rule rule_UMinMax{number_UMinMax, inst_V_MINMAX_U32_e64, do_emit_3_operands_1d10};
+constexpr Rule rule_UMinMax{number_UMinMax, inst_V_MINMAX_U32_e64, do_emit_inputs};
 
 // Literal_umax, literals.td
 // (umax $a, imm:$b)
 // => (V_MAX_U32_e32 $b, $a)
-constexpr Rule rule_Literal_umax{number_Literal_umax, inst_V_MAX_U32_e32, do_emit_2_operands_1432};
+constexpr Rule rule_Literal_umax{number_Literal_umax, inst_V_MAX_U32_e32, do_emit_inputs};
 
 // UMaxDivergent, units.td
 // (umax $a, $b)
 // => (V_MAX_U32_e64 $a, $b)
-constexpr Rule rule_UMaxDivergent{number_UMaxDivergent, inst_V_MAX_U32_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UMaxDivergent{number_UMaxDivergent, inst_V_MAX_U32_e64, do_emit_inputs};
 
 // UMaxUniform, units.td
 // (umax $a, $b)
@@ -10182,12 +10198,12 @@ constexpr Rule rule_UMaxUniform{number_UMaxUniform, inst_S_MAX_U32, do_emit_2_op
 // Gfx9Half_umed3, med3.td
 // (umax (umin $a, $b), (umin (umax $a, $b), $c))
 // => (V_MED3_U16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Gfx9Half_umed3{number_Gfx9Half_umed3, inst_V_MED3_U16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx9Half_umed3{number_Gfx9Half_umed3, inst_V_MED3_U16_e64, do_emit_8_operands_simple_d32d};
 
 // Gfx11Half_umed3, med3.td
 // (umax (umin $a, $b), (umin (umax $a, $b), $c))
 // => (V_MED3_U16_fake16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Gfx11Half_umed3{number_Gfx11Half_umed3, inst_V_MED3_U16_fake16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx11Half_umed3{number_Gfx11Half_umed3, inst_V_MED3_U16_fake16_e64, do_emit_8_operands_simple_d32d};
 
 Node* match_umax_umin_umin_umax_b7a8(Selector& s, Node& n) {
   if (!slt(9ull, s.answer(ask_getGeneration), 32) && n.divergent && n[0].one_use() &&
@@ -10397,42 +10413,42 @@ Node* match_umax_i16_umin_umin_36a7(Selector& s, Node& n) {
 // UClampDownGfx9Half, med3.td
 // (umax (umin $a, imm:$first), imm:$second)
 // => (V_MED3_U16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_UClampDownGfx9Half{number_UClampDownGfx9Half, inst_V_MED3_U16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_UClampDownGfx9Half{number_UClampDownGfx9Half, inst_V_MED3_U16_e64, do_emit_S_MOV_B32_simple_6e51};
 
 // UClampDownGfx11Half, med3.td
 // (umax (umin $a, imm:$first), imm:$second)
 // => (V_MED3_U16_fake16_e64 0, $a, 0, (S_MOV_B32 $first), 0, (S_MOV_B32 $second))
-constexpr Rule rule_UClampDownGfx11Half{number_UClampDownGfx11Half, inst_V_MED3_U16_fake16_e64, do_emit_S_MOV_B32_6e51};
+constexpr Rule rule_UClampDownGfx11Half{number_UClampDownGfx11Half, inst_V_MED3_U16_fake16_e64, do_emit_S_MOV_B32_simple_6e51};
 
 // Gfx9Half_umax3, med3.td
 // (umax (umax $a, $b), $c)
 // => (V_MAX3_U16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Gfx9Half_umax3{number_Gfx9Half_umax3, inst_V_MAX3_U16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx9Half_umax3{number_Gfx9Half_umax3, inst_V_MAX3_U16_e64, do_emit_8_operands_simple_d32d};
 
 // Gfx11Half_umax3, med3.td
 // (umax (umax $a, $b), $c)
 // => (V_MAX3_U16_fake16_e64 0, $a, 0, $b, 0, $c)
-constexpr Rule rule_Gfx11Half_umax3{number_Gfx11Half_umax3, inst_V_MAX3_U16_fake16_e64, do_emit_8_operands_d32d};
+constexpr Rule rule_Gfx11Half_umax3{number_Gfx11Half_umax3, inst_V_MAX3_U16_fake16_e64, do_emit_8_operands_simple_d32d};
 
 // UMax16Gfx9, arithmetic-16.td
 // (umax $a, $b)
 // => (V_MAX_U16_e64 $a, $b)
-constexpr Rule rule_UMax16Gfx9{number_UMax16Gfx9, inst_V_MAX_U16_e64, do_emit_2_operands_1432};
+constexpr Rule rule_UMax16Gfx9{number_UMax16Gfx9, inst_V_MAX_U16_e64, do_emit_inputs};
 
 // UMax16Single, arithmetic-16.td
 // (umax $a, $b)
 // => (V_PK_MAX_U16 8, $a, 8, $b)
-constexpr Rule rule_UMax16Single{number_UMax16Single, inst_V_PK_MAX_U16, do_emit_9_operands_2b5e};
+constexpr Rule rule_UMax16Single{number_UMax16Single, inst_V_PK_MAX_U16, do_emit_9_operands_simple_2b5e};
 
 // UMax64, arithmetic-64.td
 // (umax $a, $b)
 // => (REG_SEQUENCE VReg_64, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub0), 0, (EXTRACT_SUBREG $a, sub0), (V_CMP_GT_U64_e64 $a, $b)), sub0, (V_CNDMASK_B32_e64 0, (EXTRACT_SUBREG $b, sub1), 0, (EXTRACT_SUBREG $a, sub1), (V_CMP_GT_U64_e64 $a, $b)), sub1)
-constexpr Rule rule_UMax64{number_UMax64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741};
+constexpr Rule rule_UMax64{number_UMax64, inst_REG_SEQUENCE, do_emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_simple_a741};
 
 // UMax16Pair, arithmetic-16.td
 // (umax (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_MAX_U16 $am, $a, $bm, $b)
-constexpr Rule rule_UMax16Pair{number_UMax16Pair, inst_V_PK_MAX_U16, do_emit_9_operands_9e17};
+constexpr Rule rule_UMax16Pair{number_UMax16Pair, inst_V_PK_MAX_U16, do_emit_9_operands_simple_9e17};
 
 Node* match_umax(Selector& s, Node& n) {
   Outputs n0_VOP3PMods;
@@ -10557,17 +10573,17 @@ Node* match_umax(Selector& s, Node& n) {
 // USubSat16Single, arithmetic-16.td
 // (usubsat $a, $b)
 // => (V_PK_SUB_U16 8, $a, 8, $b, 1)
-constexpr Rule rule_USubSat16Single{number_USubSat16Single, inst_V_PK_SUB_U16, do_emit_9_operands_ecc3};
+constexpr Rule rule_USubSat16Single{number_USubSat16Single, inst_V_PK_SUB_U16, do_emit_9_operands_simple_ecc3};
 
 // USubSat, arithmetic.td
 // (usubsat $a, $b)
 // => (V_SUB_U32_e64 $a, $b, 1)
-constexpr Rule rule_USubSat{number_USubSat, inst_V_SUB_U32_e64, do_emit_3_operands_a7e8};
+constexpr Rule rule_USubSat{number_USubSat, inst_V_SUB_U32_e64, do_emit_inputs};
 
 // USubSat16Pair, arithmetic-16.td
 // (usubsat (VOP3PMods $a, $am), (VOP3PMods $b, $bm))
 // => (V_PK_SUB_U16 $am, $a, $bm, $b, 1)
-constexpr Rule rule_USubSat16Pair{number_USubSat16Pair, inst_V_PK_SUB_U16, do_emit_9_operands_4ae9};
+constexpr Rule rule_USubSat16Pair{number_USubSat16Pair, inst_V_PK_SUB_U16, do_emit_9_operands_simple_4ae9};
 
 Node* match_usubsat(Selector& s, Node& n) {
   Outputs n0_VOP3PMods;
@@ -10576,7 +10592,7 @@ Node* match_usubsat(Selector& s, Node& n) {
   case vt_i16:
     return choose_2_inputs_85f8(s, n, rule_USubSat16Single);
   case vt_i32:
-    return choose_2_inputs_85f8(s, n, rule_USubSat);
+    return choose_3_inputs_207c(s, n, rule_USubSat);
   case vt_v2i16:
     if (match_VOP3PMods_v2i16(s, n[0], n0_VOP3PMods) &&
         match_VOP3PMods_v2i16(s, n[1], n1_VOP3PMods)) {
@@ -10592,27 +10608,27 @@ Node* match_usubsat(Selector& s, Node& n) {
 // ImageGfx12_2d_add_noret_i32, images.td
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_add_noret_i32{number_ImageGfx12_2d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12, do_emit_10_operands_265b};
+constexpr Rule rule_ImageGfx12_2d_add_noret_i32{number_ImageGfx12_2d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12, do_emit_10_operands_no_def_265b};
 
 // ImageGfx9_2d_add_noret_i32, images.td
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_add_noret_i32{number_ImageGfx9_2d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_8a95};
+constexpr Rule rule_ImageGfx9_2d_add_noret_i32{number_ImageGfx9_2d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_no_def_8a95};
 
 // ImageGfx90a_2d_add_noret_i32, images.td
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_add_noret_i32{number_ImageGfx90a_2d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_ed6f};
+constexpr Rule rule_ImageGfx90a_2d_add_noret_i32{number_ImageGfx90a_2d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_ed6f};
 
 // ImageGfx10_2d_add_noret_i32, images.td
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_add_noret_i32{number_ImageGfx10_2d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx10_2d_add_noret_i32{number_ImageGfx10_2d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx11_2d_add_noret_i32, images.td
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_add_noret_i32{number_ImageGfx11_2d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx11_2d_add_noret_i32{number_ImageGfx11_2d_add_noret_i32, inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx12_2d_add_i32, images.td
 // (int_amdgcn_image_atomic_add_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
@@ -10705,52 +10721,52 @@ Node* match_int_amdgcn_image_atomic_add_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_cmpswap_noret_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_cmpswap_noret_i32{number_ImageGfx9_1d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi, do_emit_REG_SEQUENCE_84b6};
+constexpr Rule rule_ImageGfx9_1d_cmpswap_noret_i32{number_ImageGfx9_1d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi, do_emit_REG_SEQUENCE_no_def_84b6};
 
 // ImageGfx90a_1d_cmpswap_noret_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_cmpswap_noret_i32{number_ImageGfx90a_1d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a, do_emit_REG_SEQUENCE_d29d};
+constexpr Rule rule_ImageGfx90a_1d_cmpswap_noret_i32{number_ImageGfx90a_1d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a, do_emit_REG_SEQUENCE_no_def_d29d};
 
 // ImageGfx10_1d_cmpswap_noret_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_cmpswap_noret_i32{number_ImageGfx10_1d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10, do_emit_REG_SEQUENCE_9ee2};
+constexpr Rule rule_ImageGfx10_1d_cmpswap_noret_i32{number_ImageGfx10_1d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10, do_emit_REG_SEQUENCE_no_def_9ee2};
 
 // ImageGfx11_1d_cmpswap_noret_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_cmpswap_noret_i32{number_ImageGfx11_1d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11, do_emit_REG_SEQUENCE_9ee2};
+constexpr Rule rule_ImageGfx11_1d_cmpswap_noret_i32{number_ImageGfx11_1d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11, do_emit_REG_SEQUENCE_no_def_9ee2};
 
 // ImageGfx12_1d_cmpswap_noret_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_cmpswap_noret_i32{number_ImageGfx12_1d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12, do_emit_REG_SEQUENCE_f9f5};
+constexpr Rule rule_ImageGfx12_1d_cmpswap_noret_i32{number_ImageGfx12_1d_cmpswap_noret_i32, inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12, do_emit_REG_SEQUENCE_no_def_f9f5};
 
 // ImageGfx9_1d_cmpswap_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_vi (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx9_1d_cmpswap_i32{number_ImageGfx9_1d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_a106};
+constexpr Rule rule_ImageGfx9_1d_cmpswap_i32{number_ImageGfx9_1d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_simple_a106};
 
 // ImageGfx90a_1d_cmpswap_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 1, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx90a_1d_cmpswap_i32{number_ImageGfx90a_1d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_e23b};
+constexpr Rule rule_ImageGfx90a_1d_cmpswap_i32{number_ImageGfx90a_1d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_simple_e23b};
 
 // ImageGfx10_1d_cmpswap_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx10_1d_cmpswap_i32{number_ImageGfx10_1d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_0df0};
+constexpr Rule rule_ImageGfx10_1d_cmpswap_i32{number_ImageGfx10_1d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_simple_0df0};
 
 // ImageGfx11_1d_cmpswap_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, 1, (extract_cpol_set_glc $bits), 0, 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx11_1d_cmpswap_i32{number_ImageGfx11_1d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_4143};
+constexpr Rule rule_ImageGfx11_1d_cmpswap_i32{number_ImageGfx11_1d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_simple_4143};
 
 // ImageGfx12_1d_cmpswap_i32, images.td
 // (int_amdgcn_image_atomic_cmpswap_1d $value, $expected, $c0, $descriptor, 0, timm:$bits)
 // => (EXTRACT_SUBREG (IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12 (REG_SEQUENCE VReg_64, $value, sub0, $expected, sub1), $c0, $descriptor, 3, 0, (extract_cpol_set_glc $bits), 0, 0, 0), sub0)
-constexpr Rule rule_ImageGfx12_1d_cmpswap_i32{number_ImageGfx12_1d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_bfaf};
+constexpr Rule rule_ImageGfx12_1d_cmpswap_i32{number_ImageGfx12_1d_cmpswap_i32, inst_EXTRACT_SUBREG, do_emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_simple_bfaf};
 
 Node* match_int_amdgcn_image_atomic_cmpswap_1d(Selector& s, Node& n) {
   if (n.type == vt_i32 && n[0].type == vt_i32 && n[1].type == vt_i32 &&
@@ -10819,27 +10835,27 @@ Node* match_int_amdgcn_image_atomic_cmpswap_1d(Selector& s, Node& n) {
 // ImageGfx12_2d_or_noret_i32, images.td
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12 $value, $c0, $c1, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_2d_or_noret_i32{number_ImageGfx12_2d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12, do_emit_10_operands_265b};
+constexpr Rule rule_ImageGfx12_2d_or_noret_i32{number_ImageGfx12_2d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12, do_emit_10_operands_no_def_265b};
 
 // ImageGfx9_2d_or_noret_i32, images.td
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V2_vi $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_2d_or_noret_i32{number_ImageGfx9_2d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_8a95};
+constexpr Rule rule_ImageGfx9_2d_or_noret_i32{number_ImageGfx9_2d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_vi, do_emit_REG_SEQUENCE_no_def_8a95};
 
 // ImageGfx90a_2d_or_noret_i32, images.td
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a $value, (REG_SEQUENCE VReg_64_Align2, $c0, sub0, $c1, sub1), $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_2d_or_noret_i32{number_ImageGfx90a_2d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_ed6f};
+constexpr Rule rule_ImageGfx90a_2d_or_noret_i32{number_ImageGfx90a_2d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a, do_emit_REG_SEQUENCE_no_def_ed6f};
 
 // ImageGfx10_2d_or_noret_i32, images.td
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_2d_or_noret_i32{number_ImageGfx10_2d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx10_2d_or_noret_i32{number_ImageGfx10_2d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx11_2d_or_noret_i32, images.td
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11 $value, (REG_SEQUENCE VReg_64, $c0, sub0, $c1, sub1), $descriptor, 1, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_2d_or_noret_i32{number_ImageGfx11_2d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_5a14};
+constexpr Rule rule_ImageGfx11_2d_or_noret_i32{number_ImageGfx11_2d_or_noret_i32, inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11, do_emit_REG_SEQUENCE_no_def_5a14};
 
 // ImageGfx12_2d_or_i32, images.td
 // (int_amdgcn_image_atomic_or_2d $value, $c0, $c1, $descriptor, 0, timm:$bits)
@@ -10932,27 +10948,27 @@ Node* match_int_amdgcn_image_atomic_or_2d(Selector& s, Node& n) {
 // ImageGfx9_1d_smax_noret_i32, images.td
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_smax_noret_i32{number_ImageGfx9_1d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi, do_emit_10_operands_fc46};
+constexpr Rule rule_ImageGfx9_1d_smax_noret_i32{number_ImageGfx9_1d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi, do_emit_10_operands_no_def_fc46};
 
 // ImageGfx90a_1d_smax_noret_i32, images.td
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_smax_noret_i32{number_ImageGfx90a_1d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a, do_emit_9_operands_b4d4};
+constexpr Rule rule_ImageGfx90a_1d_smax_noret_i32{number_ImageGfx90a_1d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a, do_emit_9_operands_no_def_b4d4};
 
 // ImageGfx10_1d_smax_noret_i32, images.td
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_smax_noret_i32{number_ImageGfx10_1d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx10_1d_smax_noret_i32{number_ImageGfx10_1d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx11_1d_smax_noret_i32, images.td
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_smax_noret_i32{number_ImageGfx11_1d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx11_1d_smax_noret_i32{number_ImageGfx11_1d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx12_1d_smax_noret_i32, images.td
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_smax_noret_i32{number_ImageGfx12_1d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12, do_emit_9_operands_647a};
+constexpr Rule rule_ImageGfx12_1d_smax_noret_i32{number_ImageGfx12_1d_smax_noret_i32, inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12, do_emit_9_operands_no_def_647a};
 
 // ImageGfx9_1d_smax_i32, images.td
 // (int_amdgcn_image_atomic_smax_1d $value, $c0, $descriptor, 0, timm:$bits)
@@ -11045,27 +11061,27 @@ Node* match_int_amdgcn_image_atomic_smax_1d(Selector& s, Node& n) {
 // ImageGfx9_1d_umin_noret_i32, images.td
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx9_1d_umin_noret_i32{number_ImageGfx9_1d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi, do_emit_10_operands_fc46};
+constexpr Rule rule_ImageGfx9_1d_umin_noret_i32{number_ImageGfx9_1d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi, do_emit_10_operands_no_def_fc46};
 
 // ImageGfx90a_1d_umin_noret_i32, images.td
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a $value, $c0, $descriptor, 1, 1, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx90a_1d_umin_noret_i32{number_ImageGfx90a_1d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a, do_emit_9_operands_b4d4};
+constexpr Rule rule_ImageGfx90a_1d_umin_noret_i32{number_ImageGfx90a_1d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a, do_emit_9_operands_no_def_b4d4};
 
 // ImageGfx10_1d_umin_noret_i32, images.td
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx10_1d_umin_noret_i32{number_ImageGfx10_1d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx10_1d_umin_noret_i32{number_ImageGfx10_1d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx11_1d_umin_noret_i32, images.td
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11 $value, $c0, $descriptor, 1, 0, 1, (extract_cpol_clear_glc $bits), 0, 0, 0, 0)
-constexpr Rule rule_ImageGfx11_1d_umin_noret_i32{number_ImageGfx11_1d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11, do_emit_11_operands_81f5};
+constexpr Rule rule_ImageGfx11_1d_umin_noret_i32{number_ImageGfx11_1d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11, do_emit_11_operands_no_def_81f5};
 
 // ImageGfx12_1d_umin_noret_i32, images.td
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
 // => (IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12 $value, $c0, $descriptor, 1, 0, (extract_cpol_clear_glc $bits), 0, 0, 0)
-constexpr Rule rule_ImageGfx12_1d_umin_noret_i32{number_ImageGfx12_1d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12, do_emit_9_operands_647a};
+constexpr Rule rule_ImageGfx12_1d_umin_noret_i32{number_ImageGfx12_1d_umin_noret_i32, inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12, do_emit_9_operands_no_def_647a};
 
 // ImageGfx9_1d_umin_i32, images.td
 // (int_amdgcn_image_atomic_umin_1d $value, $c0, $descriptor, 0, timm:$bits)
@@ -11398,12 +11414,12 @@ Node* match_int_amdgcn_image_load_3d(Selector& s, Node& n) {
 // BufferRawConstant_add_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_add_noret_i32{number_BufferRawConstant_add_noret_i32, inst_BUFFER_ATOMIC_ADD_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_add_noret_i32{number_BufferRawConstant_add_noret_i32, inst_BUFFER_ATOMIC_ADD_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_add_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_add_noret_i32{number_Gfx12BufferRawConstant_add_noret_i32, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_add_noret_i32{number_Gfx12BufferRawConstant_add_noret_i32, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_add_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -11418,12 +11434,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_add_i32{number_Gfx12BufferRawConstant
 // BufferRaw_add_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_add_noret_i32{number_BufferRaw_add_noret_i32, inst_BUFFER_ATOMIC_ADD_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_add_noret_i32{number_BufferRaw_add_noret_i32, inst_BUFFER_ATOMIC_ADD_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_add_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_add_noret_i32{number_Gfx12BufferRaw_add_noret_i32, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_add_noret_i32{number_Gfx12BufferRaw_add_noret_i32, inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_add_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -11508,12 +11524,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_add_i32_i32_imm_67f6(Selector& s, Node&
 // BufferRawConstant_add_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_add_noret_i64{number_BufferRawConstant_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_add_noret_i64{number_BufferRawConstant_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_add_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_add_noret_i64{number_Gfx12BufferRawConstant_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_add_noret_i64{number_Gfx12BufferRawConstant_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_add_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -11528,12 +11544,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_add_i64{number_Gfx12BufferRawConstant
 // BufferRaw_add_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_add_noret_i64{number_BufferRaw_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_add_noret_i64{number_BufferRaw_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_add_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_add_noret_i64{number_Gfx12BufferRaw_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_add_noret_i64{number_Gfx12BufferRaw_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_add_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_add $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -11636,12 +11652,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_add(Selector& s, Node& n) {
 // BufferRawConstant_fmin_noret_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_fmin_noret_f32{number_BufferRawConstant_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_fmin_noret_f32{number_BufferRawConstant_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_fmin_noret_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_fmin_noret_f32{number_Gfx12BufferRawConstant_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_fmin_noret_f32{number_Gfx12BufferRawConstant_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_fmin_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -11656,12 +11672,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_fmin_f32{number_Gfx12BufferRawConstan
 // BufferRaw_fmin_noret_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_fmin_noret_f32{number_BufferRaw_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_fmin_noret_f32{number_BufferRaw_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_fmin_noret_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_fmin_noret_f32{number_Gfx12BufferRaw_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_fmin_noret_f32{number_Gfx12BufferRaw_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_fmin_f32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_fmin $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -11755,12 +11771,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_fmin(Selector& s, Node& n) {
 // BufferRawConstant_smax_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_smax_noret_i32{number_BufferRawConstant_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_smax_noret_i32{number_BufferRawConstant_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_smax_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smax_noret_i32{number_Gfx12BufferRawConstant_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_smax_noret_i32{number_Gfx12BufferRawConstant_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_smax_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -11775,12 +11791,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_smax_i32{number_Gfx12BufferRawConstan
 // BufferRaw_smax_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_smax_noret_i32{number_BufferRaw_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_smax_noret_i32{number_BufferRaw_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_smax_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smax_noret_i32{number_Gfx12BufferRaw_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_smax_noret_i32{number_Gfx12BufferRaw_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_smax_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -11865,12 +11881,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_smax_i32_i32_imm_67f6(Selector& s, Node
 // BufferRawConstant_smax_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_smax_noret_i64{number_BufferRawConstant_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_smax_noret_i64{number_BufferRawConstant_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_smax_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_smax_noret_i64{number_Gfx12BufferRawConstant_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_smax_noret_i64{number_Gfx12BufferRawConstant_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_smax_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -11885,12 +11901,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_smax_i64{number_Gfx12BufferRawConstan
 // BufferRaw_smax_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_smax_noret_i64{number_BufferRaw_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_smax_noret_i64{number_BufferRaw_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_smax_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_smax_noret_i64{number_Gfx12BufferRaw_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_smax_noret_i64{number_Gfx12BufferRaw_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_smax_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_smax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -11993,12 +12009,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_smax(Selector& s, Node& n) {
 // BufferRawConstant_swap_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_swap_noret_i32{number_BufferRawConstant_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_swap_noret_i32{number_BufferRawConstant_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_swap_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_swap_noret_i32{number_Gfx12BufferRawConstant_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_swap_noret_i32{number_Gfx12BufferRawConstant_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_swap_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -12013,12 +12029,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_swap_i32{number_Gfx12BufferRawConstan
 // BufferRaw_swap_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_swap_noret_i32{number_BufferRaw_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_swap_noret_i32{number_BufferRaw_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_swap_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_swap_noret_i32{number_Gfx12BufferRaw_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_swap_noret_i32{number_Gfx12BufferRaw_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_swap_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -12103,12 +12119,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_swap_i32_i32_imm_67f6(Selector& s, Node
 // BufferRawConstant_swap_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_swap_noret_i64{number_BufferRawConstant_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_swap_noret_i64{number_BufferRawConstant_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_swap_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_swap_noret_i64{number_Gfx12BufferRawConstant_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_swap_noret_i64{number_Gfx12BufferRawConstant_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_swap_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -12123,12 +12139,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_swap_i64{number_Gfx12BufferRawConstan
 // BufferRaw_swap_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_swap_noret_i64{number_BufferRaw_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_swap_noret_i64{number_BufferRaw_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_swap_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_swap_noret_i64{number_Gfx12BufferRaw_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_swap_noret_i64{number_Gfx12BufferRaw_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_swap_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_swap $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -12231,12 +12247,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_swap(Selector& s, Node& n) {
 // BufferRawConstant_umax_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_umax_noret_i32{number_BufferRawConstant_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_umax_noret_i32{number_BufferRawConstant_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_umax_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umax_noret_i32{number_Gfx12BufferRawConstant_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_umax_noret_i32{number_Gfx12BufferRawConstant_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_umax_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -12251,12 +12267,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_umax_i32{number_Gfx12BufferRawConstan
 // BufferRaw_umax_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_umax_noret_i32{number_BufferRaw_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_umax_noret_i32{number_BufferRaw_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_umax_noret_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umax_noret_i32{number_Gfx12BufferRaw_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_umax_noret_i32{number_Gfx12BufferRaw_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_umax_i32, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -12341,12 +12357,12 @@ Node* match_int_amdgcn_raw_buffer_atomic_umax_i32_i32_imm_67f6(Selector& s, Node
 // BufferRawConstant_umax_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRawConstant_umax_noret_i64{number_BufferRawConstant_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_BufferRawConstant_umax_noret_i64{number_BufferRawConstant_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // Gfx12BufferRawConstant_umax_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET $value, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRawConstant_umax_noret_i64{number_Gfx12BufferRawConstant_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET, do_emit_5_operands_cdff};
+constexpr Rule rule_Gfx12BufferRawConstant_umax_noret_i64{number_Gfx12BufferRawConstant_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET, do_emit_5_operands_no_def_cdff};
 
 // BufferRawConstant_umax_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -12361,12 +12377,12 @@ constexpr Rule rule_Gfx12BufferRawConstant_umax_i64{number_Gfx12BufferRawConstan
 // BufferRaw_umax_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferRaw_umax_noret_i64{number_BufferRaw_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRaw_umax_noret_i64{number_BufferRaw_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRaw_umax_noret_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN $value, $lane, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferRaw_umax_noret_i64{number_Gfx12BufferRaw_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRaw_umax_noret_i64{number_Gfx12BufferRaw_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN, do_emit_6_operands_no_def_9a62};
 
 // BufferRaw_umax_i64, buffers.td
 // (int_amdgcn_raw_buffer_atomic_umax $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -12469,322 +12485,322 @@ Node* match_int_amdgcn_raw_buffer_atomic_umax(Selector& s, Node& n) {
 // BufferRawConstantStore_i16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_i16{number_BufferRawConstantStore_i16, inst_BUFFER_STORE_SHORT_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_i16{number_BufferRawConstantStore_i16, inst_BUFFER_STORE_SHORT_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_i16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_i16{number_Gfx12BufferRawConstantStore_i16, inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_i16{number_Gfx12BufferRawConstantStore_i16, inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_i16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_i16{number_BufferRawStore_i16, inst_BUFFER_STORE_SHORT_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_i16{number_BufferRawStore_i16, inst_BUFFER_STORE_SHORT_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_i16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_i16{number_Gfx12BufferRawStore_i16, inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_i16{number_Gfx12BufferRawStore_i16, inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferRawConstantStore_f16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_f16{number_BufferRawConstantStore_f16, inst_BUFFER_STORE_SHORT_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_f16{number_BufferRawConstantStore_f16, inst_BUFFER_STORE_SHORT_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_f16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_f16{number_Gfx12BufferRawConstantStore_f16, inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_f16{number_Gfx12BufferRawConstantStore_f16, inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_f16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_f16{number_BufferRawStore_f16, inst_BUFFER_STORE_SHORT_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_f16{number_BufferRawStore_f16, inst_BUFFER_STORE_SHORT_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_f16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_f16{number_Gfx12BufferRawStore_f16, inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_f16{number_Gfx12BufferRawStore_f16, inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferRawConstantStore_i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_i32{number_BufferRawConstantStore_i32, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_i32{number_BufferRawConstantStore_i32, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_i32{number_Gfx12BufferRawConstantStore_i32, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_i32{number_Gfx12BufferRawConstantStore_i32, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_i32{number_BufferRawStore_i32, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_i32{number_BufferRawStore_i32, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_i32{number_Gfx12BufferRawStore_i32, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_i32{number_Gfx12BufferRawStore_i32, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferRawConstantStore_f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_f32{number_BufferRawConstantStore_f32, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_f32{number_BufferRawConstantStore_f32, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_f32{number_Gfx12BufferRawConstantStore_f32, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_f32{number_Gfx12BufferRawConstantStore_f32, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_f32{number_BufferRawStore_f32, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_f32{number_BufferRawStore_f32, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_f32{number_Gfx12BufferRawStore_f32, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_f32{number_Gfx12BufferRawStore_f32, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferRawConstantStore_v2i16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v2i16{number_BufferRawConstantStore_v2i16, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_v2i16{number_BufferRawConstantStore_v2i16, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_v2i16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v2i16{number_Gfx12BufferRawConstantStore_v2i16, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_v2i16{number_Gfx12BufferRawConstantStore_v2i16, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_v2i16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v2i16{number_BufferRawStore_v2i16, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_v2i16{number_BufferRawStore_v2i16, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_v2i16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v2i16{number_Gfx12BufferRawStore_v2i16, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_v2i16{number_Gfx12BufferRawStore_v2i16, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferRawConstantStore_v2f16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v2f16{number_BufferRawConstantStore_v2f16, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_v2f16{number_BufferRawConstantStore_v2f16, inst_BUFFER_STORE_DWORD_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_v2f16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v2f16{number_Gfx12BufferRawConstantStore_v2f16, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_v2f16{number_Gfx12BufferRawConstantStore_v2f16, inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_v2f16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v2f16{number_BufferRawStore_v2f16, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_v2f16{number_BufferRawStore_v2f16, inst_BUFFER_STORE_DWORD_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_v2f16, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v2f16{number_Gfx12BufferRawStore_v2f16, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_v2f16{number_Gfx12BufferRawStore_v2f16, inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferRawConstantStore_i64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_i64{number_BufferRawConstantStore_i64, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_i64{number_BufferRawConstantStore_i64, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_i64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_i64{number_Gfx12BufferRawConstantStore_i64, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_i64{number_Gfx12BufferRawConstantStore_i64, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_i64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_i64{number_BufferRawStore_i64, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_i64{number_BufferRawStore_i64, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_i64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_i64{number_Gfx12BufferRawStore_i64, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_i64{number_Gfx12BufferRawStore_i64, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferRawConstantStore_f64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_f64{number_BufferRawConstantStore_f64, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_f64{number_BufferRawConstantStore_f64, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_f64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_f64{number_Gfx12BufferRawConstantStore_f64, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_f64{number_Gfx12BufferRawConstantStore_f64, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_f64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_f64{number_BufferRawStore_f64, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_f64{number_BufferRawStore_f64, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_f64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_f64{number_Gfx12BufferRawStore_f64, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_f64{number_Gfx12BufferRawStore_f64, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferRawConstantStore_v2i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v2i32{number_BufferRawConstantStore_v2i32, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_v2i32{number_BufferRawConstantStore_v2i32, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_v2i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v2i32{number_Gfx12BufferRawConstantStore_v2i32, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_v2i32{number_Gfx12BufferRawConstantStore_v2i32, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_v2i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v2i32{number_BufferRawStore_v2i32, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_v2i32{number_BufferRawStore_v2i32, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_v2i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v2i32{number_Gfx12BufferRawStore_v2i32, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_v2i32{number_Gfx12BufferRawStore_v2i32, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferRawConstantStore_v2f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v2f32{number_BufferRawConstantStore_v2f32, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_v2f32{number_BufferRawConstantStore_v2f32, inst_BUFFER_STORE_DWORDX2_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_v2f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v2f32{number_Gfx12BufferRawConstantStore_v2f32, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_v2f32{number_Gfx12BufferRawConstantStore_v2f32, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_v2f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v2f32{number_BufferRawStore_v2f32, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_v2f32{number_BufferRawStore_v2f32, inst_BUFFER_STORE_DWORDX2_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_v2f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v2f32{number_Gfx12BufferRawStore_v2f32, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_v2f32{number_Gfx12BufferRawStore_v2f32, inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferRawConstantStore_v3i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v3i32{number_BufferRawConstantStore_v3i32, inst_BUFFER_STORE_DWORDX3_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_v3i32{number_BufferRawConstantStore_v3i32, inst_BUFFER_STORE_DWORDX3_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_v3i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v3i32{number_Gfx12BufferRawConstantStore_v3i32, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_v3i32{number_Gfx12BufferRawConstantStore_v3i32, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_v3i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v3i32{number_BufferRawStore_v3i32, inst_BUFFER_STORE_DWORDX3_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_v3i32{number_BufferRawStore_v3i32, inst_BUFFER_STORE_DWORDX3_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_v3i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v3i32{number_Gfx12BufferRawStore_v3i32, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_v3i32{number_Gfx12BufferRawStore_v3i32, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferRawConstantStore_v3f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v3f32{number_BufferRawConstantStore_v3f32, inst_BUFFER_STORE_DWORDX3_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_v3f32{number_BufferRawConstantStore_v3f32, inst_BUFFER_STORE_DWORDX3_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_v3f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v3f32{number_Gfx12BufferRawConstantStore_v3f32, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_v3f32{number_Gfx12BufferRawConstantStore_v3f32, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_v3f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v3f32{number_BufferRawStore_v3f32, inst_BUFFER_STORE_DWORDX3_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_v3f32{number_BufferRawStore_v3f32, inst_BUFFER_STORE_DWORDX3_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_v3f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v3f32{number_Gfx12BufferRawStore_v3f32, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_v3f32{number_Gfx12BufferRawStore_v3f32, inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferRawConstantStore_v4i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v4i32{number_BufferRawConstantStore_v4i32, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_v4i32{number_BufferRawConstantStore_v4i32, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_v4i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v4i32{number_Gfx12BufferRawConstantStore_v4i32, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_v4i32{number_Gfx12BufferRawConstantStore_v4i32, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_v4i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v4i32{number_BufferRawStore_v4i32, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_v4i32{number_BufferRawStore_v4i32, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_v4i32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v4i32{number_Gfx12BufferRawStore_v4i32, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_v4i32{number_Gfx12BufferRawStore_v4i32, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferRawConstantStore_v4f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v4f32{number_BufferRawConstantStore_v4f32, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_v4f32{number_BufferRawConstantStore_v4f32, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_v4f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v4f32{number_Gfx12BufferRawConstantStore_v4f32, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_v4f32{number_Gfx12BufferRawConstantStore_v4f32, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_v4f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v4f32{number_BufferRawStore_v4f32, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_v4f32{number_BufferRawStore_v4f32, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_v4f32, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v4f32{number_Gfx12BufferRawStore_v4f32, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_v4f32{number_Gfx12BufferRawStore_v4f32, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferRawConstantStore_v2i64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v2i64{number_BufferRawConstantStore_v2i64, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_v2i64{number_BufferRawConstantStore_v2i64, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_v2i64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v2i64{number_Gfx12BufferRawConstantStore_v2i64, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_v2i64{number_Gfx12BufferRawConstantStore_v2i64, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_v2i64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v2i64{number_BufferRawStore_v2i64, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_v2i64{number_BufferRawStore_v2i64, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_v2i64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v2i64{number_Gfx12BufferRawStore_v2i64, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_v2i64{number_Gfx12BufferRawStore_v2i64, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // BufferRawConstantStore_v2f64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawConstantStore_v2f64{number_BufferRawConstantStore_v2f64, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferRawConstantStore_v2f64{number_BufferRawConstantStore_v2f64, inst_BUFFER_STORE_DWORDX4_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferRawConstantStore_v2f64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact $value, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawConstantStore_v2f64{number_Gfx12BufferRawConstantStore_v2f64, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferRawConstantStore_v2f64{number_Gfx12BufferRawConstantStore_v2f64, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact, do_emit_6_operands_no_def_9a62};
 
 // BufferRawStore_v2f64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_BufferRawStore_v2f64{number_BufferRawStore_v2f64, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_BufferRawStore_v2f64{number_BufferRawStore_v2f64, inst_BUFFER_STORE_DWORDX4_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 // Gfx12BufferRawStore_v2f64, buffers.td
 // (int_amdgcn_raw_buffer_store $value, $descriptor, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact $value, $lane, $descriptor, $scalar, $offset, (extract_cpol $bits), (extract_swz $bits))
-constexpr Rule rule_Gfx12BufferRawStore_v2f64{number_Gfx12BufferRawStore_v2f64, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_7_operands_6b75};
+constexpr Rule rule_Gfx12BufferRawStore_v2f64{number_Gfx12BufferRawStore_v2f64, inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact, do_emit_7_operands_no_def_6b75};
 
 Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
   Outputs n3_BUFSOffset;
@@ -13375,12 +13391,12 @@ Node* match_int_amdgcn_raw_buffer_store(Selector& s, Node& n) {
 // BufferStructConstant_add_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_add_noret_i32{number_BufferStructConstant_add_noret_i32, inst_BUFFER_ATOMIC_ADD_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_add_noret_i32{number_BufferStructConstant_add_noret_i32, inst_BUFFER_ATOMIC_ADD_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_add_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_add_noret_i32{number_Gfx12BufferStructConstant_add_noret_i32, inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_add_noret_i32{number_Gfx12BufferStructConstant_add_noret_i32, inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_add_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -13395,12 +13411,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_add_i32{number_Gfx12BufferStructCo
 // BufferStruct_add_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_add_noret_i32{number_BufferStruct_add_noret_i32, inst_BUFFER_ATOMIC_ADD_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_add_noret_i32{number_BufferStruct_add_noret_i32, inst_BUFFER_ATOMIC_ADD_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_add_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_add_noret_i32{number_Gfx12BufferStruct_add_noret_i32, inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_add_noret_i32{number_Gfx12BufferStruct_add_noret_i32, inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_add_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -13485,12 +13501,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_add_i32_i32_imm_f7f8(Selector& s, No
 // BufferStructConstant_add_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_add_noret_i64{number_BufferStructConstant_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_add_noret_i64{number_BufferStructConstant_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_add_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_add_noret_i64{number_Gfx12BufferStructConstant_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_add_noret_i64{number_Gfx12BufferStructConstant_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_add_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -13505,12 +13521,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_add_i64{number_Gfx12BufferStructCo
 // BufferStruct_add_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_add_noret_i64{number_BufferStruct_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_add_noret_i64{number_BufferStruct_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_add_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_add_noret_i64{number_Gfx12BufferStruct_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_add_noret_i64{number_Gfx12BufferStruct_add_noret_i64, inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_add_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_add $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -13613,12 +13629,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_add(Selector& s, Node& n) {
 // BufferStructConstant_fmin_noret_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_fmin_noret_f32{number_BufferStructConstant_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_fmin_noret_f32{number_BufferStructConstant_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_fmin_noret_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_fmin_noret_f32{number_Gfx12BufferStructConstant_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_fmin_noret_f32{number_Gfx12BufferStructConstant_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_fmin_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -13633,12 +13649,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_fmin_f32{number_Gfx12BufferStructC
 // BufferStruct_fmin_noret_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_fmin_noret_f32{number_BufferStruct_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_fmin_noret_f32{number_BufferStruct_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_fmin_noret_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_fmin_noret_f32{number_Gfx12BufferStruct_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_fmin_noret_f32{number_Gfx12BufferStruct_fmin_noret_f32, inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_fmin_f32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_fmin $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -13732,12 +13748,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_fmin(Selector& s, Node& n) {
 // BufferStructConstant_smax_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_smax_noret_i32{number_BufferStructConstant_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_smax_noret_i32{number_BufferStructConstant_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_smax_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_smax_noret_i32{number_Gfx12BufferStructConstant_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_smax_noret_i32{number_Gfx12BufferStructConstant_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_smax_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -13752,12 +13768,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_smax_i32{number_Gfx12BufferStructC
 // BufferStruct_smax_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_smax_noret_i32{number_BufferStruct_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_smax_noret_i32{number_BufferStruct_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_smax_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_smax_noret_i32{number_Gfx12BufferStruct_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_smax_noret_i32{number_Gfx12BufferStruct_smax_noret_i32, inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_smax_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -13842,12 +13858,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_smax_i32_i32_imm_f7f8(Selector& s, N
 // BufferStructConstant_smax_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_smax_noret_i64{number_BufferStructConstant_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_smax_noret_i64{number_BufferStructConstant_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_smax_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_smax_noret_i64{number_Gfx12BufferStructConstant_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_smax_noret_i64{number_Gfx12BufferStructConstant_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_smax_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -13862,12 +13878,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_smax_i64{number_Gfx12BufferStructC
 // BufferStruct_smax_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_smax_noret_i64{number_BufferStruct_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_smax_noret_i64{number_BufferStruct_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_smax_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_smax_noret_i64{number_Gfx12BufferStruct_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_smax_noret_i64{number_Gfx12BufferStruct_smax_noret_i64, inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_smax_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_smax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -13970,12 +13986,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_smax(Selector& s, Node& n) {
 // BufferStructConstant_swap_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_swap_noret_i32{number_BufferStructConstant_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_swap_noret_i32{number_BufferStructConstant_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_swap_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_swap_noret_i32{number_Gfx12BufferStructConstant_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_swap_noret_i32{number_Gfx12BufferStructConstant_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_swap_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -13990,12 +14006,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_swap_i32{number_Gfx12BufferStructC
 // BufferStruct_swap_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_swap_noret_i32{number_BufferStruct_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_swap_noret_i32{number_BufferStruct_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_swap_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_swap_noret_i32{number_Gfx12BufferStruct_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_swap_noret_i32{number_Gfx12BufferStruct_swap_noret_i32, inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_swap_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -14080,12 +14096,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_swap_i32_i32_imm_f7f8(Selector& s, N
 // BufferStructConstant_swap_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_swap_noret_i64{number_BufferStructConstant_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_swap_noret_i64{number_BufferStructConstant_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_swap_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_swap_noret_i64{number_Gfx12BufferStructConstant_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_swap_noret_i64{number_Gfx12BufferStructConstant_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_swap_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -14100,12 +14116,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_swap_i64{number_Gfx12BufferStructC
 // BufferStruct_swap_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_swap_noret_i64{number_BufferStruct_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_swap_noret_i64{number_BufferStruct_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_swap_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_swap_noret_i64{number_Gfx12BufferStruct_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_swap_noret_i64{number_Gfx12BufferStruct_swap_noret_i64, inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_swap_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_swap $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -14208,12 +14224,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_swap(Selector& s, Node& n) {
 // BufferStructConstant_umax_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_umax_noret_i32{number_BufferStructConstant_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_umax_noret_i32{number_BufferStructConstant_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_umax_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_umax_noret_i32{number_Gfx12BufferStructConstant_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_umax_noret_i32{number_Gfx12BufferStructConstant_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_umax_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -14228,12 +14244,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_umax_i32{number_Gfx12BufferStructC
 // BufferStruct_umax_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_umax_noret_i32{number_BufferStruct_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_umax_noret_i32{number_BufferStruct_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_umax_noret_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_umax_noret_i32{number_Gfx12BufferStruct_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_umax_noret_i32{number_Gfx12BufferStruct_umax_noret_i32, inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_umax_i32, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -14318,12 +14334,12 @@ Node* match_int_amdgcn_struct_buffer_atomic_umax_i32_i32_imm_f7f8(Selector& s, N
 // BufferStructConstant_umax_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStructConstant_umax_noret_i64{number_BufferStructConstant_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_BufferStructConstant_umax_noret_i64{number_BufferStructConstant_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // Gfx12BufferStructConstant_umax_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN $value, $index, $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStructConstant_umax_noret_i64{number_Gfx12BufferStructConstant_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN, do_emit_6_operands_9a62};
+constexpr Rule rule_Gfx12BufferStructConstant_umax_noret_i64{number_Gfx12BufferStructConstant_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN, do_emit_6_operands_no_def_9a62};
 
 // BufferStructConstant_umax_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, imm:$offset, (BUFSOffset $scalar), timm:$bits)
@@ -14338,12 +14354,12 @@ constexpr Rule rule_Gfx12BufferStructConstant_umax_i64{number_Gfx12BufferStructC
 // BufferStruct_umax_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_BufferStruct_umax_noret_i64{number_BufferStruct_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_BufferStruct_umax_noret_i64{number_BufferStruct_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // Gfx12BufferStruct_umax_noret_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
 // => (BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN $value, (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $descriptor, $scalar, $offset, (extract_cpol_clear_glc $bits))
-constexpr Rule rule_Gfx12BufferStruct_umax_noret_i64{number_Gfx12BufferStruct_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_07a8};
+constexpr Rule rule_Gfx12BufferStruct_umax_noret_i64{number_Gfx12BufferStruct_umax_noret_i64, inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN, do_emit_REG_SEQUENCE_no_def_07a8};
 
 // BufferStruct_umax_i64, buffers.td
 // (int_amdgcn_struct_buffer_atomic_umax $value, $descriptor, $index, (BufferOffset $lane, $offset), (BUFSOffset $scalar), timm:$bits)
@@ -15352,12 +15368,12 @@ Node* match_int_amdgcn_struct_buffer_load(Selector& s, Node& n) {
 // Sparse_BF16_16X16X32_BF16_v8i16, matrices.td
 // (int_amdgcn_swmmac_bf16_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v8i16{number_Sparse_BF16_16X16X32_BF16_v8i16, inst_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr, do_emit_9_operands_1e9c};
+constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v8i16{number_Sparse_BF16_16X16X32_BF16_v8i16, inst_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr, do_emit_9_operands_simple_1e9c};
 
 // Sparse_BF16_16X16X32_BF16_v4i16, matrices.td
 // (int_amdgcn_swmmac_bf16_16x16x32_bf16 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr 8, $a, 8, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v4i16{number_Sparse_BF16_16X16X32_BF16_v4i16, inst_V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr, do_emit_9_operands_1e9c};
+constexpr Rule rule_Sparse_BF16_16X16X32_BF16_v4i16{number_Sparse_BF16_16X16X32_BF16_v4i16, inst_V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr, do_emit_9_operands_simple_1e9c};
 
 Node* match_int_amdgcn_swmmac_bf16_16x16x32_bf16(Selector& s, Node& n) {
   Outputs n3_SWMMACIndex16;
@@ -15388,12 +15404,12 @@ Node* match_int_amdgcn_swmmac_bf16_16x16x32_bf16(Selector& s, Node& n) {
 // Sparse_F32_16X16X32_FP8_FP8_v8f32, matrices.td
 // (int_amdgcn_swmmac_f32_16x16x32_fp8_fp8 $a, $b, $sum, (SWMMACIndex16 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v8f32{number_Sparse_F32_16X16X32_FP8_FP8_v8f32, inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr, do_emit_5_operands_cdff};
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v8f32{number_Sparse_F32_16X16X32_FP8_FP8_v8f32, inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr, do_emit_inputs};
 
 // Sparse_F32_16X16X32_FP8_FP8_v4f32, matrices.td
 // (int_amdgcn_swmmac_f32_16x16x32_fp8_fp8 $a, $b, $sum, (SWMMACIndex8 $indices, $key))
 // => (V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr $a, $b, $sum, $indices, $key)
-constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v4f32{number_Sparse_F32_16X16X32_FP8_FP8_v4f32, inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr, do_emit_5_operands_cdff};
+constexpr Rule rule_Sparse_F32_16X16X32_FP8_FP8_v4f32{number_Sparse_F32_16X16X32_FP8_FP8_v4f32, inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr, do_emit_inputs};
 
 Node* match_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8(Selector& s, Node& n) {
   Outputs n3_SWMMACIndex16;

@@ -15,6 +15,14 @@ unsigned analysed_width(const Node& value) {
   return type_sizes[value.type].analysed ? type_sizes[value.type].bits : 0;
 }
 
+void need(Node&, const Choice&);
+
+void need_inputs(const Choice& choice, const Choice& user) {
+  for (Operand* input : choice.inputs()) {
+    if (input->kind == Operand::none) need(Node::of(*input), user);
+  }
+}
+
 // Gives an instruction that a ComplexPattern made to the match that uses it.
 void need(Node& value, const Choice& user) {
   value.is_operand = true;
@@ -22,7 +30,7 @@ void need(Node& value, const Choice& user) {
   value.choice->rule.number = user.rule.number;
   value.choice->covers = user.covers;
   value.choice->marks = user.marks;
-  for (Node* input : value.choice->inputs()) need(*input, user);
+  need_inputs(*value.choice, user);
 }
 
 }  // namespace
@@ -30,7 +38,7 @@ void need(Node& value, const Choice& user) {
 // Whether some result of the node, or its glue, is an input of a match.
 bool Node::is_live() const {
   for (unsigned i = 0; i < results; ++i) {
-    if (this[i].is_operand || this[i].target_register) return true;
+    if (result(i).is_operand || result(i).target_register) return true;
   }
   return is_operand || (extras->glued_user && extras->glued_user->choice);
 }
@@ -96,6 +104,7 @@ void Arena::grow(std::size_t size) {
 }
 
 Selector::Selector() {
+  allow_number(0);
   for (const Constant& each : fixed_constants) fixed_.push_back(immediate(each.bits, each.width));
 }
 
@@ -106,13 +115,14 @@ void Selector::reset() {
     for (const Node* node : order()) numbered_[node->number] = nullptr;
   }
   arena_.reset();
+  choices_.reset();
   operands_.reset();
   scratch_.reset();
-  order_end_ = order_.get();
+  order_end_ = order_.get() + lookahead;
   effects_.clear();
   roots_.clear();
   last_effects_ = nullptr;
-  walked_ = glue_diverges_ = false;
+  walked_ = glue_diverges_ = may_read_setting_ = false;
   refused_ = nullptr;
   code_.roots.clear();
   code_.status = Code::selected;
@@ -124,8 +134,8 @@ void Selector::reset() {
 
 void Selector::allow_number(std::size_t number) {
   numbered_.resize(std::max(number + 64, 2 * number_limit_));
-  std::unique_ptr<Node*[]> larger(new Node*[numbered_.size()]);
-  order_end_ = std::copy(order_.get(), order_end_, larger.get());
+  std::unique_ptr<Node*[]> larger(new Node*[lookahead + numbered_.size()]);
+  order_end_ = order_ ? std::copy(order_.get(), order_end_, larger.get()) : std::fill_n(larger.get(), lookahead, nullptr);
   order_ = std::move(larger);
   number_limit_ = numbered_.size();
 }
@@ -187,7 +197,7 @@ bool Selector::add_special(Node& node) {
     node.operand = signed_in(node.value, type_sizes[node.type].mask);
   }
   for (std::uint16_t index = 1; index < node.results; ++index) {
-    Node& result = (&node)[index];
+    Node& result = node.nth_result(index);
     result.index = index;
     result.number = node.number;
     result.extras = node.extras;
@@ -212,7 +222,7 @@ void Selector::spread_divergence() {
     for (Node* user : reached) {
       if (!user || user->divergent || opcode_traits[user->opcode].divergence == Traits::never) continue;
       user->divergent = true;
-      for (unsigned i = 1; i < user->results; ++i) user[i].divergent = true;
+      for (unsigned i = 1; i < user->results; ++i) user->nth_result(i).divergent = true;
       work.push_back(user);
     }
   }
@@ -220,8 +230,8 @@ void Selector::spread_divergence() {
 
 // Returns whether a rule matched.
 inline bool Selector::match(Node& node) {
-  const Procedure procedure = opcode_traits[node.opcode].match;
-  if (rarely(!procedure || !procedure(*this, node))) {
+  choices_.reserve(Match::room);
+  if (rarely(!opcode_traits[node.opcode].match(*this, node))) {
     return refuse(node, refused_ == &node ? refusal_ : "no rule matches", Code::cannot_select), false;
   }
   if (rarely(coverage)) ++(*coverage)[node.choice->rule.number];
@@ -234,12 +244,13 @@ void Selector::run() {
   for (Node* value : roots_) value->is_operand = true;
   // The roots of the matches, in the order of `order_`. A root also stands for each effect that it folds.
   const Span<Node*> nodes = order();
-  Node** const end = scratch_.make<Node*>(nodes.size) + nodes.size;
+  Node** const end = scratch_.make<Node*>(nodes.size + lookahead) + nodes.size;
+  std::fill_n(end, lookahead, nullptr);
   Node** matches = end;
   // Users are matched before their operands, so a node that all its users folded is skipped.
   for (Node** at = nodes.end(); at != nodes.data;) {
     Node& node = **--at;
-    if (at - nodes.data >= 24) prefetch(at[-24], 16);
+    prefetch(*(at - lookahead), offsetof(Node, kind));
     if (!rarely(node.kind != Node::plain)) {
       if (!node.is_operand) continue;
       if (!match(node)) return;
@@ -249,6 +260,7 @@ void Selector::run() {
     Node* const folded_into = node.extras->folded_into;
     if (node.operand.kind == Operand::none && ((node.extras->effect >= 0 && !folded_into) || node.is_live())) {
       if ((node.opcode == op_assertzext || node.opcode == op_assertsext) && node.count) {
+        choices_.reserve(Match::room);
         choose(node, {0, inst_none, do_emit_nothing_0b9d}, {node[0]});
       } else if (!match(node)) {
         return;
@@ -256,11 +268,12 @@ void Selector::run() {
     }
     if (folded_into || node.choice) *--matches = folded_into ? folded_into : &node;
   }
-  Emitter(*this).run({matches, std::size_t(end - matches)});
+  const std::size_t count = std::size_t(end - matches);
+  Emitter(*this, count).run({matches, count});
 }
 
 // Completes a match that covers a special node, or uses an instruction that a ComplexPattern made.
-Node* Selector::settle(Node& root) {
+Node* Selector::settle(Node& root, bool uses_made) {
   Choice& choice = *root.choice;
   for (Node* node : choice.covers) {
     choice.accesses |= node->extras->accesses;
@@ -272,14 +285,15 @@ Node* Selector::settle(Node& root) {
   choice.marks |= mark_special;
   if (choice.first_effect >= 0 || choice.accesses || root.extras->glue || root.extras->glued_user) {
     choice.marks |= mark_ordered;
+    may_read_setting_ |= may_read_setting(choice.rule);
   }
-  for (Node* input : choice.inputs()) need(*input, choice);
+  if (uses_made) need_inputs(choice, choice);
   return &root;
 }
 
 Node* Selector::choose(Node& node, Rule rule, Nodes inputs) {
   Match match(*this, node, rule, inputs.size(), 0);
-  for (Node& input : inputs) match.use_output(input);
+  for (Node& input : inputs) match.use_made(input);
   return match.done();
 }
 
@@ -287,7 +301,7 @@ Node* Selector::choose(Node& node, Rule rule, Nodes inputs, std::initializer_lis
   std::size_t room = 0;
   for (const Folded& each : folded) room += each.node ? 1 : each.outputs->folded;
   Match match(*this, node, rule, inputs.size(), room);
-  for (Node& input : inputs) match.use_output(input);
+  for (Node& input : inputs) match.use_made(input);
   for (const Folded& each : folded) each.node ? match.cover(*each.node) : match.cover(*each.outputs);
   return match.done();
 }
@@ -314,10 +328,10 @@ Node& Selector::made(Action action, Inst last, Nodes inputs) {
   Node& node = blank();
   node.kind = Node::made;
   node.results = 1;
-  node.choice = Choice::allocate(arena_, {0, last, action}, inputs.size(), 0);
-  Node** next = node.choice->inputs().data;
+  node.choice = new (arena_.take(Choice::size(inputs.size(), 0))) Choice{ {0, last, action}, {}, -1, std::uint16_t(inputs.size()), false, 0};
+  Operand** next = node.choice->inputs().data;
   for (Node& input : inputs) {
-    *next++ = &input;
+    *next++ = &input.operand;
     node.divergent |= input.divergent;
   }
   return node;

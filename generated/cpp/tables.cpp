@@ -287,454 +287,464 @@ Known known_ctlz(const Known::Inputs& in);
 Known known_cttz(const Known::Inputs& in);
 Known known_ld(const Known::Inputs& in);
 Known known_atomic_load(const Known::Inputs& in);
-Operand emit_0_operands_773e(Emitter& e, Node* const* in, Inst last);
-Operand emit_10_operands_241e(Emitter& e, Node* const* in, Inst last);
-Operand emit_10_operands_25a8(Emitter& e, Node* const* in, Inst last);
-Operand emit_10_operands_265b(Emitter& e, Node* const* in, Inst last);
-Operand emit_10_operands_980f(Emitter& e, Node* const* in, Inst last);
-Operand emit_10_operands_fc46(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_0487(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_0503(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_070b(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_1629(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_17f2(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_33d1(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_44f6(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_81f5(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_c6ac(Emitter& e, Node* const* in, Inst last);
-Operand emit_11_operands_fd12(Emitter& e, Node* const* in, Inst last);
-Operand emit_12_operands_8255(Emitter& e, Node* const* in, Inst last);
-Operand emit_12_operands_c178(Emitter& e, Node* const* in, Inst last);
-Operand emit_12_operands_d1ea(Emitter& e, Node* const* in, Inst last);
-Operand emit_12_operands_f295(Emitter& e, Node* const* in, Inst last);
-Operand emit_17_operands_08ae(Emitter& e, Node* const* in, Inst last);
-Operand emit_17_operands_4a67(Emitter& e, Node* const* in, Inst last);
-Operand emit_1_operands_231c(Emitter& e, Node* const* in, Inst last);
-Operand emit_1_operands_26a7(Emitter& e, Node* const* in, Inst last);
-Operand emit_1_operands_26ed(Emitter& e, Node* const* in, Inst last);
-Operand emit_1_operands_2d0f(Emitter& e, Node* const* in, Inst last);
-Operand emit_1_operands_ca51(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_0578(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_0750(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_1097(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_1432(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_1b53(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_222a(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_2282(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_36bc(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_3d3b(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_4004(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_4847(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_48ce(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_5103(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_5da8(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_6f15(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_888e(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_8ae9(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_9011(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_9f06(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_a033(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_adbb(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_b4e2(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_b854(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_bbfb(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_c045(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_c7d6(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_d239(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_dd2e(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_e084(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_e809(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_f1e8(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_f56b(Emitter& e, Node* const* in, Inst last);
-Operand emit_2_operands_fa0b(Emitter& e, Node* const* in, Inst last);
-Operand emit_33_operands_4183(Emitter& e, Node* const* in, Inst last);
-Operand emit_33_operands_e0b7(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_053d(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_0615(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_1239(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_198d(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_1be9(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_1d10(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_3418(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_367c(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_36ae(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_3fac(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_44e6(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_4682(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_656c(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_6973(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_6b17(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_6d28(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_889a(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_8aeb(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_90b8(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_9117(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_957c(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_a77e(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_a7e8(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_a8f9(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_b669(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_c98a(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_cd34(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_d5e4(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_d780(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_ea7b(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_ea8c(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_f871(Emitter& e, Node* const* in, Inst last);
-Operand emit_3_operands_fa15(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_0da9(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_1b1a(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_4a4c(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_71c6(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_ae14(Emitter& e, Node* const* in, Inst last);
-Operand emit_4_operands_ea41(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_0a05(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_133a(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_1524(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_159f(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_3b09(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_4c33(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_5174(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_5228(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_8c18(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_9d54(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_a28e(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_a5fc(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_bf09(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_cbba(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_cbcc(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_cdff(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_d015(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_d6a5(Emitter& e, Node* const* in, Inst last);
-Operand emit_5_operands_ec64(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_10b3(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_5068(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_5184(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_8cdb(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_9a62(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_9f68(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_afe4(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_d05e(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_d53f(Emitter& e, Node* const* in, Inst last);
-Operand emit_6_operands_dcaf(Emitter& e, Node* const* in, Inst last);
-Operand emit_7_operands_37da(Emitter& e, Node* const* in, Inst last);
-Operand emit_7_operands_4d6b(Emitter& e, Node* const* in, Inst last);
-Operand emit_7_operands_6b75(Emitter& e, Node* const* in, Inst last);
-Operand emit_7_operands_f4d4(Emitter& e, Node* const* in, Inst last);
-Operand emit_8_operands_008b(Emitter& e, Node* const* in, Inst last);
-Operand emit_8_operands_2501(Emitter& e, Node* const* in, Inst last);
-Operand emit_8_operands_43a5(Emitter& e, Node* const* in, Inst last);
-Operand emit_8_operands_c94e(Emitter& e, Node* const* in, Inst last);
-Operand emit_8_operands_d32d(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_1e9c(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_21c1(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_2527(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_2b5e(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_402c(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_41a6(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_47f9(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_4ae9(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_647a(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_6c91(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_9e17(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_b4d4(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_cd78(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_d7ae(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_ecc3(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_f449(Emitter& e, Node* const* in, Inst last);
-Operand emit_9_operands_fa99(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_4c21(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_5c22(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_81a8(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_AND_B32_8df9(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_57d4(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_3915(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_0884(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_801b(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_647d(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_AND_B32_e64_816b(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_AND_B32_e64_f776(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_216e(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_d2b5(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_b9cf(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_FFBH_U32_e32_V_MIN_U32_e64_V_SUB_U32_e64_V_8b16(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_NOT_B32_e32_3f50(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_OR_B32_e64_9036(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_XOR_B32_e64_6d5e(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f(Emitter& e, Node* const* in, Inst last);
-Operand emit_EXTRACT_SUBREG_c8f8(Emitter& e, Node* const* in, Inst last);
-Operand emit_IMPLICIT_DEF_18b9(Emitter& e, Node* const* in, Inst last);
-Operand emit_IMPLICIT_DEF_9cb0(Emitter& e, Node* const* in, Inst last);
-Operand emit_IMPLICIT_DEF_REG_SEQUENCE_706d(Emitter& e, Node* const* in, Inst last);
-Operand emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_7d7e(Emitter& e, Node* const* in, Inst last);
-Operand emit_IMPLICIT_DEF_cb08(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_02f2(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_07a8(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_0898(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_0f15(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_1a9e(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_2416(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_2704(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_335e(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_377e(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_4fa8(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_5738(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_576b(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_5a14(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_5d0f(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_60d8(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_6b1e(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_6c3b(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_6dc5(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_75ac(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_78c9(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_84b6(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_8a95(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_9515(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_9a58(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_9ee2(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_b3d7(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_92c5(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_fc3c(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_1b0c(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN_527f(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_1ede(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_7027(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN_2388(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_8d15(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_644d(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_e864(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_f254(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN_dda0(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN_a58f(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN_29a6(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN_ccc8(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_0df0(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_4143(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_bfaf(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_e23b(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_a106(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10_edb0(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11_c1aa(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12_23b1(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a_5551(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi_4841(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_9b72(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_b82c(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_7fe1(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_805f(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_a198(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_a3ab(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_a92d(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_aeb6(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_b560(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_b706(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_bb58(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_c54d(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_c65f(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_c76b(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_c772(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_d29d(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_d608(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_de73(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_e8ba(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_ed6f(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_ee63(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_f289(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_f55c(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_f728(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_f8b4(Emitter& e, Node* const* in, Inst last);
-Operand emit_REG_SEQUENCE_f9f5(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_AND_B32_24a4(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_AND_B32_5e25(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_AND_B32_S_ANDN2_B32_d87d(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_AND_B32_S_PACK_LL_B32_B16_6d25(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_AND_B64_S_ANDN2_B64_cd73(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_ASHR_I32_d64b(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_BCNT1_I32_B64_S_MOV_B32_7dd4(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_FF1_I32_B32_0e65(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_FF1_I32_B64_S_MOV_B32_5d34(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_FLBIT_I32_B32_a477(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_FLBIT_I32_B64_S_MOV_B32_8a15(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_14fe(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_2f0f(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_3d96(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_4364(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_53e2(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_6027(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_6380(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_6ceb(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_6e51(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_7518(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_7951(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_8621(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_88a7(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_8a61(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_953f(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_EXTRACT_SUBREG_78a3(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_861f(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_S_AND_B32_fcb0(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_e234(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_74b9(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_d4f7(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_8b11(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_83eb(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_LOG_F16_e64_0256(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_LOG_F16_e64_4de2(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_LSHLREV_B32_e64_f397(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_LSHRREV_B32_e64_3ee4(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_MED3_I32_e64_a870(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_2387(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_a04a(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_a643(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_af37(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_b067(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_b54c(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_bbb2(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_bf83(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_c57a(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_cfd4(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_ec43(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_fb83(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MOV_B32_fd69(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MUL_I32_S_MUL_HI_I32_7014(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MUL_I32_S_MUL_HI_U32_8a1f(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579(Emitter& e, Node* const* in, Inst last);
-Operand emit_S_SEXT_I32_I16_7a1e(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_AND_B32_e64_f76e(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_ASHRREV_I32_e64_fb6a(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_BFE_I32_e64_84e7(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_bf89(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_BFE_U32_e64_247a(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_BFE_U32_e64_V_MOV_B32_e32_b201(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CNDMASK_B32_e64_4950(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_149c(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_e64_c1e5(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8301(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_F16_fake16_e64_ba28(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_I32_e32_3009(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_U32_e32_72c4(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_FFBH_U32_e64_fe69(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_FFBL_B32_e64_98d1(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_4efb(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F16_e64_739d(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F16_fake16_e64_57de(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F32_e64_V_CMP_U_F32_e64_c037(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F32_e64_cae5(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MAX_F64_e64_f11b(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MIN_F16_e64_V_CMP_U_F16_e64_33da(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_1fdb(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MIN_F32_e64_V_CMP_U_F32_e64_ede7(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MIN_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_bd54(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MOV_B32_e32_6cf1(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_BFI_B32_e64_REG_ace5(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_16a3(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_e647(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MOV_B32_e32_af89(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MOV_B32_e32_f4b3(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F16_e64_0379(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F16_fake16_e64_0614(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F32_e64_6cfa(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_dc37(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_PK_MAX_F16_85d6(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_PK_MIN_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_32b5(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_PK_SUB_I16_1671(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_RCP_F16_e64_af2b(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_RCP_F16_fake16_e64_30fc(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_RCP_F32_e32_84f5(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_SUB_U32_e64_3090(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_SUB_U32_e64_73bd(Emitter& e, Node* const* in, Inst last);
-Operand emit_V_XOR_B32_e64_1733(Emitter& e, Node* const* in, Inst last);
-Operand emit_nothing_0b9d(Emitter& e, Node* const* in, Inst last);
+Operand emit_0_operands_773e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_0_operands_no_def_773e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_241e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_25a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_265b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_fc46(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_no_def_241e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_no_def_265b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_no_def_980f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_10_operands_no_def_fc46(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_1629(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_33d1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_44f6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_81f5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_fd12(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_no_def_0487(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_no_def_81f5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_no_def_fd12(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_simple_0503(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_simple_070b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_simple_17f2(Emitter& e, Operand* const* in, Inst last);
+Operand emit_11_operands_simple_c6ac(Emitter& e, Operand* const* in, Inst last);
+Operand emit_12_operands_no_def_8255(Emitter& e, Operand* const* in, Inst last);
+Operand emit_12_operands_no_def_c178(Emitter& e, Operand* const* in, Inst last);
+Operand emit_12_operands_no_def_d1ea(Emitter& e, Operand* const* in, Inst last);
+Operand emit_12_operands_no_def_f295(Emitter& e, Operand* const* in, Inst last);
+Operand emit_17_operands_simple_08ae(Emitter& e, Operand* const* in, Inst last);
+Operand emit_17_operands_simple_4a67(Emitter& e, Operand* const* in, Inst last);
+Operand emit_1_operands_231c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_1_operands_26a7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_1_operands_26ed(Emitter& e, Operand* const* in, Inst last);
+Operand emit_1_operands_2d0f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_1_operands_ca51(Emitter& e, Operand* const* in, Inst last);
+Operand emit_1_operands_move_ca51(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_0750(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_1432(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_1b53(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_2282(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_36bc(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_3d3b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_4004(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_a033(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_b4e2(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_bbfb(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_e809(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_f1e8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_fa0b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_no_def_1432(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_0578(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_1097(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_222a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_4847(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_48ce(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_5da8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_6f15(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_888e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_8ae9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_9011(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_9f06(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_adbb(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_b854(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_c7d6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_d239(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_dd2e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_e084(Emitter& e, Operand* const* in, Inst last);
+Operand emit_2_operands_simple_f56b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_33_operands_simple_4183(Emitter& e, Operand* const* in, Inst last);
+Operand emit_33_operands_simple_e0b7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_90b8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_a7e8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_a8f9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_b669(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_cd34(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_1239(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_198d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_1be9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_3418(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_367c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_36ae(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_3fac(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_44e6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_4682(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_6973(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_6b17(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_8aeb(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_957c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_a77e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_d5e4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_d780(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_f871(Emitter& e, Operand* const* in, Inst last);
+Operand emit_3_operands_simple_fa15(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_0da9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_1b1a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_4a4c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_71c6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_ae14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_ea41(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_no_def_4a4c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_4_operands_no_def_ae14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_1524(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_cbcc(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_cdff(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_d015(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_no_def_1524(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_no_def_cbcc(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_no_def_cdff(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_0a05(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_3b09(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_4c33(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_5174(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_5228(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_9d54(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_a28e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_a5fc(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_cbba(Emitter& e, Operand* const* in, Inst last);
+Operand emit_5_operands_simple_d6a5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_9a62(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_no_def_9a62(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_simple_10b3(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_simple_5068(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_simple_5184(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_simple_8cdb(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_simple_9f68(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_simple_afe4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_simple_d05e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_6_operands_simple_dcaf(Emitter& e, Operand* const* in, Inst last);
+Operand emit_7_operands_no_def_6b75(Emitter& e, Operand* const* in, Inst last);
+Operand emit_7_operands_simple_37da(Emitter& e, Operand* const* in, Inst last);
+Operand emit_7_operands_simple_4d6b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_7_operands_simple_f4d4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_8_operands_simple_008b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_8_operands_simple_2501(Emitter& e, Operand* const* in, Inst last);
+Operand emit_8_operands_simple_d32d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_47f9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_647a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_6c91(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_b4d4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_no_def_647a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_no_def_b4d4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_1e9c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_21c1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_2527(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_2b5e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_402c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_41a6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_4ae9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_9e17(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_cd78(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_d7ae(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_ecc3(Emitter& e, Operand* const* in, Inst last);
+Operand emit_9_operands_simple_fa99(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_81a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_AND_B32_no_def_8df9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_simple_8145(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_simple_fdc9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_simple_2e45(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_simple_57d4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_simple_5cc0(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_simple_3915(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_simple_0884(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_simple_4a39(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_simple_801b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_simple_4f2b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_simple_647d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_simple_dae4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_AND_B32_e64_simple_816b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_AND_B32_e64_simple_f776(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_simple_fc57(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_216e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_2c53(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_d2b5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_BFI_B32_e64_simple_767a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_simple_5dda(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_simple_a741(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_simple_3bec(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_simple_c177(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_simple_9ba8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_simple_b9cf(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_FFBH_U32_e32_V_MIN_U32_e64_V_SUB_U32_e64_V_8b16(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_NOT_B32_e32_simple_3f50(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_OR_B32_e64_simple_9036(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_simple_c35f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_V_XOR_B32_e64_simple_6d5e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_no_def_5c22(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_no_def_c8f8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_EXTRACT_SUBREG_simple_4c21(Emitter& e, Operand* const* in, Inst last);
+Operand emit_IMPLICIT_DEF_REG_SEQUENCE_706d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_simple_7d7e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_IMPLICIT_DEF_simple_18b9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_IMPLICIT_DEF_simple_9cb0(Emitter& e, Operand* const* in, Inst last);
+Operand emit_IMPLICIT_DEF_simple_cb08(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_07a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_0f15(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_1a9e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_2704(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_335e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_4fa8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_5738(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_5a14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_5d0f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_60d8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_6b1e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_6dc5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_8a95(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_simple_b3d7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_simple_92c5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_simple_fc3c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_simple_1b0c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN_527f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_simple_1ede(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_simple_7027(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN_2388(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_simple_8d15(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_simple_644d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_simple_e864(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_simple_f254(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN_dda0(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN_a58f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN_29a6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN_ccc8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_simple_0df0(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_simple_4143(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_simple_bfaf(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_simple_e23b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_simple_a106(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10_simple_edb0(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11_simple_c1aa(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12_simple_23b1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a_simple_5551(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi_simple_4841(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_simple_9b72(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_simple_b82c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_simple_7fe1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_simple_805f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_a3ab(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_aeb6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_c54d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_d608(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_e8ba(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_ed6f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_02f2(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_07a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_0898(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_2416(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_377e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_5738(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_576b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_5a14(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_6c3b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_75ac(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_78c9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_84b6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_8a95(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_9515(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_9a58(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_9ee2(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_a198(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_a92d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_b560(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_b706(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_bb58(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_c65f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_c76b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_c772(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_d29d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_de73(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_ed6f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_ee63(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_f289(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_f55c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_f728(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_f8b4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_REG_SEQUENCE_no_def_f9f5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_AND_B32_24a4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_AND_B32_S_ANDN2_B32_d87d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_AND_B32_S_PACK_LL_B32_B16_6d25(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_AND_B32_no_def_5e25(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_AND_B64_S_ANDN2_B64_cd73(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_ASHR_I32_simple_d64b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_BCNT1_I32_B64_S_MOV_B32_simple_7dd4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_FF1_I32_B32_0e65(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_FF1_I32_B64_S_MOV_B32_simple_5d34(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_FLBIT_I32_B32_a477(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_FLBIT_I32_B64_S_MOV_B32_simple_8a15(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_14fe(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_6ceb(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_88a7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_8a61(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_simple_861f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_EXTRACT_SUBREG_simple_78a3(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_S_AND_B32_fcb0(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_simple_e234(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_simple_74b9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_simple_d4f7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_simple_8b11(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_simple_83eb(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LOG_F16_e64_simple_0256(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LOG_F16_e64_simple_4de2(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_simple_a786(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LOG_F16_fake16_e64_simple_f1d5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LSHLREV_B32_e64_simple_f397(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_LSHRREV_B32_e64_simple_3ee4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_MED3_I32_e64_simple_a870(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_2387(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_b54c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_c57a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_cfd4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_ec43(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_fb83(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_14fe(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_2f0f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_3d96(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_4364(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_53e2(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_6027(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_6380(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_6e51(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_7518(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_7951(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_8621(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_88a7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_8a61(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_953f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_a04a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_a643(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_af37(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_b067(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_b54c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_bbb2(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_bf83(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_c57a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_ec43(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MOV_B32_simple_fd69(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MUL_I32_S_MUL_HI_I32_simple_7014(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_MUL_I32_S_MUL_HI_U32_simple_8a1f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_S_SEXT_I32_I16_7a1e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_AND_B32_e64_simple_f76e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_ASHRREV_I32_e64_simple_fb6a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_bf89(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_BFE_I32_e64_simple_84e7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_BFE_U32_e64_V_MOV_B32_e32_simple_b201(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_BFE_U32_e64_simple_247a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_simple_024c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CNDMASK_B32_e64_simple_4950(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_simple_a473(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_149c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_19b1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_e64_simple_c1e5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_8301(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_8e2c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_F16_fake16_e64_simple_ba28(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_I32_e32_simple_3009(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F32_U32_e32_simple_72c4(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_FFBH_U32_e64_simple_fe69(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_FFBL_B32_e64_simple_98d1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_simple_cda0(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_simple_4efb(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F16_e64_V_CMP_U_F16_e64_simple_1e0a(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F16_e64_simple_739d(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_be22(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F16_fake16_e64_simple_57de(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F32_e64_V_CMP_U_F32_e64_simple_c037(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F32_e64_simple_cae5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MAX_F64_e64_simple_f11b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MIN_F16_e64_V_CMP_U_F16_e64_simple_33da(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_1fdb(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MIN_F32_e64_V_CMP_U_F32_e64_simple_ede7(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MIN_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_bd54(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_BFI_B32_e64_REG_ace5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_simple_16a3(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_simple_e647(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_simple_6cf1(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_simple_af89(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MOV_B32_e32_simple_f4b3(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F16_e64_V_CMP_U_F16_e64_simple_2d44(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F16_e64_simple_0379(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_9693(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F16_fake16_e64_simple_0614(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F32_e64_V_CMP_U_F32_e64_simple_ce8e(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F32_e64_simple_6cfa(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_simple_dc37(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_simple_4795(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_PK_MAX_F16_simple_85d6(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_PK_MIN_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_32b5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_PK_SUB_I16_simple_1671(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_RCP_F16_e64_simple_af2b(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_RCP_F16_fake16_e64_simple_30fc(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_RCP_F32_e32_simple_84f5(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_SUB_U32_e64_simple_3090(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_SUB_U32_e64_simple_73bd(Emitter& e, Operand* const* in, Inst last);
+Operand emit_V_XOR_B32_e64_simple_1733(Emitter& e, Operand* const* in, Inst last);
+Operand emit_inputs(Emitter& e, Operand* const* in, Inst last);
+Operand emit_moved_input(Emitter& e, Operand* const* in, Inst last);
+Operand emit_nothing_0b9d(Emitter& e, Operand* const* in, Inst last);
 bool guard_AtomicAddSuitsMode(const Selector& s);
 bool guard_IgnoresSignallingNaNs(const Selector& s);
 bool guard_QuietsNaNs(const Selector& s);
 Node* read_SCC(Selector& s, Node& n);
 Node* write_SCC(Selector& s, Node& n);
 
+static Node* no_tree(Selector&, Node&) { return nullptr; }
+
 const Traits opcode_traits[] = {
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_none
-  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_arg
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_timm
+  {no_tree, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_none
+  {no_tree, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_arg
+  {no_tree, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_timm
   {match_imm, known_imm, 0, false, false, false, Traits::derived, false, false},  // op_imm
   {match_fpimm, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_fpimm
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_cond
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_vt
-  {nullptr, known_assertzext, 1, false, false, false, Traits::derived, false, false},  // op_assertzext
-  {nullptr, known_assertsext, 1, false, false, false, Traits::derived, false, false},  // op_assertsext
+  {no_tree, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_cond
+  {no_tree, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_vt
+  {no_tree, known_assertzext, 1, false, false, false, Traits::derived, false, false},  // op_assertzext
+  {no_tree, known_assertsext, 1, false, false, false, Traits::derived, false, false},  // op_assertsext
   {match_undef, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_undef
   {match_add, known_add, 2, false, false, false, Traits::derived, true, false},  // op_add
   {match_mul, known_mul, 2, false, false, false, Traits::derived, true, false},  // op_mul
@@ -749,51 +759,51 @@ const Traits opcode_traits[] = {
   {match_mulhu, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_mulhu
   {match_saddsat, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_saddsat
   {match_uaddsat, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_uaddsat
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_abds
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_abdu
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_avgfloors
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_avgflooru
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_avgceils
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_avgceilu
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_abds
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_abdu
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_avgfloors
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_avgflooru
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_avgceils
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_avgceilu
   {match_sub, known_sub, 2, false, false, false, Traits::derived, false, false},  // op_sub
   {match_ssubsat, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_ssubsat
   {match_usubsat, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_usubsat
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_sdiv
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_sdiv
   {match_udiv, known_udiv, 2, false, false, false, Traits::derived, false, false},  // op_udiv
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_srem
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_srem
   {match_urem, known_urem, 2, false, false, false, Traits::derived, false, false},  // op_urem
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_scmp
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_ucmp
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_scmp
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_ucmp
   {match_abs, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_abs
   {match_ptradd, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_ptradd
   {match_smullohi, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_smullohi
   {match_umullohi, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_umullohi
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_sdivrem
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_udivrem
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_sdivrem
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_udivrem
   {match_addc, nullptr, 2, false, true, false, Traits::derived, true, false},  // op_addc
   {match_adde, nullptr, 2, false, true, false, Traits::derived, true, false},  // op_adde
   {match_subc, nullptr, 2, false, true, false, Traits::derived, false, false},  // op_subc
   {match_sube, nullptr, 2, false, true, false, Traits::derived, false, false},  // op_sube
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_smulfix
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_umulfix
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_smulfixsat
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_umulfixsat
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_sdivfix
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_udivfix
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_sdivfixsat
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_udivfixsat
+  {no_tree, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_smulfix
+  {no_tree, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_umulfix
+  {no_tree, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_smulfixsat
+  {no_tree, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_umulfixsat
+  {no_tree, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_sdivfix
+  {no_tree, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_udivfix
+  {no_tree, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_sdivfixsat
+  {no_tree, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_udivfixsat
   {match_shl, known_shl, 2, false, false, false, Traits::derived, false, false},  // op_shl
   {match_srl, known_srl, 2, false, false, false, Traits::derived, false, false},  // op_srl
   {match_sra, known_sra, 2, false, false, false, Traits::derived, false, false},  // op_sra
   {match_rotl, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_rotl
   {match_rotr, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_rotr
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_sshlsat
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_ushlsat
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_sshlsat
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_ushlsat
   {match_fshl, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_fshl
   {match_fshr, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_fshr
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_shl_parts
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_srl_parts
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_sra_parts
+  {no_tree, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_shl_parts
+  {no_tree, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_srl_parts
+  {no_tree, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_sra_parts
   {match_bitreverse, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_bitreverse
   {match_bswap, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_bswap
   {match_ctpop, known_ctpop, 1, false, false, false, Traits::derived, false, false},  // op_ctpop
@@ -806,131 +816,131 @@ const Traits opcode_traits[] = {
   {match_anyext, known_anyext, 1, false, false, false, Traits::derived, false, false},  // op_anyext
   {match_sext_inreg, known_sext_inreg, 2, false, false, false, Traits::derived, false, false},  // op_sext_inreg
   {match_trunc, known_trunc, 1, false, false, false, Traits::derived, false, false},  // op_trunc
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_truncssat_s
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_truncssat_u
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_truncusat_u
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_truncssat_s
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_truncssat_u
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_truncusat_u
   {match_setcc, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_setcc
   {match_select, known_select, 3, false, false, false, Traits::derived, false, false},  // op_select
-  {nullptr, nullptr, 5, false, false, false, Traits::derived, false, false},  // op_selectcc
+  {no_tree, nullptr, 5, false, false, false, Traits::derived, false, false},  // op_selectcc
   {match_bitconvert, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_bitconvert
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_scalar_to_vector
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_splat_vector
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_scalar_to_vector
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_splat_vector
   {match_freeze, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_freeze
   {match_build_vector, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_build_vector
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_vector_reverse
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_vector_reverse
   {match_extractelt, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_extractelt
   {match_insertelt, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_insertelt
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_extract_subvector
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_insert_subvector
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_concat_vectors
-  {nullptr, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_vselect
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_sext_invec
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_zext_invec
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_vecreduce_add
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_vecreduce_smin
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_vecreduce_smax
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_vecreduce_umin
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_vecreduce_umax
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_extract_subvector
+  {no_tree, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_insert_subvector
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_concat_vectors
+  {no_tree, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_vselect
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_sext_invec
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_zext_invec
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_vecreduce_add
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_vecreduce_smin
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_vecreduce_smax
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_vecreduce_umin
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_vecreduce_umax
   {match_fneg, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fneg
   {match_fabs, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fabs
   {match_fcopysign, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_fcopysign
   {match_fadd, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fadd
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, true, false},  // op_strict_fadd
+  {no_tree, nullptr, 2, true, false, false, Traits::derived, true, false},  // op_strict_fadd
   {match_fmul, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fmul
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, true, false},  // op_strict_fmul
+  {no_tree, nullptr, 2, true, false, false, Traits::derived, true, false},  // op_strict_fmul
   {match_fma, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_fma
-  {nullptr, nullptr, 3, true, false, false, Traits::derived, true, false},  // op_strict_fma
+  {no_tree, nullptr, 3, true, false, false, Traits::derived, true, false},  // op_strict_fma
   {match_fmad, nullptr, 3, false, false, false, Traits::derived, true, false},  // op_fmad
   {match_fldexp, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_fldexp
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fldexp
+  {no_tree, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fldexp
   {match_fcanonicalize, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fcanonicalize
   {match_fexp10, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fexp10
   {match_fsub, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_fsub
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fsub
+  {no_tree, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fsub
   {match_fdiv, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_fdiv
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fdiv
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_frem
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_frem
+  {no_tree, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fdiv
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_frem
+  {no_tree, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_frem
   {match_fpow, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_fpow
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fpow
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_fatan2
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fatan2
+  {no_tree, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fpow
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_fatan2
+  {no_tree, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_strict_fatan2
   {match_fsqrt, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fsqrt
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fsqrt
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fsqrt
   {match_fexp2, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fexp2
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fexp2
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fexp2
   {match_flog2, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_flog2
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_flog2
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_flog2
   {match_fsin, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fsin
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fsin
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fsin
   {match_fcos, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fcos
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fcos
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_ftan
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ftan
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fasin
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fasin
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_facos
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_facos
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fatan
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fatan
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fsinh
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fsinh
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fcosh
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fcosh
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_ftanh
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ftanh
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fcos
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_ftan
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ftan
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fasin
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fasin
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_facos
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_facos
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fatan
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fatan
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fsinh
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fsinh
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fcosh
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fcosh
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_ftanh
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ftanh
   {match_ffloor, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_ffloor
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ffloor
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ffloor
   {match_fceil, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fceil
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fceil
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fceil
   {match_ftrunc, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_ftrunc
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ftrunc
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_ftrunc
   {match_frint, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_frint
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_frint
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_frint
   {match_fnearbyint, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fnearbyint
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fnearbyint
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fnearbyint
   {match_fround, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fround
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fround
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fround
   {match_froundeven, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_froundeven
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_froundeven
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_froundeven
   {match_fminnum, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fminnum
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, true, false},  // op_strict_fminnum
+  {no_tree, nullptr, 2, true, false, false, Traits::derived, true, false},  // op_strict_fminnum
   {match_fminimum, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fminimum
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, true, false},  // op_strict_fminimum
+  {no_tree, nullptr, 2, true, false, false, Traits::derived, true, false},  // op_strict_fminimum
   {match_fminimumnum, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fminimumnum
   {match_fminnum_ieee, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fminnum_ieee
   {match_fmaxnum, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fmaxnum
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, true, false},  // op_strict_fmaxnum
+  {no_tree, nullptr, 2, true, false, false, Traits::derived, true, false},  // op_strict_fmaxnum
   {match_fmaximum, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fmaximum
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, true, false},  // op_strict_fmaximum
+  {no_tree, nullptr, 2, true, false, false, Traits::derived, true, false},  // op_strict_fmaximum
   {match_fmaximumnum, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fmaximumnum
   {match_fmaxnum_ieee, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_fmaxnum_ieee
   {match_fpround, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fpround
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fpround
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fpround
   {match_fpextend, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fpextend
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fpextend
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_fptrunc_round
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fpextend
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_fptrunc_round
   {match_sint_to_fp, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_sint_to_fp
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_sint_to_fp
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_sint_to_fp
   {match_fp_to_sint, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fp_to_sint
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_sint
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_sint
   {match_fp_to_sint_sat, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_fp_to_sint_sat
   {match_uint_to_fp, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_uint_to_fp
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_uint_to_fp
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_uint_to_fp
   {match_fp_to_uint, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fp_to_uint
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_uint
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_uint
   {match_fp_to_uint_sat, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_fp_to_uint_sat
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_f16_to_fp
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_f16_to_fp
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fp_to_f16
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_f16
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_bf16_to_fp
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_bf16_to_fp
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fp_to_bf16
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_bf16
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_f16_to_fp
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_f16_to_fp
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fp_to_f16
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_f16
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_bf16_to_fp
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_bf16_to_fp
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_fp_to_bf16
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, false},  // op_strict_fp_to_bf16
   {match_is_fpclass, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_is_fpclass
-  {nullptr, nullptr, 3, true, false, false, Traits::derived, false, false},  // op_strict_fsetcc
-  {nullptr, nullptr, 3, true, false, false, Traits::derived, false, false},  // op_strict_fsetccs
+  {no_tree, nullptr, 3, true, false, false, Traits::derived, false, false},  // op_strict_fsetcc
+  {no_tree, nullptr, 3, true, false, false, Traits::derived, false, false},  // op_strict_fsetccs
   {match_ld, known_ld, 1, true, false, false, Traits::derived, false, false},  // op_ld
   {match_st, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_st
   {match_atomic_fence, nullptr, 2, true, false, false, Traits::derived, false, false},  // op_atomic_fence
@@ -940,45 +950,45 @@ const Traits opcode_traits[] = {
   {match_atomic_load_add, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_add
   {match_atomic_load_sub, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_sub
   {match_atomic_load_and, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_and
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_clr
+  {no_tree, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_clr
   {match_atomic_load_or, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_or
   {match_atomic_load_xor, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_xor
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_nand
+  {no_tree, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_nand
   {match_atomic_load_min, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_min
   {match_atomic_load_max, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_max
   {match_atomic_load_umin, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_umin
   {match_atomic_load_umax, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_umax
   {match_atomic_load_uinc_wrap, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_uinc_wrap
   {match_atomic_load_udec_wrap, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_udec_wrap
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_usub_cond
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_usub_sat
+  {no_tree, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_usub_cond
+  {no_tree, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_usub_sat
   {match_atomic_load_fadd, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fadd
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fsub
+  {no_tree, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fsub
   {match_atomic_load_fmin, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fmin
   {match_atomic_load_fmax, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fmax
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fminimum
-  {nullptr, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fmaximum
+  {no_tree, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fminimum
+  {no_tree, nullptr, 2, true, false, false, Traits::always, false, false},  // op_atomic_load_fmaximum
   {match_atomic_cmp_swap, nullptr, 3, true, false, false, Traits::always, false, false},  // op_atomic_cmp_swap
-  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_bb
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, true},  // op_br
-  {nullptr, nullptr, 2, true, false, false, Traits::derived, false, true},  // op_brcond
-  {nullptr, nullptr, 1, true, false, false, Traits::derived, false, true},  // op_brind
-  {nullptr, nullptr, 4, true, false, false, Traits::derived, false, true},  // op_brcc
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_globaladdr
-  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_tglobaladdr
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_globaltlsaddr
-  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_tglobaltlsaddr
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_externalsym
-  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_texternalsym
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_blockaddress
-  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_tblockaddress
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_constpool
-  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_tconstpool
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_jumptable
-  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_tjumptable
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_frameindex
-  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_tframeindex
-  {nullptr, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_mcsym
+  {no_tree, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_bb
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, true},  // op_br
+  {no_tree, nullptr, 2, true, false, false, Traits::derived, false, true},  // op_brcond
+  {no_tree, nullptr, 1, true, false, false, Traits::derived, false, true},  // op_brind
+  {no_tree, nullptr, 4, true, false, false, Traits::derived, false, true},  // op_brcc
+  {no_tree, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_globaladdr
+  {no_tree, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_tglobaladdr
+  {no_tree, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_globaltlsaddr
+  {no_tree, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_tglobaltlsaddr
+  {no_tree, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_externalsym
+  {no_tree, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_texternalsym
+  {no_tree, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_blockaddress
+  {no_tree, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_tblockaddress
+  {no_tree, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_constpool
+  {no_tree, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_tconstpool
+  {no_tree, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_jumptable
+  {no_tree, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_tjumptable
+  {no_tree, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_frameindex
+  {no_tree, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_tframeindex
+  {no_tree, nullptr, 0, false, false, true, Traits::derived, false, false},  // op_mcsym
   {match_AMDGPUsmed3, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_AMDGPUsmed3
   {match_AMDGPUumed3, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_AMDGPUumed3
   {match_AMDGPUsmin3, nullptr, 3, false, false, false, Traits::derived, false, false},  // op_AMDGPUsmin3
@@ -995,10 +1005,10 @@ const Traits opcode_traits[] = {
   {match_AMDGPUmulhi_i24, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_AMDGPUmulhi_i24
   {match_AMDGPUmul_u24, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_AMDGPUmul_u24
   {match_AMDGPUmulhi_u24, nullptr, 2, false, false, false, Traits::derived, true, false},  // op_AMDGPUmulhi_u24
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_AMDGPUffbh_u32
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_AMDGPUffbh_i32
-  {nullptr, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_AMDGPUffbl_b32
-  {nullptr, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_AMDGPUbfm
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_AMDGPUffbh_u32
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_AMDGPUffbh_i32
+  {no_tree, nullptr, 1, false, false, false, Traits::derived, false, false},  // op_AMDGPUffbl_b32
+  {no_tree, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_AMDGPUbfm
   {match_build_pair, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_build_pair
   {match_poison, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_poison
   {match_uaddo, nullptr, 2, false, false, false, Traits::derived, false, false},  // op_uaddo
@@ -1118,20 +1128,20 @@ const Traits opcode_traits[] = {
   {match_int_amdgcn_swmmac_i32_16x16x32_iu4, nullptr, 7, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_i32_16x16x32_iu4
   {match_int_amdgcn_swmmac_i32_16x16x32_iu8, nullptr, 7, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_i32_16x16x32_iu8
   {match_int_amdgcn_swmmac_i32_16x16x64_iu4, nullptr, 7, false, false, false, Traits::always, false, false},  // op_int_amdgcn_swmmac_i32_16x16x64_iu4
-  {nullptr, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_ISD_TargetConstantFP
+  {no_tree, nullptr, 0, false, false, false, Traits::derived, false, false},  // op_ISD_TargetConstantFP
 };
 
 const std::uint32_t plain_operands[] = {
-  0,  // op_none
-  UINT32_MAX,  // op_arg
-  UINT32_MAX,  // op_timm
-  0,  // op_imm
-  0,  // op_fpimm
-  0,  // op_cond
-  0,  // op_vt
-  UINT32_MAX,  // op_assertzext
-  UINT32_MAX,  // op_assertsext
-  0,  // op_undef
+  1,  // op_none
+  never_plain,  // op_arg
+  never_plain,  // op_timm
+  plain_constant,  // op_imm
+  plain_constant,  // op_fpimm
+  1,  // op_cond
+  1,  // op_vt
+  never_plain,  // op_assertzext
+  never_plain,  // op_assertsext
+  1,  // op_undef
   2,  // op_add
   2,  // op_mul
   2,  // op_and
@@ -1166,10 +1176,10 @@ const std::uint32_t plain_operands[] = {
   2,  // op_umullohi
   2,  // op_sdivrem
   2,  // op_udivrem
-  UINT32_MAX,  // op_addc
-  UINT32_MAX,  // op_adde
-  UINT32_MAX,  // op_subc
-  UINT32_MAX,  // op_sube
+  never_plain,  // op_addc
+  never_plain,  // op_adde
+  never_plain,  // op_subc
+  never_plain,  // op_sube
   3,  // op_smulfix
   3,  // op_umulfix
   3,  // op_smulfixsat
@@ -1212,7 +1222,7 @@ const std::uint32_t plain_operands[] = {
   1,  // op_scalar_to_vector
   1,  // op_splat_vector
   1,  // op_freeze
-  0,  // op_build_vector
+  1,  // op_build_vector
   1,  // op_vector_reverse
   2,  // op_extractelt
   3,  // op_insertelt
@@ -1231,150 +1241,150 @@ const std::uint32_t plain_operands[] = {
   1,  // op_fabs
   2,  // op_fcopysign
   2,  // op_fadd
-  UINT32_MAX,  // op_strict_fadd
+  never_plain,  // op_strict_fadd
   2,  // op_fmul
-  UINT32_MAX,  // op_strict_fmul
+  never_plain,  // op_strict_fmul
   3,  // op_fma
-  UINT32_MAX,  // op_strict_fma
+  never_plain,  // op_strict_fma
   3,  // op_fmad
   2,  // op_fldexp
-  UINT32_MAX,  // op_strict_fldexp
+  never_plain,  // op_strict_fldexp
   1,  // op_fcanonicalize
   1,  // op_fexp10
   2,  // op_fsub
-  UINT32_MAX,  // op_strict_fsub
+  never_plain,  // op_strict_fsub
   2,  // op_fdiv
-  UINT32_MAX,  // op_strict_fdiv
+  never_plain,  // op_strict_fdiv
   2,  // op_frem
-  UINT32_MAX,  // op_strict_frem
+  never_plain,  // op_strict_frem
   2,  // op_fpow
-  UINT32_MAX,  // op_strict_fpow
+  never_plain,  // op_strict_fpow
   2,  // op_fatan2
-  UINT32_MAX,  // op_strict_fatan2
+  never_plain,  // op_strict_fatan2
   1,  // op_fsqrt
-  UINT32_MAX,  // op_strict_fsqrt
+  never_plain,  // op_strict_fsqrt
   1,  // op_fexp2
-  UINT32_MAX,  // op_strict_fexp2
+  never_plain,  // op_strict_fexp2
   1,  // op_flog2
-  UINT32_MAX,  // op_strict_flog2
+  never_plain,  // op_strict_flog2
   1,  // op_fsin
-  UINT32_MAX,  // op_strict_fsin
+  never_plain,  // op_strict_fsin
   1,  // op_fcos
-  UINT32_MAX,  // op_strict_fcos
+  never_plain,  // op_strict_fcos
   1,  // op_ftan
-  UINT32_MAX,  // op_strict_ftan
+  never_plain,  // op_strict_ftan
   1,  // op_fasin
-  UINT32_MAX,  // op_strict_fasin
+  never_plain,  // op_strict_fasin
   1,  // op_facos
-  UINT32_MAX,  // op_strict_facos
+  never_plain,  // op_strict_facos
   1,  // op_fatan
-  UINT32_MAX,  // op_strict_fatan
+  never_plain,  // op_strict_fatan
   1,  // op_fsinh
-  UINT32_MAX,  // op_strict_fsinh
+  never_plain,  // op_strict_fsinh
   1,  // op_fcosh
-  UINT32_MAX,  // op_strict_fcosh
+  never_plain,  // op_strict_fcosh
   1,  // op_ftanh
-  UINT32_MAX,  // op_strict_ftanh
+  never_plain,  // op_strict_ftanh
   1,  // op_ffloor
-  UINT32_MAX,  // op_strict_ffloor
+  never_plain,  // op_strict_ffloor
   1,  // op_fceil
-  UINT32_MAX,  // op_strict_fceil
+  never_plain,  // op_strict_fceil
   1,  // op_ftrunc
-  UINT32_MAX,  // op_strict_ftrunc
+  never_plain,  // op_strict_ftrunc
   1,  // op_frint
-  UINT32_MAX,  // op_strict_frint
+  never_plain,  // op_strict_frint
   1,  // op_fnearbyint
-  UINT32_MAX,  // op_strict_fnearbyint
+  never_plain,  // op_strict_fnearbyint
   1,  // op_fround
-  UINT32_MAX,  // op_strict_fround
+  never_plain,  // op_strict_fround
   1,  // op_froundeven
-  UINT32_MAX,  // op_strict_froundeven
+  never_plain,  // op_strict_froundeven
   2,  // op_fminnum
-  UINT32_MAX,  // op_strict_fminnum
+  never_plain,  // op_strict_fminnum
   2,  // op_fminimum
-  UINT32_MAX,  // op_strict_fminimum
+  never_plain,  // op_strict_fminimum
   2,  // op_fminimumnum
   2,  // op_fminnum_ieee
   2,  // op_fmaxnum
-  UINT32_MAX,  // op_strict_fmaxnum
+  never_plain,  // op_strict_fmaxnum
   2,  // op_fmaximum
-  UINT32_MAX,  // op_strict_fmaximum
+  never_plain,  // op_strict_fmaximum
   2,  // op_fmaximumnum
   2,  // op_fmaxnum_ieee
   1,  // op_fpround
-  UINT32_MAX,  // op_strict_fpround
+  never_plain,  // op_strict_fpround
   1,  // op_fpextend
-  UINT32_MAX,  // op_strict_fpextend
+  never_plain,  // op_strict_fpextend
   2,  // op_fptrunc_round
   1,  // op_sint_to_fp
-  UINT32_MAX,  // op_strict_sint_to_fp
+  never_plain,  // op_strict_sint_to_fp
   1,  // op_fp_to_sint
-  UINT32_MAX,  // op_strict_fp_to_sint
+  never_plain,  // op_strict_fp_to_sint
   2,  // op_fp_to_sint_sat
   1,  // op_uint_to_fp
-  UINT32_MAX,  // op_strict_uint_to_fp
+  never_plain,  // op_strict_uint_to_fp
   1,  // op_fp_to_uint
-  UINT32_MAX,  // op_strict_fp_to_uint
+  never_plain,  // op_strict_fp_to_uint
   2,  // op_fp_to_uint_sat
   1,  // op_f16_to_fp
-  UINT32_MAX,  // op_strict_f16_to_fp
+  never_plain,  // op_strict_f16_to_fp
   1,  // op_fp_to_f16
-  UINT32_MAX,  // op_strict_fp_to_f16
+  never_plain,  // op_strict_fp_to_f16
   1,  // op_bf16_to_fp
-  UINT32_MAX,  // op_strict_bf16_to_fp
+  never_plain,  // op_strict_bf16_to_fp
   1,  // op_fp_to_bf16
-  UINT32_MAX,  // op_strict_fp_to_bf16
+  never_plain,  // op_strict_fp_to_bf16
   2,  // op_is_fpclass
-  UINT32_MAX,  // op_strict_fsetcc
-  UINT32_MAX,  // op_strict_fsetccs
-  UINT32_MAX,  // op_ld
-  UINT32_MAX,  // op_st
-  UINT32_MAX,  // op_atomic_fence
-  UINT32_MAX,  // op_atomic_load
-  UINT32_MAX,  // op_atomic_store
-  UINT32_MAX,  // op_atomic_swap
-  UINT32_MAX,  // op_atomic_load_add
-  UINT32_MAX,  // op_atomic_load_sub
-  UINT32_MAX,  // op_atomic_load_and
-  UINT32_MAX,  // op_atomic_load_clr
-  UINT32_MAX,  // op_atomic_load_or
-  UINT32_MAX,  // op_atomic_load_xor
-  UINT32_MAX,  // op_atomic_load_nand
-  UINT32_MAX,  // op_atomic_load_min
-  UINT32_MAX,  // op_atomic_load_max
-  UINT32_MAX,  // op_atomic_load_umin
-  UINT32_MAX,  // op_atomic_load_umax
-  UINT32_MAX,  // op_atomic_load_uinc_wrap
-  UINT32_MAX,  // op_atomic_load_udec_wrap
-  UINT32_MAX,  // op_atomic_load_usub_cond
-  UINT32_MAX,  // op_atomic_load_usub_sat
-  UINT32_MAX,  // op_atomic_load_fadd
-  UINT32_MAX,  // op_atomic_load_fsub
-  UINT32_MAX,  // op_atomic_load_fmin
-  UINT32_MAX,  // op_atomic_load_fmax
-  UINT32_MAX,  // op_atomic_load_fminimum
-  UINT32_MAX,  // op_atomic_load_fmaximum
-  UINT32_MAX,  // op_atomic_cmp_swap
-  UINT32_MAX,  // op_bb
-  UINT32_MAX,  // op_br
-  UINT32_MAX,  // op_brcond
-  UINT32_MAX,  // op_brind
-  UINT32_MAX,  // op_brcc
-  0,  // op_globaladdr
-  UINT32_MAX,  // op_tglobaladdr
-  0,  // op_globaltlsaddr
-  UINT32_MAX,  // op_tglobaltlsaddr
-  0,  // op_externalsym
-  UINT32_MAX,  // op_texternalsym
-  0,  // op_blockaddress
-  UINT32_MAX,  // op_tblockaddress
-  0,  // op_constpool
-  UINT32_MAX,  // op_tconstpool
-  0,  // op_jumptable
-  UINT32_MAX,  // op_tjumptable
-  0,  // op_frameindex
-  UINT32_MAX,  // op_tframeindex
-  UINT32_MAX,  // op_mcsym
+  never_plain,  // op_strict_fsetcc
+  never_plain,  // op_strict_fsetccs
+  never_plain,  // op_ld
+  never_plain,  // op_st
+  never_plain,  // op_atomic_fence
+  never_plain,  // op_atomic_load
+  never_plain,  // op_atomic_store
+  never_plain,  // op_atomic_swap
+  never_plain,  // op_atomic_load_add
+  never_plain,  // op_atomic_load_sub
+  never_plain,  // op_atomic_load_and
+  never_plain,  // op_atomic_load_clr
+  never_plain,  // op_atomic_load_or
+  never_plain,  // op_atomic_load_xor
+  never_plain,  // op_atomic_load_nand
+  never_plain,  // op_atomic_load_min
+  never_plain,  // op_atomic_load_max
+  never_plain,  // op_atomic_load_umin
+  never_plain,  // op_atomic_load_umax
+  never_plain,  // op_atomic_load_uinc_wrap
+  never_plain,  // op_atomic_load_udec_wrap
+  never_plain,  // op_atomic_load_usub_cond
+  never_plain,  // op_atomic_load_usub_sat
+  never_plain,  // op_atomic_load_fadd
+  never_plain,  // op_atomic_load_fsub
+  never_plain,  // op_atomic_load_fmin
+  never_plain,  // op_atomic_load_fmax
+  never_plain,  // op_atomic_load_fminimum
+  never_plain,  // op_atomic_load_fmaximum
+  never_plain,  // op_atomic_cmp_swap
+  never_plain,  // op_bb
+  never_plain,  // op_br
+  never_plain,  // op_brcond
+  never_plain,  // op_brind
+  never_plain,  // op_brcc
+  1,  // op_globaladdr
+  never_plain,  // op_tglobaladdr
+  1,  // op_globaltlsaddr
+  never_plain,  // op_tglobaltlsaddr
+  1,  // op_externalsym
+  never_plain,  // op_texternalsym
+  1,  // op_blockaddress
+  never_plain,  // op_tblockaddress
+  1,  // op_constpool
+  never_plain,  // op_tconstpool
+  1,  // op_jumptable
+  never_plain,  // op_tjumptable
+  1,  // op_frameindex
+  never_plain,  // op_tframeindex
+  never_plain,  // op_mcsym
   3,  // op_AMDGPUsmed3
   3,  // op_AMDGPUumed3
   3,  // op_AMDGPUsmin3
@@ -1396,7 +1406,7 @@ const std::uint32_t plain_operands[] = {
   1,  // op_AMDGPUffbl_b32
   2,  // op_AMDGPUbfm
   2,  // op_build_pair
-  0,  // op_poison
+  1,  // op_poison
   2,  // op_uaddo
   3,  // op_uaddo_carry
   2,  // op_usubo
@@ -1415,106 +1425,106 @@ const std::uint32_t plain_operands[] = {
   1,  // op_flog
   1,  // op_flog10
   1,  // op_ffrexp
-  UINT32_MAX,  // op_SIload_d16_lo
-  UINT32_MAX,  // op_SIload_d16_lo_u8
-  UINT32_MAX,  // op_SIload_d16_lo_i8
-  UINT32_MAX,  // op_SIload_d16_hi
-  UINT32_MAX,  // op_SIload_d16_hi_u8
-  UINT32_MAX,  // op_SIload_d16_hi_i8
-  UINT32_MAX,  // op_AMDGPUatomic_cmp_swap
-  UINT32_MAX,  // op_int_amdgcn_s_barrier
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_load
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_store
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_add
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_and
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_cmpswap
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_dec
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_fadd
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_fmax
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_fmin
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_inc
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_or
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_smax
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_smin
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_sub
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_swap
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_umax
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_umin
-  UINT32_MAX,  // op_int_amdgcn_raw_buffer_atomic_xor
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_load
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_store
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_add
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_and
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_cmpswap
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_dec
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_fadd
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_fmax
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_fmin
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_inc
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_or
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_smax
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_smin
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_sub
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_swap
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_umax
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_umin
-  UINT32_MAX,  // op_int_amdgcn_struct_buffer_atomic_xor
-  UINT32_MAX,  // op_int_amdgcn_lds_direct_load
-  UINT32_MAX,  // op_int_amdgcn_lds_param_load
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_add_1d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_and_1d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_cmpswap_1d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_dec_1d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_inc_1d
-  UINT32_MAX,  // op_int_amdgcn_image_load_1d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_or_1d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_smax_1d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_smin_1d
-  UINT32_MAX,  // op_int_amdgcn_image_store_1d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_sub_1d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_swap_1d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_umax_1d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_umin_1d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_xor_1d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_add_2d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_and_2d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_cmpswap_2d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_dec_2d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_inc_2d
-  UINT32_MAX,  // op_int_amdgcn_image_load_2d
-  UINT32_MAX,  // op_int_amdgcn_image_load_mip_2d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_or_2d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_smax_2d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_smin_2d
-  UINT32_MAX,  // op_int_amdgcn_image_store_2d
-  UINT32_MAX,  // op_int_amdgcn_image_store_mip_2d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_sub_2d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_swap_2d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_umax_2d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_umin_2d
-  UINT32_MAX,  // op_int_amdgcn_image_atomic_xor_2d
-  UINT32_MAX,  // op_int_amdgcn_image_load_2darray
-  UINT32_MAX,  // op_int_amdgcn_image_store_2darray
-  UINT32_MAX,  // op_int_amdgcn_image_load_3d
-  UINT32_MAX,  // op_int_amdgcn_image_store_3d
-  UINT32_MAX,  // op_int_amdgcn_workitem_id_x
-  UINT32_MAX,  // op_int_amdgcn_workitem_id_y
-  UINT32_MAX,  // op_int_amdgcn_workitem_id_z
-  UINT32_MAX,  // op_int_amdgcn_ds_bpermute
-  UINT32_MAX,  // op_int_amdgcn_ds_swizzle
-  UINT32_MAX,  // op_int_amdgcn_ds_permute
-  UINT32_MAX,  // op_int_amdgcn_swmmac_bf16_16x16x32_bf16
-  UINT32_MAX,  // op_int_amdgcn_swmmac_f16_16x16x32_f16
-  UINT32_MAX,  // op_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8
-  UINT32_MAX,  // op_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8
-  UINT32_MAX,  // op_int_amdgcn_swmmac_f32_16x16x32_bf16
-  UINT32_MAX,  // op_int_amdgcn_swmmac_f32_16x16x32_f16
-  UINT32_MAX,  // op_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8
-  UINT32_MAX,  // op_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8
-  UINT32_MAX,  // op_int_amdgcn_swmmac_i32_16x16x32_iu4
-  UINT32_MAX,  // op_int_amdgcn_swmmac_i32_16x16x32_iu8
-  UINT32_MAX,  // op_int_amdgcn_swmmac_i32_16x16x64_iu4
-  0,  // op_ISD_TargetConstantFP
+  never_plain,  // op_SIload_d16_lo
+  never_plain,  // op_SIload_d16_lo_u8
+  never_plain,  // op_SIload_d16_lo_i8
+  never_plain,  // op_SIload_d16_hi
+  never_plain,  // op_SIload_d16_hi_u8
+  never_plain,  // op_SIload_d16_hi_i8
+  never_plain,  // op_AMDGPUatomic_cmp_swap
+  never_plain,  // op_int_amdgcn_s_barrier
+  never_plain,  // op_int_amdgcn_raw_buffer_load
+  never_plain,  // op_int_amdgcn_raw_buffer_store
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_add
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_and
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_cmpswap
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_dec
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_fadd
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_fmax
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_fmin
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_inc
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_or
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_smax
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_smin
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_sub
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_swap
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_umax
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_umin
+  never_plain,  // op_int_amdgcn_raw_buffer_atomic_xor
+  never_plain,  // op_int_amdgcn_struct_buffer_load
+  never_plain,  // op_int_amdgcn_struct_buffer_store
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_add
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_and
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_cmpswap
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_dec
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_fadd
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_fmax
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_fmin
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_inc
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_or
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_smax
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_smin
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_sub
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_swap
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_umax
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_umin
+  never_plain,  // op_int_amdgcn_struct_buffer_atomic_xor
+  never_plain,  // op_int_amdgcn_lds_direct_load
+  never_plain,  // op_int_amdgcn_lds_param_load
+  never_plain,  // op_int_amdgcn_image_atomic_add_1d
+  never_plain,  // op_int_amdgcn_image_atomic_and_1d
+  never_plain,  // op_int_amdgcn_image_atomic_cmpswap_1d
+  never_plain,  // op_int_amdgcn_image_atomic_dec_1d
+  never_plain,  // op_int_amdgcn_image_atomic_inc_1d
+  never_plain,  // op_int_amdgcn_image_load_1d
+  never_plain,  // op_int_amdgcn_image_atomic_or_1d
+  never_plain,  // op_int_amdgcn_image_atomic_smax_1d
+  never_plain,  // op_int_amdgcn_image_atomic_smin_1d
+  never_plain,  // op_int_amdgcn_image_store_1d
+  never_plain,  // op_int_amdgcn_image_atomic_sub_1d
+  never_plain,  // op_int_amdgcn_image_atomic_swap_1d
+  never_plain,  // op_int_amdgcn_image_atomic_umax_1d
+  never_plain,  // op_int_amdgcn_image_atomic_umin_1d
+  never_plain,  // op_int_amdgcn_image_atomic_xor_1d
+  never_plain,  // op_int_amdgcn_image_atomic_add_2d
+  never_plain,  // op_int_amdgcn_image_atomic_and_2d
+  never_plain,  // op_int_amdgcn_image_atomic_cmpswap_2d
+  never_plain,  // op_int_amdgcn_image_atomic_dec_2d
+  never_plain,  // op_int_amdgcn_image_atomic_inc_2d
+  never_plain,  // op_int_amdgcn_image_load_2d
+  never_plain,  // op_int_amdgcn_image_load_mip_2d
+  never_plain,  // op_int_amdgcn_image_atomic_or_2d
+  never_plain,  // op_int_amdgcn_image_atomic_smax_2d
+  never_plain,  // op_int_amdgcn_image_atomic_smin_2d
+  never_plain,  // op_int_amdgcn_image_store_2d
+  never_plain,  // op_int_amdgcn_image_store_mip_2d
+  never_plain,  // op_int_amdgcn_image_atomic_sub_2d
+  never_plain,  // op_int_amdgcn_image_atomic_swap_2d
+  never_plain,  // op_int_amdgcn_image_atomic_umax_2d
+  never_plain,  // op_int_amdgcn_image_atomic_umin_2d
+  never_plain,  // op_int_amdgcn_image_atomic_xor_2d
+  never_plain,  // op_int_amdgcn_image_load_2darray
+  never_plain,  // op_int_amdgcn_image_store_2darray
+  never_plain,  // op_int_amdgcn_image_load_3d
+  never_plain,  // op_int_amdgcn_image_store_3d
+  never_plain,  // op_int_amdgcn_workitem_id_x
+  never_plain,  // op_int_amdgcn_workitem_id_y
+  never_plain,  // op_int_amdgcn_workitem_id_z
+  never_plain,  // op_int_amdgcn_ds_bpermute
+  never_plain,  // op_int_amdgcn_ds_swizzle
+  never_plain,  // op_int_amdgcn_ds_permute
+  never_plain,  // op_int_amdgcn_swmmac_bf16_16x16x32_bf16
+  never_plain,  // op_int_amdgcn_swmmac_f16_16x16x32_f16
+  never_plain,  // op_int_amdgcn_swmmac_f32_16x16x32_bf8_bf8
+  never_plain,  // op_int_amdgcn_swmmac_f32_16x16x32_bf8_fp8
+  never_plain,  // op_int_amdgcn_swmmac_f32_16x16x32_bf16
+  never_plain,  // op_int_amdgcn_swmmac_f32_16x16x32_f16
+  never_plain,  // op_int_amdgcn_swmmac_f32_16x16x32_fp8_bf8
+  never_plain,  // op_int_amdgcn_swmmac_f32_16x16x32_fp8_fp8
+  never_plain,  // op_int_amdgcn_swmmac_i32_16x16x32_iu4
+  never_plain,  // op_int_amdgcn_swmmac_i32_16x16x32_iu8
+  never_plain,  // op_int_amdgcn_swmmac_i32_16x16x64_iu4
+  1,  // op_ISD_TargetConstantFP
 };
 
 const std::array<bool (*)(const Selector&), 3> predicate_tests = {
@@ -1523,438 +1533,446 @@ const std::array<bool (*)(const Selector&), 3> predicate_tests = {
   guard_QuietsNaNs,
 };
 
-Operand (*const actions[])(Emitter&, Node* const*, Inst) = {
+Operand (*const actions[])(Emitter&, Operand* const*, Inst) = {
   emit_0_operands_773e,
+  emit_0_operands_no_def_773e,
   emit_10_operands_241e,
   emit_10_operands_25a8,
   emit_10_operands_265b,
-  emit_10_operands_980f,
   emit_10_operands_fc46,
-  emit_11_operands_0487,
-  emit_11_operands_0503,
-  emit_11_operands_070b,
+  emit_10_operands_no_def_241e,
+  emit_10_operands_no_def_265b,
+  emit_10_operands_no_def_980f,
+  emit_10_operands_no_def_fc46,
   emit_11_operands_1629,
-  emit_11_operands_17f2,
   emit_11_operands_33d1,
   emit_11_operands_44f6,
   emit_11_operands_81f5,
-  emit_11_operands_c6ac,
   emit_11_operands_fd12,
-  emit_12_operands_8255,
-  emit_12_operands_c178,
-  emit_12_operands_d1ea,
-  emit_12_operands_f295,
-  emit_17_operands_08ae,
-  emit_17_operands_4a67,
+  emit_11_operands_no_def_0487,
+  emit_11_operands_no_def_81f5,
+  emit_11_operands_no_def_fd12,
+  emit_11_operands_simple_0503,
+  emit_11_operands_simple_070b,
+  emit_11_operands_simple_17f2,
+  emit_11_operands_simple_c6ac,
+  emit_12_operands_no_def_8255,
+  emit_12_operands_no_def_c178,
+  emit_12_operands_no_def_d1ea,
+  emit_12_operands_no_def_f295,
+  emit_17_operands_simple_08ae,
+  emit_17_operands_simple_4a67,
   emit_1_operands_231c,
   emit_1_operands_26a7,
   emit_1_operands_26ed,
   emit_1_operands_2d0f,
   emit_1_operands_ca51,
-  emit_2_operands_0578,
+  emit_1_operands_move_ca51,
   emit_2_operands_0750,
-  emit_2_operands_1097,
   emit_2_operands_1432,
   emit_2_operands_1b53,
-  emit_2_operands_222a,
   emit_2_operands_2282,
   emit_2_operands_36bc,
   emit_2_operands_3d3b,
   emit_2_operands_4004,
-  emit_2_operands_4847,
-  emit_2_operands_48ce,
-  emit_2_operands_5103,
-  emit_2_operands_5da8,
-  emit_2_operands_6f15,
-  emit_2_operands_888e,
-  emit_2_operands_8ae9,
-  emit_2_operands_9011,
-  emit_2_operands_9f06,
   emit_2_operands_a033,
-  emit_2_operands_adbb,
   emit_2_operands_b4e2,
-  emit_2_operands_b854,
   emit_2_operands_bbfb,
-  emit_2_operands_c045,
-  emit_2_operands_c7d6,
-  emit_2_operands_d239,
-  emit_2_operands_dd2e,
-  emit_2_operands_e084,
   emit_2_operands_e809,
   emit_2_operands_f1e8,
-  emit_2_operands_f56b,
   emit_2_operands_fa0b,
-  emit_33_operands_4183,
-  emit_33_operands_e0b7,
-  emit_3_operands_053d,
-  emit_3_operands_0615,
-  emit_3_operands_1239,
-  emit_3_operands_198d,
-  emit_3_operands_1be9,
-  emit_3_operands_1d10,
-  emit_3_operands_3418,
-  emit_3_operands_367c,
-  emit_3_operands_36ae,
-  emit_3_operands_3fac,
-  emit_3_operands_44e6,
-  emit_3_operands_4682,
-  emit_3_operands_656c,
-  emit_3_operands_6973,
-  emit_3_operands_6b17,
-  emit_3_operands_6d28,
-  emit_3_operands_889a,
-  emit_3_operands_8aeb,
+  emit_2_operands_no_def_1432,
+  emit_2_operands_simple_0578,
+  emit_2_operands_simple_1097,
+  emit_2_operands_simple_222a,
+  emit_2_operands_simple_4847,
+  emit_2_operands_simple_48ce,
+  emit_2_operands_simple_5da8,
+  emit_2_operands_simple_6f15,
+  emit_2_operands_simple_888e,
+  emit_2_operands_simple_8ae9,
+  emit_2_operands_simple_9011,
+  emit_2_operands_simple_9f06,
+  emit_2_operands_simple_adbb,
+  emit_2_operands_simple_b854,
+  emit_2_operands_simple_c7d6,
+  emit_2_operands_simple_d239,
+  emit_2_operands_simple_dd2e,
+  emit_2_operands_simple_e084,
+  emit_2_operands_simple_f56b,
+  emit_33_operands_simple_4183,
+  emit_33_operands_simple_e0b7,
   emit_3_operands_90b8,
-  emit_3_operands_9117,
-  emit_3_operands_957c,
-  emit_3_operands_a77e,
   emit_3_operands_a7e8,
   emit_3_operands_a8f9,
   emit_3_operands_b669,
-  emit_3_operands_c98a,
   emit_3_operands_cd34,
-  emit_3_operands_d5e4,
-  emit_3_operands_d780,
-  emit_3_operands_ea7b,
-  emit_3_operands_ea8c,
-  emit_3_operands_f871,
-  emit_3_operands_fa15,
+  emit_3_operands_simple_1239,
+  emit_3_operands_simple_198d,
+  emit_3_operands_simple_1be9,
+  emit_3_operands_simple_3418,
+  emit_3_operands_simple_367c,
+  emit_3_operands_simple_36ae,
+  emit_3_operands_simple_3fac,
+  emit_3_operands_simple_44e6,
+  emit_3_operands_simple_4682,
+  emit_3_operands_simple_6973,
+  emit_3_operands_simple_6b17,
+  emit_3_operands_simple_8aeb,
+  emit_3_operands_simple_957c,
+  emit_3_operands_simple_a77e,
+  emit_3_operands_simple_d5e4,
+  emit_3_operands_simple_d780,
+  emit_3_operands_simple_f871,
+  emit_3_operands_simple_fa15,
   emit_4_operands_0da9,
   emit_4_operands_1b1a,
   emit_4_operands_4a4c,
   emit_4_operands_71c6,
   emit_4_operands_ae14,
   emit_4_operands_ea41,
-  emit_5_operands_0a05,
-  emit_5_operands_133a,
+  emit_4_operands_no_def_4a4c,
+  emit_4_operands_no_def_ae14,
   emit_5_operands_1524,
-  emit_5_operands_159f,
-  emit_5_operands_3b09,
-  emit_5_operands_4c33,
-  emit_5_operands_5174,
-  emit_5_operands_5228,
-  emit_5_operands_8c18,
-  emit_5_operands_9d54,
-  emit_5_operands_a28e,
-  emit_5_operands_a5fc,
-  emit_5_operands_bf09,
-  emit_5_operands_cbba,
   emit_5_operands_cbcc,
   emit_5_operands_cdff,
   emit_5_operands_d015,
-  emit_5_operands_d6a5,
-  emit_5_operands_ec64,
-  emit_6_operands_10b3,
-  emit_6_operands_5068,
-  emit_6_operands_5184,
-  emit_6_operands_8cdb,
+  emit_5_operands_no_def_1524,
+  emit_5_operands_no_def_cbcc,
+  emit_5_operands_no_def_cdff,
+  emit_5_operands_simple_0a05,
+  emit_5_operands_simple_3b09,
+  emit_5_operands_simple_4c33,
+  emit_5_operands_simple_5174,
+  emit_5_operands_simple_5228,
+  emit_5_operands_simple_9d54,
+  emit_5_operands_simple_a28e,
+  emit_5_operands_simple_a5fc,
+  emit_5_operands_simple_cbba,
+  emit_5_operands_simple_d6a5,
   emit_6_operands_9a62,
-  emit_6_operands_9f68,
-  emit_6_operands_afe4,
-  emit_6_operands_d05e,
-  emit_6_operands_d53f,
-  emit_6_operands_dcaf,
-  emit_7_operands_37da,
-  emit_7_operands_4d6b,
-  emit_7_operands_6b75,
-  emit_7_operands_f4d4,
-  emit_8_operands_008b,
-  emit_8_operands_2501,
-  emit_8_operands_43a5,
-  emit_8_operands_c94e,
-  emit_8_operands_d32d,
-  emit_9_operands_1e9c,
-  emit_9_operands_21c1,
-  emit_9_operands_2527,
-  emit_9_operands_2b5e,
-  emit_9_operands_402c,
-  emit_9_operands_41a6,
+  emit_6_operands_no_def_9a62,
+  emit_6_operands_simple_10b3,
+  emit_6_operands_simple_5068,
+  emit_6_operands_simple_5184,
+  emit_6_operands_simple_8cdb,
+  emit_6_operands_simple_9f68,
+  emit_6_operands_simple_afe4,
+  emit_6_operands_simple_d05e,
+  emit_6_operands_simple_dcaf,
+  emit_7_operands_no_def_6b75,
+  emit_7_operands_simple_37da,
+  emit_7_operands_simple_4d6b,
+  emit_7_operands_simple_f4d4,
+  emit_8_operands_simple_008b,
+  emit_8_operands_simple_2501,
+  emit_8_operands_simple_d32d,
   emit_9_operands_47f9,
-  emit_9_operands_4ae9,
   emit_9_operands_647a,
   emit_9_operands_6c91,
-  emit_9_operands_9e17,
   emit_9_operands_b4d4,
-  emit_9_operands_cd78,
-  emit_9_operands_d7ae,
-  emit_9_operands_ecc3,
-  emit_9_operands_f449,
-  emit_9_operands_fa99,
-  emit_EXTRACT_SUBREG_4c21,
-  emit_EXTRACT_SUBREG_5c22,
+  emit_9_operands_no_def_647a,
+  emit_9_operands_no_def_b4d4,
+  emit_9_operands_simple_1e9c,
+  emit_9_operands_simple_21c1,
+  emit_9_operands_simple_2527,
+  emit_9_operands_simple_2b5e,
+  emit_9_operands_simple_402c,
+  emit_9_operands_simple_41a6,
+  emit_9_operands_simple_4ae9,
+  emit_9_operands_simple_9e17,
+  emit_9_operands_simple_cd78,
+  emit_9_operands_simple_d7ae,
+  emit_9_operands_simple_ecc3,
+  emit_9_operands_simple_fa99,
   emit_EXTRACT_SUBREG_81a8,
-  emit_EXTRACT_SUBREG_S_AND_B32_8df9,
-  emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_2e45,
-  emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_8145,
-  emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_fdc9,
+  emit_EXTRACT_SUBREG_S_AND_B32_no_def_8df9,
+  emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_simple_8145,
+  emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_S_OR_B32_simple_fdc9,
+  emit_EXTRACT_SUBREG_S_MOV_B32_S_AND_B32_simple_2e45,
   emit_EXTRACT_SUBREG_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_a4c2,
-  emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_57d4,
-  emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_5cc0,
-  emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_3915,
-  emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_0884,
-  emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_4a39,
+  emit_EXTRACT_SUBREG_S_MOV_B32_S_OR_B32_simple_57d4,
+  emit_EXTRACT_SUBREG_S_MOV_B32_S_XOR_B32_simple_5cc0,
+  emit_EXTRACT_SUBREG_S_MOV_B32_V_AND_B32_e64_simple_3915,
+  emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_simple_0884,
+  emit_EXTRACT_SUBREG_S_MOV_B32_V_BFI_B32_e64_simple_4a39,
   emit_EXTRACT_SUBREG_S_MOV_B32_V_LSHLREV_B32_e64_V_BFI_B32_e64_8524,
   emit_EXTRACT_SUBREG_S_MOV_B32_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_dae6,
-  emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_801b,
-  emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_4f2b,
-  emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_647d,
-  emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_dae4,
-  emit_EXTRACT_SUBREG_V_AND_B32_e64_816b,
-  emit_EXTRACT_SUBREG_V_AND_B32_e64_f776,
+  emit_EXTRACT_SUBREG_S_MOV_B32_V_OR_B32_e64_simple_801b,
+  emit_EXTRACT_SUBREG_S_MOV_B32_V_XOR_B32_e64_simple_4f2b,
+  emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_simple_647d,
+  emit_EXTRACT_SUBREG_S_MUL_I32_S_MUL_HI_U32_S_ADD_I32_simple_dae4,
+  emit_EXTRACT_SUBREG_V_AND_B32_e64_simple_816b,
+  emit_EXTRACT_SUBREG_V_AND_B32_e64_simple_f776,
   emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_V_XOR_B32_e64_V_CMP_EQ_U32_2dd6,
-  emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_fc57,
-  emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_216e,
-  emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_2c53,
-  emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_d2b5,
-  emit_EXTRACT_SUBREG_V_BFI_B32_e64_767a,
-  emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_5dda,
-  emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_a741,
-  emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_3bec,
-  emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_c177,
-  emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_9ba8,
+  emit_EXTRACT_SUBREG_V_ASHRREV_I32_e64_simple_fc57,
+  emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_216e,
+  emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_2c53,
+  emit_EXTRACT_SUBREG_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_d2b5,
+  emit_EXTRACT_SUBREG_V_BFI_B32_e64_simple_767a,
+  emit_EXTRACT_SUBREG_V_CMP_GT_I64_e64_V_CNDMASK_B32_e64_simple_5dda,
+  emit_EXTRACT_SUBREG_V_CMP_GT_U64_e64_V_CNDMASK_B32_e64_simple_a741,
+  emit_EXTRACT_SUBREG_V_CMP_LT_I64_e64_V_CNDMASK_B32_e64_simple_3bec,
+  emit_EXTRACT_SUBREG_V_CMP_LT_U64_e64_V_CNDMASK_B32_e64_simple_c177,
+  emit_EXTRACT_SUBREG_V_CNDMASK_B32_e64_simple_9ba8,
   emit_EXTRACT_SUBREG_V_CVT_F64_I32_e32_V_LDEXP_F64_e64_V_CVT_F64_a411,
-  emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_b9cf,
+  emit_EXTRACT_SUBREG_V_CVT_F64_U32_e32_V_LDEXP_F64_e64_simple_b9cf,
   emit_EXTRACT_SUBREG_V_FFBH_I32_e32_V_ADD_U32_e64_V_XOR_B32_e64_V_963d,
   emit_EXTRACT_SUBREG_V_FFBH_U32_e32_V_MIN_U32_e64_V_SUB_U32_e64_V_8b16,
   emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD3_71e4,
   emit_EXTRACT_SUBREG_V_MAD_U64_U32_e64_V_MUL_LO_U32_e64_V_ADD_U32_9c4c,
   emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHLREV_B32_e64_REG_SEQUENCE_76d7,
   emit_EXTRACT_SUBREG_V_MIN_U32_e64_V_LSHL_OR_B32_e64_V_CVT_F32_4a9f,
-  emit_EXTRACT_SUBREG_V_NOT_B32_e32_3f50,
-  emit_EXTRACT_SUBREG_V_OR_B32_e64_9036,
-  emit_EXTRACT_SUBREG_V_XOR_B32_e64_6d5e,
-  emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_c35f,
-  emit_EXTRACT_SUBREG_c8f8,
-  emit_IMPLICIT_DEF_18b9,
-  emit_IMPLICIT_DEF_9cb0,
+  emit_EXTRACT_SUBREG_V_NOT_B32_e32_simple_3f50,
+  emit_EXTRACT_SUBREG_V_OR_B32_e64_simple_9036,
+  emit_EXTRACT_SUBREG_V_XOR_B32_e64_V_BFI_B32_e64_simple_c35f,
+  emit_EXTRACT_SUBREG_V_XOR_B32_e64_simple_6d5e,
+  emit_EXTRACT_SUBREG_no_def_5c22,
+  emit_EXTRACT_SUBREG_no_def_c8f8,
+  emit_EXTRACT_SUBREG_simple_4c21,
   emit_IMPLICIT_DEF_REG_SEQUENCE_706d,
-  emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_7d7e,
-  emit_IMPLICIT_DEF_cb08,
-  emit_REG_SEQUENCE_02f2,
+  emit_IMPLICIT_DEF_REG_SEQUENCE_V_MAD_U64_U32_e64_simple_7d7e,
+  emit_IMPLICIT_DEF_simple_18b9,
+  emit_IMPLICIT_DEF_simple_9cb0,
+  emit_IMPLICIT_DEF_simple_cb08,
   emit_REG_SEQUENCE_07a8,
-  emit_REG_SEQUENCE_0898,
   emit_REG_SEQUENCE_0f15,
   emit_REG_SEQUENCE_1a9e,
-  emit_REG_SEQUENCE_2416,
   emit_REG_SEQUENCE_2704,
   emit_REG_SEQUENCE_335e,
-  emit_REG_SEQUENCE_377e,
   emit_REG_SEQUENCE_4fa8,
   emit_REG_SEQUENCE_5738,
-  emit_REG_SEQUENCE_576b,
   emit_REG_SEQUENCE_5a14,
   emit_REG_SEQUENCE_5d0f,
   emit_REG_SEQUENCE_60d8,
   emit_REG_SEQUENCE_6b1e,
-  emit_REG_SEQUENCE_6c3b,
   emit_REG_SEQUENCE_6dc5,
-  emit_REG_SEQUENCE_75ac,
-  emit_REG_SEQUENCE_78c9,
-  emit_REG_SEQUENCE_84b6,
   emit_REG_SEQUENCE_8a95,
-  emit_REG_SEQUENCE_9515,
-  emit_REG_SEQUENCE_9a58,
-  emit_REG_SEQUENCE_9ee2,
-  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_b3d7,
-  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_92c5,
-  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_fc3c,
-  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_1b0c,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN_simple_b3d7,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN_simple_92c5,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN_simple_fc3c,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN_simple_1b0c,
   emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN_527f,
-  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_1ede,
-  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_7027,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN_simple_1ede,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN_simple_7027,
   emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN_2388,
-  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_8d15,
-  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_644d,
-  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_e864,
-  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_f254,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN_simple_8d15,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN_simple_644d,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN_simple_e864,
+  emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN_simple_f254,
   emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN_dda0,
   emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN_a58f,
   emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN_29a6,
   emit_REG_SEQUENCE_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN_ccc8,
-  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_0df0,
-  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_4143,
-  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_bfaf,
-  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_e23b,
-  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_a106,
-  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10_edb0,
-  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11_c1aa,
-  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12_23b1,
-  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a_5551,
-  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi_4841,
-  emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_9b72,
-  emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_b82c,
-  emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_7fe1,
-  emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_805f,
-  emit_REG_SEQUENCE_a198,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10_simple_0df0,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11_simple_4143,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12_simple_bfaf,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a_simple_e23b,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi_simple_a106,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10_simple_edb0,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11_simple_c1aa,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12_simple_23b1,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a_simple_5551,
+  emit_REG_SEQUENCE_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi_simple_4841,
+  emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_simple_9b72,
+  emit_REG_SEQUENCE_S_AND_B32_S_LSHL_B64_simple_b82c,
+  emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_simple_7fe1,
+  emit_REG_SEQUENCE_S_AND_B32_S_LSHR_B64_simple_805f,
   emit_REG_SEQUENCE_a3ab,
-  emit_REG_SEQUENCE_a92d,
   emit_REG_SEQUENCE_aeb6,
-  emit_REG_SEQUENCE_b560,
-  emit_REG_SEQUENCE_b706,
-  emit_REG_SEQUENCE_bb58,
   emit_REG_SEQUENCE_c54d,
-  emit_REG_SEQUENCE_c65f,
-  emit_REG_SEQUENCE_c76b,
-  emit_REG_SEQUENCE_c772,
-  emit_REG_SEQUENCE_d29d,
   emit_REG_SEQUENCE_d608,
-  emit_REG_SEQUENCE_de73,
   emit_REG_SEQUENCE_e8ba,
   emit_REG_SEQUENCE_ed6f,
-  emit_REG_SEQUENCE_ee63,
-  emit_REG_SEQUENCE_f289,
-  emit_REG_SEQUENCE_f55c,
-  emit_REG_SEQUENCE_f728,
-  emit_REG_SEQUENCE_f8b4,
-  emit_REG_SEQUENCE_f9f5,
+  emit_REG_SEQUENCE_no_def_02f2,
+  emit_REG_SEQUENCE_no_def_07a8,
+  emit_REG_SEQUENCE_no_def_0898,
+  emit_REG_SEQUENCE_no_def_2416,
+  emit_REG_SEQUENCE_no_def_377e,
+  emit_REG_SEQUENCE_no_def_5738,
+  emit_REG_SEQUENCE_no_def_576b,
+  emit_REG_SEQUENCE_no_def_5a14,
+  emit_REG_SEQUENCE_no_def_6c3b,
+  emit_REG_SEQUENCE_no_def_75ac,
+  emit_REG_SEQUENCE_no_def_78c9,
+  emit_REG_SEQUENCE_no_def_84b6,
+  emit_REG_SEQUENCE_no_def_8a95,
+  emit_REG_SEQUENCE_no_def_9515,
+  emit_REG_SEQUENCE_no_def_9a58,
+  emit_REG_SEQUENCE_no_def_9ee2,
+  emit_REG_SEQUENCE_no_def_a198,
+  emit_REG_SEQUENCE_no_def_a92d,
+  emit_REG_SEQUENCE_no_def_b560,
+  emit_REG_SEQUENCE_no_def_b706,
+  emit_REG_SEQUENCE_no_def_bb58,
+  emit_REG_SEQUENCE_no_def_c65f,
+  emit_REG_SEQUENCE_no_def_c76b,
+  emit_REG_SEQUENCE_no_def_c772,
+  emit_REG_SEQUENCE_no_def_d29d,
+  emit_REG_SEQUENCE_no_def_de73,
+  emit_REG_SEQUENCE_no_def_ed6f,
+  emit_REG_SEQUENCE_no_def_ee63,
+  emit_REG_SEQUENCE_no_def_f289,
+  emit_REG_SEQUENCE_no_def_f55c,
+  emit_REG_SEQUENCE_no_def_f728,
+  emit_REG_SEQUENCE_no_def_f8b4,
+  emit_REG_SEQUENCE_no_def_f9f5,
   emit_S_AND_B32_24a4,
-  emit_S_AND_B32_5e25,
   emit_S_AND_B32_S_ANDN2_B32_d87d,
   emit_S_AND_B32_S_PACK_LL_B32_B16_6d25,
+  emit_S_AND_B32_no_def_5e25,
   emit_S_AND_B64_S_ANDN2_B64_cd73,
-  emit_S_ASHR_I32_d64b,
-  emit_S_BCNT1_I32_B64_S_MOV_B32_7dd4,
+  emit_S_ASHR_I32_simple_d64b,
+  emit_S_BCNT1_I32_B64_S_MOV_B32_simple_7dd4,
   emit_S_FF1_I32_B32_0e65,
-  emit_S_FF1_I32_B64_S_MOV_B32_5d34,
+  emit_S_FF1_I32_B64_S_MOV_B32_simple_5d34,
   emit_S_FLBIT_I32_B32_a477,
-  emit_S_FLBIT_I32_B64_S_MOV_B32_8a15,
+  emit_S_FLBIT_I32_B64_S_MOV_B32_simple_8a15,
   emit_S_MOV_B32_14fe,
-  emit_S_MOV_B32_2f0f,
-  emit_S_MOV_B32_3d96,
-  emit_S_MOV_B32_4364,
-  emit_S_MOV_B32_53e2,
-  emit_S_MOV_B32_6027,
-  emit_S_MOV_B32_6380,
   emit_S_MOV_B32_6ceb,
-  emit_S_MOV_B32_6e51,
-  emit_S_MOV_B32_7518,
-  emit_S_MOV_B32_7951,
-  emit_S_MOV_B32_8621,
   emit_S_MOV_B32_88a7,
   emit_S_MOV_B32_8a61,
-  emit_S_MOV_B32_953f,
-  emit_S_MOV_B32_EXTRACT_SUBREG_78a3,
-  emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_861f,
+  emit_S_MOV_B32_EXTRACT_SUBREG_V_LSHRREV_B32_e64_simple_861f,
+  emit_S_MOV_B32_EXTRACT_SUBREG_simple_78a3,
   emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_9832,
   emit_S_MOV_B32_REG_SEQUENCE_V_TRUNC_F64_e32_V_LDEXP_F64_e64_V_e660,
   emit_S_MOV_B32_S_AND_B32_EXTRACT_SUBREG_d838,
   emit_S_MOV_B32_S_AND_B32_fcb0,
-  emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_e234,
-  emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_74b9,
-  emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_d4f7,
-  emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_8b11,
-  emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_83eb,
+  emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_I32_simple_e234,
+  emit_S_MOV_B32_S_MUL_I32_S_MUL_HI_U32_simple_74b9,
+  emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_e64_simple_d4f7,
+  emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F16_fake16_e64_simple_8b11,
+  emit_S_MOV_B32_V_BFI_B32_e64_V_ADD_F32_e64_simple_83eb,
   emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_4311,
   emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5593,
   emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_5a19,
   emit_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_V_LDEXP_F32_ee71,
-  emit_S_MOV_B32_V_LOG_F16_e64_0256,
-  emit_S_MOV_B32_V_LOG_F16_e64_4de2,
-  emit_S_MOV_B32_V_LOG_F16_fake16_e64_a786,
-  emit_S_MOV_B32_V_LOG_F16_fake16_e64_f1d5,
-  emit_S_MOV_B32_V_LSHLREV_B32_e64_f397,
-  emit_S_MOV_B32_V_LSHRREV_B32_e64_3ee4,
-  emit_S_MOV_B32_V_MED3_I32_e64_a870,
+  emit_S_MOV_B32_V_LOG_F16_e64_simple_0256,
+  emit_S_MOV_B32_V_LOG_F16_e64_simple_4de2,
+  emit_S_MOV_B32_V_LOG_F16_fake16_e64_simple_a786,
+  emit_S_MOV_B32_V_LOG_F16_fake16_e64_simple_f1d5,
+  emit_S_MOV_B32_V_LSHLREV_B32_e64_simple_f397,
+  emit_S_MOV_B32_V_LSHRREV_B32_e64_simple_3ee4,
+  emit_S_MOV_B32_V_MED3_I32_e64_simple_a870,
   emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_2387,
   emit_S_MOV_B32_V_MUL_F32_e64_V_MED3_F32_e64_V_RNDNE_F32_e32_V_d420,
   emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_9995,
   emit_S_MOV_B32_V_MUL_F32_e64_V_TRUNC_F32_e32_V_FMA_F32_e64_V_CVT_fa9f,
-  emit_S_MOV_B32_a04a,
-  emit_S_MOV_B32_a643,
-  emit_S_MOV_B32_af37,
-  emit_S_MOV_B32_b067,
   emit_S_MOV_B32_b54c,
-  emit_S_MOV_B32_bbb2,
-  emit_S_MOV_B32_bf83,
   emit_S_MOV_B32_c57a,
   emit_S_MOV_B32_cfd4,
   emit_S_MOV_B32_ec43,
   emit_S_MOV_B32_fb83,
-  emit_S_MOV_B32_fd69,
-  emit_S_MUL_I32_S_MUL_HI_I32_7014,
+  emit_S_MOV_B32_simple_14fe,
+  emit_S_MOV_B32_simple_2f0f,
+  emit_S_MOV_B32_simple_3d96,
+  emit_S_MOV_B32_simple_4364,
+  emit_S_MOV_B32_simple_53e2,
+  emit_S_MOV_B32_simple_6027,
+  emit_S_MOV_B32_simple_6380,
+  emit_S_MOV_B32_simple_6e51,
+  emit_S_MOV_B32_simple_7518,
+  emit_S_MOV_B32_simple_7951,
+  emit_S_MOV_B32_simple_8621,
+  emit_S_MOV_B32_simple_88a7,
+  emit_S_MOV_B32_simple_8a61,
+  emit_S_MOV_B32_simple_953f,
+  emit_S_MOV_B32_simple_a04a,
+  emit_S_MOV_B32_simple_a643,
+  emit_S_MOV_B32_simple_af37,
+  emit_S_MOV_B32_simple_b067,
+  emit_S_MOV_B32_simple_b54c,
+  emit_S_MOV_B32_simple_bbb2,
+  emit_S_MOV_B32_simple_bf83,
+  emit_S_MOV_B32_simple_c57a,
+  emit_S_MOV_B32_simple_ec43,
+  emit_S_MOV_B32_simple_fd69,
   emit_S_MUL_I32_S_MUL_HI_I32_REG_SEQUENCE_1db6,
-  emit_S_MUL_I32_S_MUL_HI_U32_8a1f,
+  emit_S_MUL_I32_S_MUL_HI_I32_simple_7014,
   emit_S_MUL_I32_S_MUL_HI_U32_REG_SEQUENCE_b579,
+  emit_S_MUL_I32_S_MUL_HI_U32_simple_8a1f,
   emit_S_SEXT_I32_I16_7a1e,
-  emit_V_AND_B32_e64_f76e,
-  emit_V_ASHRREV_I32_e64_fb6a,
-  emit_V_BFE_I32_e64_84e7,
-  emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_bf89,
-  emit_V_BFE_U32_e64_247a,
-  emit_V_BFE_U32_e64_V_MOV_B32_e32_b201,
-  emit_V_CNDMASK_B32_e64_4950,
-  emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_024c,
+  emit_V_AND_B32_e64_simple_f76e,
+  emit_V_ASHRREV_I32_e64_simple_fb6a,
+  emit_V_BFE_I32_e64_V_ASHRREV_I32_e64_simple_bf89,
+  emit_V_BFE_I32_e64_simple_84e7,
+  emit_V_BFE_U32_e64_V_MOV_B32_e32_simple_b201,
+  emit_V_BFE_U32_e64_simple_247a,
+  emit_V_CNDMASK_B32_e64_V_MOV_B32_e32_simple_024c,
+  emit_V_CNDMASK_B32_e64_simple_4950,
   emit_V_CVT_F32_F16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_e64_71d4,
-  emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_a473,
-  emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_149c,
-  emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_19b1,
+  emit_V_CVT_F32_F16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_simple_a473,
+  emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_149c,
+  emit_V_CVT_F32_F16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_19b1,
   emit_V_CVT_F32_F16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_F32_e64_1066,
-  emit_V_CVT_F32_F16_e64_c1e5,
+  emit_V_CVT_F32_F16_e64_simple_c1e5,
   emit_V_CVT_F32_F16_fake16_e64_V_CVT_I32_F32_e32_V_ASHRREV_I32_d4d3,
   emit_V_CVT_F32_F16_fake16_e64_V_CVT_U32_F32_e32_V_MOV_B32_e32_4a6b,
-  emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8301,
-  emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_8e2c,
+  emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_8301,
+  emit_V_CVT_F32_F16_fake16_e64_V_MUL_F32_e32_V_EXP_F32_e32_simple_8e2c,
   emit_V_CVT_F32_F16_fake16_e64_V_RCP_F32_e32_V_MUL_F32_e64_V_FMA_40a9,
-  emit_V_CVT_F32_F16_fake16_e64_ba28,
-  emit_V_CVT_F32_I32_e32_3009,
-  emit_V_CVT_F32_U32_e32_72c4,
+  emit_V_CVT_F32_F16_fake16_e64_simple_ba28,
+  emit_V_CVT_F32_I32_e32_simple_3009,
   emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_3c28,
   emit_V_CVT_F32_U32_e32_V_ADD_F32_e64_V_RCP_IFLAG_F32_e32_V_MUL_76a8,
   emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_cc19,
   emit_V_CVT_F32_U32_e32_V_RCP_IFLAG_F32_e32_V_MUL_F32_e32_V_CVT_e806,
+  emit_V_CVT_F32_U32_e32_simple_72c4,
   emit_V_CVT_F64_F32_e32_V_RCP_F64_e32_V_FMA_F64_e64_V_CVT_F32_F64_8d24,
   emit_V_DIV_SCALE_F32_e64_V_DIV_SCALE_F32_e32_V_RCP_F32_e32_V_FMA_8296,
   emit_V_DIV_SCALE_F64_e64_V_DIV_SCALE_F64_e32_V_RCP_F64_e32_V_FMA_a82b,
-  emit_V_FFBH_U32_e64_fe69,
-  emit_V_FFBL_B32_e64_98d1,
+  emit_V_FFBH_U32_e64_simple_fe69,
+  emit_V_FFBL_B32_e64_simple_98d1,
   emit_V_FREXP_EXP_I32_F64_e32_V_SUB_U32_e64_V_ASHRREV_I32_e64_V_f76a,
   emit_V_FREXP_MANT_F16_e64_V_FREXP_EXP_I16_F16_e64_V_BFE_I32_e64_eb88,
   emit_V_FREXP_MANT_F16_fake16_e64_V_FREXP_EXP_I16_F16_fake16_e64_ae5f,
   emit_V_FREXP_MANT_F32_e32_V_FREXP_EXP_I32_F32_e32_REG_SEQUENCE_a509,
   emit_V_FREXP_MANT_F64_e32_V_FREXP_EXP_I32_F64_e32_REG_SEQUENCE_553b,
-  emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_cda0,
-  emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_4efb,
-  emit_V_MAX_F16_e64_739d,
-  emit_V_MAX_F16_e64_V_CMP_U_F16_e64_1e0a,
-  emit_V_MAX_F16_fake16_e64_57de,
-  emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_be22,
-  emit_V_MAX_F32_e64_V_CMP_U_F32_e64_c037,
-  emit_V_MAX_F32_e64_cae5,
+  emit_V_LOG_F32_e64_V_MUL_LEGACY_F32_e64_simple_cda0,
+  emit_V_LSHRREV_B32_e64_V_ALIGNBIT_B32_e64_V_NOT_B32_e32_simple_4efb,
+  emit_V_MAX_F16_e64_V_CMP_U_F16_e64_simple_1e0a,
+  emit_V_MAX_F16_e64_simple_739d,
+  emit_V_MAX_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_be22,
+  emit_V_MAX_F16_fake16_e64_simple_57de,
+  emit_V_MAX_F32_e64_V_CMP_U_F32_e64_simple_c037,
+  emit_V_MAX_F32_e64_simple_cae5,
   emit_V_MAX_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_43aa,
-  emit_V_MAX_F64_e64_f11b,
-  emit_V_MIN_F16_e64_V_CMP_U_F16_e64_33da,
-  emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_1fdb,
-  emit_V_MIN_F32_e64_V_CMP_U_F32_e64_ede7,
+  emit_V_MAX_F64_e64_simple_f11b,
+  emit_V_MIN_F16_e64_V_CMP_U_F16_e64_simple_33da,
+  emit_V_MIN_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_1fdb,
+  emit_V_MIN_F32_e64_V_CMP_U_F32_e64_simple_ede7,
   emit_V_MIN_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_bd54,
-  emit_V_MOV_B32_e32_6cf1,
   emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_BFI_B32_e64_REG_ace5,
   emit_V_MOV_B32_e32_S_MOV_B32_EXTRACT_SUBREG_V_CMP_GT_F32_e64_V_bab8,
   emit_V_MOV_B32_e32_S_MOV_B32_V_CMP_GT_F32_e64_V_CNDMASK_B32_e64_aee1,
-  emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_16a3,
-  emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_e647,
-  emit_V_MOV_B32_e32_af89,
-  emit_V_MOV_B32_e32_f4b3,
-  emit_V_MUL_F16_e64_0379,
-  emit_V_MUL_F16_e64_V_CMP_U_F16_e64_2d44,
-  emit_V_MUL_F16_fake16_e64_0614,
-  emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_9693,
-  emit_V_MUL_F32_e64_6cfa,
-  emit_V_MUL_F32_e64_V_CMP_U_F32_e64_ce8e,
+  emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_simple_16a3,
+  emit_V_MOV_B32_e32_V_CNDMASK_B32_e64_simple_e647,
+  emit_V_MOV_B32_e32_simple_6cf1,
+  emit_V_MOV_B32_e32_simple_af89,
+  emit_V_MOV_B32_e32_simple_f4b3,
+  emit_V_MUL_F16_e64_V_CMP_U_F16_e64_simple_2d44,
+  emit_V_MUL_F16_e64_simple_0379,
+  emit_V_MUL_F16_fake16_e64_V_CMP_U_F16_fake16_e64_simple_9693,
+  emit_V_MUL_F16_fake16_e64_simple_0614,
+  emit_V_MUL_F32_e64_V_CMP_U_F32_e64_simple_ce8e,
+  emit_V_MUL_F32_e64_simple_6cfa,
   emit_V_MUL_F64_e64_EXTRACT_SUBREG_V_CMP_U_F64_e64_V_CNDMASK_B32_3251,
-  emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_dc37,
+  emit_V_MUL_I32_I24_e64_V_MUL_HI_I32_I24_e64_simple_dc37,
   emit_V_MUL_LO_U32_e64_V_MUL_HI_I32_e64_REG_SEQUENCE_92a0,
   emit_V_MUL_LO_U32_e64_V_MUL_HI_U32_e64_REG_SEQUENCE_08cc,
-  emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_4795,
-  emit_V_PK_MAX_F16_85d6,
+  emit_V_MUL_U32_U24_e64_V_MUL_HI_U32_U24_e64_simple_4795,
   emit_V_PK_MAX_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_6e9c,
+  emit_V_PK_MAX_F16_simple_85d6,
   emit_V_PK_MIN_F16_S_MOV_B32_V_AND_B32_e32_V_PK_MAX_U16_V_PK_SUB_32b5,
-  emit_V_PK_SUB_I16_1671,
-  emit_V_RCP_F16_e64_af2b,
-  emit_V_RCP_F16_fake16_e64_30fc,
-  emit_V_RCP_F32_e32_84f5,
-  emit_V_SUB_U32_e64_3090,
-  emit_V_SUB_U32_e64_73bd,
-  emit_V_XOR_B32_e64_1733,
+  emit_V_PK_SUB_I16_simple_1671,
+  emit_V_RCP_F16_e64_simple_af2b,
+  emit_V_RCP_F16_fake16_e64_simple_30fc,
+  emit_V_RCP_F32_e32_simple_84f5,
+  emit_V_SUB_U32_e64_simple_3090,
+  emit_V_SUB_U32_e64_simple_73bd,
+  emit_V_XOR_B32_e64_simple_1733,
+  emit_inputs,
+  emit_moved_input,
   emit_nothing_0b9d,
 };
 
@@ -2418,1975 +2436,6 @@ const Type integer_types[] = {
  vt_i64,
 };
 
-const InstHead inst_heads[] = {
-  {0, mark_intricate},  // inst_none
-  {1, mark_intricate},  // inst_COPY
-  {0, mark_intricate},  // inst_ATOMIC_FENCE
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_OFFSET_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN
-  {0, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX2_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX2_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX2_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX2_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX3_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX3_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX3_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX3_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX4_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX4_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX4_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX4_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORD_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORD_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORD_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORD_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_LOAD_USHORT_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_USHORT_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_USHORT_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_USHORT_OFFSET
-  {1, mark_intricate},  // inst_BUFFER_LOAD_USHORT_VBUFFER_BOTHEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_USHORT_VBUFFER_IDXEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN
-  {1, mark_intricate},  // inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX2_BOTHEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX2_IDXEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX2_OFFEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX2_OFFSET_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX3_BOTHEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX3_IDXEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX3_OFFEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX3_OFFSET_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX4_BOTHEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX4_IDXEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX4_OFFEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX4_OFFSET_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORD_BOTHEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORD_IDXEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORD_OFFEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORD_OFFSET_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_SHORT_BOTHEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_SHORT_IDXEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_SHORT_OFFEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_SHORT_OFFSET_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact
-  {0, mark_intricate},  // inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact
-  {0, mark_intricate},  // inst_DS_ADD_F32
-  {0, mark_intricate},  // inst_DS_ADD_F32_gfx9
-  {0, mark_intricate},  // inst_DS_ADD_F64
-  {1, mark_intricate},  // inst_DS_ADD_RTN_F32
-  {1, mark_intricate},  // inst_DS_ADD_RTN_F32_gfx9
-  {1, mark_intricate},  // inst_DS_ADD_RTN_F64
-  {1, mark_intricate},  // inst_DS_ADD_RTN_U32
-  {1, mark_intricate},  // inst_DS_ADD_RTN_U32_gfx9
-  {1, mark_intricate},  // inst_DS_ADD_RTN_U64_gfx9
-  {0, mark_intricate},  // inst_DS_ADD_U32
-  {0, mark_intricate},  // inst_DS_ADD_U32_gfx9
-  {0, mark_intricate},  // inst_DS_ADD_U64_gfx9
-  {0, mark_intricate},  // inst_DS_AND_B32
-  {0, mark_intricate},  // inst_DS_AND_B32_gfx9
-  {0, mark_intricate},  // inst_DS_AND_B64_gfx9
-  {1, mark_intricate},  // inst_DS_AND_RTN_B32
-  {1, mark_intricate},  // inst_DS_AND_RTN_B32_gfx9
-  {1, mark_intricate},  // inst_DS_AND_RTN_B64_gfx9
-  {1, 0},  // inst_DS_BPERMUTE_B32
-  {0, mark_intricate},  // inst_DS_CMPSTORE_B32
-  {0, mark_intricate},  // inst_DS_CMPSTORE_B32_gfx9
-  {0, mark_intricate},  // inst_DS_CMPSTORE_B64_gfx9
-  {1, mark_intricate},  // inst_DS_CMPSTORE_RTN_B32
-  {1, mark_intricate},  // inst_DS_CMPSTORE_RTN_B32_gfx9
-  {1, mark_intricate},  // inst_DS_CMPSTORE_RTN_B64_gfx9
-  {0, mark_intricate},  // inst_DS_CMPST_B32
-  {0, mark_intricate},  // inst_DS_CMPST_B32_gfx9
-  {0, mark_intricate},  // inst_DS_CMPST_B64_gfx9
-  {1, mark_intricate},  // inst_DS_CMPST_RTN_B32
-  {1, mark_intricate},  // inst_DS_CMPST_RTN_B32_gfx9
-  {1, mark_intricate},  // inst_DS_CMPST_RTN_B64_gfx9
-  {1, mark_intricate},  // inst_DS_DEC_RTN_U32
-  {1, mark_intricate},  // inst_DS_DEC_RTN_U32_gfx9
-  {1, mark_intricate},  // inst_DS_DEC_RTN_U64_gfx9
-  {0, mark_intricate},  // inst_DS_DEC_U32
-  {0, mark_intricate},  // inst_DS_DEC_U32_gfx9
-  {0, mark_intricate},  // inst_DS_DEC_U64_gfx9
-  {1, mark_intricate},  // inst_DS_DIRECT_LOAD
-  {1, mark_intricate},  // inst_DS_INC_RTN_U32
-  {1, mark_intricate},  // inst_DS_INC_RTN_U32_gfx9
-  {1, mark_intricate},  // inst_DS_INC_RTN_U64_gfx9
-  {0, mark_intricate},  // inst_DS_INC_U32
-  {0, mark_intricate},  // inst_DS_INC_U32_gfx9
-  {0, mark_intricate},  // inst_DS_INC_U64_gfx9
-  {0, mark_intricate},  // inst_DS_MAX_F32
-  {0, mark_intricate},  // inst_DS_MAX_F32_gfx9
-  {0, mark_intricate},  // inst_DS_MAX_F64_gfx9
-  {0, mark_intricate},  // inst_DS_MAX_I32
-  {0, mark_intricate},  // inst_DS_MAX_I32_gfx9
-  {0, mark_intricate},  // inst_DS_MAX_I64_gfx9
-  {1, mark_intricate},  // inst_DS_MAX_RTN_F32
-  {1, mark_intricate},  // inst_DS_MAX_RTN_F32_gfx9
-  {1, mark_intricate},  // inst_DS_MAX_RTN_F64_gfx9
-  {1, mark_intricate},  // inst_DS_MAX_RTN_I32
-  {1, mark_intricate},  // inst_DS_MAX_RTN_I32_gfx9
-  {1, mark_intricate},  // inst_DS_MAX_RTN_I64_gfx9
-  {1, mark_intricate},  // inst_DS_MAX_RTN_U32
-  {1, mark_intricate},  // inst_DS_MAX_RTN_U32_gfx9
-  {1, mark_intricate},  // inst_DS_MAX_RTN_U64_gfx9
-  {0, mark_intricate},  // inst_DS_MAX_U32
-  {0, mark_intricate},  // inst_DS_MAX_U32_gfx9
-  {0, mark_intricate},  // inst_DS_MAX_U64_gfx9
-  {0, mark_intricate},  // inst_DS_MIN_F32
-  {0, mark_intricate},  // inst_DS_MIN_F32_gfx9
-  {0, mark_intricate},  // inst_DS_MIN_F64_gfx9
-  {0, mark_intricate},  // inst_DS_MIN_I32
-  {0, mark_intricate},  // inst_DS_MIN_I32_gfx9
-  {0, mark_intricate},  // inst_DS_MIN_I64_gfx9
-  {1, mark_intricate},  // inst_DS_MIN_RTN_F32
-  {1, mark_intricate},  // inst_DS_MIN_RTN_F32_gfx9
-  {1, mark_intricate},  // inst_DS_MIN_RTN_F64_gfx9
-  {1, mark_intricate},  // inst_DS_MIN_RTN_I32
-  {1, mark_intricate},  // inst_DS_MIN_RTN_I32_gfx9
-  {1, mark_intricate},  // inst_DS_MIN_RTN_I64_gfx9
-  {1, mark_intricate},  // inst_DS_MIN_RTN_U32
-  {1, mark_intricate},  // inst_DS_MIN_RTN_U32_gfx9
-  {1, mark_intricate},  // inst_DS_MIN_RTN_U64_gfx9
-  {0, mark_intricate},  // inst_DS_MIN_U32
-  {0, mark_intricate},  // inst_DS_MIN_U32_gfx9
-  {0, mark_intricate},  // inst_DS_MIN_U64_gfx9
-  {0, mark_intricate},  // inst_DS_OR_B32
-  {0, mark_intricate},  // inst_DS_OR_B32_gfx9
-  {0, mark_intricate},  // inst_DS_OR_B64_gfx9
-  {1, mark_intricate},  // inst_DS_OR_RTN_B32
-  {1, mark_intricate},  // inst_DS_OR_RTN_B32_gfx9
-  {1, mark_intricate},  // inst_DS_OR_RTN_B64_gfx9
-  {1, mark_intricate},  // inst_DS_PARAM_LOAD
-  {1, 0},  // inst_DS_PERMUTE_B32
-  {1, mark_intricate},  // inst_DS_READ2_B32_gfx9
-  {1, mark_intricate},  // inst_DS_READ2_B64_gfx9
-  {1, mark_intricate},  // inst_DS_READ_B128_gfx9
-  {1, mark_intricate},  // inst_DS_READ_B32
-  {1, mark_intricate},  // inst_DS_READ_B32_gfx9
-  {1, mark_intricate},  // inst_DS_READ_B64
-  {1, mark_intricate},  // inst_DS_READ_B64_gfx9
-  {1, mark_intricate},  // inst_DS_READ_B96_gfx9
-  {1, mark_intricate},  // inst_DS_READ_I16_gfx9
-  {1, mark_intricate},  // inst_DS_READ_I8_D16
-  {1, mark_intricate},  // inst_DS_READ_I8_D16_HI
-  {1, mark_intricate},  // inst_DS_READ_I8_gfx9
-  {1, mark_intricate},  // inst_DS_READ_U16_D16
-  {1, mark_intricate},  // inst_DS_READ_U16_D16_HI
-  {1, mark_intricate},  // inst_DS_READ_U16_gfx9
-  {1, mark_intricate},  // inst_DS_READ_U8_D16
-  {1, mark_intricate},  // inst_DS_READ_U8_D16_HI
-  {1, mark_intricate},  // inst_DS_READ_U8_gfx9
-  {1, mark_intricate},  // inst_DS_SUB_RTN_U32
-  {1, mark_intricate},  // inst_DS_SUB_RTN_U32_gfx9
-  {1, mark_intricate},  // inst_DS_SUB_RTN_U64_gfx9
-  {0, mark_intricate},  // inst_DS_SUB_U32
-  {0, mark_intricate},  // inst_DS_SUB_U32_gfx9
-  {0, mark_intricate},  // inst_DS_SUB_U64_gfx9
-  {1, 0},  // inst_DS_SWIZZLE_B32
-  {0, mark_intricate},  // inst_DS_WRITE2_B32_gfx9
-  {0, mark_intricate},  // inst_DS_WRITE2_B64_gfx9
-  {0, mark_intricate},  // inst_DS_WRITE_B128_gfx9
-  {0, mark_intricate},  // inst_DS_WRITE_B16_D16_HI
-  {0, mark_intricate},  // inst_DS_WRITE_B16_gfx9
-  {0, mark_intricate},  // inst_DS_WRITE_B32
-  {0, mark_intricate},  // inst_DS_WRITE_B32_gfx9
-  {0, mark_intricate},  // inst_DS_WRITE_B64
-  {0, mark_intricate},  // inst_DS_WRITE_B64_gfx9
-  {0, mark_intricate},  // inst_DS_WRITE_B8_D16_HI
-  {0, mark_intricate},  // inst_DS_WRITE_B8_gfx9
-  {0, mark_intricate},  // inst_DS_WRITE_B96_gfx9
-  {1, mark_intricate},  // inst_DS_WRXCHG_RTN_B32
-  {1, mark_intricate},  // inst_DS_WRXCHG_RTN_B32_gfx9
-  {1, mark_intricate},  // inst_DS_WRXCHG_RTN_B64_gfx9
-  {0, mark_intricate},  // inst_DS_XOR_B32
-  {0, mark_intricate},  // inst_DS_XOR_B32_gfx9
-  {0, mark_intricate},  // inst_DS_XOR_B64_gfx9
-  {1, mark_intricate},  // inst_DS_XOR_RTN_B32
-  {1, mark_intricate},  // inst_DS_XOR_RTN_B32_gfx9
-  {1, mark_intricate},  // inst_DS_XOR_RTN_B64_gfx9
-  {1, 0},  // inst_EXTRACT_SUBREG
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_ADD
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_ADD_F32
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_ADD_F32_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_ADD_F64
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_ADD_F64_RTN
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_ADD_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_ADD_X2
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_ADD_X2_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_AND
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_AND_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_AND_X2
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_AND_X2_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_CMPSWAP
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_CMPSWAP_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_CMPSWAP_X2
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_CMPSWAP_X2_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_DEC
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_DEC_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_DEC_X2
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_DEC_X2_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_FMAX
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_FMAX_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_FMIN
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_FMIN_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_INC
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_INC_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_INC_X2
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_INC_X2_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_MAX_F64
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_MAX_F64_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_MIN_F64
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_MIN_F64_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_OR
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_OR_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_OR_X2
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_OR_X2_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_SMAX
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_SMAX_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_SMAX_X2
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_SMAX_X2_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_SMIN
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_SMIN_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_SMIN_X2
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_SMIN_X2_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_SUB
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_SUB_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_SUB_X2
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_SUB_X2_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_SWAP
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_SWAP_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_SWAP_X2
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_SWAP_X2_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_UMAX
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_UMAX_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_UMAX_X2
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_UMAX_X2_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_UMIN
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_UMIN_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_UMIN_X2
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_UMIN_X2_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_XOR
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_XOR_RTN
-  {0, mark_intricate},  // inst_FLAT_ATOMIC_XOR_X2
-  {1, mark_intricate},  // inst_FLAT_ATOMIC_XOR_X2_RTN
-  {1, mark_intricate},  // inst_FLAT_LOAD_DWORD
-  {1, mark_intricate},  // inst_FLAT_LOAD_DWORDX2
-  {1, mark_intricate},  // inst_FLAT_LOAD_DWORDX3
-  {1, mark_intricate},  // inst_FLAT_LOAD_DWORDX4
-  {1, mark_intricate},  // inst_FLAT_LOAD_SBYTE
-  {1, mark_intricate},  // inst_FLAT_LOAD_SBYTE_D16
-  {1, mark_intricate},  // inst_FLAT_LOAD_SBYTE_D16_HI
-  {1, mark_intricate},  // inst_FLAT_LOAD_SHORT_D16
-  {1, mark_intricate},  // inst_FLAT_LOAD_SHORT_D16_HI
-  {1, mark_intricate},  // inst_FLAT_LOAD_SSHORT
-  {1, mark_intricate},  // inst_FLAT_LOAD_UBYTE
-  {1, mark_intricate},  // inst_FLAT_LOAD_UBYTE_D16
-  {1, mark_intricate},  // inst_FLAT_LOAD_UBYTE_D16_HI
-  {1, mark_intricate},  // inst_FLAT_LOAD_USHORT
-  {0, mark_intricate},  // inst_FLAT_STORE_BYTE
-  {0, mark_intricate},  // inst_FLAT_STORE_BYTE_D16_HI
-  {0, mark_intricate},  // inst_FLAT_STORE_DWORD
-  {0, mark_intricate},  // inst_FLAT_STORE_DWORDX2
-  {0, mark_intricate},  // inst_FLAT_STORE_DWORDX3
-  {0, mark_intricate},  // inst_FLAT_STORE_DWORDX4
-  {0, mark_intricate},  // inst_FLAT_STORE_SHORT
-  {0, mark_intricate},  // inst_FLAT_STORE_SHORT_D16_HI
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD_F32
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD_F32_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD_F32_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD_F32_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD_F64
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD_F64_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD_F64_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD_F64_SADDR_RTN
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD_X2
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD_X2_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD_X2_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_ADD_X2_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_AND
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_AND_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_AND_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_AND_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_AND_X2
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_AND_X2_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_AND_X2_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_AND_X2_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_CMPSWAP
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_CMPSWAP_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_CMPSWAP_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_DEC
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_DEC_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_DEC_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_DEC_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_DEC_X2
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_DEC_X2_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_DEC_X2_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_DEC_X2_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_FMAX
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_FMAX_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_FMAX_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_FMAX_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_FMIN
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_FMIN_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_FMIN_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_FMIN_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_INC
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_INC_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_INC_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_INC_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_INC_X2
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_INC_X2_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_INC_X2_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_INC_X2_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_MAX_F64
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_MAX_F64_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_MAX_F64_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_MAX_F64_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_MIN_F64
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_MIN_F64_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_MIN_F64_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_MIN_F64_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_OR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_OR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_OR_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_OR_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_OR_X2
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_OR_X2_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_OR_X2_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_OR_X2_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SMAX
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SMAX_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SMAX_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SMAX_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SMAX_X2
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SMAX_X2_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SMAX_X2_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SMIN
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SMIN_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SMIN_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SMIN_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SMIN_X2
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SMIN_X2_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SMIN_X2_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SUB
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SUB_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SUB_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SUB_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SUB_X2
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SUB_X2_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SUB_X2_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SUB_X2_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SWAP
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SWAP_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SWAP_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SWAP_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SWAP_X2
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SWAP_X2_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_SWAP_X2_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_UMAX
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_UMAX_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_UMAX_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_UMAX_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_UMAX_X2
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_UMAX_X2_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_UMAX_X2_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_UMIN
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_UMIN_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_UMIN_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_UMIN_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_UMIN_X2
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_UMIN_X2_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_UMIN_X2_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_XOR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_XOR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_XOR_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_XOR_SADDR_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_XOR_X2
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_XOR_X2_RTN
-  {0, mark_intricate},  // inst_GLOBAL_ATOMIC_XOR_X2_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_ATOMIC_XOR_X2_SADDR_RTN
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_DWORD
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_DWORDX2
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_DWORDX2_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_DWORDX3
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_DWORDX3_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_DWORDX4
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_DWORDX4_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_DWORD_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_SBYTE
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_SBYTE_D16
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_SBYTE_D16_HI
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_SBYTE_D16_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_SBYTE_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_SHORT_D16
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_SHORT_D16_HI
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_SHORT_D16_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_SSHORT
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_SSHORT_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_UBYTE
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_UBYTE_D16
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_UBYTE_D16_HI
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_UBYTE_D16_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_UBYTE_SADDR
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_USHORT
-  {1, mark_intricate},  // inst_GLOBAL_LOAD_USHORT_SADDR
-  {0, mark_intricate},  // inst_GLOBAL_STORE_BYTE
-  {0, mark_intricate},  // inst_GLOBAL_STORE_BYTE_D16_HI
-  {0, mark_intricate},  // inst_GLOBAL_STORE_BYTE_D16_HI_SADDR
-  {0, mark_intricate},  // inst_GLOBAL_STORE_BYTE_SADDR
-  {0, mark_intricate},  // inst_GLOBAL_STORE_DWORD
-  {0, mark_intricate},  // inst_GLOBAL_STORE_DWORDX2
-  {0, mark_intricate},  // inst_GLOBAL_STORE_DWORDX2_SADDR
-  {0, mark_intricate},  // inst_GLOBAL_STORE_DWORDX3
-  {0, mark_intricate},  // inst_GLOBAL_STORE_DWORDX3_SADDR
-  {0, mark_intricate},  // inst_GLOBAL_STORE_DWORDX4
-  {0, mark_intricate},  // inst_GLOBAL_STORE_DWORDX4_SADDR
-  {0, mark_intricate},  // inst_GLOBAL_STORE_DWORD_SADDR
-  {0, mark_intricate},  // inst_GLOBAL_STORE_SHORT
-  {0, mark_intricate},  // inst_GLOBAL_STORE_SHORT_D16_HI
-  {0, mark_intricate},  // inst_GLOBAL_STORE_SHORT_D16_HI_SADDR
-  {0, mark_intricate},  // inst_GLOBAL_STORE_SHORT_SADDR
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_V1_V1_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_ADD_V1_V2_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_AND_V1_V1_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_AND_V1_V2_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_V1_V1_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_DEC_V1_V2_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_INC_V1_V1_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_INC_V1_V2_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_OR_V1_V1_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_OR_V1_V2_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_V1_V1_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SUB_V1_V2_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_V1_V1_vi
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_ATOMIC_XOR_V1_V2_vi
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V1_V3
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V2_V3
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V3_V3
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V4_V3
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V1_V1
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V1_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V1_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V1_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V1_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V1_V2
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V1_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V1_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V1_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V1_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V1_V3
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V1_V3_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V1_V3_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V1_V3_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V1_V3_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V2_V1
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V2_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V2_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V2_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V2_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V2_V2
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V2_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V2_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V2_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V2_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V2_V3
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V2_V3_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V2_V3_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V2_V3_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V2_V3_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V3_V1
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V3_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V3_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V3_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V3_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V3_V2
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V3_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V3_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V3_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V3_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V3_V3
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V3_V3_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V3_V3_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V3_V3_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V3_V3_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V4_V1
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V4_V1_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V4_V1_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V4_V1_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V4_V1_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V4_V2
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V4_V2_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V4_V2_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V4_V2_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V4_V2_gfx90a
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V4_V3
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V4_V3_gfx10
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V4_V3_gfx11
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V4_V3_gfx12
-  {1, mark_intricate},  // inst_IMAGE_LOAD_V4_V3_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V1_V3
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V1_V3_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V1_V3_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V1_V3_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V1_V3_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V2_V3
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V2_V3_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V2_V3_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V2_V3_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V2_V3_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V3_V3
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V3_V3_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V3_V3_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V3_V3_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V3_V3_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V4_V3
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V4_V3_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V4_V3_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V4_V3_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_MIP_V4_V3_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_V1_V1
-  {0, mark_intricate},  // inst_IMAGE_STORE_V1_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_V1_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_V1_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_V1_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_V1_V2
-  {0, mark_intricate},  // inst_IMAGE_STORE_V1_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_V1_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_V1_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_V1_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_V1_V3
-  {0, mark_intricate},  // inst_IMAGE_STORE_V1_V3_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_V1_V3_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_V1_V3_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_V1_V3_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_V2_V1
-  {0, mark_intricate},  // inst_IMAGE_STORE_V2_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_V2_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_V2_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_V2_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_V2_V2
-  {0, mark_intricate},  // inst_IMAGE_STORE_V2_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_V2_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_V2_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_V2_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_V2_V3
-  {0, mark_intricate},  // inst_IMAGE_STORE_V2_V3_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_V2_V3_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_V2_V3_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_V2_V3_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_V3_V1
-  {0, mark_intricate},  // inst_IMAGE_STORE_V3_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_V3_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_V3_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_V3_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_V3_V2
-  {0, mark_intricate},  // inst_IMAGE_STORE_V3_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_V3_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_V3_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_V3_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_V3_V3
-  {0, mark_intricate},  // inst_IMAGE_STORE_V3_V3_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_V3_V3_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_V3_V3_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_V3_V3_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_V4_V1
-  {0, mark_intricate},  // inst_IMAGE_STORE_V4_V1_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_V4_V1_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_V4_V1_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_V4_V1_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_V4_V2
-  {0, mark_intricate},  // inst_IMAGE_STORE_V4_V2_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_V4_V2_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_V4_V2_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_V4_V2_gfx90a
-  {0, mark_intricate},  // inst_IMAGE_STORE_V4_V3
-  {0, mark_intricate},  // inst_IMAGE_STORE_V4_V3_gfx10
-  {0, mark_intricate},  // inst_IMAGE_STORE_V4_V3_gfx11
-  {0, mark_intricate},  // inst_IMAGE_STORE_V4_V3_gfx12
-  {0, mark_intricate},  // inst_IMAGE_STORE_V4_V3_gfx90a
-  {1, mark_intricate},  // inst_IMPLICIT_DEF
-  {1, 0},  // inst_INSERT_SUBREG
-  {1, mark_intricate},  // inst_LDS_DIRECT_LOAD
-  {1, mark_intricate},  // inst_LDS_PARAM_LOAD
-  {1, 0},  // inst_REG_SEQUENCE
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_DWORD
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_DWORDX2
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_DWORDX2_SADDR
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_DWORDX3
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_DWORDX3_SADDR
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_DWORDX4
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_DWORDX4_SADDR
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_DWORD_SADDR
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_SBYTE
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_SBYTE_D16
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_SBYTE_D16_HI
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_SBYTE_D16_SADDR
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_SBYTE_SADDR
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_SHORT_D16
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_SHORT_D16_HI
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_SHORT_D16_SADDR
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_SSHORT
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_SSHORT_SADDR
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_UBYTE
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_UBYTE_D16
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_UBYTE_D16_HI
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_UBYTE_D16_SADDR
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_UBYTE_SADDR
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_USHORT
-  {1, mark_intricate},  // inst_SCRATCH_LOAD_USHORT_SADDR
-  {0, mark_intricate},  // inst_SCRATCH_STORE_BYTE
-  {0, mark_intricate},  // inst_SCRATCH_STORE_BYTE_D16_HI
-  {0, mark_intricate},  // inst_SCRATCH_STORE_BYTE_D16_HI_SADDR
-  {0, mark_intricate},  // inst_SCRATCH_STORE_BYTE_SADDR
-  {0, mark_intricate},  // inst_SCRATCH_STORE_DWORD
-  {0, mark_intricate},  // inst_SCRATCH_STORE_DWORDX2
-  {0, mark_intricate},  // inst_SCRATCH_STORE_DWORDX2_SADDR
-  {0, mark_intricate},  // inst_SCRATCH_STORE_DWORDX3
-  {0, mark_intricate},  // inst_SCRATCH_STORE_DWORDX3_SADDR
-  {0, mark_intricate},  // inst_SCRATCH_STORE_DWORDX4
-  {0, mark_intricate},  // inst_SCRATCH_STORE_DWORDX4_SADDR
-  {0, mark_intricate},  // inst_SCRATCH_STORE_DWORD_SADDR
-  {0, mark_intricate},  // inst_SCRATCH_STORE_SHORT
-  {0, mark_intricate},  // inst_SCRATCH_STORE_SHORT_D16_HI
-  {0, mark_intricate},  // inst_SCRATCH_STORE_SHORT_D16_HI_SADDR
-  {0, mark_intricate},  // inst_SCRATCH_STORE_SHORT_SADDR
-  {2, mark_intricate},  // inst_SPLIT_B64_PSEUDO
-  {2, 0},  // inst_SPLIT_B96_PSEUDO
-  {1, mark_intricate},  // inst_S_ABS_I32
-  {1, mark_intricate},  // inst_S_ADDC_U32
-  {1, 0},  // inst_S_ADD_F16
-  {1, 0},  // inst_S_ADD_F32
-  {1, mark_intricate},  // inst_S_ADD_I32
-  {1, mark_intricate},  // inst_S_ADD_U32
-  {1, mark_intricate},  // inst_S_ADD_U64_PSEUDO
-  {1, mark_intricate},  // inst_S_ANDN2_B32
-  {1, mark_intricate},  // inst_S_ANDN2_B64
-  {1, mark_intricate},  // inst_S_AND_B32
-  {1, mark_intricate},  // inst_S_AND_B64
-  {1, mark_intricate},  // inst_S_ASHR_I32
-  {1, mark_intricate},  // inst_S_ASHR_I64
-  {0, mark_intricate},  // inst_S_BARRIER
-  {1, mark_intricate},  // inst_S_BCNT1_I32_B32
-  {1, mark_intricate},  // inst_S_BCNT1_I32_B64
-  {1, mark_intricate},  // inst_S_BFE_I32
-  {1, mark_intricate},  // inst_S_BFE_I64
-  {1, mark_intricate},  // inst_S_BFE_U32
-  {1, mark_intricate},  // inst_S_BFE_U64
-  {1, 0},  // inst_S_BREV_B32
-  {1, 0},  // inst_S_BREV_B64
-  {1, 0},  // inst_S_CEIL_F16
-  {1, 0},  // inst_S_CEIL_F32
-  {0, mark_intricate},  // inst_S_CMP_EQ_F16
-  {0, mark_intricate},  // inst_S_CMP_EQ_F32
-  {0, mark_intricate},  // inst_S_CMP_EQ_U32
-  {0, mark_intricate},  // inst_S_CMP_EQ_U64
-  {0, mark_intricate},  // inst_S_CMP_GE_F16
-  {0, mark_intricate},  // inst_S_CMP_GE_F32
-  {0, mark_intricate},  // inst_S_CMP_GE_I32
-  {0, mark_intricate},  // inst_S_CMP_GE_U32
-  {0, mark_intricate},  // inst_S_CMP_GT_F16
-  {0, mark_intricate},  // inst_S_CMP_GT_F32
-  {0, mark_intricate},  // inst_S_CMP_GT_I32
-  {0, mark_intricate},  // inst_S_CMP_GT_U32
-  {0, mark_intricate},  // inst_S_CMP_LE_F16
-  {0, mark_intricate},  // inst_S_CMP_LE_F32
-  {0, mark_intricate},  // inst_S_CMP_LE_I32
-  {0, mark_intricate},  // inst_S_CMP_LE_U32
-  {0, mark_intricate},  // inst_S_CMP_LG_F16
-  {0, mark_intricate},  // inst_S_CMP_LG_F32
-  {0, mark_intricate},  // inst_S_CMP_LG_U32
-  {0, mark_intricate},  // inst_S_CMP_LG_U64
-  {0, mark_intricate},  // inst_S_CMP_LT_F16
-  {0, mark_intricate},  // inst_S_CMP_LT_F32
-  {0, mark_intricate},  // inst_S_CMP_LT_I32
-  {0, mark_intricate},  // inst_S_CMP_LT_U32
-  {0, mark_intricate},  // inst_S_CMP_NEQ_F16
-  {0, mark_intricate},  // inst_S_CMP_NEQ_F32
-  {0, mark_intricate},  // inst_S_CMP_NGE_F16
-  {0, mark_intricate},  // inst_S_CMP_NGE_F32
-  {0, mark_intricate},  // inst_S_CMP_NGT_F16
-  {0, mark_intricate},  // inst_S_CMP_NGT_F32
-  {0, mark_intricate},  // inst_S_CMP_NLE_F16
-  {0, mark_intricate},  // inst_S_CMP_NLE_F32
-  {0, mark_intricate},  // inst_S_CMP_NLG_F16
-  {0, mark_intricate},  // inst_S_CMP_NLG_F32
-  {0, mark_intricate},  // inst_S_CMP_NLT_F16
-  {0, mark_intricate},  // inst_S_CMP_NLT_F32
-  {0, mark_intricate},  // inst_S_CMP_O_F16
-  {0, mark_intricate},  // inst_S_CMP_O_F32
-  {0, mark_intricate},  // inst_S_CMP_U_F16
-  {0, mark_intricate},  // inst_S_CMP_U_F32
-  {1, mark_intricate},  // inst_S_CSELECT_B32
-  {1, mark_intricate},  // inst_S_CSELECT_B64
-  {1, 0},  // inst_S_CVT_F16_F32
-  {1, 0},  // inst_S_CVT_F32_F16
-  {1, 0},  // inst_S_CVT_F32_I32
-  {1, 0},  // inst_S_CVT_F32_U32
-  {1, 0},  // inst_S_CVT_I32_F32
-  {1, 0},  // inst_S_CVT_U32_F32
-  {1, 0},  // inst_S_FF1_I32_B32
-  {1, 0},  // inst_S_FF1_I32_B64
-  {1, 0},  // inst_S_FLBIT_I32_B32
-  {1, 0},  // inst_S_FLBIT_I32_B64
-  {1, 0},  // inst_S_FLOOR_F16
-  {1, 0},  // inst_S_FLOOR_F32
-  {1, 0},  // inst_S_FMAC_F16
-  {1, 0},  // inst_S_FMAC_F32
-  {1, mark_intricate},  // inst_S_LOAD_DWORDX16_IMM
-  {1, mark_intricate},  // inst_S_LOAD_DWORDX16_SGPR_IMM
-  {1, mark_intricate},  // inst_S_LOAD_DWORDX2_IMM
-  {1, mark_intricate},  // inst_S_LOAD_DWORDX2_SGPR_IMM
-  {1, mark_intricate},  // inst_S_LOAD_DWORDX3_IMM
-  {1, mark_intricate},  // inst_S_LOAD_DWORDX3_SGPR_IMM
-  {1, mark_intricate},  // inst_S_LOAD_DWORDX4_IMM
-  {1, mark_intricate},  // inst_S_LOAD_DWORDX4_SGPR_IMM
-  {1, mark_intricate},  // inst_S_LOAD_DWORDX8_IMM
-  {1, mark_intricate},  // inst_S_LOAD_DWORDX8_SGPR_IMM
-  {1, mark_intricate},  // inst_S_LOAD_DWORD_IMM
-  {1, mark_intricate},  // inst_S_LOAD_DWORD_SGPR_IMM
-  {1, mark_intricate},  // inst_S_LOAD_I16_IMM
-  {1, mark_intricate},  // inst_S_LOAD_I16_SGPR_IMM
-  {1, mark_intricate},  // inst_S_LOAD_I8_IMM
-  {1, mark_intricate},  // inst_S_LOAD_I8_SGPR_IMM
-  {1, mark_intricate},  // inst_S_LOAD_U16_IMM
-  {1, mark_intricate},  // inst_S_LOAD_U16_SGPR_IMM
-  {1, mark_intricate},  // inst_S_LOAD_U8_IMM
-  {1, mark_intricate},  // inst_S_LOAD_U8_SGPR_IMM
-  {1, mark_intricate},  // inst_S_LSHL1_ADD_U32
-  {1, mark_intricate},  // inst_S_LSHL2_ADD_U32
-  {1, mark_intricate},  // inst_S_LSHL3_ADD_U32
-  {1, mark_intricate},  // inst_S_LSHL4_ADD_U32
-  {1, mark_intricate},  // inst_S_LSHL_B32
-  {1, mark_intricate},  // inst_S_LSHL_B64
-  {1, mark_intricate},  // inst_S_LSHR_B32
-  {1, mark_intricate},  // inst_S_LSHR_B64
-  {1, 0},  // inst_S_MAXIMUM_F16
-  {1, 0},  // inst_S_MAXIMUM_F32
-  {1, 0},  // inst_S_MAX_F16
-  {1, 0},  // inst_S_MAX_F32
-  {1, mark_intricate},  // inst_S_MAX_I32
-  {1, mark_intricate},  // inst_S_MAX_U32
-  {1, 0},  // inst_S_MINIMUM_F16
-  {1, 0},  // inst_S_MINIMUM_F32
-  {1, 0},  // inst_S_MIN_F16
-  {1, 0},  // inst_S_MIN_F32
-  {1, mark_intricate},  // inst_S_MIN_I32
-  {1, mark_intricate},  // inst_S_MIN_U32
-  {1, mark_intricate},  // inst_S_MOV_B32
-  {1, mark_intricate},  // inst_S_MOV_B64
-  {1, 0},  // inst_S_MUL_F16
-  {1, 0},  // inst_S_MUL_F32
-  {1, 0},  // inst_S_MUL_HI_I32
-  {1, 0},  // inst_S_MUL_HI_U32
-  {1, 0},  // inst_S_MUL_I32
-  {1, mark_intricate},  // inst_S_NAND_B32
-  {1, mark_intricate},  // inst_S_NAND_B64
-  {1, mark_intricate},  // inst_S_NOR_B32
-  {1, mark_intricate},  // inst_S_NOR_B64
-  {1, mark_intricate},  // inst_S_NOT_B32
-  {1, mark_intricate},  // inst_S_NOT_B64
-  {1, mark_intricate},  // inst_S_ORN2_B32
-  {1, mark_intricate},  // inst_S_ORN2_B64
-  {1, mark_intricate},  // inst_S_OR_B32
-  {1, mark_intricate},  // inst_S_OR_B64
-  {1, 0},  // inst_S_PACK_HH_B32_B16
-  {1, 0},  // inst_S_PACK_LH_B32_B16
-  {1, 0},  // inst_S_PACK_LL_B32_B16
-  {1, 0},  // inst_S_RNDNE_F16
-  {1, 0},  // inst_S_RNDNE_F32
-  {1, 0},  // inst_S_SEXT_I32_I16
-  {1, 0},  // inst_S_SEXT_I32_I8
-  {1, mark_intricate},  // inst_S_SUBB_U32
-  {1, 0},  // inst_S_SUB_F16
-  {1, 0},  // inst_S_SUB_F32
-  {1, mark_intricate},  // inst_S_SUB_I32
-  {1, mark_intricate},  // inst_S_SUB_U32
-  {1, mark_intricate},  // inst_S_SUB_U64_PSEUDO
-  {1, 0},  // inst_S_TRUNC_F16
-  {1, 0},  // inst_S_TRUNC_F32
-  {1, mark_intricate},  // inst_S_XNOR_B32
-  {1, mark_intricate},  // inst_S_XNOR_B64
-  {1, mark_intricate},  // inst_S_XOR_B32
-  {1, mark_intricate},  // inst_S_XOR_B64
-  {1, 0},  // inst_V_ADD3_U32_e64
-  {1, mark_intricate},  // inst_V_ADDC_U32_e32
-  {2, 0},  // inst_V_ADDC_U32_e64
-  {1, mark_intricate},  // inst_V_ADD_CO_U32_e32
-  {2, 0},  // inst_V_ADD_CO_U32_e64
-  {1, 0},  // inst_V_ADD_F16_e64
-  {1, 0},  // inst_V_ADD_F16_fake16_e64
-  {1, 0},  // inst_V_ADD_F32_e64
-  {1, 0},  // inst_V_ADD_F64_e64
-  {1, 0},  // inst_V_ADD_F64_pseudo_e64
-  {1, 0},  // inst_V_ADD_I32_e64
-  {1, 0},  // inst_V_ADD_LSHL_U32_e64
-  {1, 0},  // inst_V_ADD_U16_e64
-  {1, 0},  // inst_V_ADD_U32_e32
-  {1, 0},  // inst_V_ADD_U32_e64
-  {1, mark_intricate},  // inst_V_ADD_U64_PSEUDO
-  {1, 0},  // inst_V_ALIGNBIT_B32_e64
-  {1, 0},  // inst_V_AND_B32_e32
-  {1, 0},  // inst_V_AND_B32_e64
-  {1, 0},  // inst_V_AND_OR_B32_e64
-  {1, 0},  // inst_V_ASHRREV_I16_e64
-  {1, 0},  // inst_V_ASHRREV_I32_e64
-  {1, 0},  // inst_V_ASHRREV_I64_e64
-  {1, 0},  // inst_V_BCNT_U32_B32_e64
-  {1, 0},  // inst_V_BFE_I32_e64
-  {1, 0},  // inst_V_BFE_U32_e64
-  {1, 0},  // inst_V_BFI_B32_e64
-  {1, 0},  // inst_V_BFREV_B32_e64
-  {1, 0},  // inst_V_CEIL_F16_e64
-  {1, 0},  // inst_V_CEIL_F16_fake16_e64
-  {1, 0},  // inst_V_CEIL_F32_e64
-  {1, 0},  // inst_V_CEIL_F64_e64
-  {1, 0},  // inst_V_CMP_CLASS_F16_e64
-  {1, 0},  // inst_V_CMP_CLASS_F16_fake16_e64
-  {1, 0},  // inst_V_CMP_CLASS_F32_e64
-  {1, 0},  // inst_V_CMP_CLASS_F64_e64
-  {1, 0},  // inst_V_CMP_EQ_F16_e64
-  {1, 0},  // inst_V_CMP_EQ_F16_fake16_e64
-  {1, 0},  // inst_V_CMP_EQ_F32_e64
-  {1, 0},  // inst_V_CMP_EQ_F64_e64
-  {1, 0},  // inst_V_CMP_EQ_U16_e64
-  {1, 0},  // inst_V_CMP_EQ_U16_fake16_e64
-  {1, 0},  // inst_V_CMP_EQ_U32_e64
-  {1, 0},  // inst_V_CMP_EQ_U64_e64
-  {1, 0},  // inst_V_CMP_GE_F16_e64
-  {1, 0},  // inst_V_CMP_GE_F16_fake16_e64
-  {1, 0},  // inst_V_CMP_GE_F32_e64
-  {1, 0},  // inst_V_CMP_GE_F64_e64
-  {1, 0},  // inst_V_CMP_GE_I16_e64
-  {1, 0},  // inst_V_CMP_GE_I16_fake16_e64
-  {1, 0},  // inst_V_CMP_GE_I32_e64
-  {1, 0},  // inst_V_CMP_GE_I64_e64
-  {1, 0},  // inst_V_CMP_GE_U16_e64
-  {1, 0},  // inst_V_CMP_GE_U16_fake16_e64
-  {1, 0},  // inst_V_CMP_GE_U32_e64
-  {1, 0},  // inst_V_CMP_GE_U64_e64
-  {1, 0},  // inst_V_CMP_GT_F16_e64
-  {1, 0},  // inst_V_CMP_GT_F16_fake16_e64
-  {1, 0},  // inst_V_CMP_GT_F32_e64
-  {1, 0},  // inst_V_CMP_GT_F64_e64
-  {1, 0},  // inst_V_CMP_GT_I16_e64
-  {1, 0},  // inst_V_CMP_GT_I16_fake16_e64
-  {1, 0},  // inst_V_CMP_GT_I32_e64
-  {1, 0},  // inst_V_CMP_GT_I64_e64
-  {1, 0},  // inst_V_CMP_GT_U16_e64
-  {1, 0},  // inst_V_CMP_GT_U16_fake16_e64
-  {1, 0},  // inst_V_CMP_GT_U32_e64
-  {1, 0},  // inst_V_CMP_GT_U64_e64
-  {1, 0},  // inst_V_CMP_LE_F16_e64
-  {1, 0},  // inst_V_CMP_LE_F16_fake16_e64
-  {1, 0},  // inst_V_CMP_LE_F32_e64
-  {1, 0},  // inst_V_CMP_LE_F64_e64
-  {1, 0},  // inst_V_CMP_LE_I16_e64
-  {1, 0},  // inst_V_CMP_LE_I16_fake16_e64
-  {1, 0},  // inst_V_CMP_LE_I32_e64
-  {1, 0},  // inst_V_CMP_LE_I64_e64
-  {1, 0},  // inst_V_CMP_LE_U16_e64
-  {1, 0},  // inst_V_CMP_LE_U16_fake16_e64
-  {1, 0},  // inst_V_CMP_LE_U32_e64
-  {1, 0},  // inst_V_CMP_LE_U64_e64
-  {1, 0},  // inst_V_CMP_LG_F16_e64
-  {1, 0},  // inst_V_CMP_LG_F16_fake16_e64
-  {1, 0},  // inst_V_CMP_LG_F32_e64
-  {1, 0},  // inst_V_CMP_LG_F64_e64
-  {1, 0},  // inst_V_CMP_LT_F16_e64
-  {1, 0},  // inst_V_CMP_LT_F16_fake16_e64
-  {1, 0},  // inst_V_CMP_LT_F32_e64
-  {1, 0},  // inst_V_CMP_LT_F64_e64
-  {1, 0},  // inst_V_CMP_LT_I16_e64
-  {1, 0},  // inst_V_CMP_LT_I16_fake16_e64
-  {1, 0},  // inst_V_CMP_LT_I32_e64
-  {1, 0},  // inst_V_CMP_LT_I64_e64
-  {1, 0},  // inst_V_CMP_LT_U16_e64
-  {1, 0},  // inst_V_CMP_LT_U16_fake16_e64
-  {1, 0},  // inst_V_CMP_LT_U32_e64
-  {1, 0},  // inst_V_CMP_LT_U64_e64
-  {1, 0},  // inst_V_CMP_NEQ_F16_e64
-  {1, 0},  // inst_V_CMP_NEQ_F16_fake16_e64
-  {1, 0},  // inst_V_CMP_NEQ_F32_e64
-  {1, 0},  // inst_V_CMP_NEQ_F64_e64
-  {1, 0},  // inst_V_CMP_NE_U16_e64
-  {1, 0},  // inst_V_CMP_NE_U16_fake16_e64
-  {1, 0},  // inst_V_CMP_NE_U32_e64
-  {1, 0},  // inst_V_CMP_NE_U64_e64
-  {1, 0},  // inst_V_CMP_NGE_F16_e64
-  {1, 0},  // inst_V_CMP_NGE_F16_fake16_e64
-  {1, 0},  // inst_V_CMP_NGE_F32_e64
-  {1, 0},  // inst_V_CMP_NGE_F64_e64
-  {1, 0},  // inst_V_CMP_NGT_F16_e64
-  {1, 0},  // inst_V_CMP_NGT_F16_fake16_e64
-  {1, 0},  // inst_V_CMP_NGT_F32_e64
-  {1, 0},  // inst_V_CMP_NGT_F64_e64
-  {1, 0},  // inst_V_CMP_NLE_F16_e64
-  {1, 0},  // inst_V_CMP_NLE_F16_fake16_e64
-  {1, 0},  // inst_V_CMP_NLE_F32_e64
-  {1, 0},  // inst_V_CMP_NLE_F64_e64
-  {1, 0},  // inst_V_CMP_NLG_F16_e64
-  {1, 0},  // inst_V_CMP_NLG_F16_fake16_e64
-  {1, 0},  // inst_V_CMP_NLG_F32_e64
-  {1, 0},  // inst_V_CMP_NLG_F64_e64
-  {1, 0},  // inst_V_CMP_NLT_F16_e64
-  {1, 0},  // inst_V_CMP_NLT_F16_fake16_e64
-  {1, 0},  // inst_V_CMP_NLT_F32_e64
-  {1, 0},  // inst_V_CMP_NLT_F64_e64
-  {1, 0},  // inst_V_CMP_O_F16_e64
-  {1, 0},  // inst_V_CMP_O_F16_fake16_e64
-  {1, 0},  // inst_V_CMP_O_F32_e64
-  {1, 0},  // inst_V_CMP_O_F64_e64
-  {1, 0},  // inst_V_CMP_U_F16_e64
-  {1, 0},  // inst_V_CMP_U_F16_fake16_e64
-  {1, 0},  // inst_V_CMP_U_F32_e64
-  {1, 0},  // inst_V_CMP_U_F64_e64
-  {1, 0},  // inst_V_CNDMASK_B32_e64
-  {1, 0},  // inst_V_COS_F16_e64
-  {1, 0},  // inst_V_COS_F16_fake16_e64
-  {1, 0},  // inst_V_COS_F32_e32
-  {1, 0},  // inst_V_CVT_F16_F32_e64
-  {1, 0},  // inst_V_CVT_F16_F32_fake16_e64
-  {1, 0},  // inst_V_CVT_F16_I16_e64
-  {1, 0},  // inst_V_CVT_F16_I16_fake16_e64
-  {1, 0},  // inst_V_CVT_F16_U16_e64
-  {1, 0},  // inst_V_CVT_F16_U16_fake16_e64
-  {1, 0},  // inst_V_CVT_F32_F16_e64
-  {1, 0},  // inst_V_CVT_F32_F16_fake16_e64
-  {1, 0},  // inst_V_CVT_F32_F64_e32
-  {1, 0},  // inst_V_CVT_F32_F64_e64
-  {1, 0},  // inst_V_CVT_F32_I32_e32
-  {1, 0},  // inst_V_CVT_F32_U32_e32
-  {1, 0},  // inst_V_CVT_F32_UBYTE0_e32
-  {1, 0},  // inst_V_CVT_F32_UBYTE1_e32
-  {1, 0},  // inst_V_CVT_F32_UBYTE2_e32
-  {1, 0},  // inst_V_CVT_F32_UBYTE3_e32
-  {1, 0},  // inst_V_CVT_F64_F32_e32
-  {1, 0},  // inst_V_CVT_F64_F32_e64
-  {1, 0},  // inst_V_CVT_F64_I32_e32
-  {1, 0},  // inst_V_CVT_F64_U32_e32
-  {1, 0},  // inst_V_CVT_FLR_I32_F32_e64
-  {1, 0},  // inst_V_CVT_I16_F16_e64
-  {1, 0},  // inst_V_CVT_I16_F16_fake16_e64
-  {1, 0},  // inst_V_CVT_I32_F32_e32
-  {1, 0},  // inst_V_CVT_I32_F32_e64
-  {1, 0},  // inst_V_CVT_I32_F64_e32
-  {1, 0},  // inst_V_CVT_I32_F64_e64
-  {1, 0},  // inst_V_CVT_RPI_I32_F32_e64
-  {1, 0},  // inst_V_CVT_U16_F16_e64
-  {1, 0},  // inst_V_CVT_U16_F16_fake16_e64
-  {1, 0},  // inst_V_CVT_U32_F32_e32
-  {1, 0},  // inst_V_CVT_U32_F32_e64
-  {1, 0},  // inst_V_CVT_U32_F64_e32
-  {1, 0},  // inst_V_CVT_U32_F64_e64
-  {1, 0},  // inst_V_DIV_FIXUP_F16_gfx9_e64
-  {1, 0},  // inst_V_DIV_FIXUP_F16_gfx9_fake16_e64
-  {1, 0},  // inst_V_DIV_FIXUP_F32_e64
-  {1, 0},  // inst_V_DIV_FIXUP_F64_e64
-  {1, mark_intricate},  // inst_V_DIV_FMAS_F32_e64
-  {1, mark_intricate},  // inst_V_DIV_FMAS_F64_e64
-  {1, mark_intricate},  // inst_V_DIV_SCALE_F32_e32
-  {2, 0},  // inst_V_DIV_SCALE_F32_e64
-  {1, mark_intricate},  // inst_V_DIV_SCALE_F64_e32
-  {2, 0},  // inst_V_DIV_SCALE_F64_e64
-  {1, 0},  // inst_V_EXP_F16_e64
-  {1, 0},  // inst_V_EXP_F16_fake16_e64
-  {1, 0},  // inst_V_EXP_F32_e32
-  {1, 0},  // inst_V_EXP_F32_e64
-  {1, 0},  // inst_V_FFBH_I32_e32
-  {1, 0},  // inst_V_FFBH_U32_e32
-  {1, 0},  // inst_V_FFBH_U32_e64
-  {1, 0},  // inst_V_FFBL_B32_e64
-  {1, 0},  // inst_V_FLOOR_F16_e64
-  {1, 0},  // inst_V_FLOOR_F16_fake16_e64
-  {1, 0},  // inst_V_FLOOR_F32_e64
-  {1, 0},  // inst_V_FLOOR_F64_e32
-  {1, 0},  // inst_V_FLOOR_F64_e64
-  {1, 0},  // inst_V_FMA_F16_gfx9_e64
-  {1, 0},  // inst_V_FMA_F16_gfx9_fake16_e64
-  {1, 0},  // inst_V_FMA_F32_e64
-  {1, 0},  // inst_V_FMA_F64_e64
-  {1, 0},  // inst_V_FMA_MIXLO_F16
-  {1, 0},  // inst_V_FMA_MIX_F32
-  {1, 0},  // inst_V_FRACT_F32_e64
-  {1, 0},  // inst_V_FRACT_F64_e64
-  {1, 0},  // inst_V_FREXP_EXP_I16_F16_e64
-  {1, 0},  // inst_V_FREXP_EXP_I16_F16_fake16_e64
-  {1, 0},  // inst_V_FREXP_EXP_I32_F32_e32
-  {1, 0},  // inst_V_FREXP_EXP_I32_F64_e32
-  {1, 0},  // inst_V_FREXP_MANT_F16_e64
-  {1, 0},  // inst_V_FREXP_MANT_F16_fake16_e64
-  {1, 0},  // inst_V_FREXP_MANT_F32_e32
-  {1, 0},  // inst_V_FREXP_MANT_F64_e32
-  {1, 0},  // inst_V_LDEXP_F16_e64
-  {1, 0},  // inst_V_LDEXP_F16_fake16_e64
-  {1, 0},  // inst_V_LDEXP_F32_e64
-  {1, 0},  // inst_V_LDEXP_F64_e64
-  {1, 0},  // inst_V_LOG_F16_e64
-  {1, 0},  // inst_V_LOG_F16_fake16_e64
-  {1, 0},  // inst_V_LOG_F32_e32
-  {1, 0},  // inst_V_LOG_F32_e64
-  {1, 0},  // inst_V_LSHLREV_B16_e64
-  {1, 0},  // inst_V_LSHLREV_B32_e64
-  {1, 0},  // inst_V_LSHLREV_B64_e64
-  {1, 0},  // inst_V_LSHL_ADD_U32_e64
-  {1, 0},  // inst_V_LSHL_OR_B32_e64
-  {1, 0},  // inst_V_LSHRREV_B16_e64
-  {1, 0},  // inst_V_LSHRREV_B32_e64
-  {1, 0},  // inst_V_LSHRREV_B64_e64
-  {1, 0},  // inst_V_MAD_F32_e64
-  {1, 0},  // inst_V_MAD_I32_I24_e64
-  {2, 0},  // inst_V_MAD_I64_I32_e64
-  {1, 0},  // inst_V_MAD_MIXLO_F16
-  {1, 0},  // inst_V_MAD_MIX_F32
-  {1, 0},  // inst_V_MAD_U32_U24_e64
-  {2, 0},  // inst_V_MAD_U64_U32_e64
-  {1, 0},  // inst_V_MAX3_F16_e64
-  {1, 0},  // inst_V_MAX3_F16_fake16_e64
-  {1, 0},  // inst_V_MAX3_F32_e64
-  {1, 0},  // inst_V_MAX3_I16_e64
-  {1, 0},  // inst_V_MAX3_I16_fake16_e64
-  {1, 0},  // inst_V_MAX3_I32_e64
-  {1, 0},  // inst_V_MAX3_U16_e64
-  {1, 0},  // inst_V_MAX3_U16_fake16_e64
-  {1, 0},  // inst_V_MAX3_U32_e64
-  {1, 0},  // inst_V_MAXIMUM_F16_fake16_e64
-  {1, 0},  // inst_V_MAXIMUM_F32_e64
-  {1, 0},  // inst_V_MAXIMUM_F64_e64
-  {1, 0},  // inst_V_MAXMIN_I32_e64
-  {1, 0},  // inst_V_MAXMIN_U32_e64
-  {1, 0},  // inst_V_MAX_F16_e64
-  {1, 0},  // inst_V_MAX_F16_fake16_e64
-  {1, 0},  // inst_V_MAX_F32_e64
-  {1, 0},  // inst_V_MAX_F64_e64
-  {1, 0},  // inst_V_MAX_I16_e64
-  {1, 0},  // inst_V_MAX_I32_e32
-  {1, 0},  // inst_V_MAX_I32_e64
-  {1, 0},  // inst_V_MAX_NUM_F64_e64
-  {1, 0},  // inst_V_MAX_U16_e64
-  {1, 0},  // inst_V_MAX_U32_e32
-  {1, 0},  // inst_V_MAX_U32_e64
-  {1, 0},  // inst_V_MED3_F16_e64
-  {1, 0},  // inst_V_MED3_F16_fake16_e64
-  {1, 0},  // inst_V_MED3_F32_e64
-  {1, 0},  // inst_V_MED3_I16_e64
-  {1, 0},  // inst_V_MED3_I16_fake16_e64
-  {1, 0},  // inst_V_MED3_I32_e64
-  {1, 0},  // inst_V_MED3_U16_e64
-  {1, 0},  // inst_V_MED3_U16_fake16_e64
-  {1, 0},  // inst_V_MED3_U32_e64
-  {1, 0},  // inst_V_MIN3_F16_e64
-  {1, 0},  // inst_V_MIN3_F16_fake16_e64
-  {1, 0},  // inst_V_MIN3_F32_e64
-  {1, 0},  // inst_V_MIN3_I16_e64
-  {1, 0},  // inst_V_MIN3_I16_fake16_e64
-  {1, 0},  // inst_V_MIN3_I32_e64
-  {1, 0},  // inst_V_MIN3_U16_e64
-  {1, 0},  // inst_V_MIN3_U16_fake16_e64
-  {1, 0},  // inst_V_MIN3_U32_e64
-  {1, 0},  // inst_V_MINIMUM_F16_fake16_e64
-  {1, 0},  // inst_V_MINIMUM_F32_e64
-  {1, 0},  // inst_V_MINIMUM_F64_e64
-  {1, 0},  // inst_V_MINMAX_I32_e64
-  {1, 0},  // inst_V_MINMAX_U32_e64
-  {1, 0},  // inst_V_MIN_F16_e64
-  {1, 0},  // inst_V_MIN_F16_fake16_e64
-  {1, 0},  // inst_V_MIN_F32_e64
-  {1, 0},  // inst_V_MIN_F64_e64
-  {1, 0},  // inst_V_MIN_I16_e64
-  {1, 0},  // inst_V_MIN_I32_e32
-  {1, 0},  // inst_V_MIN_I32_e64
-  {1, 0},  // inst_V_MIN_NUM_F64_e64
-  {1, 0},  // inst_V_MIN_U16_e64
-  {1, 0},  // inst_V_MIN_U32_e32
-  {1, 0},  // inst_V_MIN_U32_e64
-  {1, mark_intricate},  // inst_V_MOV_B32_e32
-  {1, 0},  // inst_V_MUL_F16_e64
-  {1, 0},  // inst_V_MUL_F16_fake16_e64
-  {1, 0},  // inst_V_MUL_F32_e32
-  {1, 0},  // inst_V_MUL_F32_e64
-  {1, 0},  // inst_V_MUL_F64_e64
-  {1, 0},  // inst_V_MUL_F64_pseudo_e64
-  {1, 0},  // inst_V_MUL_HI_I32_I24_e64
-  {1, 0},  // inst_V_MUL_HI_I32_e64
-  {1, 0},  // inst_V_MUL_HI_U32_U24_e64
-  {1, 0},  // inst_V_MUL_HI_U32_e64
-  {1, 0},  // inst_V_MUL_I32_I24_e32
-  {1, 0},  // inst_V_MUL_I32_I24_e64
-  {1, 0},  // inst_V_MUL_LEGACY_F32_e64
-  {1, 0},  // inst_V_MUL_LO_U16_e64
-  {1, 0},  // inst_V_MUL_LO_U32_e64
-  {1, 0},  // inst_V_MUL_U32_U24_e32
-  {1, 0},  // inst_V_MUL_U32_U24_e64
-  {1, 0},  // inst_V_NOT_B32_e32
-  {1, 0},  // inst_V_OR3_B32_e64
-  {1, 0},  // inst_V_OR_B32_e32
-  {1, 0},  // inst_V_OR_B32_e64
-  {1, 0},  // inst_V_PERM_B32_e64
-  {1, 0},  // inst_V_PK_ADD_F16
-  {1, 0},  // inst_V_PK_ADD_I16
-  {1, 0},  // inst_V_PK_ADD_U16
-  {1, 0},  // inst_V_PK_ASHRREV_I16
-  {1, 0},  // inst_V_PK_FMA_F16
-  {1, 0},  // inst_V_PK_LSHLREV_B16
-  {1, 0},  // inst_V_PK_LSHRREV_B16
-  {1, 0},  // inst_V_PK_MAD_U16
-  {1, 0},  // inst_V_PK_MAXIMUM_F16
-  {1, 0},  // inst_V_PK_MAX_F16
-  {1, 0},  // inst_V_PK_MAX_I16
-  {1, 0},  // inst_V_PK_MAX_U16
-  {1, 0},  // inst_V_PK_MINIMUM_F16
-  {1, 0},  // inst_V_PK_MIN_F16
-  {1, 0},  // inst_V_PK_MIN_I16
-  {1, 0},  // inst_V_PK_MIN_U16
-  {1, 0},  // inst_V_PK_MUL_F16
-  {1, 0},  // inst_V_PK_MUL_LO_U16
-  {1, 0},  // inst_V_PK_SUB_I16
-  {1, 0},  // inst_V_PK_SUB_U16
-  {1, 0},  // inst_V_RCP_F16_e64
-  {1, 0},  // inst_V_RCP_F16_fake16_e64
-  {1, 0},  // inst_V_RCP_F32_e32
-  {1, 0},  // inst_V_RCP_F32_e64
-  {1, 0},  // inst_V_RCP_F64_e32
-  {1, 0},  // inst_V_RCP_IFLAG_F32_e32
-  {1, 0},  // inst_V_RNDNE_F16_e64
-  {1, 0},  // inst_V_RNDNE_F16_fake16_e64
-  {1, 0},  // inst_V_RNDNE_F32_e32
-  {1, 0},  // inst_V_RNDNE_F32_e64
-  {1, 0},  // inst_V_RNDNE_F64_e64
-  {1, 0},  // inst_V_RSQ_F32_e64
-  {1, 0},  // inst_V_RSQ_F64_e32
-  {1, 0},  // inst_V_SIN_F16_e64
-  {1, 0},  // inst_V_SIN_F16_fake16_e64
-  {1, 0},  // inst_V_SIN_F32_e32
-  {1, 0},  // inst_V_SQRT_F16_e64
-  {1, 0},  // inst_V_SQRT_F16_fake16_e64
-  {1, 0},  // inst_V_SQRT_F32_e32
-  {1, 0},  // inst_V_SQRT_F32_e64
-  {1, mark_intricate},  // inst_V_SUBB_U32_e32
-  {2, 0},  // inst_V_SUBB_U32_e64
-  {1, 0},  // inst_V_SUBREV_U32_e32
-  {1, mark_intricate},  // inst_V_SUB_CO_U32_e32
-  {2, 0},  // inst_V_SUB_CO_U32_e64
-  {1, 0},  // inst_V_SUB_F16_e64
-  {1, 0},  // inst_V_SUB_F16_fake16_e64
-  {1, 0},  // inst_V_SUB_F32_e64
-  {1, 0},  // inst_V_SUB_I32_e64
-  {1, 0},  // inst_V_SUB_U16_e64
-  {1, 0},  // inst_V_SUB_U32_e64
-  {1, mark_intricate},  // inst_V_SUB_U64_PSEUDO
-  {1, 0},  // inst_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr
-  {1, 0},  // inst_V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr
-  {1, 0},  // inst_V_SWMMAC_F16_16X16X32_F16_w32_twoaddr
-  {1, 0},  // inst_V_SWMMAC_F16_16X16X32_F16_w64_twoaddr
-  {1, 0},  // inst_V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr
-  {1, 0},  // inst_V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr
-  {1, 0},  // inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr
-  {1, 0},  // inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr
-  {1, 0},  // inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr
-  {1, 0},  // inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr
-  {1, 0},  // inst_V_SWMMAC_F32_16X16X32_F16_w32_twoaddr
-  {1, 0},  // inst_V_SWMMAC_F32_16X16X32_F16_w64_twoaddr
-  {1, 0},  // inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr
-  {1, 0},  // inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr
-  {1, 0},  // inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr
-  {1, 0},  // inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr
-  {1, 0},  // inst_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr
-  {1, 0},  // inst_V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr
-  {1, 0},  // inst_V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr
-  {1, 0},  // inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr
-  {1, 0},  // inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr
-  {1, 0},  // inst_V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr
-  {1, 0},  // inst_V_TRUNC_F16_e64
-  {1, 0},  // inst_V_TRUNC_F16_fake16_e64
-  {1, 0},  // inst_V_TRUNC_F32_e32
-  {1, 0},  // inst_V_TRUNC_F32_e64
-  {1, 0},  // inst_V_TRUNC_F64_e32
-  {1, 0},  // inst_V_TRUNC_F64_e64
-  {1, 0},  // inst_V_XAD_U32_e64
-  {1, 0},  // inst_V_XNOR_B32_e64
-  {1, 0},  // inst_V_XOR3_B32_e64
-  {1, 0},  // inst_V_XOR_B32_e32
-  {1, 0},  // inst_V_XOR_B32_e64
-};
-
 constexpr ConstantRange constants_32_0bc4[] = {
   {-16, 64, false, 0x0, ask_none, 1, 0xffffffff},
   {0x3800, 0x3800, false, 0x0, ask_none, 1, 0xffffffff},
@@ -4557,1972 +2606,1972 @@ constexpr SourceOperand sources_64_64_e1c8[] = {{0, 64, {constants_64_4432, 11},
 constexpr SourceOperand sources_64_9034[] = {{0, 64, {constants_64_665d, 11}, 0, 0}};
 
 const InstTraits inst_traits[] = {
-  {0, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_none
-  {0, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_COPY
-  {0, 1, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_ATOMIC_FENCE
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_AND_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_AND_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_AND_X2_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_AND_X2_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_DEC_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_DEC_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_FMAX_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_FMAX_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_FMIN_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_FMIN_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_INC_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_INC_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_INC_X2_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_INC_X2_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_OR_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_OR_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_OR_X2_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_OR_X2_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMAX_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMAX_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMIN_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMIN_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SUB_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SUB_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SWAP_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SWAP_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMAX_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMAX_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMIN_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMIN_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_XOR_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_XOR_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX2_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX2_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX2_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_1b40, 1}},  // inst_BUFFER_LOAD_DWORDX2_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX3_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX3_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX3_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_1b40, 1}},  // inst_BUFFER_LOAD_DWORDX3_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX4_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX4_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX4_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_1b40, 1}},  // inst_BUFFER_LOAD_DWORDX4_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORD_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORD_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORD_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_1b40, 1}},  // inst_BUFFER_LOAD_DWORD_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_USHORT_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_USHORT_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_USHORT_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_1b40, 1}},  // inst_BUFFER_LOAD_USHORT_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_USHORT_VBUFFER_BOTHEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_USHORT_VBUFFER_IDXEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX2_BOTHEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX2_IDXEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX2_OFFEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_STORE_DWORDX2_OFFSET_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX3_BOTHEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX3_IDXEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX3_OFFEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_STORE_DWORDX3_OFFSET_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX4_BOTHEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX4_IDXEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX4_OFFEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_STORE_DWORDX4_OFFSET_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORD_BOTHEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORD_IDXEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORD_OFFEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_STORE_DWORD_OFFSET_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_SHORT_BOTHEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_SHORT_IDXEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_SHORT_OFFEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_STORE_SHORT_OFFSET_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_F32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_F32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_F64
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_F32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_F32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_F64
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_U32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_U32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_U64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_U32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_U32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_U64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_B32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_B32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_B64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_RTN_B32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_RTN_B32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_RTN_B64_gfx9
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_BPERMUTE_B32
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_B32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_B32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_B64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_RTN_B32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_RTN_B32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_RTN_B64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_B32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_B32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_B64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_RTN_B32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_RTN_B32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_RTN_B64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_RTN_U32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_RTN_U32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_RTN_U64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_U32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_U32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_U64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DIRECT_LOAD
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_RTN_U32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_RTN_U32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_RTN_U64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_U32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_U32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_U64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_F32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_F32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_F64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_I32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_I32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_I64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_F32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_F32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_F64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_I32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_I32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_I64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_U32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_U32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_U64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_U32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_U32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_U64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_F32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_F32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_F64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_I32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_I32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_I64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_F32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_F32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_F64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_I32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_I32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_I64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_U32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_U32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_U64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_U32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_U32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_U64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_B32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_B32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_B64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_RTN_B32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_RTN_B32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_RTN_B64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_PARAM_LOAD
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_PERMUTE_B32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ2_B32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ2_B64_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B128_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B32_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B64
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B64_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B96_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_I16_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_I8_D16
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_I8_D16_HI
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_I8_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U16_D16
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U16_D16_HI
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U16_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U8_D16
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U8_D16_HI
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U8_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_RTN_U32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_RTN_U32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_RTN_U64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_U32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_U32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_U64_gfx9
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SWIZZLE_B32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE2_B32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE2_B64_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B128_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B16_D16_HI
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B16_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B32_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B64
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B64_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B8_D16_HI
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B8_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B96_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRXCHG_RTN_B32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRXCHG_RTN_B32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRXCHG_RTN_B64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_B32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_B32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_B64_gfx9
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_RTN_B32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_RTN_B32_gfx9
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_RTN_B64_gfx9
-  {1, 0, 0, 0, 0, 0, InstTraits::extract, 0, 0, 0, {}},  // inst_EXTRACT_SUBREG
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_F32
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_F32_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_F64
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_F64_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_X2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_X2_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_AND
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_AND_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_AND_X2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_AND_X2_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_CMPSWAP
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_CMPSWAP_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_CMPSWAP_X2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_CMPSWAP_X2_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_DEC
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_DEC_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_DEC_X2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_DEC_X2_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_FMAX
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_FMAX_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_FMIN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_FMIN_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_INC
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_INC_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_INC_X2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_INC_X2_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_MAX_F64
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_MAX_F64_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_MIN_F64
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_MIN_F64_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_OR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_OR_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_OR_X2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_OR_X2_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMAX
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMAX_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMAX_X2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMAX_X2_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMIN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMIN_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMIN_X2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMIN_X2_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SUB
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SUB_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SUB_X2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SUB_X2_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SWAP
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SWAP_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SWAP_X2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SWAP_X2_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMAX
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMAX_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMAX_X2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMAX_X2_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMIN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMIN_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMIN_X2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMIN_X2_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_XOR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_XOR_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_XOR_X2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_XOR_X2_RTN
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_DWORD
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_DWORDX2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_DWORDX3
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_DWORDX4
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SBYTE
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SBYTE_D16
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SBYTE_D16_HI
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SHORT_D16
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SHORT_D16_HI
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SSHORT
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_UBYTE
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_UBYTE_D16
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_UBYTE_D16_HI
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_USHORT
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_BYTE
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_BYTE_D16_HI
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_DWORD
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_DWORDX2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_DWORDX3
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_DWORDX4
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_SHORT
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_SHORT_D16_HI
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F32_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F32_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F32_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F64
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F64_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F64_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F64_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_X2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_X2_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_X2_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_X2_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_X2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_X2_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_X2_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_X2_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_X2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_X2_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_X2_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_X2_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMAX
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMAX_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMAX_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMAX_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMIN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMIN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMIN_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMIN_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_X2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_X2_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_X2_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_X2_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MAX_F64
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MAX_F64_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MAX_F64_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MAX_F64_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MIN_F64
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MIN_F64_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MIN_F64_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MIN_F64_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_X2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_X2_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_X2_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_X2_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_X2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_X2_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_X2_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_X2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_X2_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_X2_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_X2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_X2_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_X2_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_X2_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_X2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_X2_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_X2_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_X2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_X2_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_X2_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_X2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_X2_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_X2_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_X2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_X2_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_X2_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_X2_SADDR_RTN
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORD
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX2_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX3_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX4
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX4_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORD_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE_D16
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE_D16_HI
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE_D16_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SHORT_D16
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SHORT_D16_HI
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SHORT_D16_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SSHORT
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SSHORT_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE_D16
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE_D16_HI
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE_D16_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_USHORT
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_USHORT_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_BYTE
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_BYTE_D16_HI
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_BYTE_D16_HI_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_BYTE_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORD
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX2_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX3_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX4
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX4_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORD_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_SHORT
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_SHORT_D16_HI
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_SHORT_D16_HI_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_SHORT_SADDR
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V1_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V2_vi
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V1_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V2_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V3_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V4_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V1
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V3_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V1
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V3_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V1
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V3_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V1
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V3_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V1_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V1_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V1_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V1_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V1_V3_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V2_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V2_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V2_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V2_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V2_V3_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V3_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V3_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V3_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V3_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V3_V3_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V4_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V4_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V4_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V4_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V4_V3_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V1
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V3_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V1
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V3_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V1
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V3_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V1
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V1_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V1_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V1_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V1_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V2
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V2_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V2_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V2_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V2_gfx90a
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V3
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V3_gfx10
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V3_gfx11
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V3_gfx12
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V3_gfx90a
-  {0, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMPLICIT_DEF
-  {1, 0, 0, 0, 0, 0, InstTraits::plain, 0, 0, 0, {}},  // inst_INSERT_SUBREG
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_LDS_DIRECT_LOAD
-  {0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_LDS_PARAM_LOAD
-  {1, 0, 0, 0, 0, 0, InstTraits::sequence, 0, 0, 0, {}},  // inst_REG_SEQUENCE
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORD
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX2_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX3
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX3_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX4
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX4_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORD_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE_D16
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE_D16_HI
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE_D16_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SHORT_D16
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SHORT_D16_HI
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SHORT_D16_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SSHORT
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SSHORT_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE_D16
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE_D16_HI
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE_D16_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_USHORT
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_USHORT_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_BYTE
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_BYTE_D16_HI
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_BYTE_D16_HI_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_BYTE_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORD
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX2
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX2_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX3
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX3_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX4
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX4_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORD_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_SHORT
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_SHORT_D16_HI
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_SHORT_D16_HI_SADDR
-  {0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_SHORT_SADDR
-  {1, 0, 0, 0, 0, 0, InstTraits::plain, 64, 1, 1, {}},  // inst_SPLIT_B64_PSEUDO
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SPLIT_B96_PSEUDO
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_ABS_I32
-  {1, 0, 1, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ADDC_U32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_ADD_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ADD_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ADD_I32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ADD_U32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_ADD_U64_PSEUDO
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ANDN2_B32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_ANDN2_B64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_AND_B32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_AND_B64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ASHR_I32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_ASHR_I64
-  {0, 1, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_BARRIER
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_BCNT1_I32_B32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_BCNT1_I32_B64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_BFE_I32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_BFE_I64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_BFE_U32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_BFE_U64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_BREV_B32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_BREV_B64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ac, 1}},  // inst_S_CEIL_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CEIL_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_EQ_F16
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_EQ_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_EQ_U32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_CMP_EQ_U64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_GE_F16
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GE_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GE_I32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GE_U32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_GT_F16
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GT_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GT_I32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GT_U32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_LE_F16
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LE_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LE_I32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LE_U32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_LG_F16
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LG_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LG_U32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_CMP_LG_U64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_LT_F16
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LT_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LT_I32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LT_U32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NEQ_F16
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NEQ_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NGE_F16
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NGE_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NGT_F16
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NGT_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NLE_F16
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NLE_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NLG_F16
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NLG_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NLT_F16
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NLT_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_O_F16
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_O_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_U_F16
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_U_F32
-  {1, 0, 1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CSELECT_B32
-  {1, 0, 1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_CSELECT_B64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_F16_F32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_F32_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_F32_I32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_F32_U32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_I32_F32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_U32_F32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_FF1_I32_B32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_FF1_I32_B64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_FLBIT_I32_B32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_FLBIT_I32_B64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ac, 1}},  // inst_S_FLOOR_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_FLOOR_F32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_FMAC_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_FMAC_F32
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX16_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX16_SGPR_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX2_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX2_SGPR_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX3_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX3_SGPR_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX4_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX4_SGPR_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX8_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX8_SGPR_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORD_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORD_SGPR_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_I16_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_I16_SGPR_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_I8_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_I8_SGPR_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_U16_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_U16_SGPR_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_U8_IMM
-  {0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_U8_SGPR_IMM
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHL1_ADD_U32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHL2_ADD_U32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHL3_ADD_U32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHL4_ADD_U32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHL_B32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_LSHL_B64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHR_B32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_LSHR_B64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_MAXIMUM_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MAXIMUM_F32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_MAX_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MAX_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MAX_I32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MAX_U32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_MINIMUM_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MINIMUM_F32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_MIN_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MIN_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MIN_I32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MIN_U32
-  {1, 0, 0, 0, 0, 0, InstTraits::plain, 32, 1, 1, {sources_32_a02a, 1}},  // inst_S_MOV_B32
-  {1, 0, 0, 0, 0, 0, InstTraits::plain, 64, 1, 0, {sources_64_2ffc, 1}},  // inst_S_MOV_B64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_MUL_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MUL_F32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MUL_HI_I32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MUL_HI_U32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MUL_I32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_NAND_B32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_NAND_B64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_NOR_B32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_NOR_B64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_NOT_B32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_NOT_B64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ORN2_B32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_ORN2_B64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_OR_B32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_OR_B64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_PACK_HH_B32_B16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_PACK_LH_B32_B16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_PACK_LL_B32_B16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ac, 1}},  // inst_S_RNDNE_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_RNDNE_F32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_SEXT_I32_I16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_SEXT_I32_I8
-  {1, 0, 1, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_SUBB_U32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_SUB_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_SUB_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_SUB_I32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_SUB_U32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_SUB_U64_PSEUDO
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ac, 1}},  // inst_S_TRUNC_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_TRUNC_F32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_XNOR_B32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_XNOR_B64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_XOR_B32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_XOR_B64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_ADD3_U32_e64
-  {1, 0, 1, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_ADDC_U32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_ADDC_U32_e64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_ADD_CO_U32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_ADD_CO_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_ADD_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_ADD_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_ADD_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_ADD_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_ADD_F64_pseudo_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_ADD_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_ADD_LSHL_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_ADD_U16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_ADD_U32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_ADD_U32_e64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_ADD_U64_PSEUDO
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_ALIGNBIT_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_AND_B32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_AND_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_AND_OR_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_ASHRREV_I16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_ASHRREV_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_64_d693, 2}},  // inst_V_ASHRREV_I64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_BCNT_U32_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_BFE_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_BFE_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_BFI_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ad, 1}},  // inst_V_BFREV_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CEIL_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CEIL_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CEIL_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_CEIL_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_de62, 2}},  // inst_V_CMP_CLASS_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_d11e, 2}},  // inst_V_CMP_CLASS_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_476e, 2}},  // inst_V_CMP_CLASS_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_546d, 2}},  // inst_V_CMP_CLASS_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_EQ_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_EQ_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_EQ_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_EQ_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_EQ_U16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_EQ_U16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_EQ_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_EQ_U64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_GE_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_GE_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_GE_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_GE_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GE_I16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GE_I16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_GE_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_GE_I64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GE_U16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GE_U16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_GE_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_GE_U64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_GT_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_GT_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_GT_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_GT_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GT_I16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GT_I16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_GT_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_GT_I64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GT_U16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GT_U16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_GT_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_GT_U64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LE_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LE_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_LE_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_LE_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LE_I16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LE_I16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_LE_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_LE_I64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LE_U16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LE_U16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_LE_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_LE_U64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LG_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LG_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_LG_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_LG_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LT_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LT_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_LT_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_LT_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LT_I16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LT_I16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_LT_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_LT_I64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LT_U16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LT_U16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_LT_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_LT_U64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NEQ_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NEQ_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NEQ_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NEQ_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_NE_U16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_NE_U16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_NE_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_NE_U64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NGE_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NGE_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NGE_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NGE_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NGT_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NGT_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NGT_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NGT_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLE_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLE_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NLE_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NLE_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLG_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLG_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NLG_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NLG_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLT_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLT_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NLT_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NLT_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_O_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_O_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_O_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_O_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_U_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_U_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_U_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_U_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CNDMASK_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_COS_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_COS_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_COS_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_F16_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_F16_F32_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_e13f, 1}},  // inst_V_CVT_F16_I16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_e13f, 1}},  // inst_V_CVT_F16_I16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_e13f, 1}},  // inst_V_CVT_F16_U16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_e13f, 1}},  // inst_V_CVT_F16_U16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_F32_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_F32_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_CVT_F32_F64_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_CVT_F32_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_I32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_U32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_UBYTE0_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_UBYTE1_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_UBYTE2_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_UBYTE3_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F64_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_F64_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F64_I32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F64_U32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_FLR_I32_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_I16_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_I16_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_I32_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_I32_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_CVT_I32_F64_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_CVT_I32_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_RPI_I32_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_U16_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_U16_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_U32_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_U32_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_CVT_U32_F64_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_CVT_U32_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_DIV_FIXUP_F16_gfx9_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_DIV_FIXUP_F16_gfx9_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_DIV_FIXUP_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_64_4cb4, 3}},  // inst_V_DIV_FIXUP_F64_e64
-  {1, 0, 1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_DIV_FMAS_F32_e64
-  {1, 0, 1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_64_4cb4, 3}},  // inst_V_DIV_FMAS_F64_e64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_ce4c, 3}},  // inst_V_DIV_SCALE_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_DIV_SCALE_F32_e64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_64_a5a5, 3}},  // inst_V_DIV_SCALE_F64_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_64_4cb4, 3}},  // inst_V_DIV_SCALE_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_EXP_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_EXP_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_EXP_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_EXP_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_FFBH_I32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_FFBH_U32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ad, 1}},  // inst_V_FFBH_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ad, 1}},  // inst_V_FFBL_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FLOOR_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FLOOR_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_FLOOR_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_FLOOR_F64_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_FLOOR_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_FMA_F16_gfx9_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_FMA_F16_gfx9_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_FMA_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_64_4cb4, 3}},  // inst_V_FMA_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_FMA_MIXLO_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_FMA_MIX_F32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_FRACT_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_FRACT_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FREXP_EXP_I16_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FREXP_EXP_I16_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_FREXP_EXP_I32_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_FREXP_EXP_I32_F64_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FREXP_MANT_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FREXP_MANT_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_FREXP_MANT_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_FREXP_MANT_F64_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_d11e, 2}},  // inst_V_LDEXP_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_d11e, 2}},  // inst_V_LDEXP_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_LDEXP_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_104c, 2}},  // inst_V_LDEXP_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_LOG_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_LOG_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_LOG_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_LOG_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_LSHLREV_B16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_LSHLREV_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_64_d693, 2}},  // inst_V_LSHLREV_B64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_LSHL_ADD_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_LSHL_OR_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_LSHRREV_B16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_LSHRREV_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_64_d693, 2}},  // inst_V_LSHRREV_B64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_MAD_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAD_I32_I24_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_64_474e, 3}},  // inst_V_MAD_I64_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_MAD_MIXLO_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_MAD_MIX_F32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAD_U32_U24_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_64_474e, 3}},  // inst_V_MAD_U64_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MAX3_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MAX3_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_MAX3_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MAX3_I16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MAX3_I16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAX3_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MAX3_U16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MAX3_U16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAX3_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MAXIMUM_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MAXIMUM_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MAXIMUM_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAXMIN_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAXMIN_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MAX_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MAX_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MAX_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MAX_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_MAX_I16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MAX_I32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MAX_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MAX_NUM_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_MAX_U16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MAX_U32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MAX_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MED3_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MED3_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_MED3_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MED3_I16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MED3_I16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MED3_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MED3_U16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MED3_U16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MED3_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MIN3_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MIN3_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_MIN3_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MIN3_I16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MIN3_I16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MIN3_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MIN3_U16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MIN3_U16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MIN3_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MINIMUM_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MINIMUM_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MINIMUM_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MINMAX_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MINMAX_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MIN_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MIN_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MIN_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MIN_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_MIN_I16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MIN_I32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MIN_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MIN_NUM_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_MIN_U16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MIN_U32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MIN_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::plain, 32, 0, 1, {sources_32_a02a, 1}},  // inst_V_MOV_B32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MUL_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MUL_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MUL_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MUL_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MUL_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MUL_F64_pseudo_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_HI_I32_I24_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_HI_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_HI_U32_U24_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_HI_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MUL_I32_I24_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_I32_I24_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MUL_LEGACY_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_MUL_LO_U16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_LO_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MUL_U32_U24_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_U32_U24_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_NOT_B32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_OR3_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_OR_B32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_OR_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_PERM_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_ADD_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_ADD_I16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_ADD_U16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_ASHRREV_I16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_e800, 3}},  // inst_V_PK_FMA_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_LSHLREV_B16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_LSHRREV_B16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_3df2, 3}},  // inst_V_PK_MAD_U16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_MAXIMUM_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_MAX_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_MAX_I16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_MAX_U16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_MINIMUM_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_MIN_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_MIN_I16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_MIN_U16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_MUL_F16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_MUL_LO_U16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_SUB_I16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_SUB_U16
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_RCP_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_RCP_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_RCP_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_RCP_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_RCP_F64_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_RCP_IFLAG_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_RNDNE_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_RNDNE_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_RNDNE_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_RNDNE_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_RNDNE_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_RSQ_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_RSQ_F64_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_SIN_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_SIN_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_SIN_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_SQRT_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_SQRT_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_SQRT_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_SQRT_F32_e64
-  {1, 0, 1, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_SUBB_U32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_SUBB_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_SUBREV_U32_e32
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_SUB_CO_U32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_SUB_CO_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_SUB_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_SUB_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_SUB_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_SUB_I32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_SUB_U16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_SUB_U32_e64
-  {1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_SUB_U64_PSEUDO
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F16_16X16X32_F16_w32_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F16_16X16X32_F16_w64_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_F16_w32_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_F16_w64_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_TRUNC_F16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_TRUNC_F16_fake16_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_TRUNC_F32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_TRUNC_F32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_TRUNC_F64_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_TRUNC_F64_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_XAD_U32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_XNOR_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_XOR3_B32_e64
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_XOR_B32_e32
-  {1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_XOR_B32_e64
+  {0, 0, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_none
+  {1, 0, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_COPY
+  {0, 0, 1, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_ATOMIC_FENCE
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_F32_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_F32_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_ADD_X2_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_ADD_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_AND_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_AND_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_AND_X2_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_AND_X2_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_AND_X2_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_AND_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_CMPSWAP_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_DEC_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_DEC_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_DEC_X2_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_DEC_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMAX_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_FMAX_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_FMAX_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMAX_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_FMIN_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_FMIN_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_FMIN_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_FMIN_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_INC_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_INC_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_INC_X2_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_INC_X2_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_INC_X2_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_INC_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_OR_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_OR_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_OR_X2_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_OR_X2_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_OR_X2_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_OR_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMAX_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMAX_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMAX_X2_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMAX_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMIN_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMIN_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SMIN_X2_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SMIN_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SUB_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SUB_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SUB_X2_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SUB_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SWAP_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SWAP_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_SWAP_X2_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_SWAP_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMAX_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMAX_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMAX_X2_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMAX_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMIN_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMIN_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_UMIN_X2_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_UMIN_X2_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_XOR_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_XOR_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_VBUFFER_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_ATOMIC_XOR_X2_OFFSET_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_BOTHEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_IDXEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFEN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_ATOMIC_XOR_X2_VBUFFER_OFFSET_RTN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX2_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX2_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX2_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_1b40, 1}},  // inst_BUFFER_LOAD_DWORDX2_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX2_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX3_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX3_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX3_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_1b40, 1}},  // inst_BUFFER_LOAD_DWORDX3_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX3_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX4_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX4_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORDX4_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_1b40, 1}},  // inst_BUFFER_LOAD_DWORDX4_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORDX4_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORD_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORD_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_DWORD_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_1b40, 1}},  // inst_BUFFER_LOAD_DWORD_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORD_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORD_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORD_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_DWORD_VBUFFER_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_USHORT_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_USHORT_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_LOAD_USHORT_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_1b40, 1}},  // inst_BUFFER_LOAD_USHORT_OFFSET
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_USHORT_VBUFFER_BOTHEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_USHORT_VBUFFER_IDXEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_USHORT_VBUFFER_OFFEN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_LOAD_USHORT_VBUFFER_OFFSET
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX2_BOTHEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX2_IDXEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX2_OFFEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_STORE_DWORDX2_OFFSET_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_BOTHEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_IDXEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX2_VBUFFER_OFFSET_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX3_BOTHEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX3_IDXEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX3_OFFEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_STORE_DWORDX3_OFFSET_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_BOTHEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_IDXEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX3_VBUFFER_OFFSET_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX4_BOTHEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX4_IDXEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORDX4_OFFEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_STORE_DWORDX4_OFFSET_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_BOTHEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_IDXEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORDX4_VBUFFER_OFFSET_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORD_BOTHEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORD_IDXEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_DWORD_OFFEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_STORE_DWORD_OFFSET_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORD_VBUFFER_BOTHEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORD_VBUFFER_IDXEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORD_VBUFFER_OFFEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_DWORD_VBUFFER_OFFSET_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_SHORT_BOTHEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_SHORT_IDXEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_abce, 1}},  // inst_BUFFER_STORE_SHORT_OFFEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {sources_32_7389, 1}},  // inst_BUFFER_STORE_SHORT_OFFSET_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_SHORT_VBUFFER_BOTHEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_SHORT_VBUFFER_IDXEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_SHORT_VBUFFER_OFFEN_exact
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_BUFFER_STORE_SHORT_VBUFFER_OFFSET_exact
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_F32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_F32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_F64
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_F32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_F32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_F64
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_U32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_U32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_RTN_U64_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_U32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_U32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_ADD_U64_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_B32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_B32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_B64_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_RTN_B32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_RTN_B32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_AND_RTN_B64_gfx9
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_BPERMUTE_B32
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_B32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_B32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_B64_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_RTN_B32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_RTN_B32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPSTORE_RTN_B64_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_B32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_B32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_B64_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_RTN_B32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_RTN_B32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_CMPST_RTN_B64_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_RTN_U32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_RTN_U32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_RTN_U64_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_U32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_U32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DEC_U64_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_DIRECT_LOAD
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_RTN_U32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_RTN_U32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_RTN_U64_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_U32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_U32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_INC_U64_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_F32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_F32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_F64_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_I32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_I32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_I64_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_F32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_F32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_F64_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_I32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_I32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_I64_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_U32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_U32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_RTN_U64_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_U32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_U32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MAX_U64_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_F32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_F32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_F64_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_I32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_I32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_I64_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_F32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_F32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_F64_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_I32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_I32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_I64_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_U32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_U32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_RTN_U64_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_U32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_U32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_MIN_U64_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_B32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_B32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_B64_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_RTN_B32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_RTN_B32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_OR_RTN_B64_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_PARAM_LOAD
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_PERMUTE_B32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ2_B32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ2_B64_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B128_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B32_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B64
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B64_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_B96_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_I16_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_I8_D16
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_I8_D16_HI
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_I8_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U16_D16
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U16_D16_HI
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U16_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U8_D16
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U8_D16_HI
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_READ_U8_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_RTN_U32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_RTN_U32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_RTN_U64_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_U32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_U32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SUB_U64_gfx9
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_SWIZZLE_B32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE2_B32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE2_B64_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B128_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B16_D16_HI
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B16_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B32_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B64
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B64_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B8_D16_HI
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B8_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRITE_B96_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRXCHG_RTN_B32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRXCHG_RTN_B32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_WRXCHG_RTN_B64_gfx9
+  {0, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_B32
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_B32_gfx9
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_B64_gfx9
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_RTN_B32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_RTN_B32_gfx9
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_DS_XOR_RTN_B64_gfx9
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::extract, 0, 0, 0, {}},  // inst_EXTRACT_SUBREG
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_F32
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_F32_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_F64
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_F64_RTN
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_X2
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_ADD_X2_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_AND
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_AND_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_AND_X2
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_AND_X2_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_CMPSWAP
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_CMPSWAP_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_CMPSWAP_X2
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_CMPSWAP_X2_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_DEC
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_DEC_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_DEC_X2
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_DEC_X2_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_FMAX
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_FMAX_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_FMIN
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_FMIN_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_INC
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_INC_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_INC_X2
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_INC_X2_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_MAX_F64
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_MAX_F64_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_MIN_F64
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_MIN_F64_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_OR
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_OR_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_OR_X2
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_OR_X2_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMAX
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMAX_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMAX_X2
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMAX_X2_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMIN
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMIN_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMIN_X2
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SMIN_X2_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SUB
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SUB_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SUB_X2
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SUB_X2_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SWAP
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SWAP_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SWAP_X2
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_SWAP_X2_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMAX
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMAX_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMAX_X2
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMAX_X2_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMIN
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMIN_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMIN_X2
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_UMIN_X2_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_XOR
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_XOR_RTN
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_XOR_X2
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_ATOMIC_XOR_X2_RTN
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_DWORD
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_DWORDX2
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_DWORDX3
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_DWORDX4
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SBYTE
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SBYTE_D16
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SBYTE_D16_HI
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SHORT_D16
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SHORT_D16_HI
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_SSHORT
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_UBYTE
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_UBYTE_D16
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_UBYTE_D16_HI
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_LOAD_USHORT
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_BYTE
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_BYTE_D16_HI
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_DWORD
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_DWORDX2
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_DWORDX3
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_DWORDX4
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_SHORT
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_FLAT_STORE_SHORT_D16_HI
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F32_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F32_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F32_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F64
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F64_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F64_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_F64_SADDR_RTN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_X2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_X2_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_X2_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_ADD_X2_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_X2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_X2_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_X2_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_AND_X2_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_CMPSWAP_X2_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_X2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_X2_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_X2_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_DEC_X2_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMAX
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMAX_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMAX_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMAX_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMIN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMIN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMIN_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_FMIN_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_X2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_X2_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_X2_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_INC_X2_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MAX_F64
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MAX_F64_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MAX_F64_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MAX_F64_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MIN_F64
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MIN_F64_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MIN_F64_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_MIN_F64_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_X2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_X2_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_X2_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_OR_X2_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_X2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_X2_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_X2_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMAX_X2_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_X2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_X2_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_X2_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SMIN_X2_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_X2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_X2_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_X2_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SUB_X2_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_X2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_X2_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_X2_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_SWAP_X2_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_X2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_X2_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_X2_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMAX_X2_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_X2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_X2_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_X2_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_UMIN_X2_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_SADDR_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_X2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_X2_RTN
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_X2_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_ATOMIC_XOR_X2_SADDR_RTN
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORD
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX2_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX3
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX3_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX4
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORDX4_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_DWORD_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE_D16
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE_D16_HI
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE_D16_HI_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE_D16_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SBYTE_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SHORT_D16
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SHORT_D16_HI
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SHORT_D16_HI_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SHORT_D16_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SSHORT
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_SSHORT_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE_D16
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE_D16_HI
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE_D16_HI_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE_D16_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_UBYTE_SADDR
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_USHORT
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_LOAD_USHORT_SADDR
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_BYTE
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_BYTE_D16_HI
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_BYTE_D16_HI_SADDR
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_BYTE_SADDR
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORD
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX2
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX2_SADDR
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX3
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX3_SADDR
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX4
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORDX4_SADDR
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_DWORD_SADDR
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_SHORT
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_SHORT_D16_HI
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_SHORT_D16_HI_SADDR
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_GLOBAL_STORE_SHORT_SADDR
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V1_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_NORTN_V1_V2_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V1_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_ADD_V1_V2_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V1_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_NORTN_V1_V2_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V1_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_AND_V1_V2_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V1_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_NORTN_V2_V2_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V1_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_CMPSWAP_V2_V2_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V1_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_NORTN_V1_V2_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V1_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_DEC_V1_V2_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V1_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_NORTN_V1_V2_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V1_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_INC_V1_V2_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V1_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_NORTN_V1_V2_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V1_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_OR_V1_V2_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V1_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_NORTN_V1_V2_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V1_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMAX_V1_V2_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V1_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_NORTN_V1_V2_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V1_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SMIN_V1_V2_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V1_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_NORTN_V1_V2_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V1_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SUB_V1_V2_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V1_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_NORTN_V1_V2_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V1_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_SWAP_V1_V2_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V1_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_NORTN_V1_V2_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V1_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMAX_V1_V2_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V1_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_NORTN_V1_V2_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V1_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_UMIN_V1_V2_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V1_vi
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_NORTN_V1_V2_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V1_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_ATOMIC_XOR_V1_V2_vi
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V1_V3
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V1_V3_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V2_V3
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V2_V3_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V3_V3
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V3_V3_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V4_V3
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_MIP_V4_V3_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V1
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V3
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V3_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V3_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V3_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V1_V3_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V1
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V3
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V3_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V3_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V3_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V2_V3_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V1
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V3
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V3_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V3_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V3_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V3_V3_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V1
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V1_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V1_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V1_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V1_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V2
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V2_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V2_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V2_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V2_gfx90a
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V3
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V3_gfx10
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V3_gfx11
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V3_gfx12
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_LOAD_V4_V3_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V1_V3
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V1_V3_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V1_V3_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V1_V3_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V1_V3_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V2_V3
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V2_V3_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V2_V3_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V2_V3_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V2_V3_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V3_V3
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V3_V3_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V3_V3_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V3_V3_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V3_V3_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V4_V3
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V4_V3_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V4_V3_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V4_V3_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_MIP_V4_V3_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V1
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V2
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V3
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V3_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V3_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V3_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V1_V3_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V1
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V2
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V3
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V3_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V3_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V3_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V2_V3_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V1
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V2
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V3
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V3_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V3_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V3_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V3_V3_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V1
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V1_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V1_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V1_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V1_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V2
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V2_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V2_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V2_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V2_gfx90a
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V3
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V3_gfx10
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V3_gfx11
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V3_gfx12
+  {0, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMAGE_STORE_V4_V3_gfx90a
+  {1, 0, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_IMPLICIT_DEF
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::plain, 0, 0, 0, {}},  // inst_INSERT_SUBREG
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_LDS_DIRECT_LOAD
+  {1, 0, 0, 1, 0, 1, 1, InstTraits::none, 0, 0, 0, {}},  // inst_LDS_PARAM_LOAD
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::sequence, 0, 0, 0, {}},  // inst_REG_SEQUENCE
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORD
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX2
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX2_SADDR
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX3
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX3_SADDR
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX4
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORDX4_SADDR
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_DWORD_SADDR
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE_D16
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE_D16_HI
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE_D16_HI_SADDR
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE_D16_SADDR
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SBYTE_SADDR
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SHORT_D16
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SHORT_D16_HI
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SHORT_D16_HI_SADDR
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SHORT_D16_SADDR
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SSHORT
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_SSHORT_SADDR
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE_D16
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE_D16_HI
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE_D16_HI_SADDR
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE_D16_SADDR
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_UBYTE_SADDR
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_USHORT
+  {1, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_LOAD_USHORT_SADDR
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_BYTE
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_BYTE_D16_HI
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_BYTE_D16_HI_SADDR
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_BYTE_SADDR
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORD
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX2
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX2_SADDR
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX3
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX3_SADDR
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX4
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORDX4_SADDR
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_DWORD_SADDR
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_SHORT
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_SHORT_D16_HI
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_SHORT_D16_HI_SADDR
+  {0, 0, 0, 1, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SCRATCH_STORE_SHORT_SADDR
+  {2, 1, 0, 0, 0, 0, 0, InstTraits::plain, 64, 1, 1, {}},  // inst_SPLIT_B64_PSEUDO
+  {2, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_SPLIT_B96_PSEUDO
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_ABS_I32
+  {1, 1, 0, 1, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ADDC_U32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_ADD_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ADD_F32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ADD_I32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ADD_U32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_ADD_U64_PSEUDO
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ANDN2_B32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_ANDN2_B64
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_AND_B32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_AND_B64
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ASHR_I32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_ASHR_I64
+  {0, 0, 1, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_BARRIER
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_BCNT1_I32_B32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_BCNT1_I32_B64
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_BFE_I32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_BFE_I64
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_BFE_U32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_BFE_U64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_BREV_B32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_BREV_B64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ac, 1}},  // inst_S_CEIL_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CEIL_F32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_EQ_F16
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_EQ_F32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_EQ_U32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_CMP_EQ_U64
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_GE_F16
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GE_F32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GE_I32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GE_U32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_GT_F16
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GT_F32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GT_I32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_GT_U32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_LE_F16
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LE_F32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LE_I32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LE_U32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_LG_F16
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LG_F32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LG_U32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_CMP_LG_U64
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_LT_F16
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LT_F32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LT_I32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_LT_U32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NEQ_F16
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NEQ_F32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NGE_F16
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NGE_F32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NGT_F16
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NGT_F32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NLE_F16
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NLE_F32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NLG_F16
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NLG_F32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_NLT_F16
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_NLT_F32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_O_F16
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_O_F32
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_CMP_U_F16
+  {0, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CMP_U_F32
+  {1, 1, 0, 1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_CSELECT_B32
+  {1, 1, 0, 1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_CSELECT_B64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_F16_F32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_F32_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_F32_I32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_F32_U32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_I32_F32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_CVT_U32_F32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_FF1_I32_B32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_FF1_I32_B64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_FLBIT_I32_B32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_FLBIT_I32_B64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ac, 1}},  // inst_S_FLOOR_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_FLOOR_F32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_FMAC_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_FMAC_F32
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX16_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX16_SGPR_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX2_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX2_SGPR_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX3_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX3_SGPR_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX4_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX4_SGPR_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX8_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORDX8_SGPR_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORD_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_DWORD_SGPR_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_I16_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_I16_SGPR_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_I8_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_I8_SGPR_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_U16_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_U16_SGPR_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_U8_IMM
+  {1, 0, 0, 0, 0, 1, 0, InstTraits::none, 0, 0, 0, {}},  // inst_S_LOAD_U8_SGPR_IMM
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHL1_ADD_U32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHL2_ADD_U32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHL3_ADD_U32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHL4_ADD_U32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHL_B32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_LSHL_B64
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_LSHR_B32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_2b69, 2}},  // inst_S_LSHR_B64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_MAXIMUM_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MAXIMUM_F32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_MAX_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MAX_F32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MAX_I32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MAX_U32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_MINIMUM_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MINIMUM_F32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_MIN_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MIN_F32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MIN_I32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MIN_U32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::plain, 32, 1, 1, {sources_32_a02a, 1}},  // inst_S_MOV_B32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::plain, 64, 1, 0, {sources_64_2ffc, 1}},  // inst_S_MOV_B64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_MUL_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MUL_F32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MUL_HI_I32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MUL_HI_U32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_MUL_I32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_NAND_B32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_NAND_B64
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_NOR_B32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_NOR_B64
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_NOT_B32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_2ffc, 1}},  // inst_S_NOT_B64
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_ORN2_B32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_ORN2_B64
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_OR_B32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_OR_B64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_PACK_HH_B32_B16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_PACK_LH_B32_B16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_PACK_LL_B32_B16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ac, 1}},  // inst_S_RNDNE_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_RNDNE_F32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_SEXT_I32_I16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_SEXT_I32_I8
+  {1, 1, 0, 1, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_SUBB_U32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_529c, 2}},  // inst_S_SUB_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_SUB_F32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_SUB_I32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_SUB_U32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_SUB_U64_PSEUDO
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ac, 1}},  // inst_S_TRUNC_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_S_TRUNC_F32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_XNOR_B32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_XNOR_B64
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_9dbf, 2}},  // inst_S_XOR_B32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_c1fb, 2}},  // inst_S_XOR_B64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_ADD3_U32_e64
+  {1, 1, 0, 1, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_ADDC_U32_e32
+  {2, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_ADDC_U32_e64
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_ADD_CO_U32_e32
+  {2, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_ADD_CO_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_ADD_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_ADD_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_ADD_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_ADD_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_ADD_F64_pseudo_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_ADD_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_ADD_LSHL_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_ADD_U16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_ADD_U32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_ADD_U32_e64
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_ADD_U64_PSEUDO
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_ALIGNBIT_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_AND_B32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_AND_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_AND_OR_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_ASHRREV_I16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_ASHRREV_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_64_d693, 2}},  // inst_V_ASHRREV_I64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_BCNT_U32_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_BFE_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_BFE_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_BFI_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ad, 1}},  // inst_V_BFREV_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CEIL_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CEIL_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CEIL_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_CEIL_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_de62, 2}},  // inst_V_CMP_CLASS_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_d11e, 2}},  // inst_V_CMP_CLASS_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_476e, 2}},  // inst_V_CMP_CLASS_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_546d, 2}},  // inst_V_CMP_CLASS_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_EQ_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_EQ_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_EQ_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_EQ_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_EQ_U16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_EQ_U16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_EQ_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_EQ_U64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_GE_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_GE_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_GE_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_GE_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GE_I16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GE_I16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_GE_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_GE_I64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GE_U16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GE_U16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_GE_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_GE_U64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_GT_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_GT_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_GT_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_GT_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GT_I16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GT_I16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_GT_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_GT_I64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GT_U16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_GT_U16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_GT_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_GT_U64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LE_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LE_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_LE_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_LE_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LE_I16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LE_I16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_LE_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_LE_I64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LE_U16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LE_U16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_LE_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_LE_U64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LG_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LG_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_LG_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_LG_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LT_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_LT_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_LT_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_LT_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LT_I16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LT_I16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_LT_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_LT_I64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LT_U16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_LT_U16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_LT_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_LT_U64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NEQ_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NEQ_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NEQ_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NEQ_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_NE_U16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_CMP_NE_U16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_CMP_NE_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_CMP_NE_U64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NGE_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NGE_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NGE_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NGE_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NGT_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NGT_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NGT_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NGT_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLE_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLE_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NLE_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NLE_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLG_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLG_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NLG_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NLG_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLT_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_NLT_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_NLT_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_NLT_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_O_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_O_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_O_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_O_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_U_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_CMP_U_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CMP_U_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_CMP_U_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_CNDMASK_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_COS_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_COS_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_COS_F32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_F16_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_F16_F32_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_e13f, 1}},  // inst_V_CVT_F16_I16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_e13f, 1}},  // inst_V_CVT_F16_I16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_e13f, 1}},  // inst_V_CVT_F16_U16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_e13f, 1}},  // inst_V_CVT_F16_U16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_F32_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_F32_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_CVT_F32_F64_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_CVT_F32_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_I32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_U32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_UBYTE0_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_UBYTE1_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_UBYTE2_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F32_UBYTE3_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F64_F32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_F64_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F64_I32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_F64_U32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_FLR_I32_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_I16_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_I16_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_I32_F32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_I32_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_CVT_I32_F64_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_CVT_I32_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_RPI_I32_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_U16_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_CVT_U16_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_CVT_U32_F32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_CVT_U32_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_CVT_U32_F64_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_CVT_U32_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_DIV_FIXUP_F16_gfx9_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_DIV_FIXUP_F16_gfx9_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_DIV_FIXUP_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_64_4cb4, 3}},  // inst_V_DIV_FIXUP_F64_e64
+  {1, 1, 0, 1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_DIV_FMAS_F32_e64
+  {1, 1, 0, 1, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_64_4cb4, 3}},  // inst_V_DIV_FMAS_F64_e64
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_ce4c, 3}},  // inst_V_DIV_SCALE_F32_e32
+  {2, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_DIV_SCALE_F32_e64
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_64_a5a5, 3}},  // inst_V_DIV_SCALE_F64_e32
+  {2, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_64_4cb4, 3}},  // inst_V_DIV_SCALE_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_EXP_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_EXP_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_EXP_F32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_EXP_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_FFBH_I32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_FFBH_U32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ad, 1}},  // inst_V_FFBH_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_84ad, 1}},  // inst_V_FFBL_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FLOOR_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FLOOR_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_FLOOR_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_FLOOR_F64_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_FLOOR_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_FMA_F16_gfx9_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_FMA_F16_gfx9_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_FMA_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_64_4cb4, 3}},  // inst_V_FMA_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_FMA_MIXLO_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_FMA_MIX_F32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_FRACT_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_FRACT_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FREXP_EXP_I16_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FREXP_EXP_I16_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_FREXP_EXP_I32_F32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_FREXP_EXP_I32_F64_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FREXP_MANT_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_FREXP_MANT_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_FREXP_MANT_F32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_FREXP_MANT_F64_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_d11e, 2}},  // inst_V_LDEXP_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_d11e, 2}},  // inst_V_LDEXP_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_LDEXP_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_32_104c, 2}},  // inst_V_LDEXP_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_LOG_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_LOG_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_LOG_F32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_LOG_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_LSHLREV_B16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_LSHLREV_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_64_d693, 2}},  // inst_V_LSHLREV_B64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_LSHL_ADD_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_LSHL_OR_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_LSHRREV_B16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_LSHRREV_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_64_d693, 2}},  // inst_V_LSHRREV_B64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_MAD_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAD_I32_I24_e64
+  {2, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_64_474e, 3}},  // inst_V_MAD_I64_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_MAD_MIXLO_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_MAD_MIX_F32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAD_U32_U24_e64
+  {2, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_64_474e, 3}},  // inst_V_MAD_U64_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MAX3_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MAX3_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_MAX3_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MAX3_I16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MAX3_I16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAX3_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MAX3_U16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MAX3_U16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAX3_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MAXIMUM_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MAXIMUM_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MAXIMUM_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAXMIN_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MAXMIN_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MAX_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MAX_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MAX_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MAX_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_MAX_I16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MAX_I32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MAX_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MAX_NUM_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_MAX_U16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MAX_U32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MAX_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MED3_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MED3_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_MED3_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MED3_I16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MED3_I16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MED3_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MED3_U16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MED3_U16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MED3_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MIN3_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_bab1, 3}},  // inst_V_MIN3_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_391c, 3}},  // inst_V_MIN3_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MIN3_I16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MIN3_I16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MIN3_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MIN3_U16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_6e6e, 3}},  // inst_V_MIN3_U16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MIN3_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MINIMUM_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MINIMUM_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MINIMUM_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MINMAX_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_MINMAX_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MIN_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MIN_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MIN_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MIN_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_MIN_I16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MIN_I32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MIN_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MIN_NUM_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_MIN_U16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MIN_U32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MIN_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::plain, 32, 0, 1, {sources_32_a02a, 1}},  // inst_V_MOV_B32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MUL_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_MUL_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MUL_F32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MUL_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MUL_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_d3b1, 2}},  // inst_V_MUL_F64_pseudo_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_HI_I32_I24_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_HI_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_HI_U32_U24_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_HI_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MUL_I32_I24_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_I32_I24_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_MUL_LEGACY_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_MUL_LO_U16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_LO_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_MUL_U32_U24_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_MUL_U32_U24_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_NOT_B32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_OR3_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_OR_B32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_OR_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_PERM_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_ADD_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_ADD_I16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_ADD_U16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_ASHRREV_I16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_e800, 3}},  // inst_V_PK_FMA_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_LSHLREV_B16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_LSHRREV_B16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_3df2, 3}},  // inst_V_PK_MAD_U16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_MAXIMUM_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_MAX_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_MAX_I16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_MAX_U16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_MINIMUM_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_MIN_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_MIN_I16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_MIN_U16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_384d, 2}},  // inst_V_PK_MUL_F16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_MUL_LO_U16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_SUB_I16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_7a5c, 2}},  // inst_V_PK_SUB_U16
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_RCP_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_RCP_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_RCP_F32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_RCP_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_RCP_F64_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_RCP_IFLAG_F32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_RNDNE_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_RNDNE_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_RNDNE_F32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_RNDNE_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_RNDNE_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_RSQ_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_RSQ_F64_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_SIN_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_SIN_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_SIN_F32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_SQRT_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_SQRT_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_SQRT_F32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_SQRT_F32_e64
+  {1, 1, 0, 1, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_SUBB_U32_e32
+  {2, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_SUBB_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_SUBREV_U32_e32
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_SUB_CO_U32_e32
+  {2, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_SUB_CO_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_SUB_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_0ee8, 2}},  // inst_V_SUB_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_034f, 2}},  // inst_V_SUB_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_SUB_I32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_65a9, 2}},  // inst_V_SUB_U16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_SUB_U32_e64
+  {1, 1, 0, 0, 1, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_64_e1c8, 2}},  // inst_V_SUB_U64_PSEUDO
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_BF16_16X16X32_BF16_w32_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_BF16_16X16X32_BF16_w64_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F16_16X16X32_F16_w32_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F16_16X16X32_F16_w64_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF16_w32_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF16_w64_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w32_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF8_BF8_w64_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w32_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_BF8_FP8_w64_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_F16_w32_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_F16_w64_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w32_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_FP8_BF8_w64_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w32_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_F32_16X16X32_FP8_FP8_w64_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X32_IU4_w32_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X32_IU4_w64_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X32_IU8_w32_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X32_IU8_w64_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X64_IU4_w32_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {}},  // inst_V_SWMMAC_I32_16X16X64_IU4_w64_twoaddr
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_TRUNC_F16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30c4, 1}},  // inst_V_TRUNC_F16_fake16_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_TRUNC_F32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_30d4, 1}},  // inst_V_TRUNC_F32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_9034, 1}},  // inst_V_TRUNC_F64_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_64_0302, 1}},  // inst_V_TRUNC_F64_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_XAD_U32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_XNOR_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_32_8169, 3}},  // inst_V_XOR3_B32_e64
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_a02a, 1}},  // inst_V_XOR_B32_e32
+  {1, 1, 0, 0, 0, 0, 0, InstTraits::none, 0, 0, 0, {sources_32_32_b540, 2}},  // inst_V_XOR_B32_e64
 };
 
 const SymbolTraits symbol_traits[] = {
@@ -6784,18 +4833,24 @@ const SymbolTraits symbol_traits[] = {
 
 constexpr Constant constants[] = {
   {0ull, 32},
+  {0ull, 64},
   {1ull, 32},
+  {1ull, 64},
   {2ull, 32},
+  {2ull, 64},
   {3ull, 32},
   {4ull, 32},
   {8ull, 32},
+  {8ull, 64},
   {9ull, 32},
   {11ull, 32},
   {12ull, 32},
   {13ull, 32},
+  {16ull, 64},
+  {18446744073709551615ull, 64},
   {0, 1},  // An array can't be empty.
 };
-const Span<const Constant> fixed_constants = {constants, 10};
+const Span<const Constant> fixed_constants = {constants, 16};
 
 const std::array<Setting, 1> settings = {{
   {sym_M0, []([[maybe_unused]] std::uint32_t addrspace) -> std::optional<std::int64_t> {
@@ -6803,6 +4858,12 @@ const std::array<Setting, 1> settings = {{
     return {};
   }},
 }};
+
+bool may_read_setting(Rule rule) {
+  switch (rule.action) {
+  default: return inst_traits[rule.last].uses_setting;
+  }
+}
 
 bool is_divergent_space([[maybe_unused]] std::uint32_t addrspace) {
   return addrspace == 0 || addrspace == 5;
