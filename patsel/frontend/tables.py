@@ -47,6 +47,7 @@ class Tables:
         self.expander = expander
         self.forms = forms
         self.instructions: dict[InstructionOp, None] = {}
+        self.classes: dict[str, str] = {}  # By the name of each record that was given to `add_class`.
         self._defaults: dict[Record, list[Form]] = {}
         self._is_needed = cache(_is_needed)
         queries = next(iter(rules.processors.values()), {})
@@ -60,7 +61,7 @@ class Tables:
         behind = self.catalog.registers.class_behind(record)
         if behind is None:
             return self.catalog.names.of(record)
-        name = self.catalog.names.of(behind)
+        name = self.classes[self.catalog.names.of(record)] = self.catalog.names.of(behind)
         if name not in self.rules.register_classes:
             self.rules.register_classes[name] = self.catalog.registers.describe_class(behind, name)
         return name

@@ -1,7 +1,5 @@
 """The top-level statements of a load, by which two versions of the files can be compared."""
 
-from collections.abc import Iterable
-
 from msgspec import Struct
 
 from patsel.tablegen.classes import Class
@@ -18,7 +16,7 @@ class TopStatement(Struct, eq=False):
 
     keyword: str
     tokens: range
-    is_nested: bool  # In a `let`.
+    head: int | None  # The number of the innermost `let` around it.
     # Its file's name, the heads of the `let`s around it and its own tokens, each followed by `SEPARATOR`.
     text: str
     declared: str  # The name of its class, multiclass, variable or type, if it has one.
@@ -33,29 +31,25 @@ class Outliner:
         self.lexer = lexer
         self._tokens = lexer.tokens
         self._session = session
-        self._heads = [""]
+        self._heads: list[tuple[int | None, str]] = [(None, "")]
         self.statements: list[TopStatement] = []
 
     def mark(self, position: int) -> tuple[int, int, int]:
         return position, len(self._session.records), len(self.statements)
 
-    def add(
-        self, mark: tuple[int, int, int], end: int, variables: Iterable[str], instantiates: set[Class]
-    ) -> None:
-        """`variables` are the local `defvar`s in scope. A statement replaces those inside it."""
+    def add(self, mark: tuple[int, int, int], end: int, instantiates: set[Class]) -> None:
+        """A statement replaces those inside it."""
         start, first, count = mark
         keyword, own = self._tokens[start], SEPARATOR.join(self._tokens[start:end])
-        file = self._session.sources.file_name(start)
-        text = SEPARATOR.join((" ".join((file, *variables)), self._heads[-1], own, ""))
+        head, heads = self._heads[-1]
+        text = SEPARATOR.join((self._session.sources.file_name(start), heads, own, ""))
         declared = self._tokens[start + 1] if keyword in _DECLARING else ""
         made = range(first, len(self._session.records))
         self.statements[count:] = [
-            TopStatement(
-                keyword, range(start, end), len(self._heads) > 1, text, declared, made, tuple(instantiates)
-            )
+            TopStatement(keyword, range(start, end), head, text, declared, made, tuple(instantiates))
         ]
         if keyword == "let":
-            self._heads.append(f"{self._heads[-1]}{SEPARATOR}{own}")
+            self._heads.append((count, f"{heads}{SEPARATOR}{own}"))
 
     def leave_let(self) -> None:
         self._heads.pop()

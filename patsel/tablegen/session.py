@@ -45,7 +45,7 @@ class Session:
         # Counts evaluations of `!exists` and `!instances`. Their results depend on which record asks, so a
         # value whose evaluation changed this count is neither constant-folded nor cached in a shared slot.
         self.record_queries = 0
-        # The classes whose records are asked for all together, and those whose records are asked for by name.
+        # The classes whose records are asked for all together, and those that the files themselves query.
         self.listed: set[str] = set()
         self.listed_defs: set[str] = set()
         self.looked_up: set[str] = set()

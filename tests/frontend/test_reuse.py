@@ -73,6 +73,42 @@ def test_an_edit_that_reaches_further_is_built_in_full(edit):
     assert (helped, reused) == (plain, 0)
 
 
+LAST = "def : Rule<(bitreverse i32:$x), (NEG $x)>;"
+SLOW = "let Predicates = [Slow] in"
+# More text for both versions, and then the edit.
+INDIRECT = {
+    "the rules are counted": (
+        f"let AddedComplexity = !size(!instances<Pattern>()) in {LAST}",
+        ("def : Plain<sub, ADD>;", ""),
+    ),
+    "two equal lets are joined": (
+        f"{SLOW} {{ defvar X = 1; {SLOW} {{ defvar X = 2; }} {SLOW} {{ let AddedComplexity = X in {LAST} }}}}",
+        (f"2; }} {SLOW} {{", "2;"),
+    ),
+    "a let loses its braces": (
+        f"{SLOW} {{ defvar X = 1; {SLOW} {{ {SLOW} {{ defvar X = 2; }} let AddedComplexity = X in {LAST}}}}}",
+        ("{ defvar X = 2; }", "defvar X = 2;"),
+    ),
+    "only an anonymous operand names a class": (
+        'def Own : RegisterClass<"Toy", [i32], 32, (add R0)>;' + LAST.replace("i32", "RegisterOperand<Own>"),
+        ("def : Plain<sub, ADD>;", ""),
+    ),
+    "a shared value gets an earlier use": (
+        "def : Rule<(bitreverse (Single<mul> i32:$x, i32:$y)), (ADD $x, $y)>;",
+        ("def : Plain<sub, ADD>;", "def : Plain<Single<mul>, ADD>;"),
+    ),
+}
+
+
+@pytest.mark.parametrize("edit", INDIRECT)
+def test_an_edit_that_bears_on_a_rule_that_names_nothing_of_it(edit):
+    more, (before, after) = INDIRECT[edit]
+    text = FILE.read_text() + more
+    earlier = load_snapshot(ROOT, cache=Cache(None), disk=EditedDisk(FILE, text), **SEARCH)
+    plain, helped, _ = compare(ROOT, SEARCH, earlier, EditedDisk(FILE, text.replace(before, after, 1)))
+    assert helped == plain != earlier.rules
+
+
 def test_an_idle_include_is_left_out_unless_it_or_a_file_before_it_changed(monkeypatch):
     def opened(file, before, after):
         paths, real = [], Lexer._open

@@ -61,7 +61,12 @@ def find_edit(
     for each in reversed(skipped):
         del numbers[slice(*each.statements)]
     matched = _matched([outline.statements[number] for number in numbers], [each.text for each in statements])
-    pairs = {numbers[old]: new for old, new in matched.items()}
+    pairs: dict[int, int] = {}
+    for old, new in sorted(matched.items()):
+        # Under another `let`, even one that reads the same, it may see other variables and values.
+        head = outline.heads[numbers[old]]
+        if statements[new].head == (None if head is None else pairs.get(head, -1)):
+            pairs[numbers[old]] = new
     removed = {*numbers} - pairs.keys()
     added = {*range(len(statements))} - {*pairs.values()}
     edit = Edit(set(), set())

@@ -53,7 +53,7 @@ class _Finder:
         # It must be whole statements, and start and end outside any `let`.
         if self._starts[first] != tokens.start or self._starts[end : end + 1] != [tokens.stop]:
             return None
-        if statements[0].is_nested or self._statements[end].is_nested:
+        if statements[0].head is not None or self._statements[end].head is not None:
             return None
         if any(each.keyword == "defset" for each in statements):  # The outline doesn't list what it declares.
             return None

@@ -88,4 +88,5 @@ class NotingBuilder(RuleSetBuilder):
         editable = {number: each for number, each in enumerate(names) if each is not None}
         listed = sorted(self._records.session.listed)
         texts, idle = [each.text for each in statements], find_idle(self._records, outliner)
-        return Outline(texts, editable, listed, notes, setting(self._selectors), idle)
+        heads, selectors = [each.head for each in statements], setting(self._selectors)
+        return Outline(texts, heads, editable, listed, notes, selectors, idle, self._tables.classes)

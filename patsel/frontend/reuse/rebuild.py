@@ -69,6 +69,7 @@ class _Rebuilder(RuleSetBuilder):
     ) -> None:
         super().__init__(records, selectors)
         self._old, self._notes, self._lines = old, outline.rules, lines
+        self._classes = outline.classes
         self._rule_records = [*filter(self._is_rule, self._candidates)]
         self._places = llvm_places(self._rule_records)
         self._numbers = self._kept_rules(edit)  # For each rule of the commit that is kept, its number today.
@@ -169,7 +170,7 @@ class _Rebuilder(RuleSetBuilder):
 
     def _add_names(self, entries: Collection[Entry]) -> None:
         """Adds to the tables what the kept entries name."""
-        rules, old, tables, used = self._rules, self._old, self._tables, self._used
+        rules, old, used = self._rules, self._old, self._used
         sources = distinct_subtrees([each.source for each in entries])
         results = distinct_subtrees([each.result for each in entries])
         used.update(
@@ -177,20 +178,18 @@ class _Rebuilder(RuleSetBuilder):
         )
         used.update([call.name for tree in sources if tree.guards for call in tree.guards])
         used.update(*{each.predicates for each in entries})
+        used.update([self._classes[name] for name in used & self._classes.keys()])
         for field in (*_PLACED_TABLES, *_PLAIN_TABLES):
             kept = {name: item for name, item in getattr(old, field).items() if name in used}
             own = getattr(rules, field)
             setattr(rules, field, self._placed(own, kept) if field in _PLACED_TABLES else kept | own)
-        for record in filter(None, map(self._records.get, sorted(used))):
-            if record.is_a("RegisterOperand"):
-                tables.add_class(record)
 
     def _placed(self, new: Mapping[str, Any], kept: Mapping[str, Any]) -> dict[str, Any]:
         """Both tables together. The kept items get today's spans."""
         table = dict(new)
         for name, item in kept.items():
             own = new.get(name)
-            span = self._lines.span(item.span) or (own and own.span)
+            span = own.span if own else self._lines.span(item.span)
             if not span or (own and replace(own, span=item.span) != item):
                 raise NotReusable
             table[name] = replace(item, span=span)

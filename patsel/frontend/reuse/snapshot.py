@@ -32,12 +32,14 @@ class IdleInclude(Struct, array_like=True):
 
 class Outline(Struct, array_like=True):
     statements: list[str]  # The `TopStatement.text` of each.
+    heads: list[int | None]  # Likewise, `TopStatement.head`.
     # For each statement that an edit may touch, the names that it defines. See `edits.EditableStatements`.
     editable: dict[int, list[str]]
     listed: list[str]  # The classes whose records were asked for as a whole.
     rules: list[RuleNote]
     selectors: str  # All of them that a rule depends on.
     idle: list[IdleInclude]  # In source order.
+    classes: dict[str, str]  # As `Tables.classes`.
 
 
 class Snapshot(NamedTuple):

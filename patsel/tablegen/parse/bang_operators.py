@@ -198,6 +198,7 @@ def _exists(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
 def _instances(p: Parser, name: str, wanted: Type | None, start: int) -> Expr:
     target = _class_operand(p, name)
     p.session.listed.add(target.name)
+    p.session.looked_up.add(target.name)
     p.expect("(")
     pattern = Expr("const", STRING, ".*") if p.tokens[p.at] == ")" else parse_operand(p, name, A_STRING)
     p.expect(")")

@@ -44,7 +44,7 @@ def _statement(p: Parser) -> None:
     if p.outliner and p.scope.collected is None and parse_statement is not _let_statement:
         mark = p.outliner.mark(p.at)
         parse_statement(p)
-        p.outliner.add(mark, p.at, p.scope.variables, p.scope.instantiates)
+        p.outliner.add(mark, p.at, p.scope.instantiates)
     else:
         parse_statement(p)
     p.nesting -= 1
@@ -110,7 +110,8 @@ def _let_statement(p: Parser) -> None:
         lets.append(Let(name, indices, p.value(), p.scope.level, position, mode))
     p.expect("in")
     if outliner and mark:
-        outliner.add(mark, p.at, p.scope.variables, p.scope.instantiates)
+        # A brace is part of the head, since it limits the scope of a `defvar`.
+        outliner.add(mark, p.at + (p.tokens[p.at] == "{"), p.scope.instantiates)
     p.scope.lets += tuple(lets)
     if p.tokens[p.at] == "{":
         with p.scope.nested(p.scope.collected):
