@@ -8,7 +8,6 @@ import functools
 import hashlib
 import os
 import sqlite3
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -57,12 +56,14 @@ class Cache:
     @contextlib.contextmanager
     def shared(self) -> Iterator[None]:
         """For processes that share work through it: if it stores nothing, it uses a temporary directory."""
+        from patsel.scratch import scratch_directory
+
         own = self.directory
         self.put(probe := os.urandom(8).hex(), b"")
         with contextlib.ExitStack() as stack:
             if self.get(probe) is None:
                 with contextlib.suppress(OSError):
-                    self.directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+                    self.directory = stack.enter_context(scratch_directory())
                     stack.callback(setattr, self, "directory", own)
             yield
 

@@ -7,7 +7,6 @@ itself, so a job that fails or is killed changes no verdict.
 import contextlib
 import functools
 import gc
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, as_completed, wait
 from dataclasses import dataclass
@@ -20,9 +19,10 @@ from patsel.cache import Cache
 from patsel.gc_pause import paused_gc
 from patsel.refine.verdict import Verdict
 from patsel.rules.packed import PackedRules, pack, unpack
+from patsel.scratch import scratch_directory
 from patsel.semantics.target import Target
 from patsel.verify.prover import Budget, Prover
-from patsel.verify.workers import Workers, solving_here
+from patsel.verify.workers import CAN_SOLVE_HERE, Workers, solving_here
 
 T = TypeVar("T")
 
@@ -37,6 +37,7 @@ class Prefetcher:
     def __init__(self, stack: contextlib.ExitStack) -> None:
         self._stack = stack
         self._pool: Workers | None = None
+        self._scratch = Path()
         self._copies: dict[Prover, _Copy] = {}
         self._batches: dict[Prover, dict[Future[None], Sequence[int]]] = {}
 
@@ -48,15 +49,30 @@ class Prefetcher:
             return
         missing = prover.uncached(indices)
         copies = min(prover.budget.jobs, len(missing) // _RULES_PER_COPY, _MOST_COPIES)
-        if copies < 2 or not prover.inputs_digest:
+        if copies < 2 or not (prover.inputs_digest and CAN_SOLVE_HERE):
             return
-        if self._pool is None:
-            self._stack.enter_context(prover.cache.shared())
-            self._pool = self._stack.enter_context(contextlib.closing(Workers(copies)))
+        try:
+            self._set_up(prover, copies)
+        except OSError:  # There is no room for temporary files.
+            return
         batches = _apart(
             [missing[start : start + _BATCH] for start in range(0, len(missing), _BATCH)], copies
         )
         self._batches[prover] = {self._start(prover, job, batch): batch for batch in batches}
+
+    def _set_up(self, prover: Prover, count: int) -> None:
+        enter = self._stack.enter_context
+        if self._pool is None:
+            self._scratch = enter(scratch_directory())
+            enter(prover.cache.shared())
+            self._pool = enter(contextlib.closing(Workers(count)))
+        if prover not in self._copies:
+            # A file is written once, and an argument would be sent with every job.
+            file = self._scratch / f"rules {len(self._copies)}"
+            file.write_bytes(msgpack.encode(pack(prover.target.rules)))
+            self._copies[prover] = _Copy(
+                file, type(prover.target), prover.cache.directory, prover.budget, prover.mcpu
+            )
 
     def rules(self, prover: Prover, indices: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
         """`Prover.rules`, after `start_rules`."""
@@ -70,18 +86,15 @@ class Prefetcher:
         self, prover: Prover, job: Callable[[Prover, T], object], arguments: Sequence[T]
     ) -> Callable[[], object]:
         """Starts jobs if the processes are running anyway, and returns a function that waits for them."""
-        started = [self._start(prover, job, each) for each in _apart(arguments, 2)] if self._pool else []
+        started = []
+        if self._pool and arguments:
+            with contextlib.suppress(OSError):
+                self._set_up(prover, 0)
+                started = [self._start(prover, job, each) for each in _apart(arguments, 2)]
         return functools.partial(wait, started)
 
     def _start(self, prover: Prover, job: Callable[[Prover, T], object], argument: T) -> Future[None]:
         assert self._pool
-        if prover not in self._copies:
-            # A file is written once, and an argument would be sent with every job.
-            file = Path(self._stack.enter_context(tempfile.TemporaryDirectory()), "rules")
-            file.write_bytes(msgpack.encode(pack(prover.target.rules)))
-            self._copies[prover] = _Copy(
-                file, type(prover.target), prover.cache.directory, prover.budget, prover.mcpu
-            )
         return self._pool.call(_run, self._copies[prover], job, argument)
 
 

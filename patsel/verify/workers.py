@@ -1,7 +1,6 @@
 """Solver processes, each with a hard time limit. They start only when something needs solving."""
 
 import contextlib
-import faulthandler
 import gc
 import marshal
 import os
@@ -12,7 +11,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, TimeoutError
 from contextvars import ContextVar
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from patsel.gc_pause import keep_freed_memory
@@ -24,6 +22,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Pending: TypeAlias = Future[Outcome]
 
+CAN_SOLVE_HERE = hasattr(signal, "setitimer")
 _GRACE_SECONDS = 2  # For imports and samples, which a short time-out doesn't shorten.
 _LONGEST = 1e6  # Seconds that any timer takes.
 _KEPT: ContextVar["dict[int, Workers] | None"] = ContextVar("kept workers", default=None)
@@ -65,13 +64,14 @@ class _ThisProcess(Workers):
 
     def start(self, packed: bytes, work: int, seconds: float) -> Pending:
         done: Pending = Future()
-        with Path(os.devnull).open("w") as nowhere:
-            # Unlike a Python thread, this timer runs while a solver holds the interpreter.
-            faulthandler.dump_traceback_later(min(_deadline(seconds), _LONGEST), file=nowhere, exit=True)
-            try:
-                done.set_result(_solve(packed, work))
-            finally:
-                faulthandler.cancel_dump_traceback_later()
+        # The kernel ends the process, even while a solver holds the interpreter. `faulthandler`'s timer
+        # would too, but it deadlocks in a child of a program that had it running.
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_REAL, min(_deadline(seconds), _LONGEST))
+        try:
+            done.set_result(_solve(packed, work))
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
         return done
 
 

@@ -82,7 +82,7 @@ INDIRECT = {
         ("def : Plain<sub, ADD>;", ""),
     ),
     "two equal lets are joined": (
-        f"{SLOW} {{ defvar X = 1; {SLOW} {{ defvar X = 2; }} {SLOW} {{ let AddedComplexity = X in {LAST} }}}}",
+        f"{SLOW} {{ defvar X = 1; {SLOW} {{ defvar X = 2; }} {SLOW} {{ let AddedComplexity = X in {LAST}}}}}",
         (f"2; }} {SLOW} {{", "2;"),
     ),
     "a let loses its braces": (

@@ -1,8 +1,12 @@
 """Workers that have their own copy of the rules change nothing but the time."""
 
+import faulthandler
 import functools
 import os
 import signal
+import subprocess
+import sys
+import tempfile
 import time
 from contextlib import ExitStack
 
@@ -58,6 +62,34 @@ def test_cached_verdicts_start_no_process(tmp_path, monkeypatch):
     first = api.loads(RULES).verify(jobs=1)
     monkeypatch.delattr(workers.Workers, "call")
     assert api.loads(RULES).verify(jobs=2) == first
+
+
+def test_without_room_for_temporary_files_the_main_process_does_the_work(tmp_path, monkeypatch, built_here):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    assert len(api.loads(RULES, cache=False).verify(jobs=2).rules) == len(built_here) == 9
+
+
+def test_the_workers_leave_the_callers_watchdog_alone(monkeypatch, built_here):
+    """To set it in a child of a process that has it running would deadlock."""
+    monkeypatch.delattr(faulthandler, "dump_traceback_later")
+    api.loads(RULES, cache=False).verify(jobs=2)
+    assert not built_here
+
+
+def test_a_killed_run_leaves_no_file(tmp_path):
+    script = """
+import os, signal, sys
+from patsel import api
+from patsel.verify import prefetch
+prefetch._RULES_PER_COPY = 3
+patterns = api.loads(sys.argv[1], cache=False)
+patterns.verify(jobs=2, progress=lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+"""
+    # Its output ends only when all that it started do.
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", script, RULES], capture_output=True, env=environment)
+    assert done.returncode == -signal.SIGKILL
+    assert not any(tmp_path.iterdir())
 
 
 def _die():
