@@ -47,6 +47,11 @@ NOT_REUSED = {
     "an idle include's name is asked for": ("Bonus = 2", 'Bonus = !exists<Intrinsic>("int_" # "foreign")'),
     "an idle include's class is defined": (FIRST, f"class Foreign<int n>;{FIRST}"),
     "an idle include's records are listed": ("Bonus = 2", "Bonus = !size(!instances<Intrinsic>())"),
+    "an idle include shifts a number": (
+        FIRST,
+        f"multiclass M {{ def x : Predicate<NAME>; let Predicates = [!cast<Predicate>(NAME # x)] in "
+        f"def : Plain<mul, ADD>; }} defm : M; {FIRST}",
+    ),
     "a fragment": ("Imm < 8", "Imm < 9"),
     "a rule that is looked up": ("def Tagged", "def Other"),
     "a warning's first rule": ("(Idle i32:$x)", "(ctlz i32:$x)"),

@@ -38,7 +38,7 @@ def llvm_places(records: list[Record]) -> list[int]:
     return places
 
 
-def _has_numbered_names(rules: RuleSet) -> bool:
+def has_numbered_names(rules: RuleSet) -> bool:
     """Whether some table has a name like `anonymous_7`, whose number shifts with an edit."""
     try:
         return b"anonymous_" in msgpack.encode(replace(rules, rules=[], entries=[], repeats=[]))
@@ -65,7 +65,7 @@ class NotingBuilder(RuleSetBuilder):
     def outline(self) -> Outline | None:
         """After `build`. None if no rule may be reused."""
         outliner = self._records.outliner
-        if not outliner or self._catalog.names.have_clashed or _has_numbered_names(self._rules):
+        if not outliner or self._catalog.names.have_clashed or has_numbered_names(self._rules):
             return None
         statements, records = outliner.statements, [*filter(self._is_rule, self._candidates)]
         ends = [each.records.stop for each in statements]

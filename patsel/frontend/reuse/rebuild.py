@@ -20,7 +20,7 @@ from patsel.frontend.records.names import title
 from patsel.frontend.records.ops import EFFECTS, LOADS, SIDE_EFFECTS, STORES
 from patsel.frontend.reuse import idle
 from patsel.frontend.reuse.edits import Edit, MovedLines, find_edit
-from patsel.frontend.reuse.noting import llvm_places, roots_of, setting
+from patsel.frontend.reuse.noting import has_numbered_names, llvm_places, roots_of, setting
 from patsel.frontend.reuse.snapshot import IdleInclude, NotReusable, Outline, Snapshot
 from patsel.rules.model import Entry, Kind, RuleSet
 from patsel.rules.walk import distinct_subtrees
@@ -50,6 +50,9 @@ def build_since(
         lines = MovedLines(snapshot, records, disk)
         rules = _Rebuilder(records, selectors, snapshot.rules, outline, edit, lines).build()
     if not idle.were_idle(skipped, records, outliner.lexer):
+        raise NotReusable
+    # A missing include shifts the numbers, and may be why the packaged meanings were left out with a warning.
+    if skipped and (records.messages or (edit is None and has_numbered_names(rules))):
         raise NotReusable
     rules.intrinsics = idle.with_intrinsics(rules.intrinsics, snapshot, skipped)
     return rules, edit is None
