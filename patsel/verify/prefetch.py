@@ -28,6 +28,7 @@ T = TypeVar("T")
 
 _BATCH = 64  # Neighbouring rules share most of their terms and obligations.
 _RULES_PER_COPY = 300  # Fewer don't pay for starting a process that reads the rules again.
+_JOB_SECONDS = 600  # A worker that hangs mustn't hang the run.
 _MOST_COPIES = 12  # One of AMDGPU's takes most of a gigabyte.
 
 
@@ -95,7 +96,7 @@ class Prefetcher:
 
     def _start(self, prover: Prover, job: Callable[[Prover, T], object], argument: T) -> Future[None]:
         assert self._pool
-        return self._pool.call(_run, self._copies[prover], job, argument)
+        return self._pool.call(_run, self._copies[prover], job, argument, seconds=_JOB_SECONDS)
 
 
 def _apart(jobs: Sequence[T], count: int) -> list[T]:
