@@ -26,7 +26,7 @@ class Note(Struct, frozen=True):
 
 def render(severity: str, message: str, span: Span | None) -> str:
     """`file:line:col: severity: message`, then the source line and a caret."""
-    if span is None:
+    if span is None or not span.file:
         return f"{severity}: {message}"
     head = f"{span}: {severity}: {message}"
     if not span.text:

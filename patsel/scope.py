@@ -1,7 +1,7 @@
 """What one run of `verify` or `lint` covers: all rules, or those that `--only` and `--changed` pick."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from patsel.cache import Cache
 from patsel.diagnostics import InputError
+from patsel.files import Disk
 from patsel.frontend.earlier import EarlierUnit, Versions
 from patsel.history import Commit
 from patsel.legality.rivals import affected_rivals
@@ -22,7 +23,8 @@ from patsel.rules.respelling import as_spelled_today
 from patsel.semantics.target import Target
 from patsel.targets import target_for
 from patsel.verify import changes, cxx_changes
-from patsel.verify.baseline import Baseline
+from patsel.verify.baseline import Baseline, compared
+from patsel.verify.custom_selection import edited_selection
 from patsel.verify.definition_changes import redefined
 from patsel.verify.driver import UnitPlan
 from patsel.verify.mir_rules import MirPlan
@@ -35,6 +37,7 @@ class _CxxEdit(NamedTuple):
     judged: set[int]
     doubt: str  # Why the earlier state of some file isn't known.
     redefined: Mapping[int, str]
+    earlier_files: Disk | None  # None if the commit lacks the unit.
 
 
 class Scope:
@@ -54,6 +57,7 @@ class Scope:
         self._only, self._changed, self._mcpu = only, changed, mcpu
         self.warnings: list[str] = []
         self._edits: list[_CxxEdit] = []
+        self._known = known
         self.earlier: dict[Path, EarlierUnit] = {}  # The units at the commit. Filled along with `plans`.
         self._commits: dict[Path, cxx_changes.EarlierFiles] = {}
         self._global_isel = functools.cache(lambda path: for_global_isel(self._units[path]))
@@ -156,7 +160,8 @@ class Scope:
         cxx = cxx_changes.CxxChanges(target, old)
         if earlier or not disk.doubt:
             judged = indices | cxx.users(self._named_patterns(target.rules))
-            self._edits.append(_CxxEdit(target, cxx, judged, disk.doubt, redefined(old, target)))
+            files = disk if earlier else None
+            self._edits.append(_CxxEdit(target, cxx, judged, disk.doubt, redefined(old, target), files))
         if earlier is None:
             return whole
         plan = changes.plan_changed(old, target, cxx, indices, {*whole.patterns}, self._mcpu)
@@ -184,6 +189,7 @@ class Scope:
             report = replace(report, rules=changes.excusing_idle_variants(report.rules), models=models)
         return replace(
             report,
+            rules=[*report.rules, *self._custom_selection()],
             models=[replace(each, unnamed=not self._names(each)) for each in report.models],
             unchanged=max(len(self._wanted) - len(report.rules), 0),
             left_out=self._left_out,
@@ -193,7 +199,7 @@ class Scope:
     def _unjudged(self, report: Report) -> list[Verdict]:
         is_searched = bool(self._only) or not any(each.status is Status.REFUTED for each in report.faults)
         found = []
-        for target, cxx, judged, doubt, parts in self._edits:
+        for target, cxx, judged, doubt, parts, _ in self._edits:
             what = f"may have been edited ({doubt})" if doubt else "was edited"
             edits = {
                 index: f"{part}, which was edited under its packaged meaning" for index, part in parts.items()
@@ -202,6 +208,12 @@ class Scope:
                 edits[index] = f"the C++ of `{name}`, which {what}"
             found += cxx_changes.unjudged_verdicts(target, edits, judged)
         return found
+
+    def _custom_selection(self) -> Iterator[Verdict]:
+        for edit in self._edits:
+            for each in edited_selection(edit.target.rules, edit.earlier_files) if edit.earlier_files else ():
+                if not self._only or is_named(each.rule, self._only):
+                    yield compared(each, self._known.verdicts if self._known else {})
 
     def _names(self, form: Verdict) -> bool:
         """Whether `--only`, if given, names this form of a ComplexPattern, and not just its users."""

@@ -71,7 +71,7 @@ def describe(group: Sequence[Verdict]) -> str:
     first, rule = group[0], group[0].rule
     lines = [render(first.status.value, headline(first), rule.span)]
     lines += [f"  instantiated at {span}" for span in rule.instantiated_at]
-    lines += [f"     {rule.source}", f"  => {rule.result}"]
+    lines += [f"     {rule.source}", f"  => {rule.result}"] if rule.source else ()
     if first.branches:
         lines += [
             "  branches taken:",

@@ -8,7 +8,7 @@ from patsel.diagnostics import Note, Span
 from patsel.legality import CHECKS
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.report import lint, sarif, tallies
-from patsel.verify.finding import RESTORED_FLAG
+from patsel.verify.finding import RESTORED_FLAG, UNTESTED_SIZE
 from patsel.verify.report import Report
 
 _MODEL = "faulty-model"
@@ -20,6 +20,7 @@ _DESCRIPTIONS = {
     Status.TRUSTED.value: "The rule is taken on trust, or holds up to an approximation.",
     _MODEL: "A form of a ComplexPattern breaks its contract, or may.",
     RESTORED_FLAG: "A combine clears a flag that LLVM then gives back.",
+    UNTESTED_SIZE: "GlobalISel may pick the rule for a narrower access.",
     **{name: f"{check.description}." for name, check in CHECKS.items()},
 }
 _LEVELS: dict[Status, Literal["error", "note"]] = {Status.REFUTED: "error", Status.TRUSTED: "note"}

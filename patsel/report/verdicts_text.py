@@ -16,7 +16,7 @@ _WIDTH = 120  # Of a pattern, or a list of inputs, in brief.
 _UNDECIDED = (Status.UNKNOWN, Status.UNSUPPORTED, Status.VACUOUS)
 _TRUST = 'mark the rule `Trusted<"why">`'
 _ADVICE = {
-    "edit": "unknown: review the edit by other means or, in C++, keep to what patsel translates.",
+    "edit": "unknown: patsel can't prove this edit, so review and test it by other means.",
     "time": f"unknown: the solver gave up. Give it a larger `--timeout`, or {_TRUST}.",
     Status.UNKNOWN: f"unknown: add a guard that rules out what the rule depends on, or {_TRUST}.",
     Status.UNSUPPORTED: f"unsupported: write a `Meaning<>` from the stub that `--only` shows, or {_TRUST}.",

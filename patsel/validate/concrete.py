@@ -1,5 +1,7 @@
 """A machine and a memory with given values, so that the meanings of a proof fold to constants."""
 
+import functools
+import operator
 import random
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
@@ -7,7 +9,7 @@ from typing import TypeAlias
 from patsel.semantics.context import Machine, ProofContext
 from patsel.semantics.effects import Effects, Place, World
 from patsel.semantics.float_samples import nearest
-from patsel.terms import FALSE, Program, Term, concat, const, evaluate, ite, mask, variables
+from patsel.terms import FALSE, TRUE, Program, Term, any_of, concat, const, evaluate, ite, mask, variables
 from patsel.terms.floats import FORMATS
 from patsel.terms.ieee import Format
 
@@ -27,6 +29,35 @@ def sample(terms: Sequence[Term]) -> list[list[int]]:
     program, rng = Program(terms), random.Random(0)
     rows = [_row(rng, number, program.variables) for number in range(_SAMPLES)]
     return program.run_all(rows)
+
+
+def variations(allowed: Term, terms: Sequence[Term]) -> list[tuple[int, ...]]:
+    """Rows of the terms' values where `allowed` holds. A bit that can vary does so among them.
+
+    Raises `Undecided`.
+    """
+    rows = [tuple(row) for holds, *row in zip(*sample([allowed, *terms]), strict=True) if holds]
+    while True:
+        steady = [~varying(column) for column in zip(*rows, strict=True)]
+        differs = (
+            any_of(((t ^ v) & bits).ne(0) for t, v, bits in zip(terms, rows[0], steady, strict=True))
+            if rows
+            else TRUE
+        )
+        if (news := allowed & differs) is FALSE:
+            return rows
+        from patsel.smt.solver import Solver  # Most runs leave it nothing to ask.
+
+        if (found := Solver().find(news)) is None:
+            return rows
+        program = Program(terms)
+        values = {each.name: found.get(each.name, 0) for each in program.variables}
+        rows.append(tuple(value for [value] in program.run_all([values])))
+
+
+def varying(values: Sequence[int]) -> int:
+    """A mask of the bits in which the values differ."""
+    return functools.reduce(operator.or_, (each ^ values[0] for each in values))
 
 
 def _row(rng: random.Random, number: int, free: Sequence[Term]) -> dict[str, int]:

@@ -1,12 +1,10 @@
 """Runs a DAG or its selected code on values, by the meanings that proofs use.
 
-What the values leave open stays a variable, such as an `undef` or the upper half of a register. The
-results are then sampled, to find the bits that depend on one.
+What the values leave open stays a variable, such as an `undef` or the upper half of a register. Samples,
+and then the solver, find the bits of the results that depend on one.
 """
 
-import functools
-import operator
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from patsel.dag.code import Code
@@ -20,9 +18,17 @@ from patsel.semantics.interpreter import Interpreter
 from patsel.semantics.isd.control import ADDRESSES
 from patsel.semantics.target import Target
 from patsel.semantics.values import LABEL, Unsupported, Value, width_of
+from patsel.smt.limits import Undecided
 from patsel.terms import Term, any_of, concat, const, substitute, variables
 from patsel.validate.code_values import CodeValues
-from patsel.validate.concrete import Address, ConcreteContext, ConcreteEffects, address_of, sample
+from patsel.validate.concrete import (
+    Address,
+    ConcreteContext,
+    ConcreteEffects,
+    address_of,
+    variations,
+    varying,
+)
 from patsel.validate.dag_values import DagValues
 
 
@@ -53,6 +59,8 @@ def evaluate(
         return _Run(target, Machine(mcpu, facts, mcpu), given, values).of(lowered)
     except Unsupported as missing:
         raise PatselError(f"can't evaluate this: {missing}") from None
+    except Undecided:
+        raise PatselError("can't evaluate this: the solver couldn't tell which bits are free") from None
 
 
 class _Run:
@@ -134,30 +142,25 @@ class _Run:
         results = [self._joined(name, roots, parts) for name in self._given.roots]
         results += [("i8", bits, poison.sext(8)) for _, (bits, poison) in written]
         hidden = {*context.opaque, *effects.unknown, *effects.world.answers.values(), *context.unknown}
-        terms = [context.constraints, undefined, effects.is_stray, *effects.exit]
+        terms = [undefined, effects.is_stray, *effects.exit]
         terms += [term for _, *pair in results for term in pair]
-        allowed, is_undefined, is_stray, taken, target, *columns = sample(terms)
-        rows = [row for row, holds in enumerate(allowed) if holds]
-        if not rows:
+        if not (rows := variations(context.constraints, terms)):
             return Evaluation({}, {}, undefined=True)
-
-        def varying(column: Sequence[int]) -> int:
-            return functools.reduce(operator.or_, (column[row] ^ column[rows[0]] for row in rows))
-
+        is_undefined, is_stray, taken, target, *columns = zip(*rows, strict=True)
         found = []
         for (type, term, _), bits, poison in zip(results, columns[::2], columns[1::2], strict=True):
-            poisoned, unsure = poison[rows[0]] | varying(poison), _depending(term, hidden)
+            poisoned, unsure = poison[0] | varying(poison), _depending(term, hidden)
             free, kept = varying(bits) | unsure, ~poisoned
-            found.append(Bits(type, bits[rows[0]] & kept, poisoned, free & kept, unsure & kept))
-        failed = any(is_undefined[row] for row in rows)
-        if not failed and any(is_stray[row] for row in rows):
+            found.append(Bits(type, bits[0] & kept, poisoned, free & kept, unsure & kept))
+        failed = any(is_undefined)
+        if not failed and any(is_stray):
             labels = sorted(each.name for each in context.unknown)
             notes = [Note(f"`state` has no value for {', '.join(labels)}")] if labels else []
             raise PatselError(
                 "can't evaluate this: an address depends on bits that have no one value", None, notes
             )
         names = {address: name for name, address in self._blocks.items()}
-        exits = {names.get(target[row], target[row]) if taken[row] else None for row in rows}
+        exits = {names.get(to, to) if is_taken else None for is_taken, to in zip(taken, target, strict=True)}
         if len(exits) > 1 and not failed:
             raise PatselError("can't evaluate this: a branch depends on bits that have no one value")
         return Evaluation(

@@ -2,18 +2,17 @@
 
 import contextlib
 import functools
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from patsel.cxx.definitions import Definition, Sort, scan, words_in
+from patsel.cxx.definitions import words_in
 from patsel.cxx.dependencies import first_edit
 from patsel.files import DISK, Disk
 from patsel.rules.model import RuleSet
+from patsel.verify.call_graph import CallGraph
 
 _GENERIC_RULES = ("include", "llvm", "Target", "GlobalISel", "Combine.td")
 _GENERIC_CODE = "lib/CodeGen/GlobalISel"
-_BODIES = (Sort.FUNCTION, Sort.VARIABLE, Sort.MACRO)
 
 
 class CombinerChanges:
@@ -27,7 +26,7 @@ class CombinerChanges:
         if not code or self._sources[0] == self._sources[1]:
             return ""
         words = words_in(" ".join(code))
-        return first_edit(*(_reach(index, words) for index in self._indices))
+        return first_edit(*(graph.reach(words) for graph in self._graphs))
 
     def _directories(self) -> Iterable[tuple[Path, str]]:
         if self._rules.selector:
@@ -47,25 +46,5 @@ class CombinerChanges:
         return [{file: disk.read_if_there(file) for file in files} for disk in (DISK, self._earlier)]
 
     @functools.cached_property
-    def _indices(self) -> list[Mapping[str, list[Definition]]]:
-        found: list[Mapping[str, list[Definition]]] = []
-        for sources in self._sources:
-            index: dict[str, list[Definition]] = defaultdict(list)
-            for file, content in sources.items():
-                for name, definitions in scan(str(file), content).by_name.items():
-                    index[name] += (each for each in definitions if each.sort in _BODIES)
-            found.append(index)
-        return found
-
-
-def _reach(index: Mapping[str, Sequence[Definition]], words: Sequence[str]) -> list[Definition]:
-    """The definitions that these words name, and all that those name. A constructor isn't followed."""
-    names, found = list(dict.fromkeys(words)), []
-    seen = set(names)
-    for name in names:
-        for each in index.get(name, ()):
-            if each.scope[-1:] != (name,):
-                found.append(each)
-                names += (word for word in dict.fromkeys(each.words) if word not in seen)
-                seen.update(each.words)
-    return found
+    def _graphs(self) -> list[CallGraph]:
+        return [*map(CallGraph, self._sources)]

@@ -15,6 +15,7 @@ from patsel.semantics.target import Target
 from patsel.verify.baseline import Baseline, compared
 from patsel.verify.finding import Finding
 from patsel.verify.forms import FormReview
+from patsel.verify.open_sizes import untested_sizes
 from patsel.verify.prefetch import Prefetcher
 from patsel.verify.prover import Prover, is_fault
 from patsel.verify.report import Interrupted, Report
@@ -104,6 +105,7 @@ def _verify_unit(
     if other:
         own = [n for n in other.plan.indices if is_unused(dag.prover, n, dag.verdicts.get(n))]
         other.find_illegal(find_illegal, own)
+        other.find_illegal(untested_sizes, other.plan.indices, other.plan.rivals)
         other.prove_rules(advance, {index: dag.verdicts[index] for index in alike})
     for run in runs:
         run.prove_patterns(is_settled=any(each.stopped for each in runs))

@@ -9,6 +9,7 @@ from patsel.rules.model import Rule
 
 Level = Literal["error", "warning", "note"]
 RESTORED_FLAG = "restored-flag"  # The one finding about a combine.
+UNTESTED_SIZE = "untested-size"  # The one about GlobalISel's order of rules.
 
 
 class WitnessDag(NamedTuple):

@@ -222,3 +222,33 @@ def test_a_size_beside_an_alignment_is_not_tested(both, fields, code):
     )
     found, report = both.verify("--only", "Byte")
     assert (found, by_name(report["rules"])["Byte"]["verdict"]) == (code, "refuted" if code else "proved")
+
+
+NARROW_LOADS = """
+let IsLoad = true, IsNonExtLoad = true, AddressSpaces = [1] in
+def word : PatFrag<(ops node:$p), (unindexedload $p)>;
+let mayLoad = true in foreach n = [8, 16] in def LU # n : Op<(ins GPR:$base, simm12:$k)>;
+def : Meaning<(LU8 i32:$base, i32:$k), (i32 (zextloadi8 (add $base, $k)))>;
+def : Meaning<(LU16 i32:$base, i32:$k), (i32 (zextloadi16 (add $base, $k)))>;
+def Word : Pat<(i32 (word (Address GPR:$base, i32:$k))), (LW $base, $k)>;
+def Byte : Pat<(i32 (extloadi8 (Address GPR:$base, i32:$k))), (LU8 $base, $k)>;
+def Half : Pat<(i32 (extloadi16 (Address GPR:$base, i32:$k))), (LU16 $base, $k)>;
+def ToyInstrInfo"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ("def Byte", "// def Byte", 3),
+        ("def Word", "let AddedComplexity = 1 in def Word", 3),
+        ("def Half", "let Predicates = [HasAverage] in def Half", 3),
+        ("def Byte", "let AddedComplexity = 1 in def Byte", 0),
+    ],
+    ids=["a narrow rule goes", "the wide rule rises", "a narrow rule needs a feature", "a narrow rule rises"],
+)
+def test_a_load_of_untested_size_needs_earlier_rules_for_the_narrower_ones(both, old, new, code):
+    both.commit((RECORDS, "def ToyInstrInfo", NARROW_LOADS))
+    both.edit((RECORDS, old, new))
+    found, report = both.verify("--changed", "HEAD")
+    findings = [(each["lint"], each["rule"]) for each in report["findings"]]
+    assert (found, findings) == (code, [("untested-size", "Word")] * bool(code))

@@ -124,6 +124,8 @@ def test_a_dag_on_values(library, mixed):
         ("(fsub f32:$x, $x)", math.inf, api.Bits("f32", 0x7FC00000, free=0x807FFFFF)),
         ("(fsin f32:$x)", 2.0, api.Bits("f32", 0, free=0xFFFFFFFF, unknown=0xFFFFFFFF)),
         ("(i32 (anyext i16:$x))", -1, api.Bits("i32", 0xFFFF, free=0xFFFF0000)),
+        # Free only where the upper half has one value, which no sample hits.
+        ("(i32 (zext (i1 (seteq (i32 (anyext i16:$x)), 0x12340005))))", 5, api.Bits("i32", 0, free=1)),
         ("(shl i32:$x, (i32 32))", 1, api.Bits("i32", 0, poison=0xFFFFFFFF)),
     ],
 )

@@ -68,7 +68,9 @@ def has_role(context: ProofContext, descriptor: Register) -> Term:
         return TRUE
     words = descriptor.read(128).extract(64, 64)
     in_range = words.zext(32).eq(-1) if descriptor.role == GLOBAL else TRUE
-    return in_range & _is_linear(context, concat(words, const(0, 64)))
+    # Before gfx9, the ATC bit says whether the address is one of HSA's, which the IOMMU translates.
+    translated = TRUE if since(context, GFX9) else words.bit(56).eq(context.has("isAmdHsaOS()"))
+    return in_range & translated & _is_linear(context, concat(words, const(0, 64)))
 
 
 def _is_linear(context: ProofContext, descriptor: Term) -> Term:

@@ -1,0 +1,32 @@
+"""Which functions of a few C++ files a piece of code may reach, judged by unqualified names alone."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from patsel.cxx.definitions import Definition, Sort, scan
+
+_BODIES = (Sort.FUNCTION, Sort.VARIABLE, Sort.MACRO)
+
+
+class CallGraph:
+    def __init__(self, sources: Mapping[Path, bytes]) -> None:
+        self._by_name: dict[str, list[Definition]] = defaultdict(list)
+        for file, content in sources.items():
+            for name, definitions in scan(str(file), content).by_name.items():
+                self._by_name[name] += (each for each in definitions if each.sort in _BODIES)
+
+    def named(self, name: str) -> Sequence[Definition]:
+        return self._by_name.get(name, ())
+
+    def reach(self, words: Sequence[str]) -> list[Definition]:
+        """The definitions that these words name, and all that those name. A constructor isn't followed."""
+        names, found = list(dict.fromkeys(words)), []
+        seen = set(names)
+        for name in names:
+            for each in self.named(name):
+                if each.scope[-1:] != (name,):
+                    found.append(each)
+                    names += (word for word in dict.fromkeys(each.words) if word not in seen)
+                    seen.update(each.words)
+        return found

@@ -1,0 +1,100 @@
+"""Edits to the C++ that selects instructions by hand. No proof reads it, so `--changed` can't pass them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from tree_sitter import Node
+
+from patsel.cache import digest
+from patsel.cxx.definitions import Definition, words_in
+from patsel.cxx.dependencies import first_edit
+from patsel.cxx.syntax import parser
+from patsel.diagnostics import Span
+from patsel.files import DISK, Disk
+from patsel.refine.verdict import Status, Verdict
+from patsel.rules.model import Rule, RuleSet
+from patsel.semantics.uniformity import subtrees
+from patsel.verify.call_graph import CallGraph
+from patsel.verify.report import UNJUDGED
+
+_ENTRY_POINTS = ("Select", "PreprocessISelDAG", "PostprocessISelDAG", "select")
+_MATCHERS = {"SelectCode", "selectImpl"}  # What TableGen generates from the rules.
+_AROUND, _DEFAULT = "", "default"
+
+
+def edited_selection(rules: RuleSet, earlier: Disk) -> list[Verdict]:
+    """An `unknown` for each edited function of the selector's files that only its own code calls."""
+    files = [Path(rules.selector), Path(rules.selector).with_suffix(".h")] if rules.selector else []
+    sources = [{file: disk.read_if_there(file) for file in files} for disk in (DISK, earlier)]
+    if sources[0] == sources[1]:
+        return []
+    now, then = map(CallGraph, sources)
+    reached = now.reach(_ENTRY_POINTS)
+    if not first_edit(reached, then.reach(_ENTRY_POINTS)):
+        return []
+    judged = {*now.reach(words_in(" ".join(_snippets(rules))))}
+    return [
+        _unknown(each)
+        for each in reached
+        if each not in judged and not any(_selects_nothing_new(each, old) for old in then.named(each.name))
+    ]
+
+
+def _snippets(rules: RuleSet) -> Iterator[str]:
+    entries = (*rules.entries, *rules.repeats)
+    trees = [tree for entry in entries for tree in subtrees(entry.source, entry.result)]
+    for name in {call.name for tree in trees for call in tree.guards}:
+        yield f"{rules.guards[name].code} {rules.guards[name].immediate_code}"
+    for name in {tree.op for tree in trees}:
+        if name in rules.transforms:
+            yield rules.transforms[name].code
+        elif name in rules.complex_patterns:
+            yield rules.complex_patterns[name].function_name
+    yield from (each.code for each in rules.predicates.values())
+
+
+def _selects_nothing_new(now: Definition, then: Definition) -> bool:
+    """Whether a function is as it was, or only drops cases, which leaves their opcodes to the rules."""
+    if not first_edit([now], [then]):
+        return True
+    ours, theirs = _cases(now), _cases(then)
+    otherwise = {*theirs.get(_AROUND, ()), *theirs.get(_DEFAULT, ())}
+    keeps_default = ours.get(_DEFAULT) == theirs.get(_DEFAULT)
+    return (
+        bool(otherwise & _MATCHERS) and keeps_default and _AROUND in ours and ours.items() <= theirs.items()
+    )
+
+
+def _cases(function: Definition) -> dict[str, list[str]]:
+    """The words that run for each label of the function's first outermost `switch`, and those around it."""
+    code = function.text.encode()
+    bodies = (each.child_by_field_name("body") for each in parser().parse(code).root_node.named_children)
+    statements = (each for body in bodies if body for each in body.named_children)
+    switch = next((each for each in statements if each.type == "switch_statement"), None)
+    if switch is None or switch.has_error:
+        return {}
+    block = switch.named_children[-1]
+    if any(each.type != "case_statement" for each in block.named_children):
+        return {}
+    around = code[: block.start_byte] + code[block.end_byte :]
+    found = {_AROUND: words_in(f"{around.decode()} {function.conditions}")}
+    running: list[str] = []
+    for case in reversed(block.named_children):
+        colon = next(each for each in case.children if each.type == ":")
+        own = words_in(code[colon.end_byte : case.end_byte].decode())
+        running = own if _leaves(case) else own + running
+        found["".join(words_in(code[case.start_byte : colon.start_byte].decode()))] = running
+    return found
+
+
+def _leaves(statement: Node) -> bool:
+    """Whether it can't fall through to the next case."""
+    if statement.type in ("case_statement", "compound_statement") and statement.named_children:
+        return _leaves(statement.named_children[-1])
+    return statement.type in ("break_statement", "return_statement")
+
+
+def _unknown(function: Definition) -> Verdict:
+    id, span = digest(function.qualified, *function.words)[:12], Span(function.file, function.line)
+    reason = f"this C++ selects by hand, outside any rule, and was edited: {UNJUDGED}"
+    return Verdict(Rule(id, function.name, span, (), "", ""), "other", Status.UNKNOWN, reason)
