@@ -13,9 +13,8 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, cast
 
 from patsel import files
 from patsel.cache import Cache
@@ -26,8 +25,8 @@ from patsel.dag.inputs import Expression, Input
 from patsel.dag.model import Dag
 from patsel.diagnostics import InputError, PatselError, render
 from patsel.files import LIBRARY
-from patsel.frontend.load import load_fragments, load_records, load_rules
-from patsel.gc_pause import paused_gc
+from patsel.frontend.load import Search, load_fragments, load_records, load_rules
+from patsel.gen_driver import Generated, generate_matcher
 from patsel.proof_gate import DEFAULT_TIMEOUT, Checks, Progress, ProofGate, Refused
 from patsel.refine.verdict import Change, Counterexample, Status, Verdict
 from patsel.report import display
@@ -47,7 +46,6 @@ if TYPE_CHECKING:
     from patsel.frontend.earlier import Versions
     from patsel.matcher import Matcher
     from patsel.matcher.explanation import Explanation
-    from patsel.matcher.plan import Callback
     from patsel.report.decisions import DecisionTree
     from patsel.reproduce.driver import Reproducer
     from patsel.scope import Scope
@@ -92,8 +90,14 @@ __all__ = [
 
 PathLike: TypeAlias = str | os.PathLike[str]
 DagSource: TypeAlias = PathLike | bytes | Mapping[str, Any] | Expression | Dag | Input
+_Item = TypeVar("_Item", bound=PathLike)
 
 display.install()
+
+
+def _listed(given: Collection[_Item] | _Item) -> list[_Item]:
+    """A lone name or path stands for a list of one, and not for its letters."""
+    return [cast("_Item", given)] if isinstance(given, str | os.PathLike) else [*given]
 
 
 def _search(
@@ -102,13 +106,14 @@ def _search(
     defines: Sequence[str],
     meanings: Sequence[PathLike],
     text: bytes | None = None,
-) -> dict[str, Any]:
-    if files.STDIN in map(Path, meanings):
+) -> Search:
+    described = [*map(Path, _listed(meanings))]
+    if files.STDIN in described:
         raise InputError("--meanings needs a file, not standard input")
     return {
-        "meanings": [*map(Path, meanings)],
-        "include_dirs": [Path(directory) for directory in include_dirs],
-        "defines": defines,
+        "meanings": described,
+        "include_dirs": [*map(Path, _listed(include_dirs))],
+        "defines": _listed(defines),
         "library": [LIBRARY, LIBRARY / "prelude"],
         "stdin": files.read(path) if path == files.STDIN and text is None else text,
     }
@@ -155,7 +160,7 @@ def loads(
 
 
 def _patterns(
-    searches: Mapping[Path, dict[str, Any]],
+    searches: Mapping[Path, Search],
     cache: bool,
     name: str,
     for_selection: bool = False,
@@ -214,15 +219,6 @@ def code_from_networkx(graph: DiGraph[Any]) -> Code:
     return graph_to_code(graph)
 
 
-@dataclass(frozen=True)
-class Generated:
-    files: Mapping[str, str]
-    callbacks: Sequence[Callback]  # What the host must supply for every rule to fire.
-    unproved: list[Verdict]
-    dropped: list[Verdict]
-    left_out: list[tuple[Rule, str]]  # Rules that no matcher can run, each with the reason.
-
-
 def _merged(units: Mapping[Path, RuleSet]) -> RuleSet:
     from patsel.rules.merge import merge
 
@@ -236,9 +232,7 @@ def _merged(units: Mapping[Path, RuleSet]) -> RuleSet:
 class Patterns:
     """Typed rules, ready to be proved, run or generated."""
 
-    def __init__(
-        self, searches: Mapping[Path, dict[str, Any]], cache: Cache, changed: str | None = None
-    ) -> None:
+    def __init__(self, searches: Mapping[Path, Search], cache: Cache, changed: str | None = None) -> None:
         self._searches = searches
         self._cache = cache
         self._unit = functools.cache(functools.partial(self._load, changed))
@@ -314,7 +308,7 @@ class Patterns:
     ) -> Scope:
         from patsel.scope import Scope
 
-        return Scope(self._units, self._versions, self._cache, only, changed, mcpu, known)
+        return Scope(self._units, self._versions, self._cache, _listed(only), changed, mcpu, known)
 
     def reproducers(
         self,
@@ -378,8 +372,8 @@ class Patterns:
 
         known = read(Path(baseline)) if baseline is not None else None if changed is None else KnownFindings()
         scope = None if changed is None else self._scope((), changed, mcpu)
-        found = LintRun(self._own_gate, self._searches, self._cache, mcpu, disable).findings(
-            only, known, scope
+        found = LintRun(self._own_gate, self._searches, self._cache, mcpu, _listed(disable)).findings(
+            _listed(only), known, scope
         )
         self.messages += (render("warning", text, None) for text in (scope.warnings if scope else ()))
         return found
@@ -433,7 +427,7 @@ class Patterns:
             lambda: self._gate.target.ir,
             is_expression=isinstance(dag, Expression),
             block=block,
-            uniform=uniform,
+            uniform=_listed(uniform),
             lenient=unknown_as_input,
         )
         return with_mode(found, mode) if mode else found
@@ -541,23 +535,5 @@ class Patterns:
         checks: Checks | None = None,
     ) -> Generated:
         """Generate a stand-alone matcher, and write it to `directory` if one is given."""
-        from patsel.codegen import check_replaceable, generate, leftovers
-        from patsel.codegen.origin import Verdicts, origin_of
-        from patsel.validate.tree import prove_matcher
-
-        checks = checks or Checks()
-        (matcher, unproved, dropped), counts = self._gate.for_all(checks)
-        target = self._gate.target
-        origin = origin_of(
-            target, self._searches, Verdicts(counts, unproved, dropped) if checks.verify else None
-        )
-        with paused_gc():  # One pause, or a collection would follow each step.
-            prove_matcher(matcher)
-            output = generate(matcher, lang, namespace, origin, target.asm_strings(self._driver.read_library))
-        if directory is not None:
-            texts = {Path(directory, name): text for name, text in output.files.items()}
-            check_replaceable(texts)
-            files.write(texts)
-            files.remove(leftovers(Path(directory), output.files) if lang == "cpp" else ())
-        left_out = [(self.selection_rules.rules[index], reason) for index, reason in output.left_out]
-        return Generated(output.files, output.callbacks, unproved, dropped, left_out)
+        place, read = None if directory is None else Path(directory), self._driver.read_library
+        return generate_matcher(self._gate, self._searches, lang, place, namespace, checks or Checks(), read)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from patsel.cache import Cache
 from patsel.diagnostics import PatselError, Span
 from patsel.files import DISK
-from patsel.frontend.load import load_records
+from patsel.frontend.load import Search, load_records
 from patsel.frontend.unused import unused_fragments
 from patsel.gc_pause import paused_gc
 from patsel.legality import CHECKS
@@ -43,7 +43,7 @@ _MANY_RULES = 5000  # The second process plans some rules again, which doesn't p
 @dataclass(frozen=True)
 class LintRun:
     gate: ProofGate  # Of all units together, since a rule may shadow one of another PATH.
-    searches: Mapping[Path, Mapping[str, Any]]
+    searches: Mapping[Path, Search]
     cache: Cache
     mcpu: str | None
     disabled: Collection[str]
@@ -128,9 +128,7 @@ def _lint_packed(rules: PackedRules, cache: Cache, *arguments: Any) -> list[Find
     return None
 
 
-def _unused_fragments(
-    searches: Mapping[Path, Mapping[str, Any]], only: Sequence[str]
-) -> list[tuple[str, Span]]:
+def _unused_fragments(searches: Mapping[Path, Search], only: Sequence[str]) -> list[tuple[str, Span]]:
     found = unused_fragments({path: load_records(path, **each) for path, each in searches.items()})
     return [
         (text, span) for text, span in found if not only or is_named(Rule("", "", span, (), "", ""), only)

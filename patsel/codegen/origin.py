@@ -5,10 +5,11 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from patsel import __version__
 from patsel.files import LIBRARY, STDIN, read
+from patsel.frontend.load import Search
 from patsel.frontend.paths import resolve
 from patsel.refine.verdict import Verdict
 from patsel.semantics.target import Target
@@ -56,10 +57,7 @@ class Origin(NamedTuple):
         return real.name
 
 
-def origin_of(
-    target: Target, searches: Mapping[Path, Mapping[str, Any]], verdicts: Verdicts | None
-) -> Origin:
-    """`searches` has the arguments of `load_rules` for each unit."""
+def origin_of(target: Target, searches: Mapping[Path, Search], verdicts: Verdicts | None) -> Origin:
     # A pipe can't be read again.
     contents = {path: read(Path(path)) if Path(path).is_file() else None for path in target.rules.files}
     if STDIN in searches:

@@ -1,15 +1,16 @@
 """Loads a unit as it was at a commit, which may lack its root file or its files of meanings."""
 
 import contextlib
+import functools
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from patsel.cache import Cache
 from patsel.diagnostics import InputError
 from patsel.files import DISK, Disk
-from patsel.frontend.load import load_records, load_rules, load_snapshot
+from patsel.frontend.load import Search, load_records, load_rules, load_snapshot
 from patsel.frontend.reuse.snapshot import Snapshot
 from patsel.history import Commit
 from patsel.rules.model import RuleSet
@@ -57,8 +58,7 @@ class _NewRoot(Disk):
 class Versions:
     """Loads the units of one command, as they are and as they were at a commit."""
 
-    def __init__(self, searches: Mapping[Path, Mapping[str, Any]], cache: Cache) -> None:
-        """`searches` has the arguments of `load_rules` for each unit."""
+    def __init__(self, searches: Mapping[Path, Search], cache: Cache) -> None:
         self._searches = searches
         self._cache = cache
         self._read_ahead: dict[tuple[Path, str], EarlierUnit | None] = {}
@@ -81,15 +81,16 @@ class Versions:
         return _load_earlier(path, commit, self._cache, self._searches[path])
 
 
-def _load_earlier(path: Path, commit: Disk, cache: Cache, search: Mapping[str, Any]) -> EarlierUnit | None:
+def _load_earlier(path: Path, commit: Disk, cache: Cache, search: Search) -> EarlierUnit | None:
     """None for a new file whose includes don't load alone."""
     is_new = path.is_file() and not commit.is_file(path)
     disk, meanings = _NewRoot(commit) if is_new else commit, search["meanings"]
 
     def load(kept: list[Path]) -> EarlierUnit:
-        options = {**search, "meanings": kept, "disk": disk}
-        snapshot, lacked = load_snapshot(path, cache=cache, **options), frozenset(meanings) - {*kept}
-        return EarlierUnit(snapshot.rules, lacked, commit, lambda: load_records(path, **options), snapshot)
+        then: Search = {**search, "meanings": kept}
+        snapshot = load_snapshot(path, cache=cache, disk=disk, **then)
+        records = functools.partial(load_records, path, disk=disk, **then)
+        return EarlierUnit(snapshot.rules, frozenset(meanings) - {*kept}, commit, records, snapshot)
 
     if kept := [each for each in meanings if _was_there(each, commit)]:
         with contextlib.suppress(InputError):  # It may name an instruction that the commit lacks.

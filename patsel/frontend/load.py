@@ -7,7 +7,7 @@ import contextlib
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypedDict, TypeVar, Unpack
 
 from msgspec import DecodeError, Raw, msgpack
 
@@ -55,6 +55,16 @@ _OUTLINED = _Codec(lambda both: (pack(both[0]), both[1]), _decode_outlined)
 class _Loaded(NamedTuple, Generic[_Stored]):
     value: _Stored
     inputs: dict[str, str | None]  # As `Records.inputs`.
+
+
+class Search(TypedDict, total=False):
+    """How the files of one PATH are found and read."""
+
+    include_dirs: Sequence[Path]
+    defines: Sequence[str]
+    library: Sequence[Path]  # Searched last for includes.
+    stdin: bytes | None  # The content of `-`.
+    meanings: Sequence[Path]  # Read after the PATH.
 
 
 class _Source(NamedTuple):
@@ -106,37 +116,33 @@ class _Source(NamedTuple):
             return records
 
 
-def load_records(
-    path: Path,
-    *,
-    include_dirs: Sequence[Path] = (),
-    defines: Sequence[str] = (),
-    library: Sequence[Path] = (),
-    stdin: bytes | None = None,
-    disk: Disk = DISK,
-    meanings: Sequence[Path] = (),
-) -> "Records":
-    """`library` is searched last for includes. `stdin` is the content of `-`. `meanings` are read last."""
-    return _Source(
-        resolve(path, include_dirs, library, disk), tuple(defines), stdin, disk, tuple(meanings)
-    ).evaluate()
+def _source(path: Path, disk: Disk, search: Search) -> _Source:
+    unit = resolve(path, search.get("include_dirs", ()), search.get("library", ()), disk)
+    defines, meanings = tuple(search.get("defines", ())), tuple(search.get("meanings", ()))
+    return _Source(unit, defines, search.get("stdin"), disk, meanings)
+
+
+def _source_of_rules(path: Path, disk: Disk, search: Search) -> tuple[_Source, frozenset[str]]:
+    """With GlobalISel's root if there is one, and the files that this adds."""
+    source = _source(path, disk, search)
+    unit, added = with_global_isel(source.unit, disk)
+    return source._replace(unit=unit), added
+
+
+def load_records(path: Path, *, disk: Disk = DISK, **search: Unpack[Search]) -> "Records":
+    return _source(path, disk, search).evaluate()
 
 
 def load_rules(
     path: Path,
     *,
-    include_dirs: Sequence[Path] = (),
-    defines: Sequence[str] = (),
-    library: Sequence[Path] = (),
     cache: Cache,
-    stdin: bytes | None = None,
     disk: Disk = DISK,
-    meanings: Sequence[Path] = (),
     earlier: Callable[[], Snapshot | None] = lambda: None,
+    **search: Unpack[Search],
 ) -> RuleSet:
     """`earlier` loads the same path at a commit. It only saves time, and isn't called if the cache hits."""
-    unit, added = with_global_isel(resolve(path, include_dirs, library, disk), disk)
-    source = _Source(unit, tuple(defines), stdin, disk, tuple(meanings))
+    source, added = _source_of_rules(path, disk, search)
 
     def make(records: "Records") -> RuleSet:
         from patsel.frontend.build import RuleSetBuilder
@@ -175,17 +181,7 @@ def _from_snapshot(
     return rules
 
 
-def load_snapshot(
-    path: Path,
-    *,
-    include_dirs: Sequence[Path] = (),
-    defines: Sequence[str] = (),
-    library: Sequence[Path] = (),
-    cache: Cache,
-    stdin: bytes | None = None,
-    disk: Disk,
-    meanings: Sequence[Path] = (),
-) -> Snapshot:
+def load_snapshot(path: Path, *, cache: Cache, disk: Disk, **search: Unpack[Search]) -> Snapshot:
     """As `load_rules`, with what a later load of the edited files can reuse."""
 
     def make(records: "Records") -> _Outlined:
@@ -194,9 +190,8 @@ def load_snapshot(
         builder = NotingBuilder(records, _selectors(records, disk, added))
         return builder.build(), builder.outline()
 
-    unit, added = with_global_isel(resolve(path, include_dirs, library, disk), disk)
-    source = _Source(unit, tuple(defines), stdin, disk, tuple(meanings), outlined=True)
-    (rules, outline), inputs = _cached(source, "snapshot", _OUTLINED, make, cache)
+    source, added = _source_of_rules(path, disk, search)
+    (rules, outline), inputs = _cached(source._replace(outlined=True), "snapshot", _OUTLINED, make, cache)
     return Snapshot(rules, outline, source.request, inputs, disk)
 
 
@@ -215,16 +210,7 @@ def _selectors(records: "Records", disk: Disk, global_isel_files: frozenset[str]
     return Selectors(global_isel_files=global_isel_files)
 
 
-def load_fragments(
-    path: Path,
-    *,
-    include_dirs: Sequence[Path] = (),
-    defines: Sequence[str] = (),
-    library: Sequence[Path] = (),
-    cache: Cache,
-    stdin: bytes | None = None,
-    meanings: Sequence[Path] = (),
-) -> "dict[str, Fragment]":
+def load_fragments(path: Path, *, cache: Cache, **search: Unpack[Search]) -> "dict[str, Fragment]":
     """Load an example of each fragment. These are cached apart from the rules, as few commands need them."""
     from patsel.dag.expr.fragments import Fragment
 
@@ -233,7 +219,7 @@ def load_fragments(
 
         return examples(records)
 
-    source = _Source(resolve(path, include_dirs, library), tuple(defines), stdin, DISK, tuple(meanings))
+    source = _source(path, DISK, search)
     return _cached(source, "fragments", _as_it_is(dict[str, Fragment]), make, cache).value
 
 

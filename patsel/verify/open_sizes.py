@@ -9,7 +9,7 @@ from patsel.refine.cases import predicates_hold, residues
 from patsel.rules.global_isel import leaves_size_open
 from patsel.rules.guards import Guards
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
-from patsel.semantics.context import Machine
+from patsel.terms import Term, any_of
 from patsel.verify.finding import UNTESTED_SIZE, Cause, Finding, named
 from patsel.verify.prover import Prover
 
@@ -37,19 +37,24 @@ def untested_sizes(prover: Prover, indices: Sequence[int]) -> list[Finding]:
     guards = Guards(rules, prover.target.environment)
 
     @functools.cache
-    def enabling(predicates: tuple[str, ...]) -> frozenset[Machine]:
+    def hold(predicates: tuple[str, ...]) -> Term:
         leaf = Tree(Kind.VALUE, "")
-        holds = predicates_hold(guards.predicates(Entry(-1, leaf, leaf, predicates, 0, ())))
-        return frozenset(each for group in residues(holds, prover.machines).values() for each in group)
+        return predicates_hold(guards.predicates(Entry(-1, leaf, leaf, predicates, 0, ())))
+
+    @functools.cache
+    def processors_with(condition: Term) -> tuple[str, ...]:
+        may_hold = prover.target.complex_models.finder.is_satisfiable
+        groups = (group for left, group in residues(condition, prover.machines).items() if may_hold(left))
+        return tuple(dict.fromkeys(each.processor for group in groups for each in group))
 
     found: dict[int, Finding] = {}
     for wide in open_sizes:
         for size in _NARROW[wide.kind[1]]:
             taking = [each.entry.predicates for each in sized[*wide.kind, size] if _precedes(each, wide)]
-            if not any({*each} <= {*wide.entry.predicates} for each in taking):
-                left = enabling(wide.entry.predicates).difference(*map(enabling, taking))
-                if processors := tuple(sorted({each.processor for each in left})):
-                    found.setdefault(wide.entry.rule, _finding(rules, wide, size, processors))
+            if any({*each} <= {*wide.entry.predicates} for each in taking):
+                continue
+            if processors := processors_with(hold(wide.entry.predicates) & ~any_of(map(hold, taking))):
+                found.setdefault(wide.entry.rule, _finding(rules, wide, size, processors))
     return [found[index] for index in sorted(found)]
 
 
@@ -88,10 +93,10 @@ def _precedes(narrow: _Access, wide: _Access) -> bool:
 
 
 def _finding(rules: RuleSet, wide: _Access, size: str, processors: tuple[str, ...]) -> Finding:
-    rule = rules.rules[wide.entry.rule]
+    rule, where = rules.rules[wide.entry.rule], processors[0] and f" on {processors[0]}"
     message = (
         f"{named(rule)} also matches an access of an {size} under GlobalISel, which doesn't test the size of"
-        f" a fragment with address spaces or an alignment, and on {processors[0]} no earlier rule takes that;"
+        f" a fragment with address spaces or an alignment, and no earlier rule takes that{where};"
         " add one with the same address and priority, or set `GISelShouldIgnore`"
     )
     return Finding(

@@ -194,3 +194,16 @@ def test_the_parts_of_a_legal_root_keep_their_names_even_if_they_are_one_value(l
     assert [*legal.roots] == ["r.0", "r.1"]
     assert library.read_dag(api.dag_to_json(legal).encode()).dag == legal
     assert library.dag_from_networkx(api.to_networkx(legal)) == legal
+
+
+def test_a_lone_name_or_path_is_a_list_of_one(tmp_path):
+    (tmp_path / "inner.td").write_text('include "AMDGPU.td"')
+    text = """include "inner.td"
+    #ifdef WANTED
+    def Kept : GCNPat<(and i32:$x, i32:$y), (V_AND_B32_e64 $x, $y)>;
+    #endif
+    """
+    patterns = api.loads(text, include_dirs=tmp_path, defines="WANTED")
+    assert [each.rule.name for each in patterns.verify(only="Kept", jobs=1).rules] == ["Kept"]
+    given = patterns.read_dag(api.Expression("(and i32:$left, $right)"), uniform="left")
+    assert [each.divergent for each in given.dag.nodes[:2]] == [False, True]
