@@ -78,7 +78,7 @@ class IrFile:
         try:
             from patsel.dag.ir.parse import Rejected, parse
         except (ImportError, OSError):
-            advice = "install it with `pip install 'patsel[llvm]'`"
+            advice = "install the extra patsel[llvm] with `pip install '.[llvm]'` in patsel's checkout"
             raise InputError(f"{self._name} is LLVM IR, which needs llvmlite; {advice}") from None
         try:
             return isolated(lambda: parse(source, self._target.layout, wanted))
