@@ -17,8 +17,9 @@ from typing import NamedTuple
 from benchmarks.support.llvm_tree import scratch_checkout, target_file, tblgen_command
 from patsel import api
 from patsel.cache import Cache
-from patsel.cxx.definitions import Definition, Sort, without_comments, words_in
+from patsel.cxx.definitions import Definition, Sort, words_in
 from patsel.cxx.facts import Translation
+from patsel.cxx.lexical import without_comments
 from patsel.rules.global_isel import for_global_isel
 from patsel.rules.guards import Guards
 from patsel.rules.model import RuleSet

@@ -1,5 +1,6 @@
 """Reading and writing the user's files."""
 
+import codecs
 import os
 import shutil
 import sys
@@ -8,7 +9,7 @@ from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 
-from patsel.diagnostics import InputError
+from patsel.diagnostics import InputError, Span
 
 STDIN = Path("-")
 # The pattern library is inside the package in a wheel, and beside it in a checkout.
@@ -60,6 +61,18 @@ def read(path: Path) -> bytes:
     if len(chunks) > _MOST_MEBIBYTES:
         raise InputError(f"{path} is too large: the limit is {_MOST_MEBIBYTES} MiB")
     return b"".join(chunks)
+
+
+def plain(name: str | Path, data: bytes) -> bytes:
+    """A source file without a byte order mark, with LF for each line end, and with ordinary spaces."""
+    if b"\0" in data[:4]:
+        raise InputError("this file is UTF-16 or binary data; save it as UTF-8", Span(str(name), 1))
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    for space in "\f\v" if data.isascii() else "\f\v\xa0\u2007\u202f":
+        data = data.replace(space.encode(), b" ")
+    return data
 
 
 def encode(text: str) -> bytes:

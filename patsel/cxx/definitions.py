@@ -10,13 +10,15 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
-_LITERAL = r""""(?:\\.|[^"\\\n])*"|'(?<!\w')(?:\\.|[^'\\\n])+'"""
-# Each alternative starts with a plain character, which lets `re` skip the text between matches quickly.
-_COMMENT = re.compile(rf"{_LITERAL}|//(?:[^\n\\]++|\\\n?)*+|/\*.*?\*/", re.DOTALL)
-_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)[ \t]*(\w*)((?:\\\n|.)*)", re.MULTILINE)
-_BRACE = re.compile(rf"{_LITERAL}|\{{|\}}")
-_DELIMITER = re.compile(rf"{_BRACE.pattern}|;")
-_WORD = re.compile(rf"{_LITERAL}|\w+|->|::|&&|\|\||<<|>>|[-+<>=!]=|\+\+|--|\S")
+from patsel.cxx.lexical import BRACE, LITERAL, MAX_NESTING, blank, code_of, error_at
+from patsel.diagnostics import InputError
+
+MAX_DECLARATIONS = 200_000
+
+_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)[ \t]*(\w*)(.*)", re.MULTILINE)
+_DELIMITER = re.compile(rf"{BRACE.pattern}|;")
+_IN_LIST = re.compile(rf"{LITERAL}|[(),]")
+_WORD = re.compile(rf"{LITERAL}|\w+|->|::|&&|\|\||<<|>>|[-+<>=!]=|\+\+|--|\S")
 _PARENTHESES = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 # Access specifiers, attributes, and macro calls that no semicolon ends.
 _NOISE = re.compile(
@@ -37,6 +39,7 @@ OPERATOR = "operator"  # The name of every overloaded operator.
 _TEMPLATE = re.compile(r"\s*template\s*<(?:[^<>]|<[^<>]*>)*>")
 
 USING = "using"
+_UNCLOSED = "this `{` is never closed"
 
 
 class Sort(Enum):
@@ -83,19 +86,10 @@ def words_in(code: str) -> list[str]:
     return _WORD.findall(code)
 
 
-def _blank(match: re.Match[str]) -> str:
-    return " " + "\n" * match[0].count("\n")
-
-
-def without_comments(source: bytes) -> str:
-    """The text with the same lines."""
-    text = source.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-    return _COMMENT.sub(lambda match: _blank(match) if match[0][0] == "/" else match[0], text)
-
-
 @functools.lru_cache(maxsize=256)
 def scan(file: str, source: bytes) -> SourceFile:
-    text = without_comments(source)
+    """Raises `InputError` if the file is damaged, since its definitions would be misread."""
+    text = code_of(file, source)
     found: dict[str, list[Definition]] = defaultdict(list)
     includes, conditions = [], _Conditions()
     for each in _DIRECTIVE.finditer(text):
@@ -103,13 +97,12 @@ def scan(file: str, source: bytes) -> SourceFile:
         if each[1] == "include":
             includes.append(each[3].strip(' \t"<>'))
         elif each[1] == "define":
-            body = each[3].replace("\\\n", " ")
             macro = Definition(
-                Sort.MACRO, (), each[2], each[2] + body, file, value=body, conditions=conditions.last
+                Sort.MACRO, (), each[2], each[2] + each[3], file, value=each[3], conditions=conditions.last
             )
             found[each[2]].append(macro)
     if found:
-        text = _DIRECTIVE.sub(lambda each: _blank(each) if each[1] == "define" else each[0], text)
+        text = _DIRECTIVE.sub(lambda each: blank(each) if each[1] == "define" else each[0], text)
     for definition in _Scanner(file, text, conditions).definitions():
         found[definition.name].append(definition)
     return SourceFile(tuple(includes), dict(found))
@@ -165,30 +158,50 @@ class _Scanner:
 
     def definitions(self) -> Iterator[Definition]:
         """Yield the definitions that are outside all function bodies."""
-        text, start, at = self._text, 0, 0
+        text, start, at, count = self._text, 0, 0, 0
+        opened: list[int] = []  # The braces of the namespaces and classes.
         while match := _DELIMITER.search(text, at):
             mark, at = match[0], match.end()
             if mark not in ("{", "}", ";"):
                 continue
+            if (count := count + 1) > MAX_DECLARATIONS:
+                raise self._error(at, f"a C++ file may have at most {MAX_DECLARATIONS:,} declarations")
             head = text[start : match.start()]
-            head = _NOISE.sub(_blank, _DIRECTIVE.sub(_blank, head) if "#" in head else head).lstrip()
-            if mark != ";" and head.count("(") > head.count(")"):  # A default argument such as `= {}`.
+            head = _NOISE.sub(blank, _DIRECTIVE.sub(blank, head) if "#" in head else head).lstrip()
+            if mark == "{" and _is_in_parentheses(head):  # An argument such as `{}` or a lambda.
+                at = self._end_of_block(match.start())
                 continue
             self._line += text.count("\n", self._counted, match.start())
             self._counted, start = match.start(), at
             if mark == "}":
-                self._scopes = self._scopes[:-1] or [()]
+                if not opened:
+                    raise self._error(at, "this `}` closes nothing")
+                del self._scopes[-1], opened[-1]
             elif mark == ";":
                 yield from self._declared(head, "")
             elif not _ENUM.search(head) and (inner := _NAMESPACE.search(head) or _CLASS.search(head)):
                 if inner.re is _CLASS and (names := _parts(inner[1] or _unnamed(head))):
                     yield self._made(Sort.CLASS, "::".join(names[:-1]), names[-1], head)
                 self._scopes.append(self._scopes[-1] + _parts(inner[1]))
-            elif (end := _end_of_block(text, match.start())) is None:
-                return
+                opened.append(at)
+                if len(opened) > MAX_NESTING:
+                    raise self._error(at, f"namespaces and classes nest more than {MAX_NESTING} deep")
             else:
-                start = at = end
-                yield from self._with_body(head, text[match.start() : end])
+                start = at = self._end_of_block(match.start())
+                yield from self._with_body(head, text[match.start() : at])
+        if opened:
+            raise self._error(opened[-1], _UNCLOSED)
+
+    def _error(self, offset: int, message: str) -> InputError:
+        return error_at(self._file, self._text, offset, message)
+
+    def _end_of_block(self, opened: int) -> int:
+        depth = 0
+        for match in BRACE.finditer(self._text, opened):
+            depth += (match[0] == "{") - (match[0] == "}")
+            if not depth:
+                return match.end()
+        raise self._error(opened, _UNCLOSED)
 
     def _made(
         self, sort: Sort, qualifier: str, name: str, head: str, body: str = "", value: str = ""
@@ -233,20 +246,27 @@ class _Scanner:
             yield self._made(Sort.FUNCTION if body else Sort.PROTOTYPE, function[1], function[2], head, body)
 
 
-def _end_of_block(text: str, opened: int) -> int | None:
-    depth = 0
-    for match in _BRACE.finditer(text, opened):
-        depth += (match[0] == "{") - (match[0] == "}")
-        if not depth:
-            return match.end()
-    return None
+def _is_in_parentheses(head: str) -> bool:
+    marks = _IN_LIST.findall(head) if "'" in head or '"' in head else head
+    return marks.count("(") > marks.count(")")
+
+
+def _items(listed: str) -> Iterator[str]:
+    """Splits at each comma that is outside parentheses."""
+    depth = start = 0
+    for mark in _IN_LIST.finditer(listed):
+        depth += (mark[0] == "(") - (mark[0] == ")")
+        if mark[0] == "," and not depth:
+            yield listed[start : mark.start()]
+            start = mark.end()
+    yield listed[start:]
 
 
 def _enumerators(enum: Definition, is_scoped: bool) -> Iterator[Definition]:
     """Yield each enumerator with an explicit value, so that its text changes only if its value can."""
     scope = (*enum.scope, enum.name) if is_scoped else enum.scope
     implied = "0"
-    for item in re.split(r",(?![^()]*\))", enum.text[enum.text.index("{") + 1 : -1]):
+    for item in _items(enum.text[enum.text.index("{") + 1 : -1]):
         if match := re.match(r"(?:\s|#.*)*+(\w+)\s*(?:=((?s:.*)))?", item):
             # An `#include` may add enumerators, and an `#if` may drop some.
             value = match[2] or ("" if "#" in item else implied)
@@ -255,3 +275,5 @@ def _enumerators(enum: Definition, is_scoped: bool) -> Iterator[Definition]:
                 Sort.ENUMERATOR, scope, match[1], text, enum.file, enum.line, value, enum, enum.conditions
             )
             implied = f"{match[1]} + 1"
+        else:
+            implied = ""

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from patsel.cache import digest
-from patsel.cxx.definitions import Definition, Sort, without_comments
+from patsel.cxx.definitions import Definition, Sort
+from patsel.cxx.lexical import without_comments
 from patsel.cxx.program import Program, Scope
 from patsel.cxx.syntax import declared_names
 

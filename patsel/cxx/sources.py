@@ -6,9 +6,19 @@ import re
 from collections.abc import Callable, Sequence
 
 from patsel.cxx.definitions import Definition, Sort, SourceFile, scan, words_in
+from patsel.diagnostics import InputError
+from patsel.files import plain
 
-# A line that isn't indented, or the start of one that may have a type and then a name.
-_HEAD = re.compile(rb"\n(?:(?!//)\S.*|[^\S\n]++(?!return|case|else)[\w:<>,]++[ \t*&]++[\w:<>, \t*&]*+)")
+MAX_INCLUDED = 2000
+
+# Where a definition may have its name.
+_HEAD = re.compile(
+    rb"""\n(?: (?!//)\S.*  # A line that isn't indented.
+    | [ \t]++ (?!(?:return|case|else)\b) (?:(?:\[\[.*?\]\]|/\*.*?\*/)[ \t]*)*
+      (?: [\w:<>, \t*&]++ (?<![,:]) (?<!&&) \n[ \t]++ [\w:<>, \t*&]++  # A type, and a name below it.
+        | [\w:<>,]++ [ \t*&]++ [\w:<>, \t*&]*+ ))""",
+    re.VERBOSE,
+)
 _PUNCTUATION_TO_SPACE = re.sub(rb"\W", b" ", bytes(range(256)))
 
 
@@ -31,7 +41,7 @@ class Sources:
         `units` lists the `.cpp` files in which a declared function may be defined.
         """
         self.home = home
-        self.read = functools.cache(read)
+        self.read = functools.cache(lambda file: plain(file, read(file)))
         self._units = units
         self._target = target
         self.included = functools.cache(self._closure)
@@ -62,8 +72,11 @@ class Sources:
         """The file, and all that it includes."""
         files = [file]
         for each in files:
-            found = (self.resolve(name, each) for name in self.scanned(each).includes)
-            files += [path for path in dict.fromkeys(found) if path and path not in files]
+            for name in self.scanned(each).includes:
+                if (path := self.resolve(name, each)) and path not in files:
+                    files.append(path)
+                if len(files) > MAX_INCLUDED:
+                    raise InputError(f"{file} includes more than {MAX_INCLUDED:,} files")
         return files
 
     def visible(self, name: str, file: str) -> list[Definition]:

@@ -14,6 +14,7 @@ import tree_sitter
 import tree_sitter_cpp
 from msgspec import Struct
 
+from patsel.cxx.lexical import SPLICE
 from patsel.cxx.names import CLASSES, TEMPLATES, is_type
 from patsel.cxx.values import Untranslatable
 
@@ -22,12 +23,11 @@ MAX_DEPTH = 160
 
 _TOKEN = re.compile(
     r"""(?://[^\n]* | /\*.*?\*/ | \s+ | \[\[fallthrough\]\] | LLVM_FALLTHROUGH\b)
-      | ( "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])+' | \.?\d(?:[eEpP][+-]|'?\w|\.)* | \w+
+      | ( "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])+' | \.?\d(?:[eEpP][+-]|'?\w|\.)*
+        | (?:u8|[uUL])?R" | \w+
         | <<=? | >>=? | -> | :: | \+\+ | -- | && | \|\| | /\* | [-+*/%&|^<>=!]= | . )""",
     re.VERBOSE | re.DOTALL,
 )
-# Lines are joined before anything else, in comments too. Compilers allow spaces after the backslash.
-_SPLICE = re.compile(r"\\[ \t\f\v]*\r?\n")
 _SPELLED_OUT = {"and": "&&", "or": "||", "not": "!", "xor": "^", "not_eq": "!=", "compl": "~"}
 _TEMPLATE_CALL = re.compile(r"< \w+( (::|,) \w+)* > \(")
 
@@ -103,13 +103,15 @@ def _tokens(code: str, line: int) -> tuple[list[str], list[int]]:
     """The tokens, and the line of each, given that of the first."""
     tokens: list[str] = []
     lines = []
-    for match in _TOKEN.finditer(_SPLICE.sub("", code)):
+    for match in _TOKEN.finditer(SPLICE.sub("", code)):
         token = match[1]
         if token is None:
             line += match[0].count("\n")
             continue
         if token in ("#", "\\", "/*", '"', "'", "\0") or not token.isascii():
             raise Untranslatable(f"malformed or unsupported C++: stray {token[:20]!a}")
+        if token[-1] == '"' != token[0]:
+            raise Untranslatable("unsupported raw string")
         if len(tokens) == MAX_TOKENS:
             raise Untranslatable(f"the C++ is longer than {MAX_TOKENS} tokens")
         tokens.append(_SPELLED_OUT.get(token, token))

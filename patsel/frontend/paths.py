@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patsel.diagnostics import InputError
-from patsel.files import DISK, Disk
+from patsel.files import DISK, Disk, plain
+from patsel.frontend.backend import cmake_commands
 
-_BUILT_FROM = re.compile(rb"^\s*set\s*\(\s*LLVM_TARGET_DEFINITIONS\s+([\w.-]+\.td)", re.MULTILINE)
-_INCLUDE = re.compile(rb'^\s*include\s*"([^"]+)"', re.MULTILINE)
-_INCLUDES_LLVM = re.compile(rb'^\s*include\s*"llvm/Target/Target.td"', re.MULTILINE)
+_BUILT_FROM = re.compile(rb'\b(?i:set)\s*\(\s*LLVM_TARGET_DEFINITIONS\s+"?([\w.-]+\.td)')
+_INCLUDE = re.compile(rb'^[ \t]*include\s*"([^"]+)"', re.MULTILINE)
 
 
 class Unit(NamedTuple):
@@ -28,7 +28,7 @@ def resolve(path: Path, include_dirs: Sequence[Path], library: Sequence[Path], d
     if not disk.is_dir(path):
         return Unit([path], [*include_dirs, *_checkout_dirs(path.parent, disk), *library])
     searched = [*include_dirs, *_checkout_dirs(path, disk), *library]
-    built = _BUILT_FROM.search(disk.read_if_there(path / "CMakeLists.txt"))
+    built = _BUILT_FROM.search(cmake_commands(path, disk.read_if_there))
     for name in (f"{disk.real(path).name}.td", *([os.fsdecode(built[1])] if built else [])):
         if disk.is_file(path / name):
             return Unit([path / name], searched)
@@ -39,7 +39,7 @@ def resolve(path: Path, include_dirs: Sequence[Path], library: Sequence[Path], d
     if not files:
         raise InputError(f"{path} holds no .td file")
     # A back end without its CMakeLists.txt: use the one file that includes Target.td and all the others.
-    roots = [file for file in files if _INCLUDES_LLVM.search(disk.read_if_there(file))]
+    roots = [file for file in files if "llvm/Target/Target.td" in _includes(file, disk)]
     if len(roots) == 1 and _includes_the_rest(roots[0], files, disk):
         return Unit(roots, searched)
     return Unit(files, searched, once=True)
@@ -49,17 +49,21 @@ def with_global_isel(unit: Unit, disk: Disk) -> tuple[Unit, frozenset[str]]:
     """If a `*GISel.td` includes the root, return its unit and the files that it adds."""
     root = unit.roots[0]
     wider = root.parent / f"{root.stem}GISel.td"
-    included = {os.fsdecode(name) for name in _INCLUDE.findall(disk.read_if_there(wider))}
+    included = _includes(wider, disk)
     if len(unit.roots) > 1 or root.name not in included:
         return unit, frozenset()
     added = {wider.name, *(Path(name).name for name in included - {root.name})}
     return Unit([wider], [*dict.fromkeys([root.parent, *unit.include_dirs])]), frozenset(added)
 
 
+def _includes(file: Path, disk: Disk) -> set[str]:
+    return {*map(os.fsdecode, _INCLUDE.findall(plain(file, disk.read_if_there(file))))}
+
+
 def _includes_the_rest(root: Path, files: list[Path], disk: Disk) -> bool:
     reached = [root]
     for file in reached:
-        names = {os.fsdecode(name) for name in _INCLUDE.findall(disk.read_if_there(file))}
+        names = _includes(file, disk)
         reached += [each for each in files if each.name in names and each not in reached]
     return len(reached) == len(files)
 

@@ -8,7 +8,8 @@ import re
 
 from msgspec.structs import replace
 
-from patsel.cxx.definitions import without_comments, words_in
+from patsel.cxx.definitions import words_in
+from patsel.cxx.lexical import without_comments
 from patsel.rules import access_fields
 from patsel.rules.model import Entry, GlobalISel, Guard, Kind, RuleSet, Tree
 from patsel.rules.walk import walk

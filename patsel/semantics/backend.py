@@ -7,14 +7,16 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from patsel.cache import Cache, digest
-from patsel.cxx.definitions import without_comments
+from patsel.cxx.definitions import SourceFile
 from patsel.cxx.dependencies import Dependencies
 from patsel.cxx.environment import Environment, SnippetContext
+from patsel.cxx.lexical import without_comments
 from patsel.cxx.program import Program
 from patsel.cxx.scan_cache import cached_scan
 from patsel.cxx.sources import Sources, backend_directory
 from patsel.cxx.translate import number
-from patsel.files import Disk
+from patsel.diagnostics import InputError
+from patsel.files import DISK, Disk
 from patsel.rules.model import RuleSet
 from patsel.semantics.features import FeatureFields
 
@@ -27,7 +29,16 @@ class Backend:
         self._rules = rules
         self._disk = disk
         self._marker = marker
-        self._scan = functools.partial(cached_scan, cache)
+        self._cache = cache
+
+    def _scan(self, file: str, source: bytes) -> SourceFile:
+        """A file that was damaged at a commit defined nothing, so all that it has now counts as edited."""
+        try:
+            return cached_scan(self._cache, file, source)
+        except InputError:
+            if self._disk is DISK:
+                raise
+            return SourceFile((), {})
 
     @functools.cached_property
     def is_llvm(self) -> bool:
@@ -38,6 +49,8 @@ class Backend:
     def _files_in(self, directory: Path) -> Iterator[str]:
         with contextlib.suppress(OSError):
             for path in sorted(self._disk.listing(directory)):
+                if path.name.startswith("."):  # Such as the `._` files of macOS.
+                    continue
                 if path.suffix in (".cpp", ".h"):
                     yield str(path)
                 elif not path.suffix and self._disk.is_dir(path) and self._disk.real(path).name == path.name:

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from patsel.cxx.definitions import Definition, Sort, scan
+from patsel.diagnostics import InputError
+from patsel.files import plain
 
 _BODIES = (Sort.FUNCTION, Sort.VARIABLE, Sort.MACRO)
 
@@ -13,7 +15,7 @@ class CallGraph:
     def __init__(self, sources: Mapping[Path, bytes]) -> None:
         self._by_name: dict[str, list[Definition]] = defaultdict(list)
         for file, content in sources.items():
-            for name, definitions in scan(str(file), content).by_name.items():
+            for name, definitions in scan(str(file), plain(file, content)).by_name.items():
                 self._by_name[name] += (each for each in definitions if each.sort in _BODIES)
 
     def named(self, name: str) -> Sequence[Definition]:
@@ -30,3 +32,12 @@ class CallGraph:
                     names += (word for word in dict.fromkeys(each.words) if word not in seen)
                     seen.update(each.words)
         return found
+
+
+def call_graphs(now: Mapping[Path, bytes], then: Mapping[Path, bytes]) -> tuple[CallGraph, CallGraph]:
+    """If a file was damaged at the commit, every definition counts as edited."""
+    current = CallGraph(now)
+    try:
+        return current, CallGraph(then)
+    except InputError:
+        return current, CallGraph({})

@@ -9,7 +9,7 @@ from patsel.cxx.definitions import words_in
 from patsel.cxx.dependencies import first_edit
 from patsel.files import DISK, Disk
 from patsel.rules.model import RuleSet
-from patsel.verify.call_graph import CallGraph
+from patsel.verify.call_graph import CallGraph, call_graphs
 
 _GENERIC_RULES = ("include", "llvm", "Target", "GlobalISel", "Combine.td")
 _GENERIC_CODE = "lib/CodeGen/GlobalISel"
@@ -42,9 +42,10 @@ class CombinerChanges:
         files: list[Path] = []
         for directory, pattern in self._directories():
             with contextlib.suppress(OSError):
-                files += sorted(each for each in self._earlier.listing(directory) if each.match(pattern))
+                listed = (each for each in self._earlier.listing(directory) if not each.name.startswith("."))
+                files += sorted(each for each in listed if each.match(pattern))
         return [{file: disk.read_if_there(file) for file in files} for disk in (DISK, self._earlier)]
 
     @functools.cached_property
-    def _graphs(self) -> list[CallGraph]:
-        return [*map(CallGraph, self._sources)]
+    def _graphs(self) -> tuple[CallGraph, CallGraph]:
+        return call_graphs(*self._sources)

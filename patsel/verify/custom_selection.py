@@ -14,7 +14,7 @@ from patsel.files import DISK, Disk
 from patsel.refine.verdict import Status, Verdict
 from patsel.rules.model import Rule, RuleSet
 from patsel.semantics.uniformity import subtrees
-from patsel.verify.call_graph import CallGraph
+from patsel.verify.call_graph import call_graphs
 from patsel.verify.report import UNJUDGED
 
 _ENTRY_POINTS = ("Select", "PreprocessISelDAG", "PostprocessISelDAG", "select")
@@ -28,7 +28,7 @@ def edited_selection(rules: RuleSet, earlier: Disk) -> list[Verdict]:
     sources = [{file: disk.read_if_there(file) for file in files} for disk in (DISK, earlier)]
     if sources[0] == sources[1]:
         return []
-    now, then = map(CallGraph, sources)
+    now, then = call_graphs(*sources)
     reached = now.reach(_ENTRY_POINTS)
     if not first_edit(reached, then.reach(_ENTRY_POINTS)):
         return []

@@ -11,7 +11,7 @@ from patsel.cxx.definitions import Definition, words_in
 from patsel.cxx.dependencies import first_edit
 from patsel.cxx.facts import Opaque
 from patsel.diagnostics import InputError
-from patsel.files import Disk
+from patsel.files import Disk, plain
 from patsel.refine.cases import predicates_hold, residues
 from patsel.refine.kinds import kind_of
 from patsel.refine.verdict import Change, Status, Verdict
@@ -50,7 +50,7 @@ class EarlierFiles(Disk):
 
     def _content(self, path: Path) -> bytes:
         try:
-            return self._commit.read_if_there(path)
+            return plain(path, self._commit.read_if_there(path))
         except InputError as error:
             self.doubt = self.doubt or error.message
             return b""

@@ -164,7 +164,7 @@ INDIRECT = {
     ),
     "a macro over a function": ("int f() { return 0; }\nconst int ZERO = f();", "\n", "\n#define f() 1\n", 3),
     "a macro over a constant": ("const int ZERO = 0;", ";", ";\n#define ZERO 1", 3),
-    "#if": ("#if 1\nconst int ZERO = 0;\n#else\nconst int ZERO = 1;\n#endif", "#if 1", "#if 0", 3),
+    "#if": ("#if A\nconst int ZERO = 0;\n#else\nconst int ZERO = 1;\n#endif", "#if A", "#if B", 3),
 }
 
 

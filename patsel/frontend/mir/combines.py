@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from patsel.cxx.definitions import without_comments, words_in
+from patsel.cxx.definitions import words_in
+from patsel.cxx.lexical import without_comments
 from patsel.diagnostics import InputError
 from patsel.frontend.mir.instructions import (
     VARIADIC,
