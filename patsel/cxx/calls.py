@@ -1,4 +1,4 @@
-"""Evaluation of C++ calls: of models, of the back end's functions, and of the subtarget."""
+"""Evaluation of C++ calls: of models, and of the back end's functions and structs."""
 
 import functools
 import re
@@ -9,21 +9,18 @@ from msgspec.structs import replace
 from patsel.cxx import apint, bits, containers, helpers, nodes, operators, users
 from patsel.cxx.apfloat import FLOAT_STATICS
 from patsel.cxx.conversions import coerce, default, zero
-from patsel.cxx.expressions import feature_test
-from patsel.cxx.facts import UNCHECKED, Ask, Fact
+from patsel.cxx.facts import Ask
 from patsel.cxx.functions import CxxFunction
-from patsel.cxx.inlining import Inliner
 from patsel.cxx.integers import integer, truth
 from patsel.cxx.mir import builder, patterns, registers
 from patsel.cxx.names import BOOL, INT, TEMPLATES, UNSIGNED, integer_type, read_type, unqualified
+from patsel.cxx.objects import ObjectCaller
 from patsel.cxx.prelude import PRELUDE
-from patsel.cxx.run import Frame, Run
+from patsel.cxx.run import Frame
 from patsel.cxx.selectiondag import ANALYSES, FUNCTIONS
-from patsel.cxx.symbols import field
 from patsel.cxx.syntax import Syntax
 from patsel.cxx.values import (
     DAG,
-    LOWERING,
     SUBTARGET,
     VOID,
     APInt,
@@ -39,20 +36,18 @@ from patsel.cxx.values import (
     Place,
     Query,
     SDNode,
-    SDValue,
     Template,
     Untranslatable,
     Users,
     Variable,
     VReg,
 )
-from patsel.terms import FALSE, TRUE, Term, variables
+from patsel.terms import FALSE, TRUE, Term
 
 _DAG_QUERIES = ("getTarget", "getDataLayout", "shouldOptForSize")
 _CASTS = ("cast", "dyn_cast", "dyn_cast_or_null", "dyn_cast_if_present", "isa")
 _MODELS = (helpers.HELPERS, apint.STATICS, FLOAT_STATICS, FUNCTIONS, registers.UTILITIES, builder.FUNCTIONS)
 _USERS = re.compile(r"\b(users|uses|use_nodbg_instructions)\(\w*\)$")
-_SUBTARGET_MACRO = "GET_SUBTARGETINFO_MACRO"
 
 
 def is_modelled(name: str) -> bool:
@@ -80,7 +75,7 @@ def _class_names(parameters: Sequence[Syntax]) -> list[str]:
     return [unqualified(each.text).removeprefix("const") for each in parameters]
 
 
-class CallEvaluator(Inliner):
+class CallEvaluator(ObjectCaller):
     def call(self, node: Syntax) -> CxxValue:
         run, callee, arguments = self.run, node["function"], node["arguments"].children
         if callee.kind == "field_expression":
@@ -260,12 +255,6 @@ class CallEvaluator(Inliner):
             return self._getter(this, definition.name)
         return self._inline(found, arguments, this, constants=constants)
 
-    def _trust(self, name: str) -> None:
-        """Note a function for which the target has a model of its own."""
-        self.run.unread.add(name)
-        if self.run.context.environment.backend:
-            self.run.assumptions.add(f"{UNCHECKED}: `{name}` does what patsel takes it to do")
-
     def _method(self, access: Syntax, argument_list: Syntax) -> CxxValue:
         run, owner, name, arguments = (
             self.run,
@@ -311,87 +300,6 @@ class CallEvaluator(Inliner):
             for output, count in zip(outputs, (low, length), strict=True):
                 self.store(output.text, self.target(output), Int(count, UNSIGNED))
         return Int(found, BOOL)
-
-    def _of_object(self, owner: Query, name: str, operator: str, argument_list: Syntax) -> CxxValue:
-        run, arguments, environment = self.run, argument_list.children, self.run.context.environment
-        if name.partition("<")[0] == "getSubtarget" and not arguments:
-            return environment.program.subtarget
-        if name == "getTargetLowering" and not arguments:
-            return environment.program.lowering
-        if owner.text == LOWERING and name in environment.analyses:
-            match self.operands(*arguments):
-                case [first, SDValue() as value] if first == DAG:
-                    self._trust(name)
-                    return Int(nodes.ask(value, Ask.ANALYSIS, name), BOOL)
-                case [VReg() as register, Query(text="MF")]:
-                    self._trust(name)
-                    return Int(nodes.ask(register.value, Ask.ANALYSIS, name), BOOL)
-        for services in (registers.SERVICES, builder.SERVICES) if run.context.machine_ir else ():
-            if name in services and not (
-                owner.cxx_class and environment.program.members(owner.cxx_class, name)
-            ):
-                return services.call(run, name, self.operands(*arguments))
-        if owner.cxx_class:
-            if owner.text == SUBTARGET and not arguments:
-                return self._getter(owner, name)
-            replaced = self.symbols.stand_ins(name)
-            if replaced:
-                self._trust(name)
-            overloads = self.symbols.overloads(replaced or environment.program.members(owner.cxx_class, name))
-            if found := [each for each in overloads if each.takes(len(arguments))]:
-                return self._inline(found, arguments, owner)
-            if owner.text != SUBTARGET:
-                raise Untranslatable(f"no model of the method `{name}` of `{owner.cxx_class}`")
-        # The call's text identifies the fact, so it must mean the same in every snippet.
-        texts = [self._fixed_argument(name, each) for each in arguments]
-        if name == "test" and len(texts) == 1 and (test := feature_test(owner, Name(texts[0]))):
-            return test
-        run.unread.add(name.partition("<")[0])
-        return Query(f"{owner.text}{operator}{name}({','.join(texts)})")
-
-    def _fixed_argument(self, method: str, node: Syntax) -> str:
-        if node.kind in ("qualified_identifier", "number_literal"):
-            return node.text
-        if isinstance(value := self.evaluate(node), Name) and "::" in value.text:
-            return value.text
-        raise Untranslatable(f"`{method}` is asked of the subtarget with an argument that may vary")
-
-    def _getter(self, subtarget: Query, name: str) -> CxxValue:
-        """A getter's C++ as a term over the subtarget's fields, or else a fact of its own."""
-        if (key := ("getter", name)) not in self.memo:
-            self.memo[key] = None  # Stops infinite recursion.
-            self.memo[key] = self._translated_getter(subtarget, name)
-        found: tuple[CxxValue, Run] | None = self.memo[key]
-        if found is None:
-            self.run.unread.add(name)
-            return Query(f"{SUBTARGET}->{name}()")
-        self.run.adopt(found[1])
-        return found[0]
-
-    def _translated_getter(self, subtarget: Query, name: str) -> tuple[CxxValue, Run] | None:
-        environment = self.run.context.environment
-        program, run = environment.program, Run(self.run.context)
-        if f"{name}()" in environment.options:
-            return None
-        try:
-            if found := [
-                each
-                for each in self.symbols.overloads(program.members(subtarget.cxx_class, name))
-                if each.takes(0)
-            ]:
-                value = type(self)(run)._inline(found, (), subtarget)
-            elif program.sources.lookup(_SUBTARGET_MACRO, program.sources.home) and name != "getFeatureBits":
-                value = coerce(BOOL, field(name[0].upper() + name[1:]))
-            else:
-                return None
-        except Untranslatable:
-            return None
-        asked = {Fact.of(each).detail for each in variables(value.term)} if isinstance(value, Int) else set()
-        # The target may know the answer although the features don't settle a field.
-        is_known = f"{name}()" in environment.answered and not all(
-            each in environment.answered for each in asked
-        )
-        return None if is_known or run.defined is not TRUE else (value, run)
 
     def _template(
         self, name: str, callee: Syntax, parameters: Sequence[Syntax], arguments: Sequence[Syntax]

@@ -325,3 +325,9 @@ def _copies_plainly(head: Definition, members: Sequence[Definition]) -> bool:
 def field(name: str) -> Query:
     """A data member of the subtarget, which processors' features set."""
     return Query(f"{SUBTARGET}->{name}")
+
+
+def feature_test(bits: Query, feature: Name) -> Query | None:
+    """An element of `getFeatureBits()` is the same fact as `hasFeature`."""
+    owner = bits.text.removesuffix("getFeatureBits()")
+    return None if owner == bits.text else Query(f"{owner}hasFeature({feature.text})")

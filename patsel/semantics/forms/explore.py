@@ -17,8 +17,9 @@ from patsel.cxx.shapes import NodeShape
 from patsel.cxx.syntax import Syntax
 from patsel.cxx.values import SDValue, Untranslatable
 from patsel.rules.model import ComplexPattern, Tree
-from patsel.semantics.forms.assemble import Accepted, Assembler
+from patsel.semantics.forms.assemble import Assembler
 from patsel.semantics.forms.calls import PatternCall
+from patsel.semantics.forms.draft import Accepted
 from patsel.semantics.forms.feasibility import Feasibility
 from patsel.semantics.forms.model import MAX_STEPS, Exploration, Stop
 from patsel.semantics.forms.open_dag import SHARED, Impossible, OpenDag, Trail, User
