@@ -12,6 +12,7 @@ import sys
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from enum import IntEnum, auto
 from pathlib import Path
 
 from benchmarks.support.matchers import matcher_of
@@ -21,8 +22,10 @@ from oracles.naive_matcher import Naive
 from patsel.matcher import Matcher
 from patsel.matcher.plan import Check
 from patsel.matcher.runtime.tables import Stuck
+from patsel.rules.model import Entry
 from patsel.search.dag_search import DagSearch, has_shape
 from patsel.semantics.context import Machine
+from patsel.semantics.pointers import instances, pointer_types
 from patsel.targets import target_for
 from patsel.terms import TRUE
 
@@ -33,6 +36,31 @@ _ALIKE = [
     ("fneg", "fabs"),
     ("zext", "sext"),
 ]
+
+
+class Prospect(IntEnum):
+    """Whether an entry can fire, the likeliest first."""
+
+    DRAWN = auto()
+    NOT_DRAWN = auto()
+    CALLBACK = auto()
+    LEFT_OUT = auto()
+    NEVER_WIN = auto()
+    DISABLED = auto()
+    NEVER_MATCH = auto()
+    REPEAT = auto()
+
+
+_IF_NOT_FIRED = {
+    Prospect.DRAWN: "got a DAG, and didn't fire",
+    Prospect.NOT_DRAWN: "may fire, and got no DAG",
+    Prospect.CALLBACK: "need a callback, or have a ComplexPattern at the root",
+    Prospect.LEFT_OUT: "are left out by the matcher",
+    Prospect.NEVER_WIN: "are proved never to win",
+    Prospect.DISABLED: "are enabled on no processor",
+    Prospect.NEVER_MATCH: "have tests that can't all hold",
+    Prospect.REPEAT: "repeat an earlier entry of their rule",
+}
 
 
 def in_every_mode(matcher: Matcher) -> Matcher:
@@ -50,40 +78,49 @@ def in_every_mode(matcher: Matcher) -> Matcher:
     return Matcher(matcher.rules, selection)
 
 
-def shapes(matcher: Matcher) -> tuple[dict[str, list[dict]], set[object], Counter[str]]:
-    """Return DAGs that match entries, by processor; the entries that can fire; and why others can't."""
+def entry_numbers(matcher: Matcher) -> dict[object, int]:
+    """Map the `_key` of each instance of an entry, such as one for each pointer type, to that entry."""
+    pointers, numbers = pointer_types(matcher.rules), {}
+    for number, entry in enumerate(matcher.rules.entries):
+        for instance in instances(entry, pointers):
+            numbers.setdefault(_key(instance), number)
+    return numbers
+
+
+def _key(entry: Entry) -> object:
+    return entry.rule, entry.rank, entry.predicates, entry.source
+
+
+def shapes(matcher: Matcher, numbers: dict[object, int]) -> tuple[dict[str, list[dict]], list[Prospect]]:
+    """Return DAGs that match entries, by processor, and for each entry the best prospect of its plans."""
     processors = [Machine(name, facts, name) for name, facts in matcher.selection.processors.items()]
-    search, dags, able, unable = DagSearch(matcher, processors), defaultdict(list), set(), {}
+    search, dags = DagSearch(matcher, processors), defaultdict(list)
+    prospects = [Prospect.REPEAT] * len(matcher.rules.entries)
+    for entry in numbers.values():
+        prospects[entry] = Prospect.NEVER_MATCH
     for opcode in matcher.opcodes:
+        for refused, _ in matcher.refusals(opcode):
+            entry = numbers[_key(refused)]
+            prospects[entry] = min(prospects[entry], Prospect.LEFT_OUT)
         for number, plan in enumerate(matcher.plans(opcode)):
-            key = _key(plan.entry)
-            if key in able:
+            entry = numbers[_key(plan.entry)]
+            if prospects[entry] is Prospect.DRAWN:
                 continue
             if not has_shape(plan) or any(test.check in (Check.HOST, Check.HOLDS) for test in plan.tests):
-                unable[key] = "need a callback"
+                prospect = Prospect.CALLBACK
             elif not search.enabled_on(plan):
-                unable[key] = "are enabled on no processor"
+                prospect = Prospect.DISABLED
             elif search.never(search.match_conditions(opcode, number).wins):
-                unable[key] = "are proved never to win"
+                prospect = Prospect.NEVER_WIN
             elif witness := search.winning(opcode, number, {}, lambda _: TRUE) or search.matching(
                 opcode, number
             ):
-                able.add(key)
+                prospect = Prospect.DRAWN
                 dags[witness.mcpu].append(witness.dag)
             else:
-                unable[key] = "got no DAG"
-    able |= {key for key, why in unable.items() if why == "got no DAG"}
-    return dags, able, Counter(why for key, why in unable.items() if key not in able)
-
-
-def _key(entry) -> object:
-    """Identify an entry, so that its 32-bit and 64-bit pointer instances count as one."""
-
-    def bare(tree) -> object:
-        types = tuple(name.replace("i64", "i32") for name in tree.types)
-        return tree.op, tree.value, tree.names, tree.guards, types, tuple(map(bare, tree.operands))
-
-    return entry.rule, entry.rank, bare(entry.source)
+                prospect = Prospect.NOT_DRAWN
+            prospects[entry] = min(prospects[entry], prospect)
+    return dags, prospects
 
 
 def joined(parts: list[dict]) -> dict:
@@ -139,7 +176,8 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=10_000)
     arguments = parser.parse_args()
     matcher = in_every_mode(matcher_of(arguments.tree))
-    by_processor, able, unable = shapes(matcher)
+    numbers = entry_numbers(matcher)
+    by_processor, prospects = shapes(matcher, numbers)
     naive, fired, outcomes = Naive(matcher.rules, matcher.selection), set(), Counter()
     with tempfile.TemporaryDirectory() as scratch:
         programs = Programs(matcher, Path(scratch), flags=("-O1",))
@@ -150,14 +188,14 @@ def main() -> int:
                 dag = read(matcher, data)
                 picked = naive.picks(dag, mcpu)
                 agree &= _same_picks(matcher, dag, mcpu, picked)
-                fired.update(_key(entry) for entry in picked.values() if entry and not status)
+                fired.update(numbers[_key(entry)] for entry in picked.values() if entry and not status)
             outcomes[("select", "can't be selected", "are malformed")[status] if agree else "DIFFER"] += 1
             if not agree:
                 print(f"differ on {mcpu}: {data.decode()}\n{text}")
     print(", ".join(f"{count} {what}" for what, count in outcomes.most_common()))
-    fired &= able
-    print(f"{len(fired)} of the {len(able)} entries that can fire did: {len(fired) / len(able):.1%}")
-    print(*(f"{count} {why}" for why, count in unable.most_common()), sep="\n")
+    print(f"Of {len(prospects)} entries, {len(fired)} fired")
+    others = Counter(each for number, each in enumerate(prospects) if number not in fired)
+    print(*(f"{count} {_IF_NOT_FIRED[each]}" for each, count in sorted(others.items())), sep="\n")
     return "DIFFER" in outcomes
 
 
