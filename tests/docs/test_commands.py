@@ -1,11 +1,8 @@
 """Runs the commands that the README and the manual show, and follows their links."""
 
 import doctest
-import os
 import re
-import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -13,23 +10,15 @@ import pytest
 from oracles.amdgpu.llc_errors import PERM
 from oracles.tools import ROOT, tool
 from tests.backend.standin import write_back_end
+from tests.docs.pages import PAGES, TUTORIAL, commands, environment
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 RULE = "def : GCNPat<(add i32:$x, i32:$y), (V_ADD_U32_e64 $x, $y)>;\n"
 FLOAT_RULE = "def : GCNPat<(fadd (f32 (VOP3Mods f32:$x, i32:$m)), f32:$y), (V_ADD_F32_e64 $m, $x, 0, $y)>;\n"
 OWN = f'include "AMDGPU.td"\n{RULE}'
 # The commands that show a refutation or a node with no rule.
 FAILING = ("wrong-bfe.td", "crash.ll")
+WITH_COMMANDS = [page for page in PAGES if page != TUTORIAL and any(commands(page))]
 NEEDS = ("g++", "cmake", "dot", "llc-19", "llc-22", "clang-22")
-
-
-def commands(page):
-    """Yield each command of a page, with the output that the page shows for it, if any."""
-    for kind, block in re.findall(r"^```(sh|console)\n(.*?)^```", page.read_text(), re.M | re.S):
-        if kind == "sh":
-            yield from ((line, None) for line in block.splitlines() if line)
-        else:
-            yield from (each.partition("\n")[::2] for each in re.split(r"^\$ ", block, flags=re.M)[1:])
 
 
 def lay_out(directory):
@@ -53,23 +42,13 @@ def lay_out(directory):
         f"git init -b main && git add llvm && {git} commit -m first && git remote add origin . && git fetch"
     )
     subprocess.run(script, shell=True, cwd=directory, check=True, capture_output=True)
-    (directory / ".venv/bin").mkdir(parents=True)
-    programs = {"patsel": f"{sys.executable} -m patsel", "python": sys.executable, "llc": "llc-19"}
-    programs = {name: f'{command} "$@"' for name, command in programs.items()}
-    if compiler := shutil.which("g++"):
-        programs["g++"] = f'{compiler} "$@" -O0'  # Optimizing takes most of the time.
-    for name, command in programs.items():
-        (script := directory / ".venv/bin" / name).write_text(f"#!/bin/sh\nexec {command}\n")
-        script.chmod(0o755)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(commands(page))], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", WITH_COMMANDS, ids=lambda page: page.stem)
 def test_the_commands_work(page, tmp_path):
     lay_out(tmp_path)
-    environment = os.environ | {
-        "PATH": f"{tmp_path / '.venv/bin'}:{os.environ['PATH']}",
-        "PYTHONPATH": str(ROOT),
-    }
+    variables = environment(tmp_path / ".venv/bin")
+    (tmp_path / ".venv/bin/activate").touch()
     for command, shown in commands(page):
         if command.startswith("python3 -m venv"):
             assert command in (ROOT / ".ci/run").read_text()
@@ -77,7 +56,7 @@ def test_the_commands_work(page, tmp_path):
         for name in {*NEEDS} & {*command.replace("llc ", "llc-19 ").split()}:
             tool(name)
         done = subprocess.run(
-            ["bash", "-c", command], cwd=tmp_path, env=environment, capture_output=True, text=True
+            ["bash", "-c", command], cwd=tmp_path, env=variables, capture_output=True, text=True
         )
         assert done.returncode == any(name in command for name in FAILING), f"{command}\n{done.stderr}"
         assert "Traceback" not in done.stderr
@@ -100,12 +79,17 @@ def test_every_link_leads_somewhere():
 
     broken = [
         f"{page.name}: {name}#{anchor}"
-        for page in PAGES
+        for page in [*PAGES, ROOT / "CHANGELOG.md"]
         for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())
         if not (path := Path(page.parent, name or page.name)).exists()
         or (anchor and anchor not in anchors(path))
     ]
     assert not broken
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"\]\((docs/[^)#]*)\)", PAGES[0].read_text().partition("## Manual")[2])
+    assert {ROOT / name for name in listed} == {*PAGES[1:]}
 
 
 def test_the_architecture_page_names_only_files_and_tables_that_exist():
