@@ -26,7 +26,7 @@ def wiring_only(verdicts: Sequence[Verdict]) -> int:
 def unchecked(verdicts: Sequence[Verdict]) -> int:
     """How many proofs rest on a contract or a model that wasn't checked against the back end's C++."""
     proved = (verdict for verdict in verdicts if verdict.status is Status.PROVED)
-    return sum(any(each.startswith(UNCHECKED) for each in verdict.assumptions) for verdict in proved)
+    return sum(any(UNCHECKED in each for each in verdict.assumptions) for verdict in proved)
 
 
 def of_patterns(patterns: Sequence[PatternSummary]) -> Iterator[str]:
