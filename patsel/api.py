@@ -23,7 +23,7 @@ from patsel.dag.code import Code
 from patsel.dag.evaluation import Argument, Bits, Evaluation
 from patsel.dag.inputs import Expression, Input
 from patsel.dag.model import Dag
-from patsel.diagnostics import InputError, PatselError, render
+from patsel.diagnostics import InputError, InternalError, PatselError, WorkerError, render
 from patsel.files import LIBRARY
 from patsel.frontend.load import Search, load_fragments, load_records, load_rules
 from patsel.gen_driver import Generated, generate_matcher
@@ -68,6 +68,7 @@ __all__ = [
     "Generated",
     "Input",
     "InputError",
+    "InternalError",
     "Interrupted",
     "PatselError",
     "Patterns",
@@ -79,6 +80,7 @@ __all__ = [
     "Status",
     "Value",
     "Verdict",
+    "WorkerError",
     "code_from_networkx",
     "dag_to_json",
     "format_report",

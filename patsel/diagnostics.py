@@ -68,3 +68,16 @@ class InputErrors(InputError):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.errors))
+
+
+class InternalError(PatselError):
+    """A fault of patsel or of its installation. It says nothing of the rules."""
+
+
+class WorkerError(InternalError):
+    """A worker process can't start, or has died."""
+
+
+def describe(error: BaseException) -> str:
+    """An exception, as a part of another message."""
+    return error.message if isinstance(error, PatselError) else f"{type(error).__name__}: {error}"

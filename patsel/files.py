@@ -75,6 +75,14 @@ def plain(name: str | Path, data: bytes) -> bytes:
     return data
 
 
+def relative(path: Path) -> Path:
+    """The path from the current directory, or as it is if there is none, as for another drive on Windows."""
+    try:
+        return Path(os.path.relpath(path))  # noqa: TID251
+    except ValueError:
+        return path
+
+
 def encode(text: str) -> bytes:
     return text.encode(errors="backslashreplace")
 

@@ -1,9 +1,9 @@
-"""Spending less on memory: pausing Python's garbage collector, and freeing less."""
+"""Spending less time in Python's garbage collector."""
 
 import gc
 import itertools
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 _BULK = 200_000
 _MOST_SPARED = 2  # `--changed` loads a commit too. Sparing every load would keep the records of every PATH.
@@ -41,14 +41,3 @@ def keep_until_exit(value: object) -> None:
     """Leaves a large value to the collector, which a command turns off as it exits. Freeing it is slow."""
     cycle = [value]
     cycle.append(cycle)
-
-
-def keep_freed_memory() -> None:
-    """Stops glibc from returning freed pages, which the next query or large buffer would fault in again."""
-    import ctypes
-
-    trim_threshold, mmap_threshold = -1, -3
-    with suppress(OSError, AttributeError):
-        libc = ctypes.CDLL("libc.so.6")
-        libc.mallopt(trim_threshold, 256 << 20)
-        libc.mallopt(mmap_threshold, 32 << 20)

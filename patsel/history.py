@@ -6,6 +6,7 @@ never used, since flags such as assume-unchanged would hide an edit.
 
 import functools
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -43,7 +44,10 @@ class Commit(Disk):
         if os.path.isfile(place.path):
             return self._unchanged_on_disk(place)
         # A file deleted since may have shadowed another of its name, so its directory must be unchanged.
-        folder = self._resolve(next(each for each in place.path.parents if os.path.isdir(each)))
+        nearest = next(filter(os.path.isdir, place.path.parents), None)
+        if nearest is None:
+            raise InputError(f"{path} is on a drive that isn't there now, and may have been at that commit")
+        folder = self._resolve(nearest)
         if not folder.entry and not self._repository.root.is_relative_to(folder.path):
             self._unchanged_on_disk(folder)
         return False
@@ -130,9 +134,14 @@ class Commit(Disk):
         # Renaming a directory updates its ctime, but not its mtime or the times of the files in it.
         folders = [each.stat() for each in path.parents if not self._repository.root.is_relative_to(each)]
         moved = any(made <= folder.st_ctime != folder.st_mtime for folder in folders)
-        if moved or made <= path.lstat().st_ctime:
+        if moved or made <= _last_change(path.lstat()):
             raise InputError(f"{path} isn't in that commit, and may have changed since")
         return True
+
+
+def _last_change(status: os.stat_result) -> float:
+    """On Windows, `st_ctime` is when the file was created."""
+    return max(status.st_ctime, status.st_mtime) if sys.platform == "win32" else status.st_ctime
 
 
 def _locate(inside: Path, ref: str) -> tuple[Repository, str]:

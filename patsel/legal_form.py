@@ -10,6 +10,7 @@ import msgspec
 from patsel.dag.inputs import Input
 from patsel.dag.model import CONSTANT, Dag, FloatMode
 from patsel.dag.parts import Parts
+from patsel.diagnostics import InternalError
 from patsel.proof_gate import Checks, ProofGate, Refused
 from patsel.refine.verdict import Status, Verdict
 
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
 
 _Result = TypeVar("_Result")
 _DIVISIONS = frozenset(("ISD::UDIV", "ISD::UREM", "ISD::SDIV", "ISD::SREM"))
+
+
+class WrongRewrite(Refused, InternalError):
+    """One of the legalizer's rewrites is refuted. They are patsel's, not the user's."""
 
 
 class LegalForm(NamedTuple, Generic[_Result]):
@@ -83,7 +88,8 @@ class LegalForms:
             raise failure if failure and f"{error.node}.".startswith(f"{failure.node}.") else error from None
         unproved = legalizer.unproved(legal.instances, self._gate.prover(checks)) if checks.verify else []
         if refused := [*filter(checks.refuses, unproved)]:
-            raise Refused(refused)
+            is_wrong = any(each.status is Status.REFUTED for each in refused)
+            raise (WrongRewrite if is_wrong else Refused)(refused)
         return LegalForm(legal.dag, legal.parts, unproved, result)
 
     def matched(

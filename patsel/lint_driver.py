@@ -11,7 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from patsel.cache import Cache
-from patsel.diagnostics import PatselError, Span
+from patsel.diagnostics import PatselError, Span, WorkerError
 from patsel.files import DISK
 from patsel.frontend.load import Search, load_records
 from patsel.frontend.unused import unused_fragments
@@ -76,8 +76,6 @@ class LintRun:
         if jobs == 1 or len(indices) < _MANY_RULES or wanted <= _APART or wanted.isdisjoint(_APART):
             with keeping_workers():
                 return _lint(self.gate, self.mcpu, indices, fragments, self.disabled)
-        from pebble import ProcessExpired
-
         rules, others = self.gate.target.rules, LINTS.keys() - (wanted & _APART)
         cache = self.cache  # Through it, each process uses the C++ that the other has read.
         with cache.shared(), keeping_workers(), workers(jobs) as pool:
@@ -86,7 +84,7 @@ class LintRun:
             found = here({*self.disabled, *_APART})
             try:
                 theirs = pending.result()
-            except ProcessExpired:
+            except WorkerError:
                 theirs = None
             return in_order(found + (here(others) if theirs is None else theirs))
 
@@ -123,7 +121,7 @@ def _lint(
 
 def _lint_packed(rules: PackedRules, cache: Cache, *arguments: Any) -> list[Finding] | None:
     """None for an error, which may not survive pickling. The caller then meets it too."""
-    with contextlib.suppress(PatselError):
+    with contextlib.suppress(PatselError), keeping_workers():
         return _lint(ProofGate(unpack(rules), cache), *arguments)
     return None
 

@@ -18,10 +18,21 @@ settings.load_profile("seeded")
 
 # Each of these directories runs on one xdist worker, because its files share an expensive fixture.
 _ON_ONE_WORKER = ("codegen", "report")
-# These fork often, to read IR or to start workers. They run first, since a large process is slow to fork.
-_FORKING = ("dag", "cli/test_faults.py", "verify", "legalize", "refine", "targets/amdgpu/mir")
+# These fork, to set a command's limits. They run first, since a large process is slow to fork.
+_FORKING = ("cli/test_faults.py",)
 # Then the slowest directories, so that the workers finish at about the same time.
-_SLOWEST = ("codegen", "patterns", "docs", "targets", "validate", "reproduce")
+_SLOWEST = (
+    "dag",
+    "verify",
+    "legalize",
+    "refine",
+    "codegen",
+    "patterns",
+    "docs",
+    "targets",
+    "validate",
+    "reproduce",
+)
 # To collect the records of a load takes longer than the load, so a process keeps its garbage up to this size.
 _SPARE_BYTES = int(os.environ.get("PATSEL_TEST_SPARE_MB") or 1000) << 20
 
@@ -75,13 +86,6 @@ def _private_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def _shared_workers():
-    """Starting workers from this large process would take longer than most tests' proofs."""
+    """Starting workers would take longer than most tests' proofs."""
     with keeping_workers():
-        yield
-
-
-@pytest.fixture
-def own_workers():
-    """For a test whose workers must start after it has patched their code."""
-    with keeping_workers(anew=True):
         yield

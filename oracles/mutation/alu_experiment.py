@@ -3,14 +3,13 @@
 import functools
 import random
 from collections.abc import Iterator, Sequence
-from unittest import mock
 
 from oracles.mutation.alu import Mutant, Mutator
 from oracles.mutation.experiment import Outcome, Row
 from oracles.mutation.pseudocode import APART, PseudocodeOracle, computes, has_pseudocode
 from patsel.cache import Cache
-from patsel.refine import decide
 from patsel.refine.case import Claim
+from patsel.refine.decide import decide
 from patsel.refine.rule_verifier import RuleVerifier
 from patsel.refine.verdict import Status
 from patsel.rules.model import Entry, Kind, RuleSet
@@ -18,7 +17,7 @@ from patsel.rules.walk import walk
 from patsel.semantics import pseudo
 from patsel.targets import target_for
 from patsel.verify.scheduler import run_tasks
-from patsel.verify.workers import keeping_workers
+from patsel.verify.workers import deciding_with
 
 
 class AluExperiment:
@@ -58,11 +57,7 @@ class AluExperiment:
         """Yield a row for each of `count` proved rules, unchanged, and for each of their mutants."""
         chosen = list(self._proved(count))
         mutants = [mutant for _, each in chosen for mutant in each]
-        # Turn off sampling, so that only the solver refutes. The forked workers inherit the patch.
-        with (
-            mock.patch.object(decide, "decide", functools.partial(decide.decide, sampling=False)),
-            keeping_workers(anew=True),
-        ):
+        with deciding_with(functools.partial(decide, sampling=False)):  # So that only the solver refutes.
             statuses = self._statuses([mutant.claim for mutant in mutants])
         unchanged = [(Mutant("ALU", "", claim), Status.PROVED) for claim, _ in chosen]
         for (kind, change, claim), status in (*unchanged, *zip(mutants, statuses, strict=True)):

@@ -10,7 +10,8 @@ import click
 
 from patsel import __version__, api
 from patsel.cli import completion, explaining, inputs, options, reproducers
-from patsel.cli.terminal import DONE, FAILED, UNDECIDED, check_output, emit, progress_bar, tell
+from patsel.cli.exits import DONE, FAILED, UNDECIDED
+from patsel.cli.terminal import check_output, emit, progress_bar, tell
 from patsel.diagnostics import Span, render
 from patsel.gc_pause import keep_until_exit
 from patsel.report import entries, formats, verdicts
@@ -185,7 +186,7 @@ def select(
     except api.PatselError as error:
         if isinstance(error, CannotSelect):  # One of these may be the rule that was meant for the node.
             tell(*(text for text in patterns.messages if NEVER_MATCHES in text))
-        if node is not None and not isinstance(error, api.InputError):
+        if node is not None and not isinstance(error, api.InputError | api.InternalError):
             without = [*error.without] if isinstance(error, CannotSelect) else []
             explained = patterns.explain(read, node, without=without, **machine)
             emit(explaining.with_explanations(explained, "", format))

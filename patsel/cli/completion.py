@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from patsel import api
-from patsel.cli.terminal import DONE, emit
+from patsel.cli.exits import DONE
+from patsel.cli.terminal import emit
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem

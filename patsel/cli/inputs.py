@@ -12,7 +12,7 @@ from patsel.cli import options
 from patsel.cli.terminal import tell
 from patsel.dag.inputs import check_size
 from patsel.diagnostics import render
-from patsel.gc_pause import keep_freed_memory
+from patsel.malloc import keep_freed_memory
 
 _LARGE = 1 << 20
 

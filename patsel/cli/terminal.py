@@ -14,8 +14,6 @@ from patsel.api import Progress
 from patsel.cli import colour
 from patsel.diagnostics import InputError
 
-DONE, FAILED, BAD_INPUT, UNDECIDED = range(4)
-
 
 def check_output(output: Path | None, *inputs: Path) -> None:
     """Refuses an output path that would overwrite a .td file or an input."""
@@ -53,15 +51,6 @@ def tell(*lines: str) -> None:
             print(colour.paint(line) if colour.wanted(sys.stderr) else line, file=sys.stderr)
 
 
-def drop_unwritten() -> None:
-    """Discards output that can't be flushed. Python would retry it at exit, and then exit with 120."""
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        try:
-            stream.flush()
-        except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Progress | None]:
     """A callback that draws a bar, or None if stderr is no terminal. The bar appears only after 0.3 s."""
@@ -82,7 +71,6 @@ def progress_bar() -> Iterator[Progress | None]:
 
                 columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
                 console = Console(stderr=True)
-                # No refresh thread: solver processes are forked while the bar is up.
                 bar = progress.Progress(*columns, console=console, transient=True, auto_refresh=False)
                 stack.enter_context(bar).add_task("Proving")
             bar.update(bar.task_ids[0], completed=done, total=total, refresh=True)

@@ -62,7 +62,7 @@ def read_input(
 
         _refuse("--uniform is for a TableGen dag" if uniform else "", name)
         _refuse("--unknown-as-input is for LLVM's text of a DAG" if lenient else "", name)
-        file = IrFile(data, name, ir_target(), vocabulary, processors, lambda each: block in (None, each))
+        file = IrFile(data, name, ir_target(), vocabulary, processors, block)
         return file.read(block)
     if text and not is_expression:
         from patsel.dag.dump.log import find, is_log

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patsel.diagnostics import InputError
-from patsel.files import DISK, Disk, plain
+from patsel.files import DISK, Disk, plain, relative
 from patsel.frontend.backend import cmake_commands
 
 _BUILT_FROM = re.compile(rb'\b(?i:set)\s*\(\s*LLVM_TARGET_DEFINITIONS\s+"?([\w.-]+\.td)')
@@ -75,6 +75,6 @@ def _checkout_dirs(directory: Path, disk: Disk) -> list[Path]:
         if disk.is_dir(root / "lib/Target") and disk.is_file(root / "include/llvm/Target/Target.td"):
             found = [root / "include", root / "lib/Target"]
             if not directory.is_absolute():
-                found = [Path(os.path.relpath(each)) for each in found]
+                found = [*map(relative, found)]
             return [directory, *found]
     return []

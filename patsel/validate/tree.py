@@ -12,7 +12,7 @@ This shares no code with the builder, since a fault in that would otherwise hide
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from patsel.diagnostics import PatselError
+from patsel.diagnostics import InternalError
 from patsel.gc_pause import paused_gc
 from patsel.matcher import Matcher
 from patsel.matcher.plan import Binder, Check, Choice, Leaf, Outcome, Outputs, Plan, Test
@@ -21,7 +21,7 @@ from patsel.matcher.tree import Block
 _ROOT = Test(Check.OPCODE, ((),))
 
 
-class WrongTree(PatselError):
+class WrongTree(InternalError):
     """A fault in patsel, not in the rules."""
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from concurrent.futures import Future, wait
 from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
@@ -147,7 +148,7 @@ class _Run:
         ahead: Prefetcher,
     ) -> None:
         self.plan, self._baseline, self._ahead = plan, baseline, ahead
-        self._await_patterns: Callable[[], object] = tuple
+        self._pattern_jobs: list[Future[None]] = []
         self._before = baseline.verdicts if baseline else {}
         self.prover, self._old = prover_for(plan.unit), prover_for(plan.earlier) if plan.earlier else None
         self.selector = GLOBAL_ISEL if plan.unit.rules.is_global_isel else ""
@@ -166,7 +167,7 @@ class _Run:
 
     def start_patterns(self) -> None:
         if not self._old:  # With a commit, only the forms that differ from its own are proved.
-            self._await_patterns = self._ahead.start_each(self.prover, _prove_forms, self._executed())
+            self._pattern_jobs = self._ahead.start_each(self.prover, _prove_forms, self._executed())
 
     def _executed(self) -> list[str]:
         return sorted(filter(self.plan.unit.complex_models.is_executed, self.plan.patterns))
@@ -215,7 +216,7 @@ class _Run:
             for verdict in old.alternatives(patterns).values():
                 self._before.setdefault(verdict.rule.id, verdict.status)
         executed = [] if is_settled else self._executed()
-        self._await_patterns()
+        wait(self._pattern_jobs)
         self.stopped = plan.stops_early and self.forms.refutes_an_edit(executed)
         if not self.stopped:
             self.forms.prove(executed)

@@ -8,7 +8,7 @@ import contextlib
 import functools
 import gc
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, as_completed, wait
+from concurrent.futures import Future, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -22,7 +22,7 @@ from patsel.rules.packed import PackedRules, pack, unpack
 from patsel.scratch import scratch_directory
 from patsel.semantics.target import Target
 from patsel.verify.prover import Budget, Prover
-from patsel.verify.workers import CAN_SOLVE_HERE, Workers, solving_here
+from patsel.verify.workers import Workers, solving_here
 
 T = TypeVar("T")
 
@@ -50,10 +50,11 @@ class Prefetcher:
             return
         missing = prover.uncached(indices)
         copies = min(prover.budget.jobs, len(missing) // _RULES_PER_COPY, _MOST_COPIES)
-        if copies < 2 or not (prover.inputs_digest and CAN_SOLVE_HERE):
+        if copies < 2 or not prover.inputs_digest:
             return
         try:
-            self._set_up(prover, copies)
+            self._open_pool(prover.cache, copies)
+            self._write_copy(prover)
         except OSError:  # There is no room for temporary files.
             return
         batches = _apart(
@@ -61,12 +62,14 @@ class Prefetcher:
         )
         self._batches[prover] = {self._start(prover, job, batch): batch for batch in batches}
 
-    def _set_up(self, prover: Prover, count: int) -> None:
+    def _open_pool(self, cache: Cache, count: int) -> None:
         enter = self._stack.enter_context
         if self._pool is None:
             self._scratch = enter(scratch_directory())
-            enter(prover.cache.shared())
+            enter(cache.shared())
             self._pool = enter(contextlib.closing(Workers(count)))
+
+    def _write_copy(self, prover: Prover) -> None:
         if prover not in self._copies:
             # A file is written once, and an argument would be sent with every job.
             file = self._scratch / f"rules {len(self._copies)}"
@@ -85,14 +88,13 @@ class Prefetcher:
 
     def start_each(
         self, prover: Prover, job: Callable[[Prover, T], object], arguments: Sequence[T]
-    ) -> Callable[[], object]:
-        """Starts jobs if the processes are running anyway, and returns a function that waits for them."""
-        started = []
+    ) -> list[Future[None]]:
+        """Starts jobs only if the processes are running anyway."""
         if self._pool and arguments:
             with contextlib.suppress(OSError):
-                self._set_up(prover, 0)
-                started = [self._start(prover, job, each) for each in _apart(arguments, 2)]
-        return functools.partial(wait, started)
+                self._write_copy(prover)
+                return [self._start(prover, job, each) for each in _apart(arguments, 2)]
+        return []
 
     def _start(self, prover: Prover, job: Callable[[Prover, T], object], argument: T) -> Future[None]:
         assert self._pool

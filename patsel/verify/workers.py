@@ -2,76 +2,61 @@
 
 import contextlib
 import gc
+import importlib
 import marshal
-import os
-import signal
-import threading
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, TimeoutError
+from concurrent.futures import Future
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
-from patsel.gc_pause import keep_freed_memory
-from patsel.refine.obligation import Answer, Outcome
+from patsel.diagnostics import InternalError, WorkerError, describe
+from patsel.malloc import keep_freed_memory
+from patsel.refine.obligation import Answer, Outcome, PackedObligation
 
 if TYPE_CHECKING:
-    from pebble import ProcessPool
+    from patsel.processes.pool import Pool
 
 T = TypeVar("T")
 Pending: TypeAlias = Future[Outcome]
+Decide: TypeAlias = Callable[[PackedObligation, int], Outcome]
 
-CAN_SOLVE_HERE = hasattr(signal, "setitimer")
 _GRACE_SECONDS = 2  # For imports and samples, which a short time-out doesn't shorten.
-_LONGEST = 1e6  # Seconds that any timer takes.
 _KEPT: ContextVar["dict[int, Workers] | None"] = ContextVar("kept workers", default=None)
+_DECIDE: ContextVar[Decide | None] = ContextVar("decide", default=None)
 
 
 class Workers:
     def __init__(self, count: int) -> None:
         self._count = count
-        self._pool: ProcessPool | None = None
+        self._pool: Pool | None = None
 
     def start(self, packed: bytes, work: int, seconds: float) -> Pending:
-        return self.call(_solve, packed, work, seconds=_deadline(seconds))
+        return self.call(_solve, packed, work, _DECIDE.get(), seconds=_deadline(seconds))
 
     def call(self, function: Callable[..., T], *arguments: object, seconds: float | None = None) -> Future[T]:
-        """The function and its arguments are pickled. Its process is killed after `seconds`."""
-        if self._pool is not None and not self._pool.active:  # It breaks if a process can't start.
-            self.close()
+        """The function and its arguments are pickled. Its process ends after `seconds`."""
         if self._pool is None:
-            import multiprocessing
+            from patsel.processes.pool import Pool
 
-            from pebble import CONSTS, ProcessPool
-
-            CONSTS.sleep_unit = 0.02  # Closing a pool waits for its threads to wake.
-            # The other methods import the caller's script again, which breaks a script with no main guard.
-            context = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
-            self._pool = ProcessPool(self._count, initializer=_prepare, context=context)
-        pending: Future[T] = self._pool.schedule(function, [*arguments], timeout=seconds)
-        return pending
+            self._pool = Pool(self._count, _prepare)
+        return self._pool.call(function, *arguments, seconds=seconds)
 
     def close(self) -> None:
-        if self._pool is not None:
-            self._pool.stop()  # type: ignore[no-untyped-call]
-            self._pool.join()
-            self._pool = None
+        pool, self._pool = self._pool, None
+        if pool is not None:
+            pool.close()
 
 
 class _ThisProcess(Workers):
-    """For a worker that builds obligations too. It ends itself where a pool would kill it."""
+    """For a worker that builds obligations too."""
 
     def start(self, packed: bytes, work: int, seconds: float) -> Pending:
+        from patsel.processes.serve import time_limit
+
         done: Pending = Future()
-        # The kernel ends the process, even while a solver holds the interpreter. `faulthandler`'s timer
-        # would too, but it deadlocks in a child of a program that had it running.
-        signal.signal(signal.SIGALRM, signal.SIG_DFL)
-        signal.setitimer(signal.ITIMER_REAL, min(_deadline(seconds), _LONGEST))
-        try:
-            done.set_result(_solve(packed, work))
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
+        with time_limit(_deadline(seconds)):
+            done.set_result(_solve(packed, work, _DECIDE.get()))
         return done
 
 
@@ -85,30 +70,36 @@ def _deadline(timeout: float) -> float:
 
 
 @contextlib.contextmanager
-def solving_here() -> Iterator[None]:
-    """Within this, a worker solves its own obligations."""
-    token = _KEPT.set(defaultdict(lambda: _ThisProcess(1)))
+def _setting(variable: ContextVar[T], value: T) -> Iterator[None]:
+    token = variable.set(value)
     try:
         yield
     finally:
-        _KEPT.reset(token)
+        variable.reset(token)
+
+
+def solving_here() -> contextlib.AbstractContextManager[None]:
+    """Within this, a worker solves its own obligations."""
+    here: dict[int, Workers] = defaultdict(lambda: _ThisProcess(1))
+    return _setting(_KEPT, here)
+
+
+def deciding_with(decide: Decide) -> contextlib.AbstractContextManager[None]:
+    """For experiments: within this, solver processes call this picklable function. The cache can't tell."""
+    return _setting(_DECIDE, decide)
 
 
 @contextlib.contextmanager
-def keeping_workers(anew: bool = False) -> Iterator[None]:
-    """Within this, one pool serves all runs of tasks. Its processes remember what they have solved.
-
-    An outer use's pool is kept too, unless `anew`.
-    """
-    if _KEPT.get() is not None and not anew:
+def keeping_workers() -> Iterator[None]:
+    """Within this, one pool serves all runs of tasks. Its processes remember what they have solved."""
+    if _KEPT.get() is not None:
         yield
         return
     kept = _Pools()
-    token = _KEPT.set(kept)
     try:
-        yield
+        with _setting(_KEPT, kept):
+            yield
     finally:
-        _KEPT.reset(token)
         for pool in kept.values():
             pool.close()
 
@@ -120,32 +111,28 @@ def workers(count: int) -> contextlib.AbstractContextManager[Workers]:
 
 
 def finish(pending: Pending) -> Outcome:
-    from pebble import ProcessExpired
+    """Raises `InternalError` if no worker can start, or if solving raised an exception."""
+    from patsel.processes.worker import Died, TimedOut
 
     try:
         return pending.result()
-    except TimeoutError:
+    except TimedOut:
         return Outcome(Answer.UNDECIDED, reason="time ran out", was_stopped=True)
-    except ProcessExpired:
+    except Died:
         return Outcome(Answer.UNDECIDED, reason="the solver's process died", was_stopped=True)
+    except (WorkerError, MemoryError):
+        raise
+    except Exception as error:
+        raise InternalError(f"a solver's process failed: {describe(error)}") from error
 
 
 def _prepare() -> None:
-    gc.freeze()  # A collection would write to the parent's objects, and so copy their pages.
     gc.set_threshold(5_000, 200, 20)  # Most terms live long.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
     keep_freed_memory()
+    importlib.import_module("patsel.refine.decide")  # A solver that can't load is no rule's fault.
 
 
-def _exit_with_parent() -> None:
-    parent = os.getppid()
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
-
-
-def _solve(packed: bytes, work: int) -> Outcome:
+def _solve(packed: bytes, work: int, other: Decide | None) -> Outcome:
     from patsel.refine.decide import decide
 
-    return decide(marshal.loads(packed), work)
+    return (other or decide)(marshal.loads(packed), work)

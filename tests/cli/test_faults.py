@@ -3,16 +3,19 @@
 import contextlib
 import json
 import os
+import re
 import resource
 import signal
 import sqlite3
 import subprocess
 import sys
 import time
+from unittest import mock
 
 import pytest
 
 from oracles.tools import ROOT
+from patsel.validate.tree import WrongTree
 
 TOY = (ROOT / "examples/toy.td").read_text()
 WRONG = "def Wrong : Pat<(xor GPR:$a, GPR:$b), (ADD $a, $b)>;"
@@ -75,7 +78,7 @@ def summary(process):
 def test_a_stopped_run_leaves_no_process(start, tmp_path, send, number, code):
     (tmp_path / "hard.td").write_text(TOY + HARD)
     process = start("verify hard.td --only Hard --timeout 600 -j2")
-    until(lambda: len(group(process)) > 2)
+    until(lambda: len(group(process)) > 1)
     time.sleep(0.5)
     send(process.pid, number)
     assert "Traceback" not in process.communicate()[1] and process.returncode == code
@@ -101,6 +104,67 @@ def test_ctrl_c_is_not_lost_in_a_callback():
     command = [sys.executable, "-c", INTERRUPTED_IN_A_CALLBACK, "rules", "a.td"]
     process = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert (process.returncode, process.stderr) == (130, "")
+
+
+def with_module(tmp_path, name, text):
+    """The environment in which patsel and its workers import this module."""
+    (tmp_path / "modules").mkdir()
+    (tmp_path / f"modules/{name}.py").write_text(text)
+    return {"PYTHONPATH": os.pathsep.join(map(str, [tmp_path / "modules", ROOT]))}
+
+
+INTERRUPT = "import signal; signal.raise_signal(signal.SIGINT)"
+IN_A_WORKER = "import os, sys\nif sys.argv[0] == '-c': "
+
+
+@pytest.mark.parametrize(
+    ("module", "text"),
+    [
+        ("click", INTERRUPT),
+        ("msgspec", f"try: {INTERRUPT}\nexcept KeyboardInterrupt: raise ImportError from None"),
+        ("sitecustomize", IN_A_WORKER + "os.killpg(0, 2)"),
+    ],
+    ids=["in the first imports", "in an extension module", "as a worker starts"],
+)
+def test_an_early_ctrl_c_gives_no_traceback(start, tmp_path, module, text):
+    process = start("verify a.td -j1", **with_module(tmp_path, module, text))
+    errors = process.communicate()[1]
+    assert process.returncode == 130 and re.fullmatch(r"(interrupted after \d rules\n)?", errors)
+
+
+@pytest.mark.parametrize(
+    ("module", "text", "cause"),
+    [
+        ("click", "import absent", "ModuleNotFoundError: No module named 'absent'"),
+        ("msgspec", "raise SystemExit(1)", "SystemExit: 1"),
+        ("bitwuzla", "raise OSError('no libgmp')", "OSError: no libgmp"),
+        (
+            "sitecustomize",
+            IN_A_WORKER + "os._exit(1)",
+            "can't start a worker: a worker process exited with 1",
+        ),
+    ],
+    ids=["a dependency", "an exit", "a solver", "a worker"],
+)
+def test_a_broken_installation_is_no_refutation(start, tmp_path, module, text, cause):
+    process = start("verify a.td -j2", **with_module(tmp_path, module, text))
+    output, errors = process.communicate()
+    first, note = errors.splitlines()
+    assert (process.returncode, output, first) == (4, "", f"internal error: {cause}")
+    assert "PATSEL_TRACEBACK=1" in note and not group(process)
+
+
+@pytest.mark.parametrize(
+    "fault", [KeyError(3), RecursionError(), OSError("no such library"), WrongTree("a path is missing")]
+)
+def test_a_fault_has_its_own_code_and_a_trace_on_request(patsel, tmp_path, monkeypatch, fault):
+    (tmp_path / "a.td").write_text(TOY)
+    monkeypatch.setattr("patsel.validate.tree.prove_matcher", mock.Mock(side_effect=fault))
+    for wanted in ("", "1"):
+        monkeypatch.setenv("PATSEL_TRACEBACK", wanted)
+        code, _, errors = patsel("gen a.td --lang python -o out --no-verify")
+        assert (code, "Traceback" in errors) == (4, bool(wanted)) and "internal error: " in errors
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_closed_pipe_ends_it_quietly(start):

@@ -113,7 +113,7 @@ def test_a_rewrite_is_used_only_if_it_is_proved(library, monkeypatch, name):
         monkeypatch.setattr(passes, "_ALWAYS", joined({op: [rewrite]}, usual))
         return library.select(f"define {text}\n}}".encode(), checks=api.Checks(jobs=1))
 
-    with pytest.raises(api.Refused) as refused:
+    with pytest.raises(api.Refused, check=lambda error: isinstance(error, api.InternalError)) as refused:
         select(wrong)
     assert [each.status for each in refused.value.verdicts] == [api.Status.REFUTED]
     assert f"of {op} " in refused.value.verdicts[0].rule.name

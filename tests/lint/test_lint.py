@@ -220,9 +220,7 @@ def test_the_library_is_clean():
     assert api.load().lint() == []
 
 
-def test_a_second_process_and_other_questions_change_no_finding_or_witness(
-    load, tmp_path, monkeypatch, own_workers
-):
+def test_a_second_process_and_other_questions_change_no_finding_or_witness(load, tmp_path, monkeypatch):
     patterns = load(shifts(32, 16) + BELOW.format(8) + rule(f"(and {XY})", "(S_AND_B32 $x, $y)", "Scalar"))
     found = patterns.lint()
     assert {each.lint for each in found} == {"shadowed", "unused-fragment", "divergent-scalar"}

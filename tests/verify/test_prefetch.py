@@ -1,13 +1,11 @@
 """Workers that have their own copy of the rules change nothing but the time."""
 
-import faulthandler
 import functools
 import os
 import signal
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import ExitStack
 
 import pytest
@@ -18,6 +16,7 @@ from patsel.refine.rule_verifier import RuleVerifier
 from patsel.targets import target_for
 from patsel.verify import prefetch, workers
 from patsel.verify.prover import Budget, Prover
+from tests.verify import faults
 from tests.verify.helpers import TOY
 
 RULES = (
@@ -69,13 +68,6 @@ def test_without_room_for_temporary_files_the_main_process_does_the_work(tmp_pat
     assert len(api.loads(RULES, cache=False).verify(jobs=2).rules) == len(built_here) == 9
 
 
-def test_the_workers_leave_the_callers_watchdog_alone(monkeypatch, built_here):
-    """To set it in a child of a process that has it running would deadlock."""
-    monkeypatch.delattr(faulthandler, "dump_traceback_later")
-    api.loads(RULES, cache=False).verify(jobs=2)
-    assert not built_here
-
-
 def test_a_killed_run_leaves_no_file(tmp_path):
     script = """
 import os, signal, sys
@@ -92,31 +84,13 @@ patterns.verify(jobs=2, progress=lambda *_: os.kill(os.getpid(), signal.SIGKILL)
     assert not any(tmp_path.iterdir())
 
 
-def _die():
-    os.kill(os.getpid(), signal.SIGKILL)
-
-
-def _raise():
-    raise ValueError
-
-
-def _hang():
-    workers._GRACE_SECONDS, workers._solve = 0, lambda *_: time.sleep(600)
-    with workers.workers(1) as pool:
-        pool.start(b"", 1, 0.05)
-
-
-def _faulty_job(fault, prover, indices):
-    return fault() if 4 in indices else [*prover.rules(indices)]
-
-
-@pytest.mark.parametrize("fault", [_die, _raise, _hang])
+@pytest.mark.parametrize("fault", [faults.die, faults.recurse, faults.hang_in_solver])
 def test_the_main_process_takes_over_a_failed_job(built_here, fault):
     cache = Cache(None)
     prover = Prover(target_for(api.loads(RULES).rule_set, cache), cache, Budget(30, 2))
     with ExitStack() as stack:
         ahead = prefetch.Prefetcher(stack)
-        ahead.start_rules(prover, range(9), functools.partial(_faulty_job, fault))
+        ahead.start_rules(prover, range(9), functools.partial(faults.on_rule, 4, fault))
         found = dict(ahead.rules(prover, range(9)))
     assert [found[index].status for index in range(9)] == ["proved"] * 8 + ["refuted"]
     assert built_here == [3, 4, 5]

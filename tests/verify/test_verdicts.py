@@ -1,9 +1,10 @@
-import os
-import signal
-import time
+import functools
 
-from patsel.refine import decide
-from patsel.verify.workers import Workers, keeping_workers
+import pytest
+
+from patsel import api
+from patsel.verify.workers import Workers, deciding_with
+from tests.verify import faults
 from tests.verify.helpers import TOY, verdicts
 
 SHIFT_PAIR = """
@@ -122,24 +123,24 @@ def test_a_second_run_solves_nothing(tmp_path, monkeypatch):
 
 def test_a_dead_or_stuck_solver_costs_one_verdict_and_is_not_remembered(tmp_path, monkeypatch):
     monkeypatch.setenv("PATSEL_CACHE_DIR", str(tmp_path))
-    real = decide.decide
-    for fault, reason in [
-        (lambda: os.kill(os.getpid(), signal.SIGKILL), "the solver's process died"),
-        (lambda: time.sleep(600), "time ran out"),
-    ]:
-        monkeypatch.setattr(decide, "decide", lambda p, s, f=fault: f() if "'w'" in repr(p) else real(p, s))
-        with keeping_workers(anew=True):
+    for fault, reason in [(faults.die, "the solver's process died"), (faults.hang, "time ran out")]:
+        with deciding_with(functools.partial(faults.on_variable, "w", fault)):
             found = verdicts(tmp_path, SHIFT_PAIR + EASY, timeout=60 if "died" in reason else 0.1)
         assert (found["Pair"].status, found["Pair"].reason) == ("unknown", reason)
         assert found["Easy"].status == "proved"
-    monkeypatch.setattr(decide, "decide", real)
     assert verdicts(tmp_path, SHIFT_PAIR)["Pair"].status == "refuted"
 
 
-def test_a_counterexample_that_does_not_replay_refutes_nothing(tmp_path, monkeypatch, own_workers):
+def test_a_counterexample_that_does_not_replay_refutes_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("PATSEL_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(decide, "decide", lambda *_: decide.Outcome(decide.Answer.FAILS, {"x": "0x1"}))
-    assert verdicts(tmp_path, EASY)["Easy"].status == "unknown"
+    with deciding_with(faults.always_fails):
+        assert verdicts(tmp_path, EASY)["Easy"].status == "unknown"
+
+
+def test_an_exception_in_a_solver_is_no_verdict(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATSEL_CACHE_DIR", str(tmp_path))
+    with deciding_with(faults.recurse), pytest.raises(api.InternalError, match="RecursionError"):
+        verdicts(tmp_path, EASY)
 
 
 def test_a_proof_lists_what_it_assumes(tmp_path):

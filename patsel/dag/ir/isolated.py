@@ -1,57 +1,57 @@
-"""Runs a call in a process of its own, since LLVM aborts on some bad input."""
+"""Parses a module in another process, since LLVM aborts on some bad input."""
 
-import faulthandler
+import atexit
+import functools
+import importlib.util
 import os
-import pickle
-import signal
-import tempfile
-from collections.abc import Callable
-from typing import TypeVar, cast
+import threading
 
-_Result = TypeVar("_Result")
+from patsel.dag.ir import parser_process
+from patsel.dag.ir.model import IrModule
+from patsel.processes.worker import Call, Worker
 
-
-class Aborted(Exception):
-    """The process died. The message is what it wrote to standard error."""
+# The process frees no module, so it is replaced after this much text.
+_MOST_BYTES = 4 << 20
+_LEAST_BYTES = 8 << 10  # What a small module counts for.
 
 
-def isolated(call: Callable[[], _Result]) -> _Result:
-    """`multiprocessing` isn't used, since a worker of a pool may not start a process with it."""
-    if not hasattr(os, "fork"):
-        return call()
-    with tempfile.TemporaryFile() as result, tempfile.TemporaryFile() as errors:
-        if not (child := os.fork()):
-            status = 1
+def parse_isolated(source: str | bytes, layout: str, only: str | None) -> IrModule:
+    """As `parse`. Raises `Died` if LLVM aborts, and `ImportError` without llvmlite."""
+    if importlib.util.find_spec("llvmlite") is None:
+        raise ModuleNotFoundError(name="llvmlite")
+    return _parser(os.getpid()).parse(source, layout, only)
+
+
+class _Parser:
+    """Keeps its process for the next module, since starting one takes longer than most parses."""
+
+    def __init__(self) -> None:
+        self._worker, self._lock, self._read = Worker(parser_process.prepare), threading.Lock(), 0
+
+    def parse(self, source: str | bytes, layout: str, only: str | None) -> IrModule:
+        with self._lock:
+            self._read += max(len(source), _LEAST_BYTES)
             try:
-                _quieten(errors.fileno())
-                try:
-                    outcome: tuple[object, Exception | None] = call(), None
-                except Exception as error:
-                    outcome = None, error
-                pickle.dump(outcome, result)
-                result.flush()
-                status = 0
+                module: IrModule = self._worker.run(Call(parser_process.run, source, layout, only))
+                return module
             finally:
-                os._exit(status)
-        try:
-            status = os.waitpid(child, 0)[1]
-        except KeyboardInterrupt:
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
-            raise
-        result.seek(0)
-        errors.seek(0)
-        if status:
-            raise Aborted(errors.read(10_000).decode(errors="replace"))
-        value, failure = pickle.load(result)
-    if failure:
-        raise failure
-    return cast(_Result, value)
+                # Bad bitcode may also corrupt LLVM's memory without a crash.
+                if isinstance(source, bytes) or self._read > _MOST_BYTES:
+                    self.close()
+
+    def close(self) -> None:
+        self._worker.close()
+        self._read = 0
 
 
-def _quieten(errors: int) -> None:
-    import resource  # Only systems with `fork` have it.
+@functools.cache
+def _parser(process: int) -> _Parser:
+    """One for each process, since a forked child inherits its parent's."""
+    parser = _Parser()
 
-    faulthandler.disable()
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    os.dup2(errors, 2)
+    @atexit.register
+    def close() -> None:
+        if os.getpid() == process:
+            parser.close()
+
+    return parser

@@ -90,3 +90,7 @@ class IrModule(NamedTuple):
     layout: str
     functions: tuple[IrFunction, ...]  # Those that it defines.
     metadata: dict[str, str]  # The text of each tuple, such as "i32 5, i32 6" for "!1".
+
+
+class Rejected(Exception):
+    """LLVM's parser or verifier refused the module. The message is theirs."""

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from llvmlite import binding
@@ -19,6 +19,7 @@ from patsel.dag.ir.model import (
     IrType,
     Local,
     Operand,
+    Rejected,
     Variable,
 )
 from patsel.dag.types import spelled_type
@@ -33,14 +34,10 @@ _VARIABLE = re.compile(rf"^({_NAME}) = [a-z_ ]*(addrspace\(\d+\)) global (.*) {_
 _NO_TYPE = IrType("other", "")
 
 
-class Rejected(Exception):
-    """LLVM's parser or verifier refused the module. The message is theirs."""
-
-
-def parse(source: str | bytes, layout: str, wanted: Callable[[str], bool]) -> IrModule:
+def parse(source: str | bytes, layout: str, only: str | None) -> IrModule:
     """`source` is text or bitcode. `layout`, if given, replaces the module's.
 
-    A function whose name isn't `wanted` is only listed.
+    With `only`, a function of another name is just listed.
     """
     try:
         read = binding.parse_assembly if isinstance(source, str) else binding.parse_bitcode
@@ -59,7 +56,7 @@ def parse(source: str | bytes, layout: str, wanted: Callable[[str], bool]) -> Ir
         listed = IrFunction(printed.string(name[1:]), header)
         parameters = printed.split(named[len(name) + 1 : -1], ",")
         functions.append(
-            copier.function(function, listed, parameters, body) if wanted(listed.name) else listed
+            copier.function(function, listed, parameters, body) if only in (None, listed.name) else listed
         )
     metadata = dict(re.findall(r"^(!\d+) = !\{(.*)\}$", text, re.M))
     return IrModule(module.triple, module.data_layout, tuple(functions), metadata)

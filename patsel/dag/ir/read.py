@@ -2,18 +2,19 @@
 
 import functools
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from patsel.dag.given import Input
-from patsel.dag.ir.isolated import Aborted, isolated
+from patsel.dag.ir.isolated import parse_isolated
 from patsel.dag.ir.layout import check_layout
 from patsel.dag.ir.locate import Locator
-from patsel.dag.ir.model import IrFunction, IrModule
+from patsel.dag.ir.model import IrFunction, IrModule, Rejected
 from patsel.dag.ir.target import IrTarget
 from patsel.dag.ir.translate import Translator
 from patsel.dag.text import decode, is_bitcode
 from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
 from patsel.diagnostics import InputError, Note, Span
+from patsel.processes.worker import Died
 
 _LAYOUT = r'\btarget\s+datalayout\s*=\s*"([^"]*)"'
 _LISTED = 20
@@ -34,7 +35,7 @@ def _text(data: bytes, name: str) -> str:
 
 
 class IrFile:
-    """A module, parsed once. Only the functions whose names are `wanted` can be read."""
+    """A module, parsed once. With `only`, no function of another name can be read."""
 
     def __init__(
         self,
@@ -43,11 +44,11 @@ class IrFile:
         target: IrTarget,
         vocabulary: Vocabulary,
         processors: Collection[str],
-        wanted: Callable[[str], bool] = lambda name: True,
+        only: str | None = None,
     ) -> None:
         self._name, self._target, self._vocabulary, self._processors = name, target, vocabulary, processors
         self._text = "" if is_bitcode(data) else _text(data, name)
-        self._module = self._parse(data if is_bitcode(data) else self._with_layout(), wanted)
+        self._module = self._parse(data if is_bitcode(data) else self._with_layout(), only)
         self.functions = {function.name: function for function in self._module.functions}
         triple = self._module.triple
         if triple and not triple.startswith(target.architecture):
@@ -74,17 +75,15 @@ class IrFile:
             f"{line}\n{re.sub(_LAYOUT, lambda found: line + chr(10) * found[0].count(chr(10)), self._text)}"
         )
 
-    def _parse(self, source: str | bytes, wanted: Callable[[str], bool]) -> IrModule:
+    def _parse(self, source: str | bytes, only: str | None) -> IrModule:
         try:
-            from patsel.dag.ir.parse import Rejected, parse
-        except (ImportError, OSError):
+            return parse_isolated(source, self._target.layout, only)
+        except ImportError:
             advice = "install the extra patsel[llvm] with `pip install '.[llvm]'` in patsel's checkout"
             raise InputError(f"{self._name} is LLVM IR, which needs llvmlite; {advice}") from None
-        try:
-            return isolated(lambda: parse(source, self._target.layout, wanted))
-        except (Rejected, Aborted) as error:
-            message, span = self._locator.rejection(str(error))
-            if isinstance(error, Aborted) and (not message or "Assertion" in message):
+        except (Rejected, Died) as error:
+            message, span = self._locator.rejection(error.printed if isinstance(error, Died) else str(error))
+            if isinstance(error, Died) and (not message or "Assertion" in message):
                 message = "its parser crashed"
             raise InputError(f"LLVM can't read this: {message}", span) from None
         except (RecursionError, UnicodeError, ValueError, MemoryError):
