@@ -40,7 +40,7 @@ def perform(call: NodeCall, record: Meaning) -> list[Value]:
     }
     unordered = not call.has_chain and effects is effects.world.source
     widths = [*map(width_of, call.types)]
-    result = effects.perform(call.operator.name, operands, unordered=unordered)
+    result = effects.perform(record.head.op, operands, unordered=unordered)
     bits = result(sum(widths)) if widths else None
     return [
         Value.of(type, bits.extract(sum(widths[:n]), widths[n]))

@@ -94,3 +94,17 @@ def test_a_combine_in_cxx_is_only_counted_until_it_changes_or_is_named(checkout)
 def test_no_matcher_gets_a_combine(checkout):
     with pytest.raises(api.InputError, match="no selection patterns"):
         api.load(checkout / "Own.td").generate("python")
+
+
+def test_a_node_that_a_record_calls_uninterpreted_equals_its_own_opcode_alone():
+    text = """
+    include "patsel/Meaning.td"
+    def stop : SDNode<"ISD::TRAP", SDTypeProfile<0, 0, []>, [SDNPHasChain]>;
+    def : Uninterpreted<(stop)>;
+    foreach name = ["G_TRAP", "G_DEBUGTRAP"] in
+      def name : Instruction { let OutOperandList = (outs); let InOperandList = (ins); }
+    def : GINodeEquiv<G_TRAP, stop>;
+    def : GINodeEquiv<G_DEBUGTRAP, stop>;
+    """
+    report = api.loads(_CLASSES + text).verify(jobs=1)
+    assert [each.status for each in report.rules] == ["proved", "refuted"]
