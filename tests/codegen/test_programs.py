@@ -134,6 +134,18 @@ def test_the_programs_take_the_same_arguments(toy, tmp_path):
             assert (done.returncode, done.stdout) == (2, b"") and b"error" in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("module", "code", "message"),
+    [("raise KeyboardInterrupt", 130, b""), ("loads = None", 4, b"internal error: ")],
+    ids=["Ctrl-C as it loads", "a fault as it runs"],
+)
+def test_the_python_program_gives_no_traceback(toy, tmp_path, module, code, message):
+    (tmp_path / "json.py").write_text(module)
+    command = [sys.executable, "-S", toy.directory / "matcher.py", "-"]
+    done = subprocess.run(command, input=COUNT, capture_output=True, env={"PYTHONPATH": str(tmp_path)})
+    assert done.returncode == code and done.stderr.startswith(message) and b"Traceback" not in done.stderr
+
+
 def test_the_programs_fail_when_their_output_does(toy):
     reader, writer = os.pipe()
     os.close(reader)
