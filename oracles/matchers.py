@@ -40,8 +40,9 @@ def store_node(id, value, pointer, **more):
     return node(id, "store", value, pointer, type=None, mem={"addrspace": 0}, **more)
 
 
-def encode(nodes, roots=(), mode=None):
-    return json.dumps({"nodes": nodes, "roots": list(roots), **({"mode": mode} if mode else {})}).encode()
+def encode(nodes, roots=(), mode=None, void=False):
+    optional = {key: value for key, value in (("mode", mode), ("void", void)) if value}
+    return json.dumps({"nodes": nodes, "roots": list(roots), **optional}).encode()
 
 
 def read(matcher, data):

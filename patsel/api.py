@@ -112,6 +112,7 @@ def _search(
     described = [*map(Path, _listed(meanings))]
     if files.STDIN in described:
         raise InputError("--meanings needs a file, not standard input")
+    files.reopen([path, *described])
     return {
         "meanings": described,
         "include_dirs": [*map(Path, _listed(include_dirs))],

@@ -1,13 +1,13 @@
 """Reading and writing the user's files."""
 
 import codecs
+import io
 import os
 import shutil
 import sys
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
-from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 from patsel.diagnostics import InputError, Span
 
@@ -15,7 +15,9 @@ STDIN = Path("-")
 # The pattern library is inside the package in a wheel, and beside it in a checkout.
 _PACKAGE = Path(__file__).parent
 LIBRARY = _PACKAGE / "patterns" if (_PACKAGE / "patterns").is_dir() else _PACKAGE.parent / "patterns"
-_MOST_MEBIBYTES = 256  # The limit on an input, since a pipe or a device may never end.
+# The limits on a file, in MiB. They apply as it is read, since a pipe or a device may never end.
+_MOST_DATA = 256
+_MOST_SOURCE = 64  # TableGen, C++ and CMake. LLVM's largest has 3.
 
 
 class Disk:
@@ -34,7 +36,13 @@ class Disk:
         return Path(os.path.realpath(path))
 
     def read(self, path: Path) -> bytes:
-        return path.read_bytes()
+        """Raises `InputError` if the file is too large."""
+        if path in _PIPED:
+            return _PIPED[path]
+        data = _read_file(path, _MOST_SOURCE)
+        if not os.path.isfile(path):
+            _PIPED[path] = data
+        return data
 
     def read_if_there(self, path: Path) -> bytes:
         """The file's content, or b"" if it is missing or can't be read."""
@@ -48,19 +56,49 @@ class Disk:
 
 
 DISK = Disk()
+# What each pipe gave: a command may parse its rules several times, but a pipe can be read only once.
+_PIPED: dict[Path, bytes] = {}
+
+
+def reopen(paths: Iterable[Path]) -> None:
+    """Those of the paths that are pipes will be read anew."""
+    for path in paths:
+        _PIPED.pop(path, None)
 
 
 def read(path: Path) -> bytes:
+    """A DAG, a baseline, or anything from standard input."""
     if path == STDIN and sys.stdin is None:
         raise InputError("can't read standard input: it is closed")
     try:
-        with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as file:
-            chunks = [*islice(iter(lambda: file.read(1 << 20), b""), _MOST_MEBIBYTES + 1)]
+        if path == STDIN:
+            return _read_stream(sys.stdin.buffer, "standard input", _MOST_DATA)
+        return _read_file(path, _MOST_DATA)
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}") from error
-    if len(chunks) > _MOST_MEBIBYTES:
-        raise InputError(f"{path} is too large: the limit is {_MOST_MEBIBYTES} MiB")
-    return b"".join(chunks)
+
+
+def check_source_size(path: Path, size: int) -> None:
+    """Raises `InputError` if `Disk.read` would refuse a file of this size."""
+    _check_size(size, str(path), _MOST_SOURCE)
+
+
+def _read_file(path: Path, mebibytes: int) -> bytes:
+    with path.open("rb") as file:
+        _check_size(os.fstat(file.fileno()).st_size, str(path), mebibytes)
+        return _read_stream(file, str(path), mebibytes)
+
+
+def _read_stream(stream: BinaryIO, name: str, mebibytes: int) -> bytes:
+    data = io.BytesIO()
+    while data.write(stream.read(1 << 20)):
+        _check_size(data.tell(), name, mebibytes)
+    return data.getvalue()
+
+
+def _check_size(size: int, name: str, mebibytes: int) -> None:
+    if size > mebibytes << 20:
+        raise InputError(f"{name} is too large: the limit is {mebibytes} MiB")
 
 
 def plain(name: str | Path, data: bytes) -> bytes:

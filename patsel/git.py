@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patsel.diagnostics import InputError
+from patsel.files import DISK, check_source_size
 
 DIRECTORY, LINK, SUBMODULE = "040000", "120000", "160000"
 
@@ -132,10 +133,11 @@ class Repository:
     def content(self, entry: TreeEntry, path: Path) -> bytes:
         """What a checkout would write at `path`. If the file there has the blob's id, git isn't run."""
         if os.path.isfile(path) and os.access(path, os.R_OK):
-            data = path.read_bytes()
+            data = DISK.read(path)
             algorithm = "sha1" if len(entry.id) == 40 else "sha256"
             if hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest() == entry.id:
                 return data
+        check_source_size(path, int(self._read("cat-file", "-s", entry.id)))
         relative = path.relative_to(self.root).as_posix()
         return self._read("cat-file", "--filters", f"--path={relative}", entry.id)
 

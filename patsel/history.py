@@ -65,7 +65,7 @@ class Commit(Disk):
             return place.repository.content(place.entry, place.path)
         if place.entry or not self._unchanged_on_disk(place):
             raise FileNotFoundError(2, "the commit has no such file")
-        return place.path.read_bytes()
+        return super().read(place.path)
 
     def listing(self, directory: Path) -> set[Path]:
         place = self._resolve(directory)

@@ -21,7 +21,11 @@ def _mode(context: click.Context, option: click.Parameter, settings: Sequence[st
     pairs = [setting.partition("=")[::2] for setting in settings]
     if any(value not in ("", "true", "false") for _, value in pairs):
         raise click.BadParameter("write KEY, KEY=true or KEY=false")
-    return {key: value != "false" for key, value in pairs}
+    mode = {key: value != "false" for key, value in pairs}
+    for key, value in pairs:
+        if mode[key] != (value != "false"):
+            raise click.BadParameter(f"`{key}` is given as both true and false")
+    return mode
 
 
 dag = options.together(

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 
+from patsel import spelling
 from patsel.codegen.cpp_writer import CppWriter
 from patsel.codegen.dialect import Definition
 from patsel.codegen.instructions import InstructionTables, Spellings
@@ -63,6 +64,7 @@ def cpp_files(
         "analysis_depth": ANALYSIS_DEPTH,
         "model": model,
         "limits": limits,
+        "spelling": spelling,
         "constraint_kinds": CONSTRAINT_KINDS,
     }
     files = {name: render(f"cpp/{name}", **values) for name in _FIXED_FILES}

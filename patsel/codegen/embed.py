@@ -5,8 +5,8 @@ from importlib import resources
 
 # Each module comes after those that it imports.
 MODULES = (
-    *("dag/model", "dag/vocabulary", "dag/constants", "dag/memory", "dag/build", "dag/code"),
-    *("dag/limits", "dag/text", "dag/sources"),
+    *("spelling", "dag/model", "dag/vocabulary", "dag/constants", "dag/memory", "dag/build", "dag/code"),
+    *("dag/limits", "dag/text", "dag/json_keys", "dag/sources"),
     *("matcher/runtime/adapter", "matcher/runtime/vertex", "matcher/runtime/tables", "matcher/runtime/graph"),
     *("matcher/runtime/emitter", "matcher/runtime/peephole", "matcher/runtime/selector"),
 )

@@ -18,6 +18,7 @@ from patsel.dag.vocabulary import (
     unknown,
 )
 
+NOTHING_WANTED = "this DAG has no `roots` and no effect, so there is nothing to select"
 _NO_FLAGS: frozenset[str] = frozenset()
 # A named tuple's own constructor is written in Python, and takes twice as long.
 _make = tuple.__new__
@@ -52,9 +53,10 @@ def build_dag(
     roots: Sequence[str],
     vocabulary: Vocabulary,
     names: Sequence[str] = (),
+    is_void: bool = False,
 ) -> Dag:
-    """`names` are those of the roots, if they aren't the ids."""
-    return DagChecker(vocabulary).build([[*map(_listed, nodes)]], roots, names)
+    """`names` are those of the roots, if they aren't the ids. `is_void` is the JSON's `void`."""
+    return DagChecker(vocabulary).build([[*map(_listed, nodes)]], roots, names, is_void)
 
 
 class _Shape:
@@ -92,7 +94,11 @@ class DagChecker:
         self._is_in_order = True  # No node names itself or a later one.
 
     def build(
-        self, batches: Iterable[Sequence[ListedNode]], roots: Sequence[str], names: Sequence[str]
+        self,
+        batches: Iterable[Sequence[ListedNode]],
+        roots: Sequence[str],
+        names: Sequence[str],
+        is_void: bool,
     ) -> Dag:
         """No node may name one of a later batch."""
         if names and not len(roots) == len(names) == len({*names}):
@@ -108,12 +114,17 @@ class DagChecker:
             self._refuse_cycles()
         values = {}
         for name, root in zip(names or roots, roots, strict=True):
-            # Skip a root with no result, such as a store: effects are always live.
-            if root not in self.firsts or self.shapes[self.firsts[root].node].types:
+            shape = self.shapes[self.firsts[root].node] if root in self.firsts else None
+            # Skip an effect with no result, such as a store: effects are always live.
+            if shape is None or shape.types or not shape.signature.effect:
                 try:
                     values[name] = self._value(root)
                 except Mistake as mistake:
                     raise Mistake(f"in `roots`: {mistake}") from None
+        if is_void and (values or self.effects):
+            raise Mistake("`void` is for a DAG with no `roots` and no effect")
+        if not (is_void or values or self.effects):
+            raise Mistake(f"{NOTHING_WANTED}; list in `roots` the ids of the values that are wanted")
         return Dag(tuple(self.nodes), values, tuple(self.effects))
 
     def append(self, node: Mapping[str, Any]) -> tuple[str, ...]:
@@ -151,9 +162,7 @@ class DagChecker:
         operators, known = self.vocabulary.operators, self.vocabulary.types
         signature = operators.get(node.op)
         if signature is None:
-            if node.op in self.vocabulary.intrinsics:
-                raise Mistake(self.vocabulary.unused(node.op))
-            raise Mistake(unknown("op", node.op, list(operators)))
+            raise Mistake(self.vocabulary.unknown_op(node.op))
         is_ordered = dict(node.mem or ()).get("ordering", "none") != "none"
         if is_ordered and signature.opcode in ("ISD::LOAD", "ISD::STORE"):
             if not signature.atomic:
@@ -164,7 +173,7 @@ class DagChecker:
             types = types[:-1]
         for name in types:
             if name not in known:
-                raise Mistake(unknown("type", name, list(known)))
+                raise Mistake(unknown("type", name, known))
         if len(types) != signature.results:
             results = counted(signature.results, "result")
             raise Mistake(f"`{node.op}` has {results}, but `type` gives {len(types)}")
@@ -265,8 +274,7 @@ class DagChecker:
             return name
         if name in self.firsts and self.shapes[self.firsts[name].node].types == (SYMBOL_TYPE,):
             return self.firsts[name]
-        known = [*sorted(self.vocabulary.condition_codes), *self.vocabulary.types]
-        raise Mistake(unknown("condition code or value type", name, known))
+        raise Mistake(unknown("condition code or value type", name, self.vocabulary.symbols()))
 
     def _split_glue(self, names: Sequence[str], signature: Signature) -> tuple[Sequence[str], int | None]:
         """The value operands, and the producer of the glue. Glue is the last operand and the last result."""

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from patsel.dag.build import DagChecker
+from patsel.dag.build import NOTHING_WANTED, DagChecker
 from patsel.dag.evaluation import argument_bits
+from patsel.dag.mode import changed_mode
 from patsel.dag.model import ARG, Dag, DagValue, FloatMode
 from patsel.dag.read import check_node
-from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
+from patsel.dag.vocabulary import Mistake, Vocabulary, did_you_mean
 from patsel.diagnostics import InputError
+from patsel.spelling import meant
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,8 @@ class DagBuilder:
 
     Effects happen in the order of the calls. A node without an `id` is named `t0`, `t1` and so on.
     """
+
+    _may_be_void = False  # Whether `dag` may give a DAG with no root and no effect.
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
@@ -90,11 +94,15 @@ class DagBuilder:
 
     def dag(self, *roots: Value, **mode: bool) -> Dag:
         """The DAG so far. `mode` has keys of its float mode, such as `flush_f32=True`."""
-        for key in mode.keys() - FloatMode._fields:
-            raise InputError(unknown("key of the mode", key, FloatMode._fields))
+        float_mode = changed_mode(FloatMode(), mode)
+        if not (roots or self._checker.effects or self._may_be_void):
+            raise InputError(f"{NOTHING_WANTED}; pass `dag` the values that are wanted")
         nodes = (node._replace(id=id) for node, id in zip(self._checker.nodes, self._ids, strict=True))
         named = {self.name_of(root): DagValue(root.node, root.result) for root in roots}
-        return Dag(tuple(nodes), named, tuple(self._checker.effects), FloatMode(**mode))
+        for root in roots:
+            if named[self.name_of(root)] != (root.node, root.result):
+                raise InputError(f"two different roots would be called `{self.name_of(root)}`")
+        return Dag(tuple(nodes), named, tuple(self._checker.effects), float_mode)
 
     def name_of(self, value: Value) -> str:
         """What a root with this value is called."""
@@ -106,7 +114,8 @@ class DagBuilder:
             return f"{operand.node}:{operand.result}" if operand.result else str(operand.node)
         if isinstance(operand, str) and self.vocabulary.is_symbol(operand):
             return operand
-        raise InputError(f"{operand!r} is no value of this builder, condition code or value type")
+        hint = did_you_mean(meant(operand, self.vocabulary.symbols()) if isinstance(operand, str) else None)
+        raise InputError(f"{operand!r} is no value of this builder, condition code or value type{hint}")
 
     def _unique(self, stem: str) -> str:
         count, id = 1, stem

@@ -1,6 +1,7 @@
 """Converts a DAG and selected code to and from `networkx`. An edge leads to what comes later."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import networkx
@@ -20,8 +21,7 @@ def dag_to_graph(dag: Dag) -> Graph:
     """A node has the keys of the JSON, with `symbols` for the operands that are no values, by position."""
     file = write.to_json(dag)
     graph: Graph = networkx.MultiDiGraph(roots=file["roots"], mode=file.get("mode", {}))
-    if "root_names" in file:
-        graph.graph["root_names"] = file["root_names"]
+    graph.graph |= {key: file[key] for key in ("root_names", "void") if key in file}
     for node in dag.nodes:
         keys = write.node_to_json(dag, node)
         if symbols := {number: each for number, each in enumerate(node.operands) if isinstance(each, str)}:
@@ -41,6 +41,8 @@ def graph_to_json(graph: "networkx.DiGraph[Any]", vocabulary: Vocabulary) -> dic
     _check_directed(graph)
     nodes = []
     for id, keys in graph.nodes(data=True):
+        for key in sorted({"operands", "chain"} & keys.keys()):
+            raise InputError(f"node `{id}`: a graph gives its `{key}` as edges, not as an attribute")
         operands, chain = [*keys.get("symbols", {}).items()], []
         for before, _, edge in graph.in_edges(id, data=True):
             if edge.get("chain"):
@@ -55,8 +57,18 @@ def graph_to_json(graph: "networkx.DiGraph[Any]", vocabulary: Vocabulary) -> dic
         if chain or (signature and signature.effect):
             node["chain"] = chain
         nodes.append({"id": str(id), **node, "operands": [name for _, name in sorted(operands)]})
-    roots = {key: [*map(str, graph.graph.get(key, ()))] for key in ("roots", "root_names")}
-    return {"nodes": nodes, **roots, "mode": graph.graph.get("mode", {})}
+    roots = {key: _names(graph.graph.get(key, ()), key) for key in ("roots", "root_names")}
+    return {
+        "nodes": nodes,
+        **roots,
+        **{key: graph.graph[key] for key in ("mode", "void") if key in graph.graph},
+    }
+
+
+def _names(given: object, key: str) -> list[str]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise InputError(f"the graph's `{key}` must be a list")
+    return [*map(str, given)]
 
 
 def code_to_graph(dag: Dag, code: Code) -> Graph:

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from patsel.dag.given import Input as Input
 from patsel.dag.limits import MAX_BYTES, MAX_MARKS, check_limit
-from patsel.dag.model import ARG, FloatMode
+from patsel.dag.mode import changed_mode
+from patsel.dag.model import ARG
 from patsel.dag.text import decode, is_bitcode
-from patsel.dag.vocabulary import Mistake, Vocabulary, unknown
+from patsel.dag.vocabulary import Mistake, Vocabulary
 from patsel.diagnostics import InputError, Note, Span
 from patsel.gc_pause import paused_gc
 
@@ -19,9 +20,11 @@ if TYPE_CHECKING:
     from patsel.dag.expr.read import ExpressionScope
     from patsel.dag.ir.target import IrTarget
 
-_JSON = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|\xc2\xa0)*+\{")
-_TABLEGEN = re.compile(r"(?:\s|//.*|/\*(?s:.*?)\*/)*+\(")
-_IR = re.compile(r"^ *(?:define\s|declare\s|target +(?:triple|datalayout)|source_filename|; ModuleID)", re.M)
+_JSON = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|\xc2\xa0)*+\{")
+_TABLEGEN = re.compile(r"(?:\s++|//.*|/\*(?s:.*?)\*/)*+\(")
+_IR = re.compile(r"^ *+(?:define\s|declare\s|target +(?:triple|datalayout)|source_filename|; ModuleID)", re.M)
+_SPACES = "\t\v\f\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000"
+_SPACES += "".join(map(chr, range(0x2000, 0x200B)))
 _MARKED_SINCE = 19  # A release build of LLVM 19 marks divergence with `# D:1`; one of LLVM 14 doesn't.
 
 
@@ -34,8 +37,12 @@ class Expression:
 
 def clean(text: str) -> str:
     """Removes colour codes and zero-width characters from pasted text, and normalizes white space."""
-    text = re.sub(r"\x1b\[[0-9;]*m|[\ufeff\u200b]", "", text)
-    return re.sub(r"[^\S\n ]", " ", text.replace("\r\n", "\n").replace("\r", "\n"))
+    # `replace` needs no memory for each match, as `re.sub` does.
+    text = re.sub(r"\x1b\[[0-9;]*m", "", text).replace("\ufeff", "").replace("\u200b", "")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    for space in _SPACES:
+        text = text.replace(space, " ")
+    return text
 
 
 @paused_gc()
@@ -84,12 +91,7 @@ def read_input(
 
 def with_mode(given: Input, changes: Mapping[str, bool]) -> Input:
     """The input with these keys of its DAG's float mode changed."""
-    for key, value in changes.items():
-        if key not in FloatMode._fields:
-            raise InputError(unknown("key of the mode", key, FloatMode._fields))
-        if not isinstance(value, bool):
-            raise InputError(f"`{key}` of the mode must be true or false")
-    return replace(given, dag=given.dag._replace(mode=given.dag.mode._replace(**changes)))
+    return replace(given, dag=given.dag._replace(mode=changed_mode(given.dag.mode, changes)))
 
 
 def check_size(size: int, name: str) -> None:
@@ -110,6 +112,7 @@ def _text(data: bytes, name: str) -> str:
     check_size(len(data), name)
     with _located_in(name):
         check_limit(max(map(data.count, b"\r\n")), MAX_MARKS, "lines")
+        check_limit(sum(map(data.count, b'"\x1b')), MAX_MARKS, "quotation marks and colour codes")
         return clean(decode(data))
 
 

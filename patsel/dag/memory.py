@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from patsel.dag.model import EXTENSIONS, ORDERINGS, SCOPES, Memory
-from patsel.dag.vocabulary import DagType, Mistake, Signature, Vocabulary, unknown
+from patsel.dag.vocabulary import DagType, Mistake, Signature, Vocabulary, did_you_mean, unknown
+from patsel.spelling import extension_of, respelled
 
 _LOADS = ("ISD::LOAD", "ISD::ATOMIC_LOAD")
 _STORES = ("ISD::STORE", "ISD::ATOMIC_STORE")
@@ -29,7 +30,7 @@ def read_memory(
     pointers = signature.positions("pointer")
     value = next((each for number, each in enumerate(types) if number not in pointers), None)
     if "type" in mem and mem["type"] not in vocabulary.types:
-        raise Mistake(unknown("type", mem["type"], list(vocabulary.types)))
+        raise Mistake(unknown("type", mem["type"], vocabulary.types))
     stored = vocabulary.types[mem["type"]] if "type" in mem else value
     if stored is None:
         raise Mistake("its `mem` needs a `type`")
@@ -67,7 +68,8 @@ def _extension(given: str | None, opcode: str, stored: DagType, value: DagType) 
     if given is None:
         return "anyext" if resizes else "none"
     if given not in EXTENSIONS[1:]:
-        raise Mistake(f"`ext` must be `zext`, `sext` or `anyext`, not `{given}`")
+        hint = did_you_mean(extension_of(given) or respelled(given, EXTENSIONS[1:]))
+        raise Mistake(f"`ext` must be `zext`, `sext` or `anyext`, not `{given}`{hint}")
     if not resizes or opcode in _STORES:
         raise Mistake("`ext` is for a load whose `mem` has a narrower `type`")
     if given != "anyext" and value.kind != "int":

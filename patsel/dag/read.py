@@ -3,14 +3,15 @@
 import contextlib
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar, cast
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from patsel.dag.build import DagChecker, ListedNode
+from patsel.dag.json_keys import has_all_keys, refuse_repeated_keys
 from patsel.dag.limits import check_json_size
 from patsel.dag.model import Dag, FloatMode
 from patsel.dag.text import decode_json
@@ -20,7 +21,18 @@ from patsel.diagnostics import InputError, Span
 _ABSENT: Any = None  # msgspec doesn't check a default, so a `null` in the file is still refused.
 
 
-class _Mem(Struct, forbid_unknown_fields=True, frozen=True, gc=False):
+class _LeftOut(tuple[Any, ...]):
+    """A default that no `[]` in a file is, so that an object is encoded with just the keys that it had."""
+
+
+_EMPTY: Any = _LeftOut()
+
+
+class _Object(Struct, forbid_unknown_fields=True, omit_defaults=True, frozen=True):
+    pass
+
+
+class _Mem(_Object, frozen=True, gc=False):
     addrspace: int
     align: int = _ABSENT
     type: str = _ABSENT
@@ -34,35 +46,40 @@ class _Mem(Struct, forbid_unknown_fields=True, frozen=True, gc=False):
         return (item for item in asdict(self).items() if item[1] is not _ABSENT)
 
 
-class _JsonNode(Struct, forbid_unknown_fields=True, gc=False):
+class _JsonNode(_Object, frozen=True, gc=False):
     """The JSON schema of a node. It serves as a `ListedNode`."""
 
     id: str
     op: str
-    type: str | tuple[str, ...] = ()
-    operands: tuple[str, ...] = ()
+    type: str | tuple[str, ...] = _EMPTY
+    operands: tuple[str, ...] = _EMPTY
     value: int | float | str = _ABSENT
     divergent: bool = _ABSENT
-    flags: tuple[str, ...] = ()
+    flags: tuple[str, ...] = _EMPTY
     mem: _Mem = _ABSENT
     chain: tuple[str, ...] = _ABSENT
 
 
-class _Mode(Struct, forbid_unknown_fields=True):
-    flush_f32: bool = False
-    flush_f64_f16: bool = False
-    ieee: bool = True
-    dx10_clamp: bool = True
+class _Mode(_Object, frozen=True):
+    flush_f32: bool = _ABSENT
+    flush_f64_f16: bool = _ABSENT
+    ieee: bool = _ABSENT
+    dx10_clamp: bool = _ABSENT
 
 
-class _File(Struct, forbid_unknown_fields=True):
+class _File(_Object, frozen=True):
     nodes: list[Any]
-    roots: tuple[str, ...] = ()
-    root_names: tuple[str, ...] = ()
-    mode: _Mode = msgspec.field(default_factory=_Mode)
+    roots: tuple[str, ...] = _EMPTY
+    root_names: tuple[str, ...] = _EMPTY
+    mode: _Mode = _ABSENT
+    void: bool = _ABSENT
+
+    def build(self, checker: DagChecker, batches: Iterable[list[_JsonNode]]) -> Dag:
+        dag = checker.build(cast(Iterable[list[ListedNode]], batches), self.roots, self.root_names, self.void)
+        return dag._replace(mode=FloatMode(**msgspec.to_builtins(self.mode or {})))
 
 
-class _RawFile(_File):
+class _RawFile(_File, frozen=True):
     nodes: list[msgspec.Raw]
 
 
@@ -80,12 +97,13 @@ def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
     with contextlib.suppress(Mistake, msgspec.DecodeError, RecursionError):
         return _read_in_batches(text, vocabulary)
     try:
-        file = _shaped(msgspec.json.decode(text), _File)
-        nodes = cast(list[ListedNode], [*itertools.starmap(_shaped_node, enumerate(file.nodes))])
+        file = _shaped(_decoded(text), _File)
+        nodes = [*itertools.starmap(_shaped_node, enumerate(file.nodes))]
         file.nodes.clear()
-        dag = DagChecker(vocabulary).build([nodes], file.roots, file.root_names)
-        return dag._replace(mode=FloatMode(**asdict(file.mode)))
+        return file.build(DagChecker(vocabulary), [nodes])
     except Mistake as mistake:
+        if mistake.offset is not None:
+            raise InputError(str(mistake), span_at(name, text, mistake.offset)) from None
         ids = re.finditer(r'"id"\s*:\s*', text)
         found = None if mistake.node is None else next(itertools.islice(ids, mistake.node, None), None)
         raise InputError(str(mistake), span_at(name, text, found.end()) if found else Span(name, 1)) from None
@@ -97,15 +115,35 @@ def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
         raise InputError(f"not valid JSON: {cause[:1].lower()}{cause[1:]}", span) from None
 
 
+def _decoded(text: str) -> object:
+    value = msgspec.json.decode(text)
+    if not has_all_keys(text, _colons(value)):
+        refuse_repeated_keys(text)
+    return value
+
+
+def _colons(value: object) -> int:
+    return msgspec.json.encode(value).count(b":")
+
+
 def _read_in_batches(text: str, vocabulary: Vocabulary) -> Dag:
     """Holds only a few nodes as JSON at a time. It fails if a node names one that is listed much later."""
     file, checker = msgspec.json.decode(text, type=_RawFile), DagChecker(vocabulary)
     decode, nodes = msgspec.json.Decoder(list[_JsonNode]).decode, file.nodes
-    batches = (decode(b"[%b]" % b",".join(nodes[at : at + _BATCH])) for at in range(0, len(nodes), _BATCH))
-    dag = checker.build(cast(Iterator[list[ListedNode]], batches), file.roots, file.root_names)
+    colons = [_colons(replace(file, nodes=[]))]
+
+    def batches() -> Iterator[list[_JsonNode]]:
+        for at in range(0, len(nodes), _BATCH):
+            batch = decode(b"[%b]" % b",".join(nodes[at : at + _BATCH]))
+            colons.append(_colons(batch))
+            yield batch
+
+    dag = file.build(checker, batches())
+    if not has_all_keys(text, sum(colons)):
+        raise Mistake("a key may be given twice")
     if len(dag.nodes) > _BATCH and ":" in "".join(checker.firsts):
         raise Mistake("an id may have been taken for a later result of another node")
-    return dag._replace(mode=FloatMode(**asdict(file.mode)))
+    return dag
 
 
 def _shaped(value: object, shape: type[_Shape]) -> _Shape:

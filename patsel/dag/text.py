@@ -3,6 +3,7 @@
 import codecs
 import re
 
+from patsel.dag.limits import MAX_MARKS, check_limit
 from patsel.dag.vocabulary import Mistake
 
 
@@ -26,4 +27,5 @@ def decode_json(data: bytes) -> str:
     text = decode(data)
     if "\xa0" not in text:
         return text
-    return re.sub(r'("(?:[^"\\]++|\\.)*+"?)|\xa0', lambda found: found[1] or " ", text)
+    check_limit(text.count("\xa0"), MAX_MARKS, "no-break spaces", "this file")
+    return re.sub(r'((?:[^"\xa0]++|"(?:[^"\\]++|\\.)*+"?)++)|\xa0', lambda found: found[1] or " ", text)

@@ -1,10 +1,12 @@
 """The names that a DAG may use, and the types that each operator accepts."""
 
-from collections.abc import Callable, Mapping, Sequence
-from difflib import get_close_matches
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from patsel.spelling import extension_of, meant, respelled
+
 SYMBOL_TYPE = "OtherVT"
+AN_INSTRUCTION = "an instruction; write the nodes that it should be selected for"
 
 
 class Mistake(Exception):
@@ -12,6 +14,7 @@ class Mistake(Exception):
 
     node: int | None = None
     line: int = 1  # The line to report if `node` is None.
+    offset: int | None = None  # Its place in the text, if that is known.
 
 
 class DagType(NamedTuple):
@@ -58,13 +61,35 @@ class Vocabulary(NamedTuple):
     condition_codes: frozenset[str]
     intrinsics: frozenset[str] = frozenset()  # All intrinsics; `operators` has only those that rules use.
     advice: Mapping[str, str] = {}
+    instructions: Collection[str] = ()
 
     def is_symbol(self, name: str) -> bool:
         return name in self.types or name in self.condition_codes
 
+    def symbols(self) -> list[str]:
+        return [*sorted(self.condition_codes), *self.types]
+
     def typed(self, names: Sequence[str]) -> list[DagType]:
         """The type with each name. Any other name is treated as a condition code."""
         return [self.types.get(name) or DagType(name, "condition", 0) for name in names]
+
+    def opcodes(self) -> dict[str, str]:
+        """The usual name of each opcode's node."""
+        names = [*(name for name in ("load", "store") if name in self.operators), *self.operators]
+        return {self.operators[name].opcode: name for name in reversed(names)}
+
+    def unknown_op(self, name: str) -> str:
+        """The message for a name that isn't among the operators."""
+        if name in self.intrinsics:
+            return self.unused(name)
+        if not respelled(name, self.operators, self.opcodes()):
+            if intrinsic := respelled(name, self.intrinsics):
+                return self.unused(intrinsic, name)
+            if name.rpartition("::")[2] in self.instructions:
+                return f"`{name}` is {AN_INSTRUCTION}"
+            if ext := extension_of(name):
+                return f'unknown op `{name}`; did you mean `load`, with "ext": "{ext}" in its `mem`?'
+        return unknown("op", name, self.operators, self.opcodes())
 
     def unused(self, intrinsic: str, spelled: str = "") -> str:
         """The message for an intrinsic that isn't among the operators."""
@@ -116,8 +141,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def unknown(what: str, name: str, known: Sequence[str]) -> str:
-    """The message for a name that isn't known, with the closest one that is."""
-    folded = {each.lower(): each for each in known}
-    close = get_close_matches(name[:100].lower(), folded, 1) if len(folded) <= 20_000 else []
-    return f"unknown {what} `{name}`" + (f"; did you mean `{folded[close[0]]}`?" if close else "")
+def unknown(what: str, name: str, known: Collection[str], opcodes: Mapping[str, str] = {}) -> str:
+    """The message for a name that isn't known, with the one that was likely meant."""
+    return f"unknown {what} `{name[:200]}`{did_you_mean(meant(name, known, opcodes))}"
+
+
+def did_you_mean(name: str | None) -> str:
+    return f"; did you mean `{name}`?" if name else ""

@@ -54,6 +54,8 @@ def to_json(dag: Dag) -> dict[str, Any]:
     file: dict[str, Any] = {"nodes": nodes, "roots": [spelled(dag, root) for root in dag.roots.values()]}
     if file["roots"] != [*dag.roots]:
         file["root_names"] = [*dag.roots]
+    if not (dag.roots or dag.effects):
+        file["void"] = True
     mode = {key: value for key, value in dag.mode._asdict().items() if value != getattr(FloatMode(), key)}
     return file | {"mode": mode} if mode else file
 

@@ -12,8 +12,8 @@ from patsel.files import Disk, plain
 # By how the name of a selector's file ends, what TableGen generates for it.
 _GENERATED = {"ISelDAGToDAG": "DAGISel", "InstructionSelector": "GlobalISel"}
 SELECTOR_STEMS = tuple(_GENERATED)
-_FLOAT_TYPES = re.compile(rb"-gen-global-isel[^)]*-gisel-extended-llt")
-_CMAKE_COMMENT = re.compile(rb"""("(?:\\.|[^"\\])*")|#\[(=*)\[.*?(?:\]\2\]|\Z)|#[^\n]*""", re.DOTALL)
+_FLOAT_TYPES = re.compile(rb"-gen-global-isel(?:(?!-gen-global)[^)]){0,1000}?-gisel-extended-llt")
+_CMAKE_COMMENT = re.compile(rb"""("(?:[^"\\]++|\\.)*+"?)|#\[(=*)\[.*?(?:\]\2\]|\Z)|#[^\n]*""", re.DOTALL)
 Read = Callable[[Path], bytes]  # Returns b"" for a missing file.
 
 
@@ -61,4 +61,4 @@ def _find(directory: Path, target: str, stem: str, disk: Disk, read: Read) -> st
 @functools.lru_cache(maxsize=8)
 def mentions(source: bytes) -> tuple[bytes, ...]:
     """All in a selector's file that loading depends on, so that most edits to it keep the cached rules."""
-    return tuple(sorted(set(re.findall(rb'\b\w++::\w+|"\w+Gen\w+ISel.inc"', source))))
+    return tuple(sorted(set(re.findall(rb'\b\w++::\w+|"\w+ISel.inc"', source))))

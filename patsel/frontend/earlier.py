@@ -18,7 +18,7 @@ from patsel.rules.model import RuleSet
 if TYPE_CHECKING:
     from patsel.tablegen import Records
 
-_COMMENT = re.compile(rb"/\*.*?\*/|//[^\n]*", re.DOTALL)
+_COMMENT = re.compile(rb"/\*.*?(?:\*/|\Z)|//[^\n]*", re.DOTALL)
 _DIRECTIVE = re.compile(rb'^[ \t]*(?:include\s*"[^"\n]*"|#(?:ifn?def|else|endif|define)\b.*)', re.MULTILINE)
 
 

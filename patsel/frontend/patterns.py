@@ -1,6 +1,5 @@
 """Types one rule: a `Pattern` record, or the pattern inside an instruction."""
 
-from difflib import get_close_matches
 from typing import NamedTuple
 
 from patsel.diagnostics import InputError, Note
@@ -13,6 +12,7 @@ from patsel.frontend.infer.propagate import ConstraintSet
 from patsel.frontend.records.instructions import DeclaredOperand, InstructionOp, applies
 from patsel.frontend.records.ops import Complex, Leaf, Role
 from patsel.frontend.variants import MAX_VARIANTS, too_many
+from patsel.spelling import closest
 from patsel.tablegen import Dag, Record
 
 
@@ -188,8 +188,8 @@ def _bind(
     bound = []
     for name, node in emitted.named.items():
         if name not in matched.named:
-            close = get_close_matches(name, matched.named, 1)
-            notes = [Note(f"did you mean `${each}`?", matched.named[each].span) for each in close]
+            close = closest(name, matched.named)
+            notes = [Note(f"did you mean `${close}`?", matched.named[close].span)] if close else []
             raise InputError(
                 f"{node.subject} is used in the result, but the source doesn't name it", node.span, notes
             )

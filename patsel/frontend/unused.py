@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from patsel import files
 from patsel.diagnostics import Span
+from patsel.files import DISK
 from patsel.frontend.records import fields
 from patsel.tablegen import Dag, Record, Records
 
@@ -40,7 +40,7 @@ def unused_fragments(units: Mapping[Path, Records]) -> list[tuple[str, Span]]:
     read = {os.path.realpath(name) for records in units.values() for name in records.inputs}
     beside = (path for each in own for path in Path(each).glob("*.td") if path.is_file())
     others = (path for path in beside if os.path.realpath(path) not in read)
-    elsewhere = {word.decode() for path in others for word in re.findall(rb"\w+", files.read(path))}
+    elsewhere = {word.decode() for path in others for word in re.findall(rb"\w+", DISK.read_if_there(path))}
     made: dict[Span, dict[str, bool]] = defaultdict(dict)
     for records in units.values():
         used: set[Record] = set()

@@ -5,7 +5,7 @@ from functools import cache
 
 from patsel.dag.expr.fragments import Fragment
 from patsel.dag.expr.read import ExpressionScope
-from patsel.dag.vocabulary import Vocabulary
+from patsel.dag.vocabulary import AN_INSTRUCTION, Vocabulary
 from patsel.rules.model import Kind, RuleSet, Tree
 from patsel.rules.walk import walk
 
@@ -26,7 +26,7 @@ def expression_scope(
         **dict.fromkeys(rules.intrinsics, _UNUSED),
         **{name: f"{_UNUSED}: {rules.advice[name]}" for name in rules.intrinsics if name in rules.advice},
         **dict.fromkeys(rules.complex_patterns, "a ComplexPattern; write the nodes that it should match"),
-        **dict.fromkeys(rules.instructions, "an instruction; write the nodes that it should be selected for"),
+        **dict.fromkeys(rules.instructions, AN_INSTRUCTION),
     }
     return ExpressionScope(vocabulary, classes, others, usage, fragments)
 

@@ -64,7 +64,7 @@ def vocabulary_of(rules: RuleSet) -> Vocabulary:
     operators |= {alias: each for alias, each in aliases.items() if alias not in operators}
     operators[ARG] = Signature(ARG, ARG, 1, 0)
     codes = frozenset(rules.condition_codes)
-    return Vocabulary(operators, types, codes, frozenset(rules.intrinsics), rules.advice)
+    return Vocabulary(operators, types, codes, frozenset(rules.intrinsics), rules.advice, rules.instructions)
 
 
 def _signature(operator: Operator, properties: frozenset[str], rules: RuleSet) -> Signature:

@@ -13,6 +13,7 @@ from patsel.matcher.shapes import matched_opcode
 from patsel.matcher.tree import Block, Switch, blocks
 from patsel.report.display import as_html
 from patsel.report.picture import Box, Link, Picture
+from patsel.spelling import respelled
 from patsel.terms import Op, Term
 
 _TERM_DEPTH = 2  # A deeper term is shown as the name of its guard.
@@ -35,12 +36,15 @@ class DecisionTree:
 
 
 def decision_tree(matcher: Matcher, op: str | None = None) -> DecisionTree:
-    """`op` is a node's name, such as `add`, or its opcode, such as `ISD::ADD`."""
-    opcodes = matcher.opcodes
+    """`op` is a node's name, such as `zext`, or any spelling of its opcode, such as `ISD::ZERO_EXTEND`."""
+    opcodes, vocabulary = matcher.opcodes, matcher.vocabulary
     if op is not None:
-        named = matcher.vocabulary.operators.get(op)
+        operators = vocabulary.operators
+        named = operators.get(op) or operators.get(respelled(op, operators, vocabulary.opcodes()) or op)
         opcode = matched_opcode(named.opcode if named else op)
         if opcode not in opcodes:
+            if op.rpartition("::")[2] in vocabulary.instructions:
+                raise InputError(f"`{op}` is an instruction; name the node at the root of its rules")
             names = [matcher.op_names.get(each, each) for each in opcodes]
             raise InputError(f"no rule has `{op}` at its root" if named else unknown("opcode", op, names))
         opcodes = [opcode]

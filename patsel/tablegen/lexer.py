@@ -4,20 +4,18 @@ A token is a plain string. The empty string ends the stream.
 """
 
 import os
-import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from patsel.cache import digest
-from patsel.diagnostics import InputError, Note
+from patsel.diagnostics import InputError, Note, Span
 from patsel.files import Disk
 from patsel.tablegen import limits
 from patsel.tablegen.preprocessor import Preprocessor
 from patsel.tablegen.source import END, TOKEN, Chunk, Inclusion, SourceFile, SourceMap, include_notes
-
-_LINE_START = re.compile(r"(?:.*\*/)?[ \t]*")
 
 # Gives the files to read after the roots, from the tokens of the roots.
 Appended = Callable[[list[str]], Sequence[Path]]
@@ -53,6 +51,7 @@ class Lexer:
         self._seen: set[str] = set()
         self._open_braces = 0
         self._includes = 0
+        self._counts: Counter[str] = Counter()
         self._tokens_left = limits.TOKENS
 
     def read_roots(self, roots: Sequence[Path], stdin: bytes | None, appended: Appended) -> None:
@@ -93,6 +92,8 @@ class Lexer:
 
     def _read(self, file: SourceFile, inclusion: Inclusion | None, depth: int) -> None:
         text = file.text
+        self._count("characters", len(text), limits.CHARACTERS, file)
+        self._count("lines", text.count("\n"), limits.LINES, file)
         preprocessor = Preprocessor(file, inclusion, self._macros)
         offset = 0
         while True:
@@ -104,17 +105,25 @@ class Lexer:
             self._splice(tokens, chunk, inclusion, depth)
             if is_whole:
                 break
+            self._count("directives and nested comments", 1, limits.DIRECTIVES, file)
             offset = chunk.offset(len(tokens))
+            if text[offset] == '"':
+                raise preprocessor.error("this string doesn't end on its line", offset)
             if text[offset] == "[":
                 raise preprocessor.error("this code block has no closing '}]'", offset)
             if text[offset] == "/":
                 offset = preprocessor.skip_comment(offset)
-            elif _LINE_START.fullmatch(text, text.rfind("\n", 0, offset) + 1, offset):
+            elif _starts_line(text, chunk.start, offset):
                 offset = preprocessor.run_directive(offset)
             else:
                 self._emit(["#"], chunk, len(tokens), inclusion)
                 offset += 1
         preprocessor.finish()
+
+    def _count(self, what: str, more: int, most: int, file: SourceFile) -> None:
+        self._counts[what] += more
+        if self._counts[what] > most:
+            raise InputError(f"the input has more than {most:,} {what}", Span(file.name, 1))
 
     def _split(self, file: SourceFile, offset: int) -> list[str]:
         text = file.terminated
@@ -162,6 +171,8 @@ class Lexer:
             path = _normalised(os.path.join(directory, name), self._disk)
             if self._disk.is_file(Path(path)):
                 break
+            if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
+                raise error(f"can't include '{path}': it is a device or a pipe")
             self.inputs[path] = None
         else:
             searched = ", ".join(dict.fromkeys(directory or "." for directory in directories))
@@ -183,6 +194,12 @@ class Lexer:
             self.included.append(
                 Included(path, range(tokens, len(self.tokens)), range(inputs, len(self.inputs)))
             )
+
+
+def _starts_line(text: str, start: int, offset: int) -> bool:
+    """Whether only blanks stand between `offset` and the start of its line, or a comment's end."""
+    end = start + len(text[start:offset].rstrip(" \t"))
+    return end == 0 or text.endswith(("\n", "*/"), 0, end)
 
 
 def _normalised(path: str, disk: Disk) -> str:

@@ -7,6 +7,10 @@ from contextlib import contextmanager
 INCLUDE_DEPTH = 100
 INCLUDES = 20_000
 TOKENS = 5_000_000  # AArch64 has a million.
+# Of all files together, each as often as it is included.
+CHARACTERS = 64 << 20
+LINES = 5_000_000
+DIRECTIVES = 200_000  # With nested comments, since the lexer starts anew after those too.
 
 # Values within values, statements within statements, and types within types.
 NESTING = 200
@@ -26,6 +30,8 @@ ITERATIONS = 5_000_000  # Every field of the largest back end takes half a milli
 ELEMENTS = 250_000
 STRING_LENGTH = 4_000_000
 BIT_WIDTH = 65_536
+REGEX_LENGTH = 10_000
+REGEX_STEPS = 1_000_000_000  # In the worst case, for one match.
 
 TOO_MANY_ELEMENTS = f"a list or dag has more than {ELEMENTS:,} elements"
 STRING_TOO_LONG = f"a string has more than {STRING_LENGTH:,} characters"

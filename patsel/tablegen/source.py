@@ -21,25 +21,28 @@ _SKIP = re.compile(_BLANKS, re.ASCII)
 # The last token of a file that `TOKEN` read to its end. No text has this character.
 END = "\0"
 
-# A directive, a nested comment or an unclosed code block ends the tokens, for `Preprocessor` to handle. The
-# rest of the text is then skipped outside the group, since to copy it each time would be quadratic.
+# A directive, a nested comment, or an unclosed string or code block ends the tokens, for `Lexer` to handle.
+# The rest of the text is then skipped outside the group, since to copy it each time would be quadratic.
 TOKEN = re.compile(
     _BLANKS
     + r"""
     (?:( [A-Za-z_]\w*+ | [,;<>=(){}:\]?] | "(?:[^"\\\n]++|\\[^\n])*+" | \$[A-Za-z_]\w*+ | ![A-Za-z]++
     | 0x[0-9a-fA-F]++ | 0b[01]++ | \d++(?=x[0-9a-fA-F]|b[01]) | \w++ | [-+]\d++ | \.\.\.
-    | \[\{.*?\}\] | (?!\[\{|/\*|\#(?:ifdef|ifndef|else|endif|define)(?:\s|/[/*])). ) | .* )""",
+    | \[\{.*?\}\] | (?!["]|\[\{|/\*|\#(?:ifdef|ifndef|else|endif|define)(?:\s|/[/*])). ) | .* )""",
     re.ASCII | re.DOTALL | re.VERBOSE,
 )
 
-_NO_BREAK_SPACES = re.compile("[\u00a0\u2007\u202f]")
+_NO_BREAK_SPACES = "\u00a0\u2007\u202f"
+_LONGEST_SHOWN = 5000  # Each `Span` that is stored has a copy of its line.
 
 
 class SourceFile:
     def __init__(self, name: str, data: bytes) -> None:
         self.name = name
         text = _decode(name, data).replace("\r\n", "\n").replace("\r", "\n")
-        self.text = text if text.isascii() else _NO_BREAK_SPACES.sub(" ", text)
+        for space in _NO_BREAK_SPACES:
+            text = text.replace(space, " ")
+        self.text = text
         self.terminated = f"{self.text}\n{END}"
 
     @cached_property
@@ -51,7 +54,10 @@ class SourceFile:
     def span(self, offset: int) -> Span:
         lines, starts = self._lines
         line = bisect_right(starts, offset)
-        return Span(self.name, line, offset - starts[line - 1] + 1, lines[line - 1])
+        text = lines[line - 1]
+        return Span(
+            self.name, line, offset - starts[line - 1] + 1, "" if len(text) > _LONGEST_SHOWN else text
+        )
 
 
 def _decode(name: str, data: bytes) -> str:
@@ -61,9 +67,11 @@ def _decode(name: str, data: bytes) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode().split("\n")
+        before = error.object[: error.start].decode()
         message = f"the file is not UTF-8 text: byte 0x{error.object[error.start]:02x} can't be decoded"
-        raise InputError(message, Span(name, len(before), len(before[-1]) + 1)) from None
+        raise InputError(
+            message, Span(name, before.count("\n") + 1, len(before) - before.rfind("\n"))
+        ) from None
 
 
 class Chunk:

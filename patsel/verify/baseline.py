@@ -11,9 +11,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from patsel import files
+from patsel.dag.json_keys import refuse_repeated_keys
+from patsel.dag.limits import check_marks
 from patsel.dag.text import decode_json
 from patsel.dag.vocabulary import Mistake
-from patsel.diagnostics import InputError
+from patsel.diagnostics import InputError, Span
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.model import RuleSet
 from patsel.verify.finding import Cause, Finding, Level
@@ -129,9 +131,13 @@ def _is_among(cause: Cause, earlier: Iterable[Cause]) -> bool:
 
 def decode(path: Path, shape: type[_Stored], command: str) -> _Stored:
     try:
-        stored = msgspec.json.decode(decode_json(files.read(path)), type=shape)
+        check_marks(data := files.read(path), "it")
+        stored = msgspec.json.decode(text := decode_json(data), type=shape)
+        refuse_repeated_keys(text)
     except Mistake as mistake:
-        raise InputError(f"can't read the baseline {path}: {mistake}, or write it with -o") from None
+        span = None if mistake.offset is None else Span(str(path), mistake.line)
+        advice = ", or write it with -o" * str(mistake).endswith("UTF-8")
+        raise InputError(f"can't read the baseline {path}: {mistake}{advice}", span) from None
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(
             f"the baseline {path} is not a report of `{command} --format json`: {error}"

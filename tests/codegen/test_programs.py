@@ -21,7 +21,7 @@ from patsel.codegen import generate
 from patsel.codegen.namespace import check_namespace
 from patsel.dag import limits
 from patsel.diagnostics import InputError
-from tests.dag.mistakes import CONSTANTS, MISTAKES, constant_file, named_roots
+from tests.dag.mistakes import CONSTANTS, MISTAKES, SAME_WORDS, constant_file, named_roots
 from tests.matcher.random_dags import RandomDags
 from tests.matcher.toy import toy as toy_matcher
 
@@ -69,6 +69,16 @@ def test_on_mistakes(toy):
         assert not named or (named[0] in str(pythons.value) and named[0] in done.stderr.decode()), message
 
 
+def test_all_name_a_repeated_key_and_respell_a_copied_name(toy):
+    for words, data in SAME_WORDS:
+        with pytest.raises(InputError, match=re.escape(words)):
+            read(toy.matcher, data)
+        with pytest.raises(toy.module.Mistake, match=re.escape(words)):
+            toy.module.read_dag(data)
+        done = run(toy.binary, "-", data=data)
+        assert done.returncode == 2 and words in done.stderr.decode(), words
+
+
 def test_on_files_that_are_too_large(toy):
     for unit, count, what in (
         (b'"op" :', limits.MAX_NODES, "1,200,000 nodes"),
@@ -102,7 +112,8 @@ def test_on_odd_files_that_are_right(toy):
     files = [
         *(constant_file(type, value) for type, value, _ in CONSTANTS),
         codecs.BOM_UTF8 + COUNT,
-        encode([]),
+        b'{"nodes": [], "void": true}',
+        encode([node("{:", "arg")], ["{:"]).replace(b"{:", rb"{\u003a"),
         named_roots("b", "a"),
         encode([node('"\\', "arg")], ['"\\']).replace(b" ", "\xa0\r\n\t".encode()),
         encode([node("a b", "arg")], ["a b"]).replace(b" ", "\xa0".encode()),

@@ -41,6 +41,10 @@ MISTAKES = {
         node("n", "store", "x", "x", type=None, mem={"addrspace": 0, "invariant": True})
     ),
     "missing key `nodes`": b"{}",
+    "this DAG has no `roots` and no effect": json.dumps({"nodes": [X, LOW]}).encode(),
+    "has no `roots` and no effect,": _with(LOW, roots=[]),
+    "no `roots` and no effect, so there is nothing to select": b'{"nodes": [], "void": false}',
+    "`void` is for a DAG with no `roots`": json.dumps({"nodes": [X], "roots": ["x"], "void": True}).encode(),
     "expected `object`, got `array`": b"[]",
     "node number 4: missing key `id`": _with({"op": "arg"}),
     "node number 4: expected `object`": _with(3),
@@ -123,6 +127,55 @@ MISTAKES = {
     "this file is UTF-16": json.dumps({"nodes": []}).encode("utf-16"),
     "byte 0xe9 is not UTF-8": b'{"nodes": [{"id": "\xe9", "op": "arg", "type": "i32"}]}',
 }
+
+_WHOLE = encode([X, load_node("v", "x")], ["v"], {"ieee": False})
+
+
+def _twice(key, first):
+    return _WHOLE.replace(b'"%b": ' % key, first + b', "%b": ' % key, 1)
+
+
+def _copied(op="add", *operands, **keys):
+    return _with(node("n", op, *operands or "xx", **keys), roots=["n"])
+
+
+_BYTE = {"addrspace": 0, "type": "i8"}
+# Files that all matchers refuse with these very words.
+SAME_WORDS = [
+    ("the key `nodes` is given twice", _twice(b"nodes", b'"nodes": []')),
+    ("the key `roots` is given twice", _twice(b"roots", b'"roots": []')),
+    ("the key `op` is given twice", _twice(b"op", b'"op": "arg"')),
+    ("the key `operands` is given twice", _twice(b"operands", b'"operands": []')),
+    ("the key `addrspace` is given twice", _twice(b"addrspace", b'"addrspace": 3')),
+    ("the key `ieee` is given twice", _twice(b"ieee", b'"ieee"\n: true')),
+    ("the key `type` is given twice", _twice(b"type", rb'"\u0074ype": "i64"')),
+    # The escaped colon makes up for that of the lost key.
+    ("the key `id` is given twice", _twice(b"id", b'"id": "y"').replace(b'"v"', rb'"\u003A"', 1)),
+    ("this DAG has no `roots` and no effect", _with(LOW)),
+    *(
+        (f"unknown op `{copied}`; did you mean `{name}`", _copied(copied))
+        for copied, name in {
+            **dict.fromkeys(("ISD::ADD", "llvm::ISD::ADD", "ADD"), "add"),
+            **dict.fromkeys(("ISD::ZERO_EXTEND", "zero_extend"), "zext"),
+            **dict.fromkeys(("ISD::LOAD", "ISD::ZEXTLOAD"), "load"),
+            "ISD::Constant": "imm",
+            "Constant": "imm",
+            "ISD::BITCAST": "bitconvert",
+        }.items()
+    ),
+    *(
+        ("; did you mean `i32`?", _copied(type=copied))
+        for copied in ("MVT::i32", "llvm::MVT::i32", "MVT::SimpleValueType::i32")
+    ),
+    ("did you mean `SETULT`?", _copied("setcc", "x", "x", "ISD::CondCode::SETULT", type="i1")),
+    ("did you mean `i8`?", _copied("sext_inreg", "x", "MVT::i8")),
+    ("did you mean `nsw`?", _copied(flags=["SDNodeFlags::NoSignedWrap"])),
+    ("did you mean `sext`?", _copied("load", "x", mem=_BYTE | {"ext": "ISD::SEXTLOAD"})),
+    ("did you mean `i8`?", _copied("load", "x", mem=_BYTE | {"type": "MVT::i8"})),
+    ("did you mean `acquire`?", _mem(ordering="AtomicOrdering::Acquire")),
+    ("did you mean `seq_cst`?", _mem(ordering="AtomicOrdering::SequentiallyConsistent")),
+    ("did you mean `singlethread`?", _mem(ordering="acquire", scope="SyncScope::SingleThread")),
+]
 
 # Unusual but valid constants: the type, the value as written, and its bits.
 CONSTANTS = [

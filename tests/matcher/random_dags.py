@@ -94,7 +94,9 @@ class RandomDags:
             builder.put_constants_first()
         if rng.random() < 0.3:
             builder.repeat()
-        return encode(builder.nodes, builder.roots, mode), mcpu
+        operators = self.matcher.vocabulary.operators
+        void = not builder.roots and not any(operators[each["op"]].effect for each in builder.nodes)
+        return encode(builder.nodes, builder.roots, mode, void), mcpu
 
 
 class _Builder:

@@ -72,7 +72,7 @@ def test_hostile_text_stays_text_in_a_notebook(hostile):
 
 def test_a_large_dag_is_not_drawn(patterns):
     nodes = [{"id": f"a{n}", "op": "arg", "type": "i32"} for n in range(1000)]
-    assert "1,000 boxes" in patterns.read_dag({"nodes": nodes})._repr_html_()
+    assert "1,000 boxes" in patterns.read_dag({"nodes": nodes, "void": True})._repr_html_()
 
 
 def graphviz(text, format):

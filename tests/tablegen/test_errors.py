@@ -148,7 +148,7 @@ def test_includes_that_are_cut_off_by_the_limit_on_tokens_are_not_dropped(monkey
     ("text", "message"),
     [
         ('class A { assert 0, "no"; } class A { int x; }', "already defined"),
-        ('defvar m = !match("a", "[[=a=]]");', "not supported"),
+        ('defvar m = !match("a", "[[.space.]]");', "not supported"),
         ('defvar m = !match("aa", "a{1}+");', "not a valid regular expression"),
     ],
 )

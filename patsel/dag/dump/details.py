@@ -50,7 +50,7 @@ def memory(details: str) -> tuple[dict[str, Any], int]:
     bits = int(size[1] or 1) * int(size[2]) if size else 8 * int(in_bytes[1]) if in_bytes else 0
     space = re.search(r", addrspace (\d{1,12})", text)
     mem: dict[str, Any] = {"addrspace": int(space[1]) if space else 0, "volatile": "(volatile " in text}
-    if re.match(r'<\([a-z" -]*?(invariant|"amdgpu-noclobber") [a-z" -]*?load (?!store)', details):
+    if re.match(r'<\((?>[a-z" -]*?(invariant|"amdgpu-noclobber") )[a-z" -]*?load (?!store)', details):
         mem["invariant"] = True
     if align := re.search(r", align (\d{1,12})", text):
         mem["align"] = int(align[1])

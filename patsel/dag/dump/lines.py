@@ -11,14 +11,16 @@ from msgspec.structs import replace
 from patsel.diagnostics import InputError, Span
 
 _ID = r"(?:t\d+|0x[0-9a-fA-F]+)"
-_TYPES = r"\w+(?:,\w+)*"
+_TYPES = r"\w+(?:,\w+){0,9999}"
 _NAME = r"[A-Za-z_][\w.]*(?:::[\w.]+)*"
 # A node's line may start with a comment marker, or with the `>` of a quoted mail.
 START = re.compile(rf"(?:^[ ;>/#]*|Cannot select: +)(?P<id>{_ID}): +(?P<types>{_TYPES}) += +")
 _REFERENCE = re.compile(rf"({_ID})(?::(\d{{1,4}}))?")
 _INLINE = re.compile(rf"({_NAME}):(?=[A-Za-z])({_TYPES})")
 _MARK = re.compile(r" # +D:([01])")
-_REMARK = re.compile(r" \[(?:ORD=|ID=|NoOfDbgValues|pcsections |mmra )[^\]]*\]| DbgVal\(.*?:\"[^\"]*\"")
+_REMARK = re.compile(
+    r" \[(?:ORD=|ID=|NoOfDbgValues|pcsections |mmra )[^\]\[]*+\]| DbgVal\((?:(?! DbgVal\().)*?:\"[^\"]*\""
+)
 _SOURCE_PLACE = re.compile(r"[^,]*:\d+(?: +@\[.*)? *")
 _OPERATOR = re.compile(_NAME)
 _OPERAND = re.compile(rf"{_REFERENCE.pattern},?(?![^ ])|(?!D:){_INLINE.pattern}")

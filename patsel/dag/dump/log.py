@@ -6,13 +6,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from patsel.dag.dump.lines import START, DumpNode, parse
-from patsel.dag.limits import MAX_NODES, MAX_OPERANDS, check_limit
+from patsel.dag.limits import MAX_LINE, MAX_NODES, MAX_OPERANDS, check_limit
 from patsel.dag.vocabulary import unknown
 from patsel.diagnostics import InputError, Note, Span
 
 _FAILURE = "Cannot select:"
-_HEADING = re.compile(r"(\w[\w/ -]*) selection DAG: +(?:%bb\.|BB#)(\d+) +'(.*)'")
-_MCPU = re.compile(r"Program arguments:.*(?:-mcpu[= ]|-target-cpu )([\w.+-]+)")
+_HEADING = re.compile(r"(?<!Selected) selection DAG: +(?:%bb\.|BB#)(\d+) +'(.*)'")
+# A line with no processor is matched too, so that it is searched only once.
+_MCPU = re.compile(r"Program arguments:(?:.*(?:-mcpu[= ]|-target-cpu )([\w.+-]+)|.*)")
 _VERSION = re.compile(r"(?:libLLVM-|libLLVM\.so\.|\bllc-|clang version )(\d{1,3})\b")
 
 
@@ -50,13 +51,14 @@ def find(text: str, name: str, block: str | None) -> Log:
         raise _without_nodes(failure)
     else:
         nodes = _parsed(line for line in lines(holding=" = ") if START.search(line.text))
-    mcpu, version = _MCPU.search(text), _VERSION.search(text)
-    return Log(nodes, failed, mcpu[1] if mcpu else None, int(version[1]) if version else None)
+    mcpu, version = next(filter(None, _MCPU.findall(text)), None), _VERSION.search(text)
+    return Log(nodes, failed, mcpu, int(version[1]) if version else None)
 
 
 def _parsed(lines: Iterable[Span]) -> list[DumpNode]:
     taken = [*islice(lines, MAX_NODES + 1)]
     check_limit(len(taken), MAX_NODES, "nodes")
+    check_limit(max((len(line.text) for line in taken), default=0), MAX_LINE, "characters in a node's line")
     check_limit(sum(line.text.count(", ") + 1 for line in taken), MAX_OPERANDS, "operands")
     return [*map(parse, taken)]
 
@@ -81,9 +83,9 @@ def _blocks(lines: Iterable[Span]) -> dict[str, Span]:
     """For each block, the heading of its last stage before selection."""
     blocks = {}
     for line in lines:
-        if (found := _HEADING.search(line.text)) and found[1] != "Selected":
+        if found := _HEADING.search(line.text):
             # Blocks without a name differ only by their numbers.
-            blocks[f"{found[3].partition(':')[0]}:{found[2]}"] = line
+            blocks[f"{found[2].partition(':')[0]}:{found[1]}"] = line
     return blocks
 
 

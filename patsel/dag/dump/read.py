@@ -21,7 +21,7 @@ _INPUTS = ("CopyFromReg", "Register")
 _CHAIN_ONLY = ("EntryToken", "TokenFactor", "CopyToReg")
 _HINTS = ("AssertAlign", "AssertNoFPClass")  # Selection replaces them by their operand.
 _LEAVES_THE_BLOCK = re.compile(
-    r"br(cond|ind|_cc|_jt)?|(\w+::)?(\w+_)?(RET|RETURN|ENDPGM|BLR)(_\w+)?", re.IGNORECASE
+    r"br(cond|ind|_cc|_jt)?|(\w+::)?(\w{1,99}_)?(RET|RETURN|ENDPGM|BLR)(_\w+)?", re.IGNORECASE
 )
 _CHAIN_STEPS = 4  # For each operand in the DAG.
 _OPTION = "--unknown-as-input takes such a node for an input"
@@ -71,7 +71,7 @@ class _DumpReader:
             self._roots += [self._operand(node, n).name for n in range(len(values_of(node)))]
         self._chain(order)
         listed = [self._json_nodes[node.id] for node in order if node.id in self._json_nodes]
-        if not listed:
+        if not self._roots and not any(self._vocabulary.operators[each["op"]].effect for each in listed):
             raise InputError("this DAG has nothing to select", next(iter(self._printed.values())).span)
         try:
             return build_dag(listed, [*self._roots], self._vocabulary)

@@ -11,6 +11,7 @@ from patsel.dag.expr.types import UntypedNode, Usage, infer_types, restrict
 from patsel.dag.model import ARG, CONSTANT, CONSTANTS, FLAGS, FLOAT_CONSTANT, Dag
 from patsel.dag.vocabulary import DagType, Mistake, Signature, Vocabulary, counted, unknown
 from patsel.diagnostics import InputError, Note
+from patsel.spelling import respelled
 
 _MAX_NODES = 2000
 _Named = dict[str, UntypedNode]  # The value of each `$name`.
@@ -134,8 +135,7 @@ class _ExpressionReader:
             raise InputError(f"`{head}` is {self._known.others[head]}", parsed.span)
         fragments = self._known.fragments()
         if (found := fragments.get(head)) is None:
-            known = [*self._vocabulary.operators, *self._vocabulary.types, *self._vocabulary.condition_codes]
-            raise InputError(unknown("name", head, [*known, *fragments]), parsed.span)
+            raise InputError(self._unknown(head, fragments), parsed.span)
         if scope is self.named:
             self._outermost = head
         if len(operands) != len(found.parameters):
@@ -149,6 +149,13 @@ class _ExpressionReader:
         if made.signature and made.signature.memory != "no" and made not in operands:
             made.label = f"`{head}`"  # Errors name the fragment, such as `load`, rather than `ld`.
         return made
+
+    def _unknown(self, name: str, fragments: Collection[str]) -> str:
+        vocabulary, others = self._vocabulary, self._known.others
+        known = [*vocabulary.operators, *vocabulary.symbols(), *fragments, *self._known.classes]
+        if not respelled(name, known, vocabulary.opcodes()) and (other := respelled(name, others)):
+            return f"`{name}` is {others[other]}"
+        return unknown("name", name, known, vocabulary.opcodes())
 
 
 def _build(

@@ -10,7 +10,9 @@ MAX_DEPTH = 100
 _MAX_CHARACTERS = 100_000
 
 _NUMBER = r"[-+]?(?:0x[0-9a-fA-F]{1,64}|0b[01]{1,64}|[0-9]{1,64}(?:\.[0-9]*)?(?:e[-+]?[0-9]+)?)(?![\w.])"
-_TOKEN = re.compile(rf"\s+|//.*|/\*(?s:.*?)\*/|(?P<token>{_NUMBER}|\$?\w+|.)", re.ASCII)
+# A name may be one of C++ or of IR, as `ISD::ADD` or `llvm.amdgcn.rcp`, so that the error can respell it.
+_NAME = r"[A-Za-z_]\w*(?:(?:::|\.)\w+)*"
+_TOKEN = re.compile(rf"\s+|//.*|/\*(?s:.*?)\*/|(?P<token>{_NUMBER}|{_NAME}|\$?\w+|/\*(?s:.*)|.)", re.ASCII)
 
 
 class ParsedDag(NamedTuple):
@@ -48,7 +50,8 @@ class _Parser:
         return span_at(self._file, self._text, self._tokens[-1][1])
 
     def error(self, wanted: str) -> InputError:
-        found = f", not `{self.peek()}`" if self.peek() else ", but the text ends"
+        token = self.peek()[:40].partition("\n")[0]
+        found = f", not `{token}`" if token else ", but the text ends"
         return InputError(f"expected {wanted}{found}", self._span())
 
     def _accept(self, pattern: str) -> str:
@@ -75,12 +78,12 @@ class _Parser:
             return ParsedDag(value, self._name(), span)
         if name := self._accept(r"\$\w+"):
             return ParsedDag(None, name[1:], span)
-        head = self._expect(r"\w+|\?", "an operand")
+        head = self._expect(rf"{_NAME}|\w+|\?", "an operand")
         return ParsedDag(None if head in ("?", "node") else head, self._name(), span)
 
     def _applied(self, depth: int) -> ParsedDag:
         span = self._span()
-        head = self._expect(r"[A-Za-z_]\w*", "an operator")
+        head = self._expect(_NAME, "an operator")
         flags = []
         if self._accept("<"):
             flags.append(self._expect(r"\w+", "a flag"))

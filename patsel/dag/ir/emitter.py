@@ -43,6 +43,8 @@ def members(type: IrType) -> list[tuple[IrType, int]]:
 class Emitter(DagBuilder):
     """A node is named after the instruction that needs it, as `p.shl`. Equal constants are one node."""
 
+    _may_be_void = True
+
     def __init__(self, vocabulary: Vocabulary, reserved: Iterable[str]) -> None:
         """`reserved` has the IR's names, which only `rename` gives to a node."""
         super().__init__(vocabulary)

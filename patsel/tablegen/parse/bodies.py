@@ -8,7 +8,8 @@ from patsel.tablegen.convert import finalizer
 from patsel.tablegen.expr import NOTHING, USES_NAME, Expr, Thunk, Variable, coerce
 from patsel.tablegen.parse import suffixes
 from patsel.tablegen.parse.parents import parse_parent
-from patsel.tablegen.parse.parser import Parser, suggest
+from patsel.tablegen.parse.parser import Parser
+from patsel.tablegen.parse.spellings import suggest
 from patsel.tablegen.parse.types import parse_type
 from patsel.tablegen.types import Field, bits
 from patsel.tablegen.values import Bits, EvalError

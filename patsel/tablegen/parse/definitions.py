@@ -9,7 +9,8 @@ from patsel.tablegen.classes import Body, Class, Parent, describe
 from patsel.tablegen.expr import USES_NAME, Expr, Variable
 from patsel.tablegen.parse import bodies, suffixes
 from patsel.tablegen.parse.parents import parse_argument_frame, parse_parent
-from patsel.tablegen.parse.parser import Parser, is_name, suggest
+from patsel.tablegen.parse.parser import Parser, is_name
+from patsel.tablegen.parse.spellings import suggest
 from patsel.tablegen.statements import NAME_SLOT, Def, Defm, Layer, Multiclass, MulticlassRef, Statement
 from patsel.tablegen.types import STRING, UNSET, RecordType
 

@@ -1,7 +1,6 @@
 """The state that all grammar functions share: a cursor into the tokens, the scope and the session."""
 
-from collections.abc import Callable, Iterable
-from difflib import get_close_matches
+from collections.abc import Callable
 from types import MethodType
 from typing import Any, Protocol
 
@@ -13,6 +12,7 @@ from patsel.tablegen.expr import Expr, Operator, constant, operation
 from patsel.tablegen.lexer import Lexer
 from patsel.tablegen.outline import Outliner
 from patsel.tablegen.parse.scope import Scope
+from patsel.tablegen.parse.spellings import did_you_mean, foreign_name, record_for
 from patsel.tablegen.session import Session
 from patsel.tablegen.statements import DefmContext, Layer
 from patsel.tablegen.types import Type
@@ -23,8 +23,6 @@ from patsel.tablegen.values import EvalError, NoSuchRecord, Unresolved
 KEYWORDS = frozenset(["bit", "bits", "code", "dag", "field", "in", "int", "list", "string"]).union(
     ["class", "def", "defm", "defset", "foreach", "let", "multiclass"]
 )
-
-_LEXICAL_ERRORS = {'"': "this string doesn't end on its line", "$": "expected a name after '$'"}
 
 
 def is_name(token: str) -> bool:
@@ -39,13 +37,6 @@ def is_number(token: str) -> bool:
     if token[:2] == "0b":
         return token[2:3] in ("0", "1")
     return token.lstrip("+-").isdigit() and token.isascii()
-
-
-def suggest(name: str, known: Iterable[str]) -> list[Note]:
-    close = [
-        other for other in known if abs(len(other) - len(name)) < 3 and other[:1].lower() == name[:1].lower()
-    ]
-    return [Note(f"did you mean '{match}'?") for match in get_close_matches(name, close[:5000], 1, 0.75)]
 
 
 class ParseValue(Protocol):
@@ -75,12 +66,16 @@ class Parser:
         if self.lexer_failure and self.at >= len(self.tokens) - 1:
             return self.lexer_failure
         position = min(self.at if position is None else position, len(self.tokens) - 1)
+        if foreign := foreign_name(self.tokens, position):
+            position, name = foreign
+            message = f"'{name}' is a name of {'C++' if '::' in name else 'LLVM IR'}, not of a record"
+            return self.sources.error(message, position, *did_you_mean(record_for(name, self.session)))
         return self.sources.error(message, position, *notes)
 
     def expected(self, what: str, *notes: Note) -> InputError:
         token = self.tokens[self.at]
-        if token in _LEXICAL_ERRORS:
-            return self.error(_LEXICAL_ERRORS[token])
+        if token == "$":
+            return self.error("expected a name after '$'")
         if len(token) == 1 and not " " < token < "\x7f":
             return self.error(f"unexpected character U+{ord(token):04X}")
         found = f"'{token.splitlines()[0][:40]}'" if token else "the end of the input"

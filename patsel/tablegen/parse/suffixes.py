@@ -5,8 +5,9 @@ from functools import partial
 from patsel.tablegen import aggregates, limits, operators
 from patsel.tablegen.classes import describe
 from patsel.tablegen.expr import Expr, Operator, operation
-from patsel.tablegen.parse.parser import Parser, is_number, suggest
+from patsel.tablegen.parse.parser import Parser, is_number
 from patsel.tablegen.parse.signatures import LISTCONCAT, SLICE, STRCONCAT, TO_STRING
+from patsel.tablegen.parse.spellings import suggest
 from patsel.tablegen.types import INT, STRING, UNSET, RecordType, Type, bits, join
 from patsel.tablegen.values import EvalError
 

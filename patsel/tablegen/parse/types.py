@@ -2,7 +2,8 @@
 
 from patsel.tablegen import limits
 from patsel.tablegen.classes import Class
-from patsel.tablegen.parse.parser import Parser, is_name, is_number, suggest
+from patsel.tablegen.parse.parser import Parser, is_name, is_number
+from patsel.tablegen.parse.spellings import suggest
 from patsel.tablegen.types import BIT, DAG, INT, STRING, Type, bits
 
 _SIMPLE_TYPES = {"bit": BIT, "int": INT, "string": STRING, "code": STRING, "dag": DAG}

@@ -12,7 +12,8 @@ from patsel.tablegen.expr import NOTHING, USES_RECORD, Expr, Operator, coerce, c
 from patsel.tablegen.parse import suffixes
 from patsel.tablegen.parse.arguments import parse_instance
 from patsel.tablegen.parse.bang_operators import parse_operator
-from patsel.tablegen.parse.parser import Parser, is_name, is_number, suggest
+from patsel.tablegen.parse.parser import Parser, is_name, is_number
+from patsel.tablegen.parse.spellings import did_you_mean, record_for, suggest
 from patsel.tablegen.parse.types import parse_type
 from patsel.tablegen.types import BIT, DAG, INT, STRING, UNSET, Type, bits, converts, join
 from patsel.tablegen.values import BitRef, Bits, Unresolved, code
@@ -118,7 +119,8 @@ def _global(p: Parser, in_name: bool) -> Expr:
     if name in p.session.classes:
         raise p.error(f"'{name}' is not defined", None, Note(f"it is a class; '{name}<>' is a value"))
     known = [*p.scope.variables, *(p.scope.cls.parameters if p.scope.cls else ()), *p.session.by_name]
-    raise p.error(f"'{name}' is not defined", None, *suggest(name, known))
+    hint = did_you_mean(record_for(name, p.session)) or suggest(name, known)
+    raise p.error(f"'{name}' is not defined", None, *hint)
 
 
 def _string(p: Parser) -> Expr:
