@@ -97,7 +97,7 @@ def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
     with contextlib.suppress(Mistake, msgspec.DecodeError, RecursionError):
         return _read_in_batches(text, vocabulary)
     try:
-        file = _shaped(_decoded(text), _File)
+        file = _shaped(parse_json(text), _File)
         nodes = [*itertools.starmap(_shaped_node, enumerate(file.nodes))]
         file.nodes.clear()
         return file.build(DagChecker(vocabulary), [nodes])
@@ -115,7 +115,8 @@ def read_dag(data: bytes, name: str, vocabulary: Vocabulary) -> Dag:
         raise InputError(f"not valid JSON: {cause[:1].lower()}{cause[1:]}", span) from None
 
 
-def _decoded(text: str) -> object:
+def parse_json(text: str) -> object:
+    """Raises `Mistake` for a key that is given twice."""
     value = msgspec.json.decode(text)
     if not has_all_keys(text, _colons(value)):
         refuse_repeated_keys(text)

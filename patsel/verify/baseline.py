@@ -11,8 +11,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from patsel import files
-from patsel.dag.json_keys import refuse_repeated_keys
 from patsel.dag.limits import check_marks
+from patsel.dag.read import parse_json
 from patsel.dag.text import decode_json
 from patsel.dag.vocabulary import Mistake
 from patsel.diagnostics import InputError, Span
@@ -132,8 +132,7 @@ def _is_among(cause: Cause, earlier: Iterable[Cause]) -> bool:
 def decode(path: Path, shape: type[_Stored], command: str) -> _Stored:
     try:
         check_marks(data := files.read(path), "it")
-        stored = msgspec.json.decode(text := decode_json(data), type=shape)
-        refuse_repeated_keys(text)
+        stored = msgspec.convert(parse_json(decode_json(data)), shape)
     except Mistake as mistake:
         span = None if mistake.offset is None else Span(str(path), mistake.line)
         advice = ", or write it with -o" * str(mistake).endswith("UTF-8")

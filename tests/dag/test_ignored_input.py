@@ -21,7 +21,7 @@ def test_a_repeated_key_is_found_in_any_batch(library):
 
 
 def test_a_file_with_no_repeated_key_is_decoded_once(library, monkeypatch):
-    monkeypatch.delattr(read, "_decoded")
+    monkeypatch.delattr(read, "parse_json")
     carry = node("c", "uaddo", "x", "x", type=["i32", "i1"], flags=[])
     mem = {"addrspace": 0, "volatile": False}
     nodes = [node("x", "arg", divergent=False), carry, node("s", "store", "x", "x", mem=mem) | {"type": []}]
