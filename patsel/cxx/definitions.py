@@ -22,14 +22,14 @@ _WORD = re.compile(rf"{LITERAL}|\w+|->|::|&&|\|\||<<|>>|[-+<>=!]=|\+\+|--|\S")
 _PARENTHESES = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 # Access specifiers, attributes, and macro calls that no semicolon ends.
 _NOISE = re.compile(
-    rf"\b(?:public|protected|private)\s*:(?!:)|\[\[.*?\]\]|\bLLVM_\w+(?:{_PARENTHESES})?"
+    rf"\b(?:public|protected|private)\s*:(?!:)|\[\[(?!\[)(?:(?!\[\[).)*?\]\]|\bLLVM_\w+(?:{_PARENTHESES})?"
     rf"|^[A-Z][A-Z0-9]*_[A-Z0-9_]+ ?{_PARENTHESES}[ \t]*$",
     re.MULTILINE,
 )
 _NAMESPACE = re.compile(r"\b(?:namespace|extern)\b\s*([\w:]*)[^()=]*$")
 _CLASS = re.compile(r"\b(?:class|struct|union)\b\s*([\w:]*)[^()=]*$")
 _ENUM = re.compile(r"\benum\b\s*(class\b|struct\b)?\s*(\w*)\s*(?::([^()=]*))?$")
-_FUNCTION = re.compile(r"((?:\w+\s*::\s*)*)\b(?!__attribute__|decltype)(\w+)\s*\(")
+_FUNCTION = re.compile(r"\b((?:\w++\s*::\s*)*)\b(?!__attribute__|decltype)(\w+)\s*\(")
 _VARIABLE = re.compile(r"([^()=]*?[\s*&>])((?:\w+::)*)(\w+)\s*(?:\[[^]]*\]\s*)*(?::\s*\d+\s*)?(?:=|$)")
 _ALIAS = re.compile(r"\s*(?:using\s+(\w+)\s*=(.*)|typedef\s+([^()]*?)(\w+)\s*$)", re.DOTALL)
 _USING = re.compile(r"\s*using\s+(namespace\s+)?([\w:\s]+)$")
@@ -179,7 +179,7 @@ class _Scanner:
                 del self._scopes[-1], opened[-1]
             elif mark == ";":
                 yield from self._declared(head, "")
-            elif not _ENUM.search(head) and (inner := _NAMESPACE.search(head) or _CLASS.search(head)):
+            elif inner := _opened_scope(head):
                 if inner.re is _CLASS and (names := _parts(inner[1] or _unnamed(head))):
                     yield self._made(Sort.CLASS, "::".join(names[:-1]), names[-1], head)
                 self._scopes.append(self._scopes[-1] + _parts(inner[1]))
@@ -244,6 +244,14 @@ class _Scanner:
             yield self._made(Sort.VARIABLE, variable[2], variable[3], head, body, variable[1])
         elif function := _FUNCTION.search(rest):
             yield self._made(Sort.FUNCTION if body else Sort.PROTOTYPE, function[1], function[2], head, body)
+
+
+def _opened_scope(head: str) -> re.Match[str] | None:
+    """The namespace or the class that a `{` after this head opens."""
+    start = max(map(head.rfind, "()=")) + 1  # No match starts earlier, and to try there takes quadratic time.
+    if _ENUM.search(head, start):
+        return None
+    return _NAMESPACE.search(head, start) or _CLASS.search(head, start)
 
 
 def _is_in_parentheses(head: str) -> bool:

@@ -12,7 +12,8 @@ MAX_BYTES = 32 << 20
 MAX_NESTING = 200
 
 # After a letter or a digit, a quote is a digit separator, unless it holds one character as in `L'{'`.
-LITERAL = r""""(?:\\.|[^"\\\n])*"|'(?<!\w')(?:\\.|[^'\\\n])+'|'(?:\\.\w*|[^'\\\n])'"""
+# No literal starts after a backslash, or one that is left open would be read again from each `\"` in it.
+LITERAL = r""""(?<!\\")(?:\\.|[^"\\\n])*"|'(?<![\w\\]')(?:\\.|[^'\\\n])+'|'(?:\\.\w*|[^'\\\n])'"""
 BRACE = re.compile(rf"{LITERAL}|\{{|\}}")
 SPLICE = re.compile(r"\\[ \t\f\v]*\r?\n")  # Compilers allow spaces after the backslash.
 

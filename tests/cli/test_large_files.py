@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from patsel import api, files
+from patsel.cxx.definitions import scan
 from patsel.history import Commit
 from patsel.tablegen import limits
 from tests.tablegen.helpers import read, refusal
@@ -92,6 +93,12 @@ def test_a_long_line_of_a_log_is_read_once(piece):
     line = "t1: i32,ch = load<(" + piece * (600_000 // len(piece)) + " load) selection DAG:"
     with pytest.raises(api.InputError):
         api.load().read_dag(line.encode())
+
+
+@pytest.mark.parametrize(("piece", "end"), [("a", ";"), ("[", ";"), (r"\"", ""), ("class ", "(){}")])
+def test_a_long_line_of_cxx_is_read_once(piece, end):
+    source = piece * (150_000 // len(piece)) + end + "\n;int last;"
+    assert "last" in scan("a.cpp", source.encode()).by_name
 
 
 def test_a_repeated_key_is_refused_in_a_baseline_and_in_the_mode(patsel):
