@@ -25,6 +25,11 @@ class Value:
     builder: "DagBuilder" = field(repr=False)
 
 
+def _as_list(names: object) -> list[object]:
+    """A lone name stands for a list of one, and not for its letters."""
+    return [*names] if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+
+
 class DagBuilder:
     """Each call checks its node, and raises `InputError` without adding one that is wrong.
 
@@ -45,7 +50,7 @@ class DagBuilder:
 
     def constant(self, value: int | float | str, type: str, *, id: str = "", target: bool = False) -> Value:
         """`value` is as in the JSON. With `target` it is a `timm`, which only an immediate operand takes."""
-        is_float = type in self.vocabulary.types and self.vocabulary.types[type].kind == "float"
+        is_float = isinstance(type, str) and self.vocabulary.typed([type])[0].kind == "float"
         if is_float and isinstance(value, float) and not math.isfinite(value):  # JSON has no such number.
             try:
                 value = hex(argument_bits(value, self.vocabulary.types[type]))
@@ -82,8 +87,16 @@ class DagBuilder:
         id: str = "",
     ) -> tuple[Value, ...]:
         """A node with any number of results."""
-        node = {"op": op, "type": [*types], "operands": [*map(self._spelled, operands)], "flags": [*flags]}
-        return self._add(node if mem is None else node | {"mem": dict(mem)}, id)
+        spelled = [*map(self._spelled, operands)]
+        node: dict[str, Any] = {
+            "op": op,
+            "type": _as_list(types),
+            "operands": spelled,
+            "flags": _as_list(flags),
+        }
+        if mem is not None:
+            node["mem"] = dict(mem) if isinstance(mem, Mapping) else mem
+        return self._add(node, id)
 
     def load(self, type: str, pointer: Value, /, *, id: str = "", **mem: Any) -> Value:
         """`mem` has the keys of the JSON's, such as `addrspace=1`."""
@@ -106,7 +119,8 @@ class DagBuilder:
 
     def name_of(self, value: Value) -> str:
         """What a root with this value is called."""
-        self._spelled(value)
+        if not (isinstance(value, Value) and value.builder is self):
+            raise InputError(f"{value!r} is no value of this builder")
         return self._ids[value.node] + f":{value.result}" * bool(value.result)
 
     def _spelled(self, operand: Value | str) -> str:

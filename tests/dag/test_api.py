@@ -39,6 +39,10 @@ def test_the_builder_refuses_a_bad_node_and_goes_on(library):
         (lambda: b.arg("x", "i32"), "an earlier node has this id"),
         (lambda: b.constant(256, "i8"), "doesn't fit"),
         (lambda: b.load("i32", x), "addrspace"),
+        (lambda: b.constant(1, ["i32"]), "expected `str`, got `array`"),
+        (lambda: b.node("add", x, x, flags=5), "expected `str`, got `int`"),
+        (lambda: b.node("load", x, mem=5), "expected `object`, got `int`"),
+        (lambda: b.dag("i32"), "no value of this builder"),
         (lambda: b.dag(x, flush=True), "unknown key of the mode"),
     ]:
         with pytest.raises(api.InputError, match=message):
