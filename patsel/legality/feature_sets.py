@@ -11,8 +11,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from patsel.cxx.facts import Translation
 from patsel.refine.cases import predicates_hold, residue_on_each
 from patsel.rules.guards import Guards
-from patsel.search.machines import subtarget_facts
 from patsel.semantics.context import Machine
+from patsel.semantics.machine_facts import subtarget_facts
 from patsel.semantics.target import Target
 from patsel.terms import FALSE, TRUE, Term
 

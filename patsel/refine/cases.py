@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from patsel.cxx.facts import Fact, Translation
+from patsel.cxx.facts import Translation
 from patsel.refine.accesses import AccessForms
 from patsel.refine.case import Case, Premise
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Tree
 from patsel.semantics.context import BoundsRead, FactsRead, Machine, ProofContext
+from patsel.semantics.machine_facts import residue, subtarget_facts
 from patsel.semantics.target import Target
-from patsel.terms import FALSE, Term, all_of, const, substitute, variables
+from patsel.terms import FALSE, Term, all_of
 from patsel.terms.conjunctions import conjuncts
 
 
@@ -56,9 +57,9 @@ class Cases:
             raise NoMachine
         for forms in self._accesses.forms(entry.source, conditions):
             cases = []
-            for residue, group in allowed.items():
+            for left, group in allowed.items():
                 # The part of the predicates that the machine's facts don't decide becomes a guard.
-                open_predicates = [replace(predicates[0], meaning=Translation(residue))] if predicates else []
+                open_predicates = [replace(predicates[0], meaning=Translation(left))] if predicates else []
                 waiting = self._masks(*group)
                 while waiting:
                     machine = self._machines[(waiting & -waiting).bit_length() - 1]
@@ -91,20 +92,19 @@ def predicates_hold(predicates: Sequence[Condition]) -> Term:
 def residues(predicate: Term, machines: Sequence[Machine]) -> dict[Term, list[Machine]]:
     """Groups machines by what the predicate simplifies to with their facts. Drops those where it is false."""
     found: dict[Term, list[Machine]] = defaultdict(list)
-    for machine, residue in zip(machines, residue_on_each(predicate, machines), strict=True):
-        found[residue].append(machine)
+    for machine, left in zip(machines, residue_on_each(predicate, machines), strict=True):
+        found[left].append(machine)
     found.pop(FALSE, None)
     return found
 
 
 def residue_on_each(term: Term, machines: Sequence[Machine]) -> list[Term]:
-    asked = {variable: Fact.of(variable).detail for variable in variables(term)}
+    asked = subtarget_facts(term)
     left: dict[tuple[int | None, ...], Term] = {}
     found = []
     for machine in machines:
         answers = tuple(map(machine.facts.get, asked.values()))
         if answers not in left:
-            known = {v: const(a, v.width) for v, a in zip(asked, answers, strict=True) if a is not None}
-            left[answers] = substitute(term, known)
+            left[answers] = residue(term, asked, machine.facts)
         found.append(left[answers])
     return found

@@ -4,21 +4,16 @@ import functools
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from patsel.cxx.facts import Ask, Fact
+from patsel.cxx.facts import Ask
 from patsel.semantics.context import Machine
+from patsel.semantics.machine_facts import residue, subtarget_facts
 from patsel.smt.formulas import Mask
 from patsel.smt.satisfier import Satisfier
-from patsel.terms import Term, const, substitute, variables
+from patsel.terms import Term
 
-__all__ = ["MachineSets", "Mask", "subtarget_facts"]
+__all__ = ["MachineSets", "Mask"]
 
 T = TypeVar("T", bound=Hashable)
-_SUBTARGET = f"{Ask.SUBTARGET}/"
-
-
-def subtarget_facts(term: Term) -> dict[Term, str]:
-    """The term's variables that are `Ask.SUBTARGET` facts, each with its detail."""
-    return {each: Fact.of(each).detail for each in variables(term) if each.name.startswith(_SUBTARGET)}
 
 
 class _Recorded(Mapping[str, int]):
@@ -75,12 +70,9 @@ class MachineSets:
     def _residues(self, term: Term) -> list[tuple[Term, Mask]]:
         """The term with each machine's facts substituted, and the machines that give each result."""
         asked = self._asked(term)
-
-        def left(facts: Mapping[str, int]) -> Term:
-            values = {v: const(a, v.width) for v, name in asked.items() if (a := facts.get(name)) is not None}
-            return substitute(term, values)
-
-        return self.partition(left, self.all) if asked else [(term, self.all)]
+        return (
+            self.partition(functools.partial(residue, term, asked), self.all) if asked else [(term, self.all)]
+        )
 
     def where(self, term: Term, among: Mask = -1) -> Mask:
         """The machines on which the term can hold, or isn't proved not to."""

@@ -1,10 +1,25 @@
-"""The part of a machine that a proof can read, so that other features and processors don't count."""
+"""The subtarget facts that a term or a proof reads of a machine."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
+from patsel.cxx.facts import Ask, Fact
 from patsel.semantics.context import Machine
 from patsel.semantics.target import Target
+from patsel.terms import Term, const, substitute, variables
+
+_SUBTARGET = f"{Ask.SUBTARGET}/"
+
+
+def subtarget_facts(term: Term) -> dict[Term, str]:
+    """The term's variables that are `Ask.SUBTARGET` facts, each with its detail."""
+    return {each: Fact.of(each).detail for each in variables(term) if each.name.startswith(_SUBTARGET)}
+
+
+def residue(term: Term, asked: Mapping[Term, str], facts: Mapping[str, int]) -> Term:
+    """What is left of the term on a machine with these facts. `asked` is the term's `subtarget_facts`."""
+    known = {v: const(a, v.width) for v, detail in asked.items() if (a := facts.get(detail)) is not None}
+    return substitute(term, known)
 
 
 def readable(target: Target, machines: Sequence[Machine], words: Collection[str]) -> list[object]:

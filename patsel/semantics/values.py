@@ -53,7 +53,7 @@ class Value:
     def join(type: ValueType, elements: Sequence["Value"]) -> "Value":
         bits = concat(*(element.bits for element in reversed(elements)))
         if len(elements) != element_count(type) or bits.width != width_of(type):
-            reason = f"can't hold {len(elements)} lanes of {elements[0].type.name}"
+            reason = f"can't hold {len(elements)} elements of {elements[0].type.name}"
             raise Unsupported(f"type {type.name}", reason)
         return Value(type, bits, tuple(element.poison[0] for element in elements))
 

@@ -14,9 +14,11 @@ def conjuncts(term: Term) -> Iterator[Term]:
 
 @functools.lru_cache(maxsize=1 << 14)
 def _conjuncts(term: Term) -> tuple[Term, ...]:
-    found, stack = [], [term]
+    found, stack, seen = [], [term], set()
     while stack:
-        part = stack.pop()
+        if (part := stack.pop()) in seen:
+            continue
+        seen.add(part)
         if part.op is Op.AND:
             stack.extend(part.args)
         elif part.op is Op.NOT and part.args[0].op is Op.OR:

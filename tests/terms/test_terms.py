@@ -7,6 +7,7 @@ import z3
 from oracles.random_terms import WIDTHS, edge_value, random_term
 from oracles.z3_terms import lower
 from patsel.terms import Op, Program, concat, const, evaluate, postorder, signed, substitute, var, variables
+from patsel.terms.conjunctions import conjuncts
 from patsel.terms.ops import FLOAT_OPS
 from patsel.terms.program import pack, unpack
 from patsel.terms.term import intern, make
@@ -132,3 +133,10 @@ def test_division_by_a_power_of_two_rounds_toward_zero():
             quotient = int(value / signed(divisor, 6))
             assert evaluate(x.sdiv(divisor), {"x": value}) == quotient % 64
             assert evaluate(x.srem(divisor), {"x": value}) == (value - quotient * signed(divisor, 6)) % 64
+
+
+def test_a_shared_conjunct_is_listed_once():
+    term = var("start", 1)
+    for level in range(12):
+        term = (term & var(f"a{level}", 1)) & (term & var(f"b{level}", 1))
+    assert sorted(each.name for each in conjuncts(term)) == sorted(each.name for each in variables(term))
