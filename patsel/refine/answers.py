@@ -1,5 +1,6 @@
 """Answers the facts that guards ask for, with terms that range over all that a matched DAG could give."""
 
+import functools
 from collections.abc import Sequence
 
 from patsel.cxx.facts import FIRST_RESULT_IS_MATCHED, OF_FIRST_RESULT, UNCHECKED, Ask, Fact, Opaque
@@ -12,7 +13,7 @@ from patsel.semantics.context import ProofContext
 from patsel.semantics.isd.float_freedom import format_of
 from patsel.semantics.target import Target
 from patsel.semantics.values import Value, pick
-from patsel.terms import FALSE, TRUE, Term, all_of, const, floats, ite, substitute, variables
+from patsel.terms import FALSE, TRUE, Op, Term, all_of, const, floats, ite, postorder, substitute, variables
 
 
 class Answers:
@@ -36,6 +37,9 @@ class Answers:
                 context.assume(assumption)
         terms = (in_llvm[0], in_llvm[1] & meaning.defined) if in_llvm else (meaning.value, meaning.defined)
         bound = {v: self.fact(Fact.of(v)) for v in variables(*terms)}
+        for fact in _subtarget_numbers(terms[0]):
+            if bound[fact.term].op is Op.VAR:
+                context.assume(f"the subtarget's `{fact.detail}` is less than 2**31")
         value, defined = (substitute(each, bound) for each in terms)
         if defined is TRUE:
             return value
@@ -162,6 +166,14 @@ class Answers:
             case Ask.ORDERING:
                 return memory.ordering
         return form.answer(fact)
+
+
+@functools.lru_cache(maxsize=1 << 10)
+def _subtarget_numbers(term: Term) -> list[Fact]:
+    """The subtarget facts that the term does more with than test for equality. Their type isn't known."""
+    used = (arg for part in postorder([term]) if part.op is not Op.EQ for arg in part.args)
+    facts = map(Fact.of, dict.fromkeys(each for each in used if each.op is Op.VAR))
+    return [fact for fact in facts if fact.ask is Ask.SUBTARGET]
 
 
 def _analysed(ask: Ask, bits: Term, claimed: Term, exact: bool) -> Term:

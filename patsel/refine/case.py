@@ -67,6 +67,7 @@ class Case:
         self.source = source = SourceValues(target, self._effects[0], entry, asked, forms)
         self._answers = Answers(target, context, source.root, source.made)
         guards = all_of(self._answers.value(condition) for condition in conditions)
+        context.float_modes.note_guards(context, guards)
         if premise:
             context.require(premise(source))
         self.result = ResultValues(
@@ -123,6 +124,12 @@ class Case:
         ours, theirs = (side.accesses for side in self._effects)
         for failure in guarantees.order_failures(ours, theirs, source.unordered):
             check.fail_if(*failure)
+        if source.has_unordered_event:
+            check.fail_if(
+                "the DAG may order two effects either way, and the result has one order",
+                self.context.opaque_bit("the order of two effects, neither an operand of the other"),
+                stated("has them in either order", "has one order"),
+            )
         count = len(source.root.values)
         for index, value in enumerate(source.root.values):
             if index >= len(result.outputs):

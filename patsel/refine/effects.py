@@ -7,10 +7,8 @@ from itertools import zip_longest
 
 from patsel.refine import guarantees
 from patsel.refine.difference import Describer, Failure
-from patsel.semantics.effects import Access, Effects, Event, Place
+from patsel.semantics.effects import EVENT_MEMORY, Access, Effects, Event, Place
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, ite, variables
-
-_EVENT_MEMORY = "which bytes an uninterpreted effect reads or writes"
 
 
 class EffectComparison:
@@ -40,7 +38,7 @@ class EffectComparison:
             "branches differ", taken.ne(also_taken) | (taken & target.ne(other)), Describer.branches
         )
         if (moved := self._access_passes_event()) is not FALSE:
-            moved &= self._context.opaque_bit(_EVENT_MEMORY)
+            moved &= self._context.opaque_bit(EVENT_MEMORY)
             yield Failure("memory differs at an effect", moved, Describer.accesses_between_events)
 
     def _event_failures(self) -> Iterator[Failure]:
@@ -109,7 +107,7 @@ class EffectComparison:
         context = self._context
         for writes_differ in self._writes_differ_by_stretch[:-1]:
             if not context.is_choice_free(writes_differ):
-                context.dependence.restrict(~undefined | ~writes_differ, _EVENT_MEMORY)
+                context.dependence.restrict(~undefined | ~writes_differ, EVENT_MEMORY)
         for event, ours, theirs in self._operands():
             if not context.is_choice_free(ours):
                 same = ours.eq(context.at_zero_choices(ours) if theirs is None else theirs)

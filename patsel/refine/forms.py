@@ -62,7 +62,7 @@ class FormProofs:
 
     def _enabled(self, name: str, type: str) -> Term:
         """Where some rule uses the ComplexPattern at this type. Elsewhere its outputs go unused."""
-        distinct = {(entry.predicates, entry.result.op): entry for entry in self._uses[name][type]}
+        distinct = {(entry.predicates, entry.result): entry for entry in self._uses[name][type]}
         found = {predicates_hold(self._verifier.guards.predicates(entry)) for entry in distinct.values()}
         return any_of(sorted(found, key=lambda term: term.order))
 

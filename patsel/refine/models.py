@@ -48,6 +48,7 @@ def cache_key(target: Target, name: str) -> str:
     terms = [each.meaning.value for each in conditions if isinstance(each.meaning, Translation)]
     read = [
         (rules.target, rules.endianness, pattern.function, rules.meanings, rules.immediate_fields),
+        rules.invariants,
         [(label, entry) for label, entry, _, _ in claims],
         {type: rules.types.get(type) for tree in trees for type in tree.types},
         {tree.op: rules.operators[tree.op] for tree in trees if tree.kind is Kind.NODE},

@@ -51,6 +51,7 @@ class Matched:
     unrepeatable: Term = FALSE  # When the node or an operand makes a volatile or atomic access.
     access: tuple[Form, MemoryOperand] | None = None
     accesses: frozenset[int] = frozenset()  # Indices of the accesses of the node and its operands.
+    events: frozenset[int] = frozenset()  # And of their events that have a chain.
     facts: dict[tuple[Ask, str], Term] = field(default_factory=dict)
     first_result: "Matched | None" = None  # Result 0 of the node, if `value` may be another.
 
@@ -124,6 +125,8 @@ class SourceValues:
         self.lines: list[Line] = []
         # Pairs of accesses, by number, that the DAG may chain either way: neither is an operand of the other.
         self.unordered: list[tuple[int, int]] = []
+        self.has_unordered_event = False  # Whether it may so chain an event, and an access or another event.
+        self._events: set[int] = set()
         self.undefined = FALSE
         self.carry_in: Term | None = None
         self.carry_out: Term | None = None
@@ -323,14 +326,12 @@ class SourceValues:
         self._target.meanings.precondition(call)
         # LLVM merges equal nodes, so their free bits are chosen once. Leaves such as `undef` aren't merged.
         key = (call.operator.opcode, tree.types, *call.symbols, *call.args, *call.flags.values())
-        first = len(call.effects.accesses)
+        first, first_event = len(call.effects.accesses), len(call.effects.events)
         matched.values, reusable = self._shared.get(key) or self._apply(call)
         own = (TRUE if access.atomic else access.volatile for access in call.effects.accesses[first:])
         matched.unrepeatable = any_of([*own, *(operand.unrepeatable for operand in operands)])
-        below = frozenset[int]().union(*(operand.accesses for operand in operands))
-        made = range(first, len(call.effects.accesses))
-        matched.accesses = below.union(made)
-        self.unordered += [(other, each) for each in made for other in range(first) if other not in below]
+        events = range(first_event, len(call.effects.events)) if call.has_chain else ()
+        self._order(matched, range(first, len(call.effects.accesses)), events)
         matched.undef = frozenset(call.effects.world.undef - call.effects.world.frozen)
         matched.reusable = reusable and all(operand.reusable for operand in operands)
         if call.args and not call.has_chain:
@@ -343,7 +344,25 @@ class SourceValues:
         self.lines.append(Line(matched.label, tree.op, [o.label for o in operands], matched.values))
         if path and len(matched.values) > 1 and self._target.backend.is_llvm:
             self._match_any_result(matched)
+        if path and call.operator.opcode == "ISD::FREEZE" and self._target.backend.is_llvm:
+            self._share_freeze(matched)
         return matched
+
+    def _order(self, node: Matched, accesses: range, events: Sequence[int]) -> None:
+        """Records the node's own accesses and events, and the earlier ones that aren't its operands'."""
+        node.accesses = frozenset(accesses).union(*(operand.accesses for operand in node.operands))
+        node.events = frozenset(events).union(*(operand.events for operand in node.operands))
+        beside = [other for other in range(accesses.start) if other not in node.accesses]
+        self.unordered += [(other, each) for each in accesses for other in beside]
+        if (events and beside) or ((events or accesses) and self._events - node.events):
+            self.has_unordered_event = True
+        self._events.update(events)
+
+    def _share_freeze(self, node: Matched) -> None:
+        """LLVM's matcher also folds a `freeze` that has other users. The rule can't pick its value then."""
+        is_own = self._context.new_input(f"{node.label} has one use", 1)
+        node.facts |= {(Ask.ONE_USE, ""): is_own, (Ask.NODE_ONE_USE, ""): is_own}
+        node.values = [pick(is_own, node.value, self._context.fixed(node.value))]
 
     def _match_any_result(self, node: Matched) -> None:
         """LLVM's matcher tests an operand's opcode and type, and not which of the node's results it is."""

@@ -60,6 +60,9 @@ class FloatModes:
     def flushing(self, context: "ProofContext", f: Format) -> Flushing:
         return Flushing()
 
+    def note_guards(self, context: "ProofContext", guards: Term) -> None:
+        """Record what a proof assumes when these guards narrow the modes."""
+
     def tolerance(self, opcode: str) -> int | None:
         """How many fraction bits of a mid-range result stay accurate under `afn` and `arcp`, if known."""
         return None
@@ -251,6 +254,11 @@ class ProofContext:
                 value = function.apply(tuple(map(self.choices_to_inputs, args)))
                 self.choice_inputs |= {RESOLVED: TRUE, variable: value}
         return substitute(term, self.choice_inputs) if self.choice_inputs else term
+
+    def fixed(self, value: Value) -> Value:
+        """`value` with its choices made by someone else, so that a proof must hold for each."""
+        as_input = self.choices_to_inputs
+        return Value(value.type, as_input(value.bits), tuple(map(as_input, value.poison)))
 
     def frozen(self, value: Value) -> Term:
         """The bits of `value`, with a new choice in place of each poison element."""

@@ -12,6 +12,7 @@ from patsel.semantics.values import LABEL, Unsupported
 from patsel.terms import FALSE, Term, concat, const, ite, variables
 
 MEMORY_BITS = 3
+EVENT_MEMORY = "which bytes an uninterpreted effect reads or writes"
 
 
 @dataclass(frozen=True)
@@ -188,7 +189,16 @@ class Effects:
                 # The source read only these bytes. A result that reads as many from another place is
                 # wrong whatever it finds there, so the solver is left with just the two addresses.
                 return data
-        return overlay(self.world.read(place, size), place, [(each, each.written) for each in self.accesses])
+        data = overlay(self.world.read(place, size), place, [(each, each.written) for each in self.accesses])
+        *earlier, recent = self.access_segments()
+        if not any(earlier):
+            return data
+        # An event may have overwritten what the accesses before it read or wrote.
+        left = context.function(
+            f"memory after effect {len(earlier)}", [zeroed.memory, zeroed.address], 8 * size
+        )
+        changed = overlay(left, place, [(each, each.written) for each in recent])
+        return ite(context.opaque_bit(EVENT_MEMORY), changed, data)
 
     def load(self, place: Place, size: int, atomic: bool = False) -> Term:
         data = self._current(place, size)

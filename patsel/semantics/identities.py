@@ -30,17 +30,24 @@ def is_uninterpreted(target: TargetSemantics, record: Meaning) -> bool:
     return is_identity and any(each.body.op == record.head.op for each in records_of(target, record.body.op))
 
 
-def perform(call: NodeCall, record: Meaning) -> list[Value]:
+def _overload(record: Meaning) -> str:
+    """The node with its types and condition codes. At other ones it is another operation."""
+    head = record.head
+    operands = (each.op if each.kind is Kind.SYMBOL else each.types[0] for each in head.operands)
+    return f"{head.op} ({' -> '.join(filter(None, map(', '.join, (operands, head.types))))})"
+
+
+def perform(call: NodeCall, record: Meaning, is_overloaded: bool) -> list[Value]:
     """An uninterpreted node, as an event that the other side of the rule must have with equal operands."""
     effects, args = call.effects, [call.context.frozen(arg) for arg in call.args]
     if "SDNPCommutative" in call.operator.properties and args[0].width == args[1].width:
         args[:2] = arithmetic.minimum(args[0], args[1], False), arithmetic.maximum(args[0], args[1], False)
-    operands = {
-        f"operand ${each.names[0]}": bits for each, bits in zip(record.head.operands, args, strict=True)
-    }
+    names = (each.names[0] for each in record.head.operands if each.kind is not Kind.SYMBOL)
+    operands = {f"operand ${name}": bits for name, bits in zip(names, args, strict=True)}
     unordered = not call.has_chain and effects is effects.world.source
     widths = [*map(width_of, call.types)]
-    result = effects.perform(record.head.op, operands, unordered=unordered)
+    name = _overload(record) if is_overloaded else record.head.op
+    result = effects.perform(name, operands, unordered=unordered)
     bits = result(sum(widths)) if widths else None
     return [
         Value.of(type, bits.extract(sum(widths[:n]), widths[n]))

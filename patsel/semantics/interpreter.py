@@ -92,7 +92,7 @@ class Interpreter:
             types = [each.types[0] for each in record.head.operands if each.kind is not Kind.SYMBOL]
             if (record.head.types, types, codes) == wanted:
                 if identities.is_uninterpreted(self.target, record):
-                    return identities.perform(call, record)
+                    return identities.perform(call, record, len(records) > 1)
                 if record.body.kind is Kind.INSTRUCTION:
                     return self._apply_instruction(call, record)
                 body = self.expand(record, call.args, call.carry_given, registers=call.registers)
@@ -209,6 +209,10 @@ class Interpreter:
         as_inputs = self.context.choices_to_inputs
         undefined = any_of([body.undefined, *(event.free for event in events[first_event:])])
         run.forbid(as_inputs(undefined), "")
+        accesses[first:] = [
+            each if each.written is None else replace(each, written=as_inputs(each.written))
+            for each in accesses[first:]
+        ]
         events[first_event:] = [
             replace(event, operands={key: as_inputs(term) for key, term in event.operands.items()})
             for event in events[first_event:]

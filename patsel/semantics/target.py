@@ -26,6 +26,7 @@ from patsel.semantics.context import Machine
 from patsel.semantics.features import FeatureFields, getters
 from patsel.semantics.gisel.opcode import GenericOpcode
 from patsel.semantics.gisel.opcodes import OPCODES
+from patsel.semantics.indexed_stores import decrementing, has_indexed_store
 from patsel.semantics.interfaces import BuiltInMeanings, MemoryModel, RegisterModel
 from patsel.semantics.interpreter import GENERIC
 from patsel.semantics.ir import IrDialect
@@ -130,6 +131,8 @@ class Target:
     def check_supported(self, entry: Entry) -> None:
         """Raise `Unsupported` if the target's model can't soundly verify the entry."""
         identities.check_paired(self, entry)
+        if has_indexed_store(self.rules, entry) and (function := decrementing(self.backend)):
+            raise Unsupported("an indexed store", f"may subtract its offset, as `{function}` allows")
         for _, tree in walk(entry.result) if entry.word else ():
             if (part := self.rules.subregisters.get(tree.op)) and part.word not in ("", entry.word):
                 raise Unsupported(tree.op, "has a known place only in the default hardware mode")

@@ -22,6 +22,7 @@ from patsel.semantics.backend import Backend
 from patsel.semantics.complex_lookup import ComplexModels
 from patsel.semantics.forms.alternatives import form_id
 from patsel.semantics.forms.model import Exploration, Form
+from patsel.semantics.indexed_stores import decrementing, has_indexed_store
 from patsel.semantics.target import Target
 from patsel.semantics.uniformity import subtrees
 from patsel.verify.form_changes import same_before
@@ -103,6 +104,9 @@ class CxxChanges:
         promising = [name for name in models.uses if self.edited(models.contract_words(name))]
         self.patterns.update(promising)
         self.rules.update(self.users(promising))
+        indexed = {entry.rule for entry in rules.entries if has_indexed_store(rules, entry)}
+        if indexed and decrementing(self._new.backend) != decrementing(self._old.backend):
+            self.rules |= indexed
         for fenced in rules.fenced_atomics:
             if function := self._edited_function(fenced.function):
                 for entry in rules.entries:

@@ -67,6 +67,8 @@ def FieldAsMask : Rule<(match (G_UBFX i32:$r, $x, (i32 8), (i32 4))), (apply (G_
 def FieldAsExtension : Rule<(match (G_SBFX i32:$r, $x, (i32 0), (i32 5))), (apply (G_SEXT_INREG $r, $x, 5))>;
 // expect: proved
 def KeepsElements : Rule<(match (G_BUILD_VECTOR $r, GIVariadic<2, 3>:$all)), (apply (G_BUILD_VECTOR $r, $all))>;
+// expect: unknown
+def TooManyElements : Rule<(match (G_BUILD_VECTOR v8i16:$r, GIVariadic<>:$all)), (apply (G_BUILD_VECTOR $r, $all))>;
 // expect: refuted
 def RotatesElements : Rule<(match (G_BUILD_VECTOR $r, $first, GIVariadic<>:$rest)),
                            (apply (G_BUILD_VECTOR $r, $rest, $first))>;
@@ -120,6 +122,12 @@ def Equal : Rule<(match (G_ICMP $a, $p, $x, 0), (G_ICMP $b, $p, $y, 0), (G_AND $
                         [{ return ${p}.getPredicate() == CmpInst::ICMP_EQ &&
                                   MRI.getType(${x}.getReg()) == MRI.getType(${y}.getReg()); }]),
                  (apply (G_OR $o, $x, $y), (G_ICMP $r, $p, $o, 0))>;
+// expect: refuted
+def MasksBytesOfAVector : Rule<(match (G_AND $r, $x, 255), [{ return MRI.getType(${x}.getReg()).isVector(); }]),
+                               (apply (COPY $r, $x))>;
+// expect: refuted
+def ScalarForAVector : Rule<(match (G_SUB $r, $x, $x), [{ return MRI.getType(${x}.getReg()).getScalarSizeInBits() == 32; }]),
+                            (apply (G_CONSTANT $r, 0))>;
 // expect: proved
 def AddsMinusZero : Rule<(match (G_FADD f16:$r, $x, $y), [{ return Helper.matchConstantFPOp(${y}, -0.0); }]),
                          (apply (GIReplaceReg $r, $x))>;

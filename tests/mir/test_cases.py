@@ -30,6 +30,7 @@ def test_a_proof_says_what_it_leaves_out(report):
     widths = "an untyped combine is tried only at 1, 8, 16, 32 and 64 bits and on a vector"
     assert widths in assumptions["EveryAlternative"]
     assert widths not in assumptions["SplitsOr"]
+    assert "an untyped G_ICMP is tried only at its usual types" in assumptions["Equal"]
     assert "wiring only" in assumptions["SameShift"]
 
 

@@ -155,3 +155,22 @@ def PairInTheOtherOrder : Pat<(store_pair R:$a, R:$p), (PAIR_DOWN $a, $p)>;
 
 def FpuInstrInfo : InstrInfo;
 def Fpu : Target { let InstructionSet = FpuInstrInfo; }
+
+// The hardware picks what its meaning leaves free, in memory too: `minnum` may quiet a signalling NaN.
+
+class Update<string opcode> : SDNode<"ISD::ATOMIC_LOAD_" # opcode,
+    SDTypeProfile<1, 2, [SDTCisVT<0, f16>, SDTCisVT<1, i32>, SDTCisVT<2, f16>]>,
+    [SDNPHasChain, SDNPMayLoad, SDNPMayStore, SDNPMemOperand]>;
+class OnHalf<SDNode update> : PatFrag<(ops node:$p, node:$a), (update $p, $a)> {
+  let IsAtomic = true;
+  let MemoryVT = f16;
+}
+def update_minnum : OnHalf<Update<"FMIN">>;
+def update_minimumnum : OnHalf<Update<"FMINIMUMNUM">>;
+let mayLoad = 1, mayStore = 1 in def UPDATE_MIN : Op<(outs H:$old), (ins R:$p, H:$a)>;
+def : Meaning<(UPDATE_MIN i32:$p, f16:$a), (update_minnum $p, $a)>, WithOrdering<"seq_cst">;
+
+// expect: proved
+def SameUpdate : Pat<(update_minnum R:$p, H:$a), (UPDATE_MIN $p, $a)>;
+// expect: refuted
+def StricterUpdate : Pat<(update_minimumnum R:$p, H:$a), (UPDATE_MIN $p, $a)>;

@@ -126,11 +126,6 @@ class MirCase:
     def end_source(self) -> None:
         self.source.choices = [*self.context.choices]
 
-    def fixed(self, value: Value) -> Value:
-        """`value` with its choices made by someone else, so that a proof must hold for each."""
-        as_input = self.context.choices_to_inputs
-        return Value(value.type, as_input(value.bits), tuple(map(as_input, value.poison)))
-
     def compare(self, ours: Sequence[Value], theirs: Sequence[Value]) -> None:
         context, world, check, result = self.context, self.world, self.check, self.result
         as_input = context.choices_to_inputs
@@ -138,7 +133,7 @@ class MirCase:
         world.undef |= {as_input(each) for each in world.undef - world.frozen}
         world.frozen.intersection_update(self.source.choices)
         result.lines = [
-            replace(line, values=[self.fixed(v) if isinstance(v, Value) else v for v in line.values])
+            replace(line, values=[context.fixed(v) if isinstance(v, Value) else v for v in line.values])
             for line in result.lines
         ]
         result.effects.accesses[:] = [
@@ -149,7 +144,7 @@ class MirCase:
             replace(each, operands={name: as_input(term) for name, term in each.operands.items()})
             for each in result.effects.events
         ]
-        self._compared = ours, [*map(self.fixed, theirs)]
+        self._compared = ours, [*map(context.fixed, theirs)]
         check.fail_if(
             "the result has undefined behaviour", as_input(result.undefined), stated("is defined", "is not")
         )

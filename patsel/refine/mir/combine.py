@@ -50,6 +50,9 @@ def _prove(target: Target, combine: Combine, machines: Sequence[Machine], not_cl
             f"couldn't prove: it fails on {found.counterexample.machine}, unless its predicates rule that out"
         )
         return Judgement(Status.UNKNOWN, reason, found.assumptions)
+    if found.status is Status.VACUOUS and combine.variadic_bound:
+        reason = f"couldn't prove: it matches nothing with up to {combine.variadic_bound} variadic operands"
+        return Judgement(Status.UNKNOWN, reason)
     if found.status not in (Status.PROVED, Status.TRUSTED):
         return found
     return found._replace(assumptions=(*found.assumptions, *_limits(combine, tried)))
@@ -63,5 +66,7 @@ def _limits(combine: Combine, tried: Sequence[tuple[CombineTypes, Typing]]) -> I
         widths = " and ".join(filter(None, [", ".join(most), last]))
         vector = " and on a vector" * any(type.vector_length for type in open_types)
         yield f"an untyped combine is tried only at {widths} bit{'s' * (widths != '1')}{vector}"
+    for opcode in sorted({opcode for types, _ in tried for opcode in types.at_usual_types}):
+        yield f"an untyped {opcode} is tried only at its usual types"
     if combine.variadic_bound:
         yield f"a `GIVariadic` is tried with up to {combine.variadic_bound} operands"

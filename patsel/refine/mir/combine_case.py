@@ -30,9 +30,7 @@ class CombineCase(MirCase):
         self.values: dict[str, Value] = {}  # By operand.
         self._types = types
         self._not_clears = not_clears
-        self._flags: dict[
-            str, Mapping[str, Term]
-        ] = {}  # By the name of a matched instruction. "" is the root.
+        self._flags: dict[str, Mapping[str, Term]] = {}  # By a matched instruction's name. "" is the root.
         self._undef: dict[str, set[Term]] = {}  # By register, the bits that each use may see anew.
         self.title = "at " + ", ".join(dict.fromkeys(type.name for type in typing.values()))
 
@@ -78,7 +76,7 @@ class CombineCase(MirCase):
             # The instruction stays for its other users, so its value is not the combine's to choose.
             register = instruction.defs[0].name
             chosen = self.values[register]
-            self.values[register] = pick(self.has_one_use(register), chosen, self.fixed(chosen))
+            self.values[register] = pick(self.has_one_use(register), chosen, self.context.fixed(chosen))
 
     def _applied_flags(self, instruction: MirInstruction) -> dict[str, Term]:
         """LLVM gives each new instruction the flags of the root, besides those that the pattern asks for."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from patsel.refine.mir.conditions import depends_on_types
 from patsel.rules.mir import MirInstruction, Permutation
 from patsel.rules.model import ValueType
 from patsel.semantics.gisel.opcode import FAST_MATH, GenericOpcode
@@ -89,7 +90,19 @@ class CombineTypes:
         pairs = [pair for pair in pairs if all(name in self._classes for name in pair)]
         # A type that the apply writes on a matched register is tested by the match.
         given = [*self._given, *(each for each in self._written(self.built) if self._is_tested(each[0]))]
-        return typings(self._matched, given, lambda typing: all(typing[a] == typing[b] for a, b in pairs))
+        return typings(
+            self._matched,
+            given,
+            lambda typing: all(typing[a] == typing[b] for a, b in pairs),
+            every_vector=any(map(depends_on_types, self.permutation.conditions)),
+        )
+
+    @property
+    def at_usual_types(self) -> Iterator[str]:
+        """The matched opcodes that have an untyped register, and are valid at more types than are tried."""
+        for instruction, shape in zip(self.permutation.match, self._matched, strict=True):
+            if shape.signature.usual is not Signature.usual and set(shape.names) & set(self.untyped):
+                yield instruction.opcode
 
     def _is_tested(self, name: str) -> bool:
         operands = (operand for each in self.built for operand in each.operands)

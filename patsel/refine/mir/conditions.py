@@ -61,6 +61,11 @@ class _Type(NamedTuple):
 _CxxValue: TypeAlias = Term | _Operand | _Register | _Type
 
 
+def depends_on_types(condition: CxxCondition) -> bool:
+    """Whether it may rule out some types and allow others."""
+    return "getType" in condition.code or "computeNumSignBits" in condition.code
+
+
 def condition_holds(match: Match, condition: CxxCondition) -> Term:
     code = re.sub(r"\$\{(\w+)\}", rf"{_PREFIX}\1", condition.code)
     try:

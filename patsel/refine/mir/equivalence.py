@@ -33,6 +33,7 @@ from patsel.semantics.values import Unsupported, Value
 from patsel.terms import TRUE, any_of, const
 
 _FROM_TABLE = "a G_ opcode means what patsel's table says; an equivalence shows that its node agrees"
+_SAMPLED = "an equivalence is tried only at the usual types, and with a few immediates"
 _FIELDS = ("I", "IfSignExtend", "IfZeroExtend", "IfFPExtend", "IfFPTrunc", "IfFloatingPoint", "IfConvergent")
 _ROUNDING_ACCESSES = {"IfFPExtend": "G_FPEXTLOAD", "IfFPTrunc": "G_FPTRUNCSTORE"}
 
@@ -84,7 +85,8 @@ class EquivalenceProof:
             return Judgement(Status.REFUTED, f"{self._node.name} is the operation of {owner}, not of {name}")
         if found.status is not Status.PROVED:
             return found
-        return found._replace(assumptions=(WIRING_ONLY, _FROM_TABLE) if is_own else (_FROM_TABLE,))
+        assumed = (WIRING_ONLY,) if is_own else (*found.assumptions, _SAMPLED)
+        return found._replace(assumptions=(*assumed, _FROM_TABLE))
 
     def _owner(self) -> str:
         """The opcode whose row in the table names this node."""

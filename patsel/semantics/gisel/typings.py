@@ -60,8 +60,12 @@ def typings(
     given: Sequence[tuple[str, ValueType]],
     also: Callable[[Typing], bool] = lambda _: True,
     extra: Iterable[ValueType] = (),
+    every_vector: bool = False,
 ) -> list[Typing]:
-    """`given` has the types that the pattern writes, and `extra` more for the other registers to try."""
+    """`given` has the types that the pattern writes, and `extra` more for the other registers to try.
+
+    Without `every_vector`, scalars stand for vectors of their width.
+    """
     lengths = {*_LENGTHS, *(len(shape.names) - 1 for shape in shapes if "..." in shape.signature.text)}
     universe = [register_type(bits, length) for length in (0, *sorted(lengths - {0, 1})) for bits in WIDTHS]
     written = [as_register(type) for type in (*(type for _, type in given), *extra)]
@@ -74,7 +78,7 @@ def typings(
         found = [*itertools.islice(filter(also, _valid(shapes, options, {}, usual)), _MOST_TYPINGS + 1)]
         if found:
             break
-    tried = _thinned(found)
+    tried = found if every_vector else _thinned(found)
     if len(found) > _MOST_TYPINGS or len(tried) > _MOST_TRIED:
         raise Unsupported("its match", "leaves too many types open")
     return tried

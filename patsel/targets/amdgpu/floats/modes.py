@@ -6,7 +6,7 @@ from functools import partial
 from patsel.dag.model import FloatMode, ModeAnswer
 from patsel.semantics.context import FloatModes, Flushing, Machine, ProofContext
 from patsel.semantics.float_samples import ACCURATE_BITS
-from patsel.terms import Term, const
+from patsel.terms import FALSE, Term, const, substitute
 from patsel.terms.floats import F32
 from patsel.terms.ieee import Format
 
@@ -14,6 +14,7 @@ MODE = "MF->getInfo<SIMachineFunctionInfo>()->getMode()"
 FLUSHES_BOTH = 3  # Bit 0 flushes inputs, and bit 1 outputs.
 # Counterexamples shrink toward 0, so this input is negated: IEEE mode is off only if that matters.
 IEEE_OFF_LABEL, CLAMP_LABEL = "IEEE mode is off", "DX10_CLAMP mode"
+_NOT_DYNAMIC = "the function's denormal mode isn't `dynamic`, where a predicate can't rule out flushing"
 _ALGEBRAIC = {f"ISD::{name}" for name in ("FADD", "FSUB", "FMUL", "FDIV", "FSQRT")}
 
 
@@ -57,6 +58,14 @@ class Modes(FloatModes):
     def flushing(self, context: ProofContext, f: Format) -> Flushing:
         mode = _denormals(context, f == F32)
         return Flushing(mode.bit(0), mode.bit(1))
+
+    def note_guards(self, context: ProofContext, guards: Term) -> None:
+        """A test for any mode but `FLUSHES_BOTH` also passes `dynamic`, in which the hardware may flush."""
+        for label in map(flushing_label, (True, False)):
+            if (mode := context.inputs.get(label)) is not None:
+                both, inputs = (substitute(guards, {mode: mode.like(each)}) for each in (FLUSHES_BOTH, 1))
+                if both is FALSE and inputs is not FALSE:
+                    context.assume(_NOT_DYNAMIC)
 
     def tolerance(self, opcode: str) -> int | None:
         return ACCURATE_BITS if opcode in _ALGEBRAIC else None
