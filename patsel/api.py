@@ -410,6 +410,10 @@ class Patterns:
         from patsel.dag.inputs import read_input, with_mode
 
         if isinstance(dag, Dag | Input):
+            if uniform or block or unknown_as_input:
+                raise InputError(
+                    "`uniform`, `block` and `unknown_as_input` are for a DAG that isn't read yet"
+                )
             found = dag if isinstance(dag, Input) else Input(dag)
             return with_mode(found, mode) if mode else found
         if isinstance(dag, Expression):

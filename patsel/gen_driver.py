@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from patsel import files
+from patsel.dag.vocabulary import unknown
+from patsel.diagnostics import InputError
 from patsel.frontend.load import Search
 from patsel.gc_pause import paused_gc
 from patsel.proof_gate import Checks, ProofGate
@@ -41,6 +43,8 @@ def generate_matcher(
     from patsel.codegen.origin import Verdicts, origin_of
     from patsel.validate.tree import prove_matcher
 
+    if lang not in ("cpp", "python"):
+        raise InputError(unknown("language", lang, ["cpp", "python"]))
     (matcher, unproved, dropped), counts = gate.for_all(checks)
     origin = origin_of(gate.target, searches, Verdicts(counts, unproved, dropped) if checks.verify else None)
     with paused_gc():  # One pause, or a collection would follow each step.

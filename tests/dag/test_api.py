@@ -211,3 +211,10 @@ def test_a_lone_name_or_path_is_a_list_of_one(tmp_path):
     assert [each.rule.name for each in patterns.verify(only="Kept", jobs=1).rules] == ["Kept"]
     given = patterns.read_dag(api.Expression("(and i32:$left, $right)"), uniform="left")
     assert [each.divergent for each in given.dag.nodes[:2]] == [False, True]
+
+
+def test_an_argument_that_would_have_no_effect_is_refused(library):
+    with pytest.raises(api.InputError, match="rust"):
+        library.generate("rust")
+    with pytest.raises(api.InputError, match="uniform"):
+        library.read_dag(library.read_dag(api.Expression("(and i32:$x, $y)")), uniform=["x"])
