@@ -340,7 +340,7 @@ def test_a_copy_from_a_flag_has_a_meaning_although_no_rule_names_its_instruction
     rule = "def : GCNPat<(i1 (setcc i32:$a, i32:$b, SETEQ)), (S_CMP_EQ_U32 $a, $b)>;"
     (tmp_path / "own.td").write_text(f'include "AMDGPU.td"\n{rule}')
     patterns = api.load(tmp_path / "own.td")
-    dag = patterns.read_dag(api.Expression("(i1 (setcc i32:$a, i32:$b, SETEQ))"), uniform="ab")
+    dag = patterns.read_dag(api.Expression("(i1 (setcc i32:$a, i32:$b, SETEQ))"), uniform=["a", "b"])
     selected = patterns.select(dag, check=True)
     assert selected.code.instructions[-1].opcode == "S_CSELECT_B64"
     assert selected.checked.status == "proved"
