@@ -136,11 +136,21 @@ class CallEvaluator(ObjectCaller):
                 if not isinstance(listed := self.evaluate(arguments[0]), Users):
                     raise node.unsupported()
                 return Int(users.quantified(self.run, listed, node), BOOL)
+            case "move", 1:
+                return self._moved(arguments[0])
             case "subregisterAt", 2:  # For stand-ins.
                 return self._subregister(*self.operands(*arguments))
             case _ if name != "LLVM_DEBUG":
                 return None
         return VOID
+
+    def _moved(self, node: Syntax) -> CxxValue:
+        """`std::move` may empty a list or an `APInt`, so the variable can't be used until it is assigned."""
+        if (place := self.place(node)) is None:
+            return self.evaluate(node)
+        if isinstance(value := self.run.read(node.text, place), APInt | Items):
+            self.run.write(place, Name("a moved-from value"))
+        return value
 
     def _of_users(self, name: str, subject: CxxValue) -> CxxValue:
         subject = subject.register if isinstance(subject, MachineInstr) else subject
@@ -219,7 +229,7 @@ class CallEvaluator(ObjectCaller):
             raise Untranslatable(f"calls the macro `{name}`")
         searches: tuple[Callable[[], list[CxxFunction]], ...] = (
             lambda: symbols.overloads(symbols.stand_ins(name)),
-            lambda: [] if written.startswith("std::") else symbols.functions(written, scope),
+            lambda: [] if written.startswith("std::") else symbols.callable_from(self.run.frame, written),
             lambda: symbols.overloads(PRELUDE.find((name,), PRELUDE.home)),
             lambda: [] if is_modelled(name) else symbols.functions(written, scope, True),
         )
@@ -246,7 +256,7 @@ class CallEvaluator(ObjectCaller):
         elif (own := program.members(this.cxx_class, definition.name)) and own[0].scope != definition.scope:
             # A derived class has a method of this name, which overrides only a virtual one.
             declared = program.members(definition.scope[-1], definition.name)
-            if is_qualified or not any("virtual" in each.words for each in declared):
+            if is_qualified or not program.is_virtual(definition.scope[-1], definition.name):
                 return self._inline(found, arguments, this, constants=constants)
             found = self.symbols.overloads(own)
             if len(found) != 1 or len(self.symbols.overloads(declared)) != 1:
@@ -285,6 +295,9 @@ class CallEvaluator(ObjectCaller):
             return self._of_struct(self.place(access["argument"]) or copy, owner.struct, name, arguments)
         values = self.operands(*arguments) if arguments else []
         if name not in (containers.MUTATORS if type(owner) in (Items, Maybe) else apint.MUTATORS):
+            # An argument may have changed the object.
+            if values and type(owner) is APInt and (place := self.place(access["argument"])):
+                owner = operators.dereference(run, run.read(access["argument"].text, place))
             return operators.member(run, owner, name, values)
         if access["operator"].text == "->":
             raise access.unsupported()

@@ -5,7 +5,7 @@ import re
 
 from msgspec.structs import replace
 
-from patsel.cxx.integers import convert, number
+from patsel.cxx.integers import convert, fits_float, number
 from patsel.cxx.names import BOOL, UNSIGNED
 from patsel.cxx.values import (
     DAG,
@@ -19,6 +19,7 @@ from patsel.cxx.values import (
     Choice,
     CxxType,
     CxxValue,
+    Double,
     FrameSlot,
     InstrBuilder,
     Int,
@@ -183,6 +184,10 @@ def coerce(target: CxxType, value: CxxValue) -> CxxValue:
         raise Untranslatable(f"can't convert {describe(value)} to {wanted}")
     if isinstance(target, IntType) and (target == BOOL or not isinstance(value, _NUMBERED | Name)):
         return convert(value, target)
+    if isinstance(value, Double) and target in ("float", "double"):
+        if target == "float" and not fits_float(value.magnitude):
+            raise Untranslatable(f"rounds {value.number} to a `float`")
+        return replace(value, bits=32 if target == "float" else 64)
     return value
 
 

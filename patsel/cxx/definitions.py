@@ -17,7 +17,7 @@ MAX_DECLARATIONS = 200_000
 
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)[ \t]*(\w*)(.*)", re.MULTILINE)
 _DELIMITER = re.compile(rf"{BRACE.pattern}|;")
-_IN_LIST = re.compile(rf"{LITERAL}|[(),]")
+_IN_LIST = re.compile(rf"{LITERAL}|[(){{}},]")
 _WORD = re.compile(rf"{LITERAL}|\w+|->|::|&&|\|\||<<|>>|[-+<>=!]=|\+\+|--|\S")
 _PARENTHESES = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 # Access specifiers, attributes, and macro calls that no semicolon ends.
@@ -30,7 +30,11 @@ _NAMESPACE = re.compile(r"\b(?:namespace|extern)\b\s*([\w:]*)[^()=]*$")
 _CLASS = re.compile(r"\b(?:class|struct|union)\b\s*([\w:]*)[^()=]*$")
 _ENUM = re.compile(r"\benum\b\s*(class\b|struct\b)?\s*(\w*)\s*(?::([^()=]*))?$")
 _FUNCTION = re.compile(r"\b((?:\w++\s*::\s*)*)\b(?!__attribute__|decltype)(\w+)\s*\(")
-_VARIABLE = re.compile(r"([^()=]*?[\s*&>])((?:\w+::)*)(\w+)\s*(?:\[[^]]*\]\s*)*(?::\s*\d+\s*)?(?:=|$)")
+# The type is empty after the body of a class, as in `} Table[] =`.
+_VARIABLE = re.compile(
+    r"([^()=]*?[\s*&>]|(?=.*=))((?:\w+::)*)(\w+)\s*(?:\[[^]]*\]\s*)*(?::\s*\d+\s*)?(?:=|$)"
+)
+_INITIALIZED = re.compile(r"[\s*&]*(\w+)\s*(?:\[[^]]*\]\s*)*[={]")
 _ALIAS = re.compile(r"\s*(?:using\s+(\w+)\s*=(.*)|typedef\s+([^()]*?)(\w+)\s*$)", re.DOTALL)
 _USING = re.compile(r"\s*using\s+(namespace\s+)?([\w:\s]+)$")
 _DEFINES_NOTHING = re.compile(r"\s*(?:using|friend|class|struct|enum|static_assert)\b")
@@ -133,6 +137,11 @@ class _Conditions:
     def at(self, line: int) -> str:
         return self._texts[bisect_right(self._lines, line) - 1]
 
+    def between(self, first: int, last: int) -> str:
+        """What the directives between these lines change the conditions to, or "" if there are none."""
+        texts = self._texts[bisect_right(self._lines, first) : bisect_right(self._lines, last)]
+        return "".join(f" #{each}" for each in texts)
+
     def follow(self, text: str, directive: re.Match[str]) -> None:
         kind = directive[1]
         if kind.startswith("if"):
@@ -187,7 +196,7 @@ class _Scanner:
                 if len(opened) > MAX_NESTING:
                     raise self._error(at, f"namespaces and classes nest more than {MAX_NESTING} deep")
             else:
-                start = at = self._end_of_block(match.start())
+                start = at = self._end_of_block(match.start(), _is_variable(head))
                 yield from self._with_body(head, text[match.start() : at])
         if opened:
             raise self._error(opened[-1], _UNCLOSED)
@@ -195,23 +204,26 @@ class _Scanner:
     def _error(self, offset: int, message: str) -> InputError:
         return error_at(self._file, self._text, offset, message)
 
-    def _end_of_block(self, opened: int) -> int:
+    def _end_of_block(self, opened: int, is_initializer: bool = False) -> int:
+        """An initializer goes on to its semicolon, as in `uint64_t{1} << 32;`."""
         depth = 0
-        for match in BRACE.finditer(self._text, opened):
+        for match in (_DELIMITER if is_initializer else BRACE).finditer(self._text, opened):
             depth += (match[0] == "{") - (match[0] == "}")
-            if not depth:
-                return match.end()
+            if not depth and match[0] == (";" if is_initializer else "}"):
+                return match.start() if is_initializer else match.end()
         raise self._error(opened, _UNCLOSED)
 
     def _made(
         self, sort: Sort, qualifier: str, name: str, head: str, body: str = "", value: str = ""
     ) -> Definition:
         line = self._line - head.count("\n")
+        # A condition inside the head stays in the text, which then can't be parsed.
+        inner = self._conditions.between(line, self._line) if sort is not Sort.CLASS else ""
         return Definition(
             sort,
             self._scopes[-1] + _parts(qualifier),
             name,
-            head + body,
+            head + inner + body,
             self._file,
             line,
             value,
@@ -242,6 +254,8 @@ class _Scanner:
             return
         elif variable := _VARIABLE.match(rest):
             yield self._made(Sort.VARIABLE, variable[2], variable[3], head, body, variable[1])
+            for other in filter(None, map(_INITIALIZED.match, [*_items(rest + body)][1:])):
+                yield self._made(Sort.VARIABLE, "", other[1], head, body, variable[1])
         elif function := _FUNCTION.search(rest):
             yield self._made(Sort.FUNCTION if body else Sort.PROTOTYPE, function[1], function[2], head, body)
 
@@ -254,16 +268,20 @@ def _opened_scope(head: str) -> re.Match[str] | None:
     return _NAMESPACE.search(head, start) or _CLASS.search(head, start)
 
 
+def _is_variable(head: str) -> bool:
+    return bool(_VARIABLE.match(head)) and not re.search(r"\b(enum|operator|template)\b", head)
+
+
 def _is_in_parentheses(head: str) -> bool:
     marks = _IN_LIST.findall(head) if "'" in head or '"' in head else head
     return marks.count("(") > marks.count(")")
 
 
 def _items(listed: str) -> Iterator[str]:
-    """Splits at each comma that is outside parentheses."""
+    """Splits at each comma that is outside parentheses and braces."""
     depth = start = 0
     for mark in _IN_LIST.finditer(listed):
-        depth += (mark[0] == "(") - (mark[0] == ")")
+        depth += (mark[0] in "({") - (mark[0] in ")}")
         if mark[0] == "," and not depth:
             yield listed[start : mark.start()]
             start = mark.end()
@@ -276,9 +294,9 @@ def _enumerators(enum: Definition, is_scoped: bool) -> Iterator[Definition]:
     implied = "0"
     for item in _items(enum.text[enum.text.index("{") + 1 : -1]):
         if match := re.match(r"(?:\s|#.*)*+(\w+)\s*(?:=((?s:.*)))?", item):
-            # An `#include` may add enumerators, and an `#if` may drop some.
-            value = match[2] or ("" if "#" in item else implied)
-            text = f"{enum.value} {match[1]} = {value}"
+            # An `#include` or a macro may add enumerators, and an `#if` may drop some.
+            value = match[2] or (implied if item.strip() == match[1] else "")
+            text = f"{enum.value} {match[1]} = {value or f'{implied} {item}'}"
             yield Definition(
                 Sort.ENUMERATOR, scope, match[1], text, enum.file, enum.line, value, enum, enum.conditions
             )

@@ -3,11 +3,12 @@
 import functools
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from patsel.cache import digest
 from patsel.cxx.definitions import Definition, Sort
 from patsel.cxx.lexical import without_comments
+from patsel.cxx.names import is_constant
 from patsel.cxx.program import Program, Scope
 from patsel.cxx.syntax import declared_names
 
@@ -63,12 +64,25 @@ class Dependencies:
             words[words.index(definition.name)] = ""
         used = self.mentioned(words, self._program.scope_of(definition))
         operators = self._program.operators(definition.enum) if definition.enum else ()
-        members = self._program.plain_members(definition) if definition.sort is Sort.CLASS else ()
+        members = self._members(definition) if definition.sort is Sort.CLASS else ()
         return list(
             dict.fromkeys(
                 (*used, *operators, *members, *self._widening(definition), *self._included(definition))
             )
         )
+
+    def _members(self, head: Definition) -> Sequence[Definition]:
+        """All those of a class whose objects the C++ may make, since words don't show which it calls."""
+        program = self._program
+        if self._is_reachable(head.name) or not all(
+            map(program.definition_of, program.lineage(head.name)[1:])
+        ):
+            return program.plain_members(head)
+        file = program.scope_of(head).file
+        found = (
+            each for member in program.declared_in(head) for each in program.sources.lookup(member.name, file)
+        )
+        return [each for each in found if each.scope[-1:] == (head.name,)]
 
     def _widening(self, definition: Definition) -> list[Definition]:
         """The enumerators that may not fit an `int`, and so decide the type of this one or of its enum."""
@@ -126,9 +140,21 @@ def first_edit(now: Sequence[Definition], then: Sequence[Definition]) -> str:
     return (now or then)[0].name
 
 
+def _is_known_by_name(definition: Definition, functions: Collection[str]) -> bool:
+    """Whether its text doesn't say what it is: a field, an option, an opcode, or a function with no body."""
+    if definition.sort is Sort.VARIABLE:
+        return not (is_constant(definition.words) and {"=", "{"}.intersection(definition.words))
+    if definition.sort is Sort.PROTOTYPE:
+        return definition.name not in functions
+    return "ISD::" in definition.qualified
+
+
 def _renamed(definitions: Sequence[Definition], globally: bool = True) -> list[tuple[object, ...]]:
     """Each definition's words, with numbers for its local names, and if `globally` for the defined ones."""
-    names = {each.name: ("global", number) for number, each in enumerate(definitions)} if globally else {}
+    numbered = enumerate(definitions) if globally else ()
+    names: dict[str, object] = {each.name: ("global", number) for number, each in numbered}
+    functions = {each.name for each in definitions if each.sort is Sort.FUNCTION}
+    names |= {each.name: each.name for each in definitions if _is_known_by_name(each, functions)}
     found: list[tuple[object, ...]] = []
     for each in definitions:
         local = declared_names(each.text) if each.sort in (Sort.FUNCTION, Sort.PROTOTYPE) else ()

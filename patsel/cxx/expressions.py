@@ -173,9 +173,10 @@ class ExpressionEvaluator(PlaceEvaluator):
         run = self.run
         live, region, search = run.live, run.region, run.search
         run.live, run.region, run.search = FALSE, object(), None
-        value = self.evaluate(node)
-        run.live, run.region, run.search = live, region, search
-        return value
+        try:
+            return self.evaluate(node)
+        finally:
+            run.live, run.region, run.search = live, region, search
 
     def _cast(self, node: Syntax) -> CxxValue:
         return coerce(self.type(node["type"].words), self.evaluate(node["value"]))
@@ -269,8 +270,9 @@ class ExpressionEvaluator(PlaceEvaluator):
             if "mutable" in node.words[: -len(node["body"].words)]:
                 raise Untranslatable("unsupported `mutable` lambda")
             head = node.fields.get("declarator")
+            result = (head and trailing_type(head)) or ["auto"]
             function = CxxFunction(
-                "a lambda", (head and trailing_type(head)) or "auto", parameters, node["body"]
+                "a lambda", read_type(result), parameters, node["body"], returns_reference="&" in result[-1]
             )
             function = self.memo[key] = function.with_types(lambda type: self.symbols.type(type, frame.scope))
         return Lambda(function, closure)

@@ -37,6 +37,11 @@ class CxxFunction(Struct, frozen=True, eq=False):
     definition: Definition | None = None
     constants: tuple[Declarator, ...] = ()  # A template's parameters that aren't types.
     result_like: str = ""  # The parameter from which a template deduces its result's type.
+    returns_reference: bool = False
+
+    @property
+    def signature(self) -> tuple[CxxType, ...]:
+        return tuple(each.type for each in self.parameters)
 
     def takes(self, count: int) -> bool:
         most = len(self.parameters)
@@ -84,10 +89,9 @@ def read_parameters(parameters: Syntax) -> tuple[Declarator, ...]:
     return tuple(read_declarator(each, each.fields.get("declarator")) for each in listed)
 
 
-def trailing_type(head: Syntax) -> CxxType | None:
-    """The type after `->`."""
-    found = (each for each in head.children if each.kind == "trailing_return_type")
-    return next((read_type(each.words[1:]) for each in found), None)
+def trailing_type(head: Syntax) -> Sequence[str]:
+    """The words after `->`, if any."""
+    return next((each.words[1:] for each in head.children if each.kind == "trailing_return_type"), ())
 
 
 @functools.lru_cache(maxsize=4096)
@@ -118,18 +122,22 @@ def read_function(definition: Definition) -> CxxFunction:
         first, parsed, *_ = parse_definitions(code, line).children
         if any(each.kind == "field_initializer_list" for each in parsed.children):
             raise Untranslatable("a constructor's list of initializers")
+        leading = text[template.end() if template else 0 : named.start()]
+        result = trailing_type(parsed["declarator"]) or words_of(leading) or ["void"]
         function = CxxFunction(
             definition.name,
-            trailing_type(parsed["declarator"])
-            or read_type(words_of(text[template.end() if template else 0 : named.start()]) or ["void"]),
+            read_type(result),
             read_parameters(parsed["declarator"]["parameters"]),
             parsed.fields.get("body"),
             definition,
             read_parameters(first["declarator"]["parameters"]),
+            returns_reference=result[-1] in ("&", "&&"),
         )
     except Untranslatable as error:
         raise Untranslatable(f"in `{definition.name}`: {error}") from None
     like = next((each.name for each in function.parameters if each.type == function.result in generic), "")
+    if function.result in generic and not like:
+        raise Untranslatable(f"no parameter of `{definition.name}` has the type of its result")
     return replace(function, result_like=like).with_types(lambda type: "auto" if type in generic else type)
 
 
@@ -138,7 +146,7 @@ def with_defaults(functions: Sequence[CxxFunction]) -> list[CxxFunction]:
     joined: dict[tuple[CxxType, ...], CxxFunction] = {}
     others = []
     for function in sorted(functions, key=lambda each: each.body is not None):
-        earlier = joined.setdefault(key := tuple(each.type for each in function.parameters), function)
+        earlier = joined.setdefault(key := function.signature, function)
         if earlier.body is None:
             pairs = zip(function.parameters, earlier.parameters, strict=True)
             parameters = tuple(replace(own, initial=own.initial or other.initial) for own, other in pairs)

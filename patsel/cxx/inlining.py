@@ -9,6 +9,7 @@ from patsel.cxx import functions
 from patsel.cxx.conversions import coerce, is_alike, zero
 from patsel.cxx.expressions import ExpressionEvaluator
 from patsel.cxx.functions import CxxFunction
+from patsel.cxx.names import CLASSES
 from patsel.cxx.run import Frame, Run
 from patsel.cxx.syntax import Syntax
 from patsel.cxx.values import (
@@ -85,6 +86,8 @@ class Inliner(ExpressionEvaluator):
             raise Untranslatable(f"no file of the back end defines `{function.name}`")
         if len(function.constants) != len(constants) or not function.takes(len(nodes)):
             raise Untranslatable(f"no model of `{function.name}` with these arguments")
+        if _may_alias(function) and (closure or any(isinstance(each, Place) for each in arguments)):
+            raise Untranslatable(f"`{function.name}` may return a reference to a variable")
         fixed = self._constants(constants) if constants else ()
         names = [each.text for each in nodes]
         if (
@@ -210,6 +213,14 @@ class Inliner(ExpressionEvaluator):
             if isinstance(view, Template) and view.is_view:
                 variable.sources = ((source, source.value), *source.sources)
                 variable.is_copy |= type == "auto"
+
+
+def _may_alias(function: CxxFunction) -> bool:
+    """Whether its result is a view of, or a reference to, what patsel would copy."""
+    result = function.result
+    if isinstance(result, Template) and result.is_view:
+        return any(isinstance(each.type, Template) for each in function.parameters)
+    return function.returns_reference and (not isinstance(result, str) or result in (*CLASSES, "auto"))
 
 
 @functools.lru_cache(maxsize=4096)

@@ -49,6 +49,10 @@ def number(value: int, type: IntType) -> Int:
     return Int(const(value, type.bits), type)
 
 
+def fits_float(magnitude: float) -> bool:
+    return magnitude < 1e38 and struct.unpack("f", struct.pack("f", magnitude))[0] == magnitude
+
+
 def literal(text: str) -> Int | Double:
     spelling = text.lower().replace("'", "")
     if match := _INTEGER.fullmatch(spelling):
@@ -61,7 +65,7 @@ def literal(text: str) -> Int | Double:
     elif match := _DECIMAL.fullmatch(spelling):
         real = float(match[1])
         # Rounding to `float` by way of `double` could round twice.
-        if not match[2] or (real < 1e38 and struct.unpack("f", struct.pack("f", real))[0] == real):
+        if not match[2] or fits_float(real):
             return Double(real, 32 if match[2] else 64)
     raise Untranslatable(f"unsupported literal `{text[:40]}`")
 

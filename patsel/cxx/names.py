@@ -25,6 +25,7 @@ _ALIASES = {
     **_AS_INTEGERS,
 }
 _RENDERERS = Template("optional", (Template("vector", ("auto",)),))
+_TUPLE_OF_REFERENCES = re.compile(r"(pair|tuple)<[^()]*&[,>]")
 _KEYWORDS = {"signed", "unsigned", "char", "short", "int", "long"}
 _QUALIFIERS = {
     "const",
@@ -94,7 +95,16 @@ def _container(name: str, words: list[str]) -> Template:
     return Template(kind, tuple(map(read_type, parts)))
 
 
+def is_constant(declaration: Sequence[str]) -> bool:
+    """Whether the declared variable is itself `const`, unlike a pointer to a constant or a list of them."""
+    head = re.sub(r"<.*>", "", re.split(r"[=({]", " ".join(declaration))[0])
+    own = head if "[" in head else head.rpartition("*")[2]
+    return "constexpr" in head.split() or "const" in own.split()
+
+
 def read_type(words: Sequence[str]) -> CxxType:
+    if "&" in words and _TUPLE_OF_REFERENCES.search(whole := "".join(words)):
+        return whole  # It has no model.
     words = [part for word in words if word not in _QUALIFIERS for part in (">>" if word == ">>" else [word])]
     if words[-1:] == [">"] and "<" in words:
         start = words.index("<")

@@ -18,7 +18,9 @@ _OPCODES = {
     "CondCodeSDNode": ("ISD::CONDCODE",),
     "VTSDNode": ("ISD::VALUETYPE",),
     "FrameIndexSDNode": ("ISD::FrameIndex", "ISD::TargetFrameIndex"),
-    "GlobalAddressSDNode": ("ISD::GlobalAddress", "ISD::TargetGlobalAddress"),
+    "GlobalAddressSDNode": tuple(
+        f"ISD::{target}Global{kind}Address" for kind in ("", "TLS") for target in ("", "Target")
+    ),
     "RegisterSDNode": ("ISD::Register",),
     "BuildVectorSDNode": ("ISD::BUILD_VECTOR",),
     "ShuffleVectorSDNode": ("ISD::VECTOR_SHUFFLE",),
@@ -82,6 +84,8 @@ def has_opcode(value: SDValue, opcode: str) -> Term:
         raise Untranslatable(f"`{opcode}` is not a known opcode")
     if value.shape.dag:
         return TRUE if value.shape.dag.is_one_of(path_of(value), (opcode,)) else FALSE
+    if value.path == (USER,) and opcode != "ISD::BITCAST":  # C++ looks through that to find the access.
+        raise Untranslatable("asks for the opcode of the matched node's user")
     if value.shape.opcode:
         return const(value.shape.opcode == opcode, 1)
     return FALSE if value.shape.constant and opcode not in CONSTANTS else ask(value, Ask.OPCODE, opcode)
@@ -94,7 +98,9 @@ def is_a(value: SDValue, node_class: str, asserted: bool = False) -> Term:
         return TRUE
     if shape.dag and (opcodes := CONSTANTS if node_class == "ConstantSDNode" else _OPCODES.get(node_class)):
         return const(shape.dag.is_one_of(path_of(value), opcodes), 1)
-    if value.path == (USER,) and node_class == "MemSDNode":
+    if value.path == (USER,):
+        if node_class != "MemSDNode":
+            raise Untranslatable(f"asks whether the matched node's user is a `{node_class}`")
         return TRUE
     kind = {"ConstantSDNode": "int", "ConstantFPSDNode": "float"}.get(node_class)
     type = shape.type if not (shape.opcode or shape.constant) else None
@@ -122,7 +128,9 @@ def cast(run: Run, value: SDValue, node_class: str) -> SDNode:
     if run.search and value.path == () and is_a(value, node_class) is FALSE:
         # Only the rules can ensure this, as they do by `timm` and `ImmArg`.
         if run.search.fork(run.live):
-            raise Excluded(f"the matched node is a `{node_class}`, to which the C++ casts it")
+            raise Excluded(
+                f"the matched node is a `{node_class}`, to which the C++ casts it", run.site(), True, ()
+            )
         raise Untranslatable("no run gets here")
     run.require(is_a(value, node_class, asserted=True), f"casts another node to `{node_class}`")
     return SDNode(value, node_class)
@@ -187,6 +195,18 @@ def result(run: Run, node: SDNode, index: int) -> SDValue:
         run.assumptions.add(FIRST_RESULT_IS_MATCHED)
     may_be_other = bool(node.value.path) and (not shape.opcode or shape.results > 1)
     return replace(node.value, is_first_result=may_be_other)
+
+
+def may_be_later_result(value: SDValue) -> bool:
+    """Whether it is a value of a search that a node with several results may have given."""
+    return bool(value.shape.dag) and not opcode(value)
+
+
+def result_as_value(run: Run, node: SDNode, index: int) -> SDValue:
+    """`result`, where the C++ goes on with it in place of the value that it was given."""
+    if may_be_later_result(node.value):
+        raise Untranslatable(f"takes result {index} of a node that may have several")
+    return result(run, node, index)
 
 
 def type_of(run: Run, value: SDValue) -> EVT:

@@ -47,6 +47,8 @@ class ObjectCaller(Inliner):
             ):
                 return services.call(run, name, self.operands(*arguments))
         if owner.cxx_class:
+            if environment.program.is_redefined(owner.cxx_class, name):
+                raise Untranslatable(f"`{name}` isn't virtual, and both a class and its base have one")
             if owner.text == SUBTARGET and not arguments:
                 return self._getter(owner, name)
             replaced = self.symbols.stand_ins(name)
@@ -95,7 +97,8 @@ class ObjectCaller(Inliner):
                 if each.takes(0)
             ]:
                 value = type(self)(run)._inline(found, (), subtarget)
-            elif program.sources.lookup(_SUBTARGET_MACRO, program.sources.home) and name != "getFeatureBits":
+            elif program.sources.lookup(_SUBTARGET_MACRO, program.sources.home) and name[:3] != "get":
+                # TableGen generates a getter for each boolean field. A `get...` is a base class's.
                 value = coerce(BOOL, field(name[0].upper() + name[1:]))
             else:
                 return None

@@ -135,7 +135,7 @@ def _equal(run: Run, a: CxxValue, b: CxxValue) -> Term | None:
         case VReg() | NewVReg(), VReg() | NewVReg():
             return registers.is_same(a, b)
         case VReg() | NewVReg(), Int() | Name() if isinstance(b, Name) or truth(b) is FALSE:
-            return const(a == NO_REGISTER and isinstance(b, Int), 1)
+            return const(a == NO_REGISTER and (isinstance(b, Int) or b.text.endswith("::NoRegister")), 1)
         case Query(text="MBB"), Query(text="MBB"):
             return ~Fact(Ask.PROPERTY, (), "in a block of its own").term
         case Query(cxx_class=""), Name() if b.text.startswith("CodeModel::"):
@@ -151,6 +151,12 @@ def _equal(run: Run, a: CxxValue, b: CxxValue) -> Term | None:
         case Maybe(), Maybe() if b == NOTHING:
             return ~a.present
         case SDNode(), SDNode() if a.null is b.null is FALSE:
+            if (
+                a.value != b.value
+                and nodes.may_be_later_result(a.value)
+                and nodes.may_be_later_result(b.value)
+            ):
+                raise Untranslatable("compares nodes that may have several results")
             return nodes.is_same(a.value, b.value)
     return None
 
@@ -217,6 +223,10 @@ def member(run: Run, owner: CxxValue, name: str, arguments: list[CxxValue]) -> C
             number = nodes.float_bits(owner.value)
             return APFLOAT.call(run, name, [number, *arguments]) if name in APFLOAT else number
     raise Untranslatable(f"no model of `{name.lstrip('.')}` on {describe(owner)}")
+
+
+def is_modelled_method(name: str) -> bool:
+    return any(name in table for table in (*_METHODS.values(), sdnode.NODE, sdnode.CONSTANT, memory.NODE))
 
 
 @functools.cache

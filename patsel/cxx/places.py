@@ -7,7 +7,7 @@ from itertools import pairwise
 from operator import itemgetter
 from typing import Any
 
-from patsel.cxx import containers, integers
+from patsel.cxx import containers, integers, operators
 from patsel.cxx.apint import MUTATORS
 from patsel.cxx.conversions import coerce
 from patsel.cxx.integers import constant
@@ -139,14 +139,18 @@ class PlaceEvaluator(ABC):
         return value
 
 
+def _only_reads(method: str) -> bool:
+    return operators.is_modelled_method(method) and method not in _MUTATORS
+
+
 @functools.lru_cache(maxsize=1 << 14)
 def _may_write(node: Syntax) -> bool:
-    """Whether evaluating it may change a variable. A method given no variable does only as a mutator."""
+    """Whether evaluating it may change a variable. A model given no variable does only as a mutator."""
     if node.kind in ("assignment_expression", "update_expression"):
         return True
     if node.kind == "call_expression":
         callee = node["function"]
-        is_method = callee.kind == "field_expression" and callee["field"].text not in _MUTATORS
+        is_method = callee.kind == "field_expression" and _only_reads(callee["field"].text)
         if not is_method or any(each.kind != "number_literal" for each in node["arguments"].children):
             return True
     return any(map(_may_write, node.children))
@@ -163,6 +167,10 @@ def _referents(node: Syntax) -> tuple[str, ...]:
             inner = node.children[1:]
         case "parenthesized_expression" | "comma_expression":
             inner = node.children[-1:]
+        case "cast_expression" if node["type"].words[-1] == "&":
+            inner = [node["value"]]
+        case "call_expression" if node["function"].text.endswith("&>"):  # A cast to a reference.
+            inner = node["arguments"].children
         case "assignment_expression":
             inner = [node["left"]]
         case "subscript_expression" | "field_expression" | "pointer_expression" | "update_expression":

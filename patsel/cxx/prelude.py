@@ -24,7 +24,6 @@ bool MulOverflow(int{width}_t A, int{width}_t B, int{width}_t &Product) {{
 
 _GENERIC = """
 template <class T> void swap(T &A, T &B) { auto First = A; A = B; B = First; }
-template <class T> T move(T Value) { return Value; }
 template <class T> auto size(T List) { return List.size(); }
 template <class A, class B> auto pair(A First, B Second) { return {First, Second}; }
 template <class A, class B> auto make_pair(A First, B Second) { return {First, Second}; }
@@ -44,8 +43,10 @@ SDValue peekThroughBitcasts(SDValue Value) {
   return Value.getOpcode() == ISD::BITCAST ? peekThroughBitcasts(Value.getOperand(0)) : Value;
 }
 ConstantSDNode *isConstOrConstSplat(SDValue Value) {
-  if (Value.getOpcode() != ISD::BUILD_VECTOR) return dyn_cast<ConstantSDNode>(Value);
+  if (Value.getOpcode() != ISD::BUILD_VECTOR && Value.getOpcode() != ISD::SPLAT_VECTOR)
+    return dyn_cast<ConstantSDNode>(Value);
   if (!isa<ConstantSDNode>(Value.getOperand(0))) return nullptr;
+  if (Value.getOperand(0).getValueType() != Value.getValueType().getScalarType()) return nullptr;
   for (SDValue Element : Value->op_values())
     if (Element != Value.getOperand(0)) return nullptr;
   return cast<ConstantSDNode>(Value.getOperand(0));

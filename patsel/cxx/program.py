@@ -34,6 +34,7 @@ class Program:
         self.enumerators = functools.cache(self._enumerators)
         self.plain_members = functools.cache(self._plain_members)
         self.object_of = functools.cache(self._object_of)
+        self.is_redefined = functools.cache(self._is_redefined)
 
     def _classes(self) -> Iterator[str]:
         files = map(self.sources.scanned, self.sources.included(self.sources.home))
@@ -84,6 +85,10 @@ class Program:
         is_local = head.file == self.sources.home or head.scope == self.home.path != ()
         if not is_local or len(self.lineage(head.name)) > 1:
             return ()
+        return self.declared_in(head)
+
+    def declared_in(self, head: Definition) -> Sequence[Definition]:
+        """The members that a class's own file has, in order."""
         named = self.sources.scanned(head.file).by_name.values()
         members = (each for found in named for each in found if each.scope == (*head.scope, head.name))
         return sorted(members, key=lambda each: each.offset)
@@ -148,6 +153,35 @@ class Program:
             if using.scope == scope.path and name in ("", written[0]):
                 found = self.sources.lookup(written[-1], scope.file)
                 yield from (each for each in found if _is_qualified(each, (*namespace, *written[:-1]), False))
+
+    def has_rival(self, definition: Definition) -> bool:
+        """Whether an `#if` decides between it and a namesake that it would overload, override or hide."""
+        if not definition.conditions or definition.sort is Sort.PROTOTYPE:
+            return False
+        scope = definition.scope
+        bases = self.lineage(scope[-1]) if scope else ()
+        return any(
+            each.scope == scope[: len(each.scope)] or each.scope[-1] in bases
+            for each in self.sources.lookup(definition.name, self.scope_of(definition).file)
+            if each.sort is not Sort.PROTOTYPE and each.conditions != definition.conditions
+        )
+
+    def is_declared_by(self, definition: Definition, caller: Definition) -> bool:
+        """Whether it comes before the caller, or is a member, which the whole class sees."""
+        if definition.scope and self.definition_of(definition.scope[-1]):
+            return True
+        if definition.file == caller.file:
+            return definition.offset <= caller.offset
+        return not definition.file.endswith(".cpp")
+
+    def is_virtual(self, cxx_class: str, name: str) -> bool:
+        declared = (each for owner in self.lineage(cxx_class) for each in self.members(owner, name))
+        return any("virtual" in each.words or "override" in each.words for each in declared)
+
+    def _is_redefined(self, cxx_class: str, name: str) -> bool:
+        """Whether a method that isn't virtual hides a base's, so that the pointer's type picks the one."""
+        found = {each.scope for owner in self.lineage(cxx_class) for each in self.members(owner, name)}
+        return len(found) > 1 and not self.is_virtual(cxx_class, name)
 
     def macros(self, name: str, scope: Scope) -> list[Definition]:
         """Macros have no scope, so they replace whatever else has this name."""

@@ -62,7 +62,7 @@ def out_of_steps() -> Untranslatable:
     return Untranslatable(f"the C++ takes more than {MAX_STEPS} steps")
 
 
-class Excluded(Exception):
+class Excluded(Stopped):
     """This run of a search is on a DAG that no rule gives to the C++. The message is that assumption."""
 
 
@@ -278,7 +278,7 @@ class Run:
             self.accesses.append((variable, True))
         if place.indices:
             value = self._with_element(variable.value, place.indices, value)
-        where = TRUE if variable.region is self.region else self.live
+        where = TRUE if variable.region is self.region or variable.region is self.live else self.live
         before = _constant(variable.value) if variable.assigned is TRUE else None
         earlier = ((TRUE, before),) if before else variable.latest[:_REMEMBERED]
         latest = ((where, _constant(value)), *earlier)

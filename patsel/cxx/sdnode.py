@@ -166,7 +166,9 @@ NODE.add(
 NODE.add("getSplatValue", "run SDNode -> any", splat)
 NODE.add("getSplatValue", "run SDNode Place -> any", lambda run, node, _: splat(run, node))
 VALUE.add(
-    "getValue", "run SDValue n -> any", lambda run, value, index: nodes.result(run, SDNode(value), index)
+    "getValue",
+    "run SDValue n -> any",
+    lambda run, value, index: nodes.result_as_value(run, SDNode(value), index),
 )
 VALUE.add("getValueType getSimpleValueType", "run SDValue -> any", nodes.type_of)
 VALUE.add("hasOneUse", "SDValue -> bool", lambda value: ask(value, Ask.ONE_USE))

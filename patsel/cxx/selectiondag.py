@@ -111,7 +111,9 @@ ANALYSES.add("isBaseWithConstantOffset", "run SDValue -> bool", _is_base_with_of
 FUNCTIONS.add("SDLoc", "any -> any", lambda _: LOCATION)
 FUNCTIONS.add("SDLoc", "-> any", lambda: LOCATION)
 FUNCTIONS.add(
-    "SDValue", "run SDNode n -> any", lambda run, node, index: (nodes.result(run, node, index), ~node.null)
+    "SDValue",
+    "run SDNode n -> any",
+    lambda run, node, index: (nodes.result_as_value(run, node, index), ~node.null),
 )
 FUNCTIONS.add("SDValue", "-> any", lambda: NO_VALUE)
 FUNCTIONS.add("SDValue", "SDValue -> any", lambda value: value)

@@ -52,6 +52,7 @@ class Sources:
         self.scanned: Callable[[str], SourceFile] = functools.cache(lambda file: scan(file, self.read(file)))
         self._heads = functools.cache(lambda file: _words_of_heads(self.read(file)))
         self.lookup = functools.cache(self._lookup)
+        self.macros = functools.cache(self._macros)
 
     @staticmethod
     def of_text(code: str) -> "Sources":
@@ -82,6 +83,11 @@ class Sources:
     def visible(self, name: str, file: str) -> list[Definition]:
         """What `file` and its includes have under this unqualified name."""
         return [each for table in self._tables(file) if name in table for each in table[name]]
+
+    def _macros(self, file: str) -> set[str]:
+        """The names of the macros in `file` and its includes. A scan lists a name's macros first."""
+        tables = self._tables(file)
+        return {name for table in tables for name, found in table.items() if found[0].sort is Sort.MACRO}
 
     def _lookup(self, name: str, file: str) -> list[Definition]:
         """All that `file` may mean by this unqualified name, with the definitions of declared functions."""

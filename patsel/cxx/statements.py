@@ -10,16 +10,19 @@ from patsel.cxx.calls import CallEvaluator, is_modelled
 from patsel.cxx.conversions import MAX_LENGTH, coerce, default, zero
 from patsel.cxx.functions import Declarator, read_declarator
 from patsel.cxx.integers import constant, truth
+from patsel.cxx.names import is_constant
 from patsel.cxx.run import MAX_STEPS, out_of_steps
 from patsel.cxx.syntax import Syntax
 from patsel.cxx.values import (
     VOID,
     CxxType,
     CxxValue,
+    Int,
     IntType,
     Items,
     Lambda,
     Place,
+    Query,
     Template,
     Untranslatable,
     Users,
@@ -103,15 +106,31 @@ class Interpreter(CallEvaluator):
                 frame.open_block()
                 self._loop(node)
             case "using_declaration":
-                # A name that only `using` makes visible is found without it, if it is unique.
-                if node.words[1] != "namespace" and self.symbols.hides(
-                    node.text[5:-1], frame.scope, is_modelled(node.words[-2])
-                ):
-                    raise Untranslatable(f"{node.quoted} hides another definition")
+                self._using(node)
             case "static_assert_declaration":
                 pass
             case _:
                 raise node.unsupported()
+
+    def _using(self, node: Syntax) -> None:
+        """A name that only `using` makes visible is found without it, if it is unique."""
+        frame = self.run.frame
+        if (key := self.in_place(node)) in self.memo:
+            return
+        names = [node.text[5:-1]]
+        if node.words[1] == "namespace":
+            words = frame.definition.words if frame.definition else []
+            triples = zip(words, words[1:], words[2:], strict=False)
+            called = {
+                name for before, name, after in triples if after == "(" and before not in (".", "->", "::")
+            }
+            qualified = ("".join((*node.words[2:-1], "::", name)) for name in sorted(called))
+            names = [each for each in qualified if self.symbols.functions(each, frame.scope)]
+        if any(
+            self.symbols.hides(each, frame.scope, is_modelled(each.rpartition("::")[2])) for each in names
+        ):
+            raise Untranslatable(f"{node.quoted} hides another definition")
+        self.memo[key] = None
 
     def _statement_or_expression(self, node: Syntax) -> None:
         if node.kind in ("declaration", "expression_statement"):
@@ -124,9 +143,7 @@ class Interpreter(CallEvaluator):
         for child in node.children:
             if child is node["type"] or child is node.fields.get("value") or child.kind == "type_qualifier":
                 continue
-            if child.kind == "storage_class_specifier" and {"const", "constexpr"}.intersection(
-                node.words[:3]
-            ):
+            if child.kind == "storage_class_specifier" and is_constant(node.words):
                 continue
             if child.kind != "identifier" and not child.kind.endswith("_declarator"):
                 raise node.unsupported()
@@ -147,10 +164,9 @@ class Interpreter(CallEvaluator):
             # The name is in scope in its own initializer.
             place = run.declare(declared.name, declared.type, None)
             if declared.initial is not None or declared.size is not None:
-                is_static = "static" in node.words[:3]
-                if is_static and declared.initial and any(map(run.find, declared.initial.words)):
-                    raise node.unsupported()  # Only the first call would initialize it.
                 initial = self._initial(declared)
+                if any(each.text == "static" for each in node.children) and self._may_vary(declared, initial):
+                    raise node.unsupported()  # Only the first call would initialize it.
                 if type(initial) is Items and type(initial.values[0]) is Lambda:
                     self.store(declared.name, place, initial.values[0])  # It may call itself by this name.
                 else:
@@ -160,6 +176,15 @@ class Interpreter(CallEvaluator):
             else:
                 run.declare(declared.name, declared.type, default(declared.type))
         return run.find(declarators[-1].name) if declarators else None
+
+    def _may_vary(self, declared: Declarator, initial: Place | Items) -> bool:
+        """Whether an initializer names a local variable, or asks the subtarget."""
+        if isinstance(initial, Place) or (
+            declared.initial and any(map(self.run.find, declared.initial.words))
+        ):
+            return True
+        value = initial.values[0]
+        return isinstance(value, Query) or (isinstance(value, Int) and not value.term.is_const)
 
     def _bind_all(self, declared: Declarator, value: Place | Items) -> None:
         """Bind the declared name, and each name of a structured binding to an element of it."""
@@ -282,7 +307,10 @@ class Interpreter(CallEvaluator):
                     self._branch(live & ends, statement)
                     run.live = live & ~ends
                 return
+            size = len(self._elements(node, listed)) if listed else 0
             for iteration in range(MAX_ITERATIONS + 1):
+                if listed and len(self._elements(node, listed)) != size:
+                    raise Untranslatable("changes the size of a list in a loop over it")
                 continues = self._next(node, iteration, listed)
                 frame.broken, frame.continued = frame.broken | (run.live & ~continues), FALSE
                 run.live = self._branch(run.live & continues, node["body"]) | frame.continued
@@ -295,17 +323,18 @@ class Interpreter(CallEvaluator):
             (frame.broken, frame.continued), run.region = outer, region
         raise Untranslatable(f"a loop that isn't seen to end within {MAX_ITERATIONS} rounds")
 
+    def _elements(self, loop: Syntax, listed: Place | Items) -> Sequence[CxxValue]:
+        whole = listed.values[0] if isinstance(listed, Items) else self.run.read(loop["right"].text, listed)
+        return self.run.items(whole).values
+
     def _next(self, loop: Syntax, iteration: int, listed: Place | Items | None) -> Term:
         """Whether the loop goes on. A loop over a list gets its variable for this round."""
         run = self.run
         if listed is not None:
-            items = run.items(
-                listed.values[0] if isinstance(listed, Items) else run.read(loop["right"].text, listed)
-            )
-            if iteration >= len(items.values):
+            if iteration >= len(values := self._elements(loop, listed)):
                 return FALSE
             if isinstance(listed, Items):
-                element: Place | Items = Items((run.pick(items.values[iteration]),))
+                element: Place | Items = Items((run.pick(values[iteration]),))
             else:
                 element = Place(listed.variable, (*listed.indices, iteration))
             if (declared := self.memo.get(key := self.in_place(loop))) is None:

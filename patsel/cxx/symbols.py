@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -12,10 +13,23 @@ from patsel.cxx.definitions import OPERATOR, Definition, Sort, words_in
 from patsel.cxx.environment import SnippetContext
 from patsel.cxx.functions import CxxFunction, read_function, with_defaults
 from patsel.cxx.mir.registers import bank_number
-from patsel.cxx.names import CONSTANTS, ENUM_INT, INT, INT64, UINT64, UNSIGNED, limits, read_type, unqualified
+from patsel.cxx.names import (
+    BOOL,
+    CONSTANTS,
+    ENUM_INT,
+    INT,
+    INT64,
+    UINT64,
+    UNSIGNED,
+    is_constant,
+    is_type,
+    limits,
+    read_type,
+    unqualified,
+)
 from patsel.cxx.program import Scope
 from patsel.cxx.run import Frame, Run
-from patsel.cxx.syntax import Syntax, parse_body, parse_expression, words_of
+from patsel.cxx.syntax import Syntax, declared_names, parse_body, parse_expression, words_of
 from patsel.cxx.values import (
     DAG,
     NOTHING,
@@ -74,7 +88,10 @@ class Symbols:
             )
         if (key := ("type", type, scope)) not in self._memo:
             self._memo[key] = type  # Stops infinite recursion.
-            if (found := self._named_type(type, scope)) and found.value:
+            found = self._named_type(type, scope)
+            if found and (self._program.has_rival(found) or found.value.rstrip().endswith("&")):
+                return type  # It has no model.
+            if found and found.value:
                 self._memo[key] = self.type(read_type(words_of(found.value)), self._program.scope_of(found))
             elif not found and (struct := self._struct(type, scope)):
                 self._memo[key] = struct
@@ -93,7 +110,7 @@ class Symbols:
         run = Run(self._context)
         try:
             for each in members:
-                if each.sort is Sort.VARIABLE and "static" not in each.words:
+                if each.sort is Sort.VARIABLE and "static" not in each.words and not run.find(each.name):
                     if any(map(run.find, each.words)):  # Its first value depends on another field's.
                         return None
                     run.frame.scope = self._program.scope_of(each)
@@ -136,9 +153,33 @@ class Symbols:
 
     def _read(self, definition: Definition) -> CxxFunction:
         scope = self._program.scope_of(definition)
+        self._check_preprocessor(definition)
         function = read_function(definition)
         marked = tuple(replace(each, is_enum=self._is_enum(each.type, scope)) for each in function.parameters)
         return replace(function, parameters=marked).with_types(lambda type: self.type(type, scope))
+
+    def _check_preprocessor(self, definition: Definition) -> None:
+        """Refuse it if an `#if` may drop it for another, or a macro replaces a name that isn't looked up."""
+        if self._program.has_rival(definition):
+            raise Untranslatable(f"`{definition.name}` has several definitions, and an `#if` chooses")
+        sources, words = self._program.sources, definition.words
+        macros = sources.macros(self._program.scope_of(definition).file)
+        for before, word in pairwise(words):
+            if word in macros and (
+                before in (".", "->") or is_type([word]) or word in declared_names(definition.text)
+            ):
+                raise Untranslatable(f"the macro `{word}` replaces a name in `{definition.name}`")
+
+    def callable_from(self, frame: Frame, name: str) -> list[CxxFunction]:
+        """`functions`, without the overloads that are declared only after the caller."""
+        every, caller = self.functions(name, frame.scope), frame.definition
+        if len(every) < 2 or caller is None:
+            return every
+        found = self._find(name, frame.scope, _CALLABLE)
+        earlier = self.overloads([each for each in found if self._program.is_declared_by(each, caller)])
+        return [
+            each for each in every if any(each.signature == other.signature for other in earlier)
+        ] or every
 
     def functions(self, name: str, scope: Scope, imported: bool = False) -> list[CxxFunction]:
         return self.overloads(self._find(name, scope, _CALLABLE, imported))
@@ -152,6 +193,12 @@ class Symbols:
         if macros := self._program.macros(name.rpartition("::")[2], frame.scope):
             if len(macros) > 1 or self._find(written, frame.scope, _VALUES) != macros:
                 raise Untranslatable(f"`{name}` has several definitions, and one is a macro")
+            # Its body is evaluated outside every scope.
+            outside = Scope(frame.scope.file, ())
+            for word in macros[0].words[1:]:
+                here, there = (self._find(word, each, tuple(Sort)) for each in (frame.scope, outside))
+                if run.find(word) or (there and here != there):
+                    raise Untranslatable(f"`{word}` means something else where the macro `{name}` is used")
             return self._constant(macros[0])
         if name in CONSTANTS:
             return integers.number(*CONSTANTS[name])
@@ -215,6 +262,7 @@ class Symbols:
         if len(found) > 1 and len(found := [each for each in found if "=" in each.words]) != 1:
             raise Untranslatable(f"`{definition.name}` has several definitions")
         definition = found[0]
+        self._check_preprocessor(definition)
         if definition.sort is Sort.ENUMERATOR:
             return self._enumerator(definition, within)
         is_member = bool(definition.scope and self._program.definition_of(definition.scope[-1]))
@@ -226,9 +274,13 @@ class Symbols:
         words = words_of(definition.value)
         if known := next(filter(None, map(self._program.object_of, reversed(words))), None):
             return known
-        if owner != self._program.subtarget:
-            return Query(f"{owner.text}->{definition.name}" if owner else definition.name)
+        if owner is None or definition.scope[-1] not in self._program.lineage(owner.cxx_class):
+            raise Untranslatable(f"the object that has the field `{definition.name}` isn't known")
         type = self.type(read_type(words), self._program.scope_of(definition))
+        if owner != self._program.subtarget:
+            if isinstance(type, IntType) and type not in (BOOL, ENUM_INT):  # A fact can't hold every number.
+                raise Untranslatable(f"the value of the field `{definition.name}` isn't known")
+            return Query(f"{owner.text}->{definition.name}")
         return coerce(type, field(definition.name)) if isinstance(type, IntType) else field(definition.name)
 
     def _constant(self, definition: Definition) -> CxxValue:
@@ -250,7 +302,7 @@ class Symbols:
         run.frame = Frame(self._program.scope_of(definition), None, None, definition)
         evaluator = self._evaluator(run)
         if definition.sort is Sort.VARIABLE:
-            if not {"const", "constexpr"} & {*words_of(definition.value)} or "extern" in definition.words:
+            if not is_constant(definition.words) or "extern" in definition.words:
                 raise Untranslatable("it is no constant")
             evaluator.execute(parse_body(f"{definition.text};").children[0])
             place = run.find(definition.name)

@@ -174,7 +174,7 @@ class Choice(Struct, frozen=True):
 class Variable(Struct, eq=False):
     type: CxxType
     value: "CxxValue | None"
-    region: object
+    region: object  # The `Run.region` that declared it. If it outlives that, the path condition there.
     assigned: Term = TRUE
     # What some paths assigned, newest first: a constant, or None. It lets a loop's counter stay a constant.
     latest: "tuple[tuple[Term, Int | None], ...]" = ()

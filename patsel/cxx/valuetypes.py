@@ -55,6 +55,8 @@ def settled(run: Run, value: EVT) -> MachineType:
 def _cases(run: Run, value: EVT) -> tuple[tuple[Term, MachineType], ...]:
     if value.of:
         return ((TRUE, settled(run, value)),)
+    if not value.cases:
+        raise Untranslatable("uses a value type that isn't known")
     # The result is undefined for a type that isn't among the cases.
     run.expect(any_of(holds for holds, _ in value.cases))
     return value.cases

@@ -1,19 +1,48 @@
-"""Whether a form only does what the C++ did at an earlier commit.
+"""Whether a form, or a path that crashes, only does what the C++ did at an earlier commit.
 
 The earlier C++ is run on the form's own DAG, so it doesn't matter how either version is written.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
+from patsel.refine.cases import residues
 from patsel.semantics.complex_lookup import ComplexModels
-from patsel.semantics.forms.model import Form, Stop
+from patsel.semantics.forms.model import Exploration, Form, Stop
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of
+from patsel.verify.prover import Prover
 
 
 def stopped_before(earlier: ComplexModels, name: str, stop: Stop) -> bool:
     return earlier.is_executed(name) and all(
         any(each.crashes == stop.crashes for each in earlier.finder.on(name, seen).stops)
         for seen in stop.seen
+    )
+
+
+def newly_excluded(earlier: ComplexModels, name: str, stops: Iterable[Stop]) -> Iterator[Stop]:
+    """Those that rule out a DAG on which the earlier C++ didn't crash."""
+    for stop in stops if earlier.is_executed(name) else ():
+        then = (earlier.finder.on(name, seen) for seen in stop.seen)
+        if not all(each.excluded or each.stops for each in then):
+            yield replace(stop, reason=f"now crashes unless {stop.reason}")
+
+
+def undefined_paths(prover: Prover, name: str, found: Exploration) -> Iterator[Stop]:
+    """Those of `Exploration.undefined` that a processor with a rule for the pattern can take."""
+    finder, types = prover.target.complex_models.finder, prover.target.rules.types
+    for stop in found.undefined:
+        alike = (each for each in finder.types(name) if types[each].bits == types[stop.source.types[0]].bits)
+        where = stop.where & any_of(prover.form_proofs.enabled(name, each) for each in alike)
+        if any(map(finder.is_satisfiable, residues(where, prover.machines))):
+            yield stop
+
+
+def undefined_before(earlier: Prover, name: str, stop: Stop) -> bool:
+    models = earlier.target.complex_models
+    return models.is_executed(name) and any(
+        undefined_paths(earlier, name, models.finder.on(name, stop.seen[0]))
     )
 
 

@@ -19,7 +19,13 @@ from patsel.semantics.forms.finder import FormFinder, uses_of
 from patsel.semantics.forms.model import ALL_TYPES_UP_TO, Exploration, Form, Stop
 from patsel.semantics.uniformity import subtrees
 from patsel.verify.baseline import Baseline, compared
-from patsel.verify.form_changes import same_before, stopped_before
+from patsel.verify.form_changes import (
+    newly_excluded,
+    same_before,
+    stopped_before,
+    undefined_before,
+    undefined_paths,
+)
 from patsel.verify.prover import Prover, is_fault
 from patsel.verify.report import PatternSummary
 from patsel.verify.scalar_outputs import loosened
@@ -125,7 +131,7 @@ class FormReview:
                 known.add(form_rule_id(name, form))
             placed.append(replace(first, rule=replace(first.rule, id=form_rule_id(name, form))))
         faults = _folded([self._compared(verdict, verdict.rule.id in known) for verdict in placed])
-        self.faults += [*faults, *(self._stopped(name, stop) for stop in found.stops)]
+        self.faults += [*faults, *self._stops(name, found)]
         self.faults += itertools.islice(self._loosened(name, found.site, tried), 1)
         self._refuted[name] = list(
             dict.fromkeys(each.rule.span for each in faults if each.status is Status.REFUTED)
@@ -171,7 +177,17 @@ class FormReview:
         statuses = [(verdict, {next(old).status for _ in forms}) for verdict, forms in matched]
         return {verdict.rule.id for verdict, then in statuses if {verdict.status, Status.REFUTED} & then}
 
-    def _stopped(self, name: str, stop: Stop) -> Verdict:
+    def _stops(self, name: str, found: Exploration) -> Iterator[Verdict]:
+        earlier = self._earlier and self._earlier.target.complex_models
+        for stop in found.stops:
+            yield self._stopped(name, stop, bool(earlier and stopped_before(earlier, name, stop)))
+        for stop in newly_excluded(earlier, name, found.excluded) if earlier else ():
+            yield self._stopped(name, stop, False)
+        for stop in {each.source: each for each in undefined_paths(self._prover, name, found)}.values():
+            is_known = bool(self._earlier and undefined_before(self._earlier, name, stop))
+            yield self._stopped(name, stop, is_known)
+
+    def _stopped(self, name: str, stop: Stop, is_known: bool) -> Verdict:
         function = self._models.rules.complex_patterns[name].function_name
         what = "" if stop.crashes else "has a path that isn't translated: "
         source, span = show(stop.source, types=True), Span(*stop.site[:2])
@@ -184,8 +200,7 @@ class FormReview:
             "nothing",
         )
         verdict = Verdict(rule, "other", Status.UNKNOWN, f"`{function}` {what}{stop.reason}")
-        earlier = self._earlier and self._earlier.target.complex_models
-        return self._compared(verdict, bool(earlier and stopped_before(earlier, name, stop)))
+        return self._compared(verdict, is_known)
 
     def assumptions(self, indices: Collection[int]) -> dict[int, tuple[str, ...]]:
         """For each of these rules that uses LLVM's ComplexPatterns, what their contracts rest on."""

@@ -202,6 +202,75 @@ def test_an_edit_that_makes_a_path_crash_is_not_passed(toy):
     assert changed(toy)[0] != 0
 
 
+ROOT_CAST = (
+    "  unsigned Bits;",
+    "  if (cast<ConstantSDNode>(In)->isZero())\n    return false;\n  unsigned Bits;",
+)
+SHIFTED = "    if (Added && ", "    if (Added && !(1u << *Added))\n      return false;\n    if (Added && "
+WITH_USER = [
+    (file, "selectAddress(SDValue", "selectAddress(SDNode *User, SDValue") for file in (SELECTOR, HEADER)
+]
+
+
+def before_the_address(test):
+    return (
+        SELECTOR,
+        "  if (Address.getOpcode() == ISD::ADD)",
+        f"  if ({test})\n    return Finish(Address, 1);\n  if (Address.getOpcode() == ISD::ADD)",
+    )
+
+
+UNJUDGED = {
+    "now crashes unless the matched node is": [(SELECTOR, *ROOT_CAST)],
+    "undefined behaviour on a path that returns false": [(SELECTOR, *SHIFTED)],
+    "takes result 0": [(SELECTOR, "(Address, 0)", "(SDValue(Address.getNode(), 0), 0)")],
+    "compares nodes": [
+        (
+            SELECTOR,
+            "if (Taken && ",
+            "if (Address.getOperand(0).getNode() != Address.getOperand(1).getNode() && Taken && ",
+        )
+    ],
+    "the opcode of the matched node's user": [
+        *WITH_USER,
+        before_the_address("User->getOpcode() == ISD::LOAD"),
+    ],
+    "user is a `LoadSDNode`": [*WITH_USER, before_the_address("isa<LoadSDNode>(User)")],
+}
+
+
+@pytest.mark.parametrize("reason", UNJUDGED)
+def test_an_edit_whose_effect_no_form_shows_is_not_passed(toy, reason):
+    toy.commit()
+    toy.edit(*UNJUDGED[reason])
+    code, report = changed(toy)
+    assert code == 3 and any(reason in each["reason"] for each in report["models"])
+
+
+def test_an_old_cast_and_old_undefined_behaviour_are_not_new(toy):
+    toy.commit((SELECTOR, *ROOT_CAST), (SELECTOR, *SHIFTED))
+    toy.edit((SELECTOR, "Taken && ", "Taken && *Taken > 0 && "), (SELECTOR, "isZero", "isOne"))
+    assert changed(toy)[0] == 0
+
+
+def test_the_getter_of_another_field_is_no_renaming(toy):
+    fields = "".join(f"bool {each} = false; bool is{each}() const {{ return {each}; }}\n" for each in "AB")
+    toy.commit(
+        (RECORDS, "(LW $base, $k)>;", '(LW $base, $k)>, Requires<[Predicate<"!Subtarget->isA()">]>;'),
+        (SUBTARGET, "  unsigned getOffsetBits", f"{fields}  unsigned getOffsetBits"),
+        (SUBTARGET, "hasLongOffsets() ? 12", "isA() ? 13"),
+    )
+    assert toy.verify()[0] == 0
+    toy.edit((SUBTARGET, "isA() ?", "isB() ?"))
+    assert changed(toy)[0] == 1
+
+
+def test_an_inherited_getter_is_not_taken_for_a_boolean(toy):
+    toy.commit()
+    toy.edit((SUBTARGET, "return hasLong", "return getHwMode() == 2 ? 13 : hasLong"))
+    assert changed(toy)[0] == 1
+
+
 def test_names_and_comments_in_untranslated_code_pass(toy):
     toy.commit(COLD, UNREADABLE)
     toy.edit(

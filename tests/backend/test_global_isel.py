@@ -26,6 +26,10 @@ WRONG_FORMS = {
     "a matcher": ("m_GXor", "m_GAnd"),
     "a matcher's constant": ("m_SpecificICst(-1)", "m_SpecificICst(1)"),
     "a named renderer": ("ToyFlags::NONE", "ToyFlags::INVERT"),
+    "no register": (
+        "  Parts Found;",
+        "  Parts Found;\n  if (Found.Base == Toy::NoRegister)\n    Found.Offset = 4;",
+    ),
     "a copy": (
         "  Register Value;",
         "  Register Value;\n  if (mi_match(Root.getReg(), *MRI, m_Copy(m_GSub(m_Reg(Value), m_Reg()))))\n"
@@ -64,6 +68,10 @@ HARMLESS = {
     "a name": ("Parts", "Pieces"),
     "a narrower guard": ("&& Turns == 64", "&& false"),
     "a narrower form": ("Added && ", "Added && Added->Value.getSExtValue() > 0 && "),
+    "a matcher in a variable": (
+        "  if (!mi_match(Root.getReg(), *MRI, m_GXor(m_Reg(Value), m_SpecificICst(-1))))",
+        "  auto Ones = m_SpecificICst(-1);\n  if (!mi_match(Root.getReg(), *MRI, m_GXor(m_Reg(Value), Ones)))",
+    ),
     "another split": ("127", "63"),
 }
 

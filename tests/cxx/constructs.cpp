@@ -120,3 +120,14 @@ std::optional<std::pair<int, bool>> both(uint64_t V) {
 }
 int apply(std::function<int(Byte)> F, uint64_t V) { return F(V); }
 int applyRef(function_ref<Byte(int)> F, int V) { return F(V); }
+
+constexpr uint64_t Braced = uint64_t{1} << 32;
+const int Left = 3, Right{4}, Rows[] = {5, 6};
+int nearest(long V) { return 1; }
+int beforeOverload() { return nearest(1); }
+int nearest(int V) { return 2; }
+struct Counter {
+  int Count = -1, Step = 1;
+  int next() { return Count += Step; }
+  int second() { return next() + 1; }
+};

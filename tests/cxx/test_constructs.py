@@ -40,6 +40,7 @@ REFERENCES = [
     "Byte a = x; const int &r = a; a = 0; return r;",
     "int a = 1, b = 2; const int &r = x ? a : b; return r;",
     "unsigned a[2] = {1, 2}; set(a[1], x); return a[0] * 8 + a[1];",
+    "APInt a(8, 1); auto f = [&] { a = APInt(8, 9); return 5; }; return a.ult(f());",
     "int a = x, b = y; std::swap(a, b); return a - 2u * b;",
 ]
 LAMBDAS = [
@@ -104,6 +105,7 @@ LISTS = [
     "SmallVector<Byte, 2> v; v.push_back(grow(v)); return v.size();",
     "SmallVector<Byte, 2> v = {1}; auto w = v; w = {Byte(2), Byte(3)}; w.push_back(x); return w[2];",
     "SmallVector<int> v = {1}; auto w = std::move(v); return w[0];",
+    "SmallVector<int> v = {1}; auto w = std::move(v); v = {2, 3}; return v[1] + std::move(x);",
     "return total({1, 2, Byte(x)});",
     "std::array<int, 3> a = {1}; return a.size();",
     "std::array<int, 3> a{}; return a.size();",
@@ -171,6 +173,11 @@ NAMES = [
     "return deduced(x);",
     "return later(x) + later(y, 5) * 3 + later(z, 1, false);",
     "return shadowing(5);",
+    "return Braced;",
+    "return Left * 100 + Right * 10 + Rows[1];",
+    "return beforeOverload() * 4 + nearest(1);",
+    "Counter c; c.next(); return c.next();",
+    "static const int a = 2; static constexpr int b[] = {3}; return a + b[0];",
 ]
 # Valid C++ on which a simple model would differ from g++, by the reason for which it is refused.
 REFUSED = {
@@ -185,6 +192,8 @@ REFUSED = {
         "int a = 1, b = 2; const int &r = x ? a : b; a = 7; return r;",
         "int a = 1, b = 2; return readElement(a, x ? a : b);",
         "int a = 1; const int &r = (a = 2); a = 7; return r;",
+        "int a = 1; const int &r = static_cast<const int &>(a); a = 7; return r;",
+        "int a = 1; const int &r = (const int &)a; a = 7; return r;",
         "int a = 1, b = 2; const int &r = std::min(a, b); a = 7; return r;",
         "int a[2] = {1, 2}; const int &r = a[x & 1]; a[0] = 7; return r;",
         "std::optional<int> o = 1; const int &r = *o; o = 2; return r;",
@@ -204,6 +213,7 @@ REFUSED = {
         """int a = x & 7; int b = sumOf(Table[bump(a)], 0); int t[2] = {1, 2};
         b += sumOf(t[bump(a)], 0); return a + b;""",
         "int a = 0; int t[2] = {1, 2}; t[bump(a)]++; return a;",
+        "Counter c; return sumOf(c.next(), c.Count);",
     ],
     "`mutable`": [
         "int a = 1; auto f = [a]() mutable { return ++a; }; auto g = f; f(); return g();",
@@ -211,6 +221,7 @@ REFUSED = {
     "isn't known": [
         "auto f = [] { return uint64_t(1); }; return true ? -1 : f();",
         "return Over + 0;",
+        "Counter c; return c.second();",
         "return UNGUARDED * 2;",
     ],
     "those of its `std::function`": [
@@ -239,6 +250,22 @@ REFUSED = {
         "return narrow(Byte(x));",
         "return generic(1);",
     ],
+    "moved-from": [
+        "SmallVector<int> v = {1}; auto w = std::move(v); return v.size();",
+    ],
+    "changes the size of a list": [
+        "SmallVector<int> v = {1}; for (int e : v) if (e == 1) v.push_back(2); return v.size();",
+    ],
+    "unsupported declaration": [
+        "static const int *last = nullptr; bool first = !last; int a = 1; last = &a; return first;",
+        "static const bool first = Subtarget->hasFeature(); return first;",
+    ],
+    "can't convert": [
+        "int a = 1, b = 2; std::pair<int &, int &> p{a, b}; p.first = 7; return a;",
+    ],
+    "to a `float`": [
+        "float f = 0.1; return F64.isExactlyValue(f);",
+    ],
     "specialized": [
         "return special<3>();",
     ],
@@ -259,7 +286,55 @@ def test_what_has_no_exact_model_is_refused(reason, code):
         translate(code, FUNCTIONS)
 
 
-def test_an_enum_with_its_own_operators_is_refused():
-    functions = "enum Way { Up = 1, Down = 2 }; Way operator|(Way a, Way b) { return a; }"
-    with pytest.raises(Untranslatable, match="`Way` has operators of its own"):
-        translate("return Up | Down;", functions)
+# Likewise, with definitions of their own: those, a snippet, and the reason.
+REFUSED_DEFINITIONS = [
+    (
+        "enum Way { Up = 1, Down = 2 }; Way operator|(Way a, Way b) { return a; }",
+        "return Up | Down;",
+        "`Way` has operators of its own",
+    ),
+    ("enum { A [[deprecated]] = 3, B };", "return B;", "needs the preprocessor"),
+    ("enum { TWO_OF(A), B };", "return B;", "needs the preprocessor"),
+    ("const int *Last = nullptr;", "return !Last;", "no constant"),
+    ("SmallVector<const int *> Seen;", "return Seen.empty();", "no constant"),
+    ("const int A = 1\n#ifdef MORE\n+ 2\n#endif\n;", "return A;", "stray '#'"),
+    (
+        "int f(long) { return 1; }\n#ifdef X\nint f(int) { return 2; }\n#endif",
+        "return f(1);",
+        "`#if` chooses",
+    ),
+    (
+        "const int A = 1; namespace N {\n#if X\nconst int A = 2;\n#endif\nconst int B = A; }",
+        "return N::B;",
+        "`#if`",
+    ),
+    ("#if X\nusing T = int8_t;\n#else\nusing T = int;\n#endif", "T a = x; return a;", "can't convert"),
+    ("#define V W\nint f(int V) { int W = 2; return V; }", "return f(1);", "replaces a name"),
+    ("const int A = 1;\n#define B A", "int A = 2; return B;", "means something else"),
+    (
+        "namespace N { int f(int) { return 2; } } int f(long) { return 1; }"
+        "int g() { using namespace N; return f(1); }",
+        "return g();",
+        "hides another",
+    ),
+    (
+        "struct A : SelectionDAGISel { int f() { return 1; } int g() { return this->f(); } };"
+        "struct B : A { int f() { return 2; } };",
+        "return g();",
+        "isn't virtual",
+    ),
+    ("using Out = int &;", "int a = 1; Out r = a; r = 2; return a;", "can't convert"),
+    (
+        "const int &f(const int &V) { return V; }",
+        "int a = 1; auto &r = f(a); a = 2; return r;",
+        "a reference",
+    ),
+    ("", "int a = 1; auto f = [&]() -> int & { return a; }; auto &r = f(); a = 2; return r;", "a reference"),
+    ("template <class T = int8_t> T f(int V) { return V; }", "return f(x);", "the type of its result"),
+]
+
+
+@pytest.mark.parametrize(("functions", "code", "reason"), REFUSED_DEFINITIONS)
+def test_a_definition_with_no_exact_model_is_refused(functions, code, reason):
+    with pytest.raises(Untranslatable, match=reason):
+        translate(code, functions)

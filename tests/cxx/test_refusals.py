@@ -45,6 +45,7 @@ REFUSALS = {
     "int a = 0; return bump(a) + a;": "inside a larger expression",
     "assert(Imm = 1); return true;": "inside a larger expression",
     "static int first = Imm; return first;": "unsupported declaration",
+    "EVT T; return T == Op.getValueType();": "a value type that isn't known",
     "int a; return a;": "`a` is read before it has a value",
     "{ int Imm = Imm; return Imm; }": "`Imm` is read before it has a value",
     "int a[2]; return true;": "has no initializer",

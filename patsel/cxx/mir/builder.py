@@ -37,7 +37,7 @@ def new_builder(run: Run, opcode: str = "") -> InstrBuilder:
     if name == "COPY" and run.frame.definition:
         # A form has only the value, so no proof shows whether the copy to another bank was needed.
         run.unread.add(run.frame.definition.name)
-    return InstrBuilder(name, Variable("auto", Items(()), run.region))
+    return InstrBuilder(name, Variable("auto", Items(()), run.live))
 
 
 def _added(run: Run, builder: InstrBuilder, operand: CxxValue) -> InstrBuilder:
@@ -64,7 +64,7 @@ def _new_register(run: Run, like: CxxValue) -> NewVReg:
     if run.search is None:
         raise Untranslatable("makes a register")
     name = like.text.rpartition("::")[2].removesuffix("RegClass") if isinstance(like, Name) else ""
-    return NewVReg(Variable("auto", None, run.region, FALSE), name)
+    return NewVReg(Variable("auto", None, run.live, FALSE), name)
 
 
 def _operand_at(run: Run, builder: InstrBuilder, index: int) -> CxxValue:

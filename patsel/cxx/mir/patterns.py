@@ -46,8 +46,8 @@ is_matcher = re.compile(r"m_(?:[A-Z]\w+|any_of|all_of)").fullmatch
 
 def match(run: Run, matcher: CxxValue, register: VReg) -> Term:
     """Whether the register matches. What the matcher binds is assigned on the paths that get that far."""
-    if not isinstance(matcher, Matcher):
-        return _bind(run, matcher, register) if isinstance(matcher, Place) else _refuse("this matcher")
+    if not isinstance(matcher := _read(run, matcher), Matcher):
+        return _refuse("this matcher")
     name, arguments = matcher.name, matcher.arguments
     match name, arguments:
         case "m_Reg" | "m_MInstr", ():

@@ -221,7 +221,7 @@ SERVICES.add(
     "VReg -> any",
     lambda each: Users(each.value, "" if each.is_source else f" as {copy_name(each)}"),
 )
-SERVICES.add("getRegSizeInBits", "run Name -> u32", _class_bits)
+SERVICES.add("getRegSizeInBits", "run Name -> u64", _class_bits)
 SERVICES.add("getRegInfo getMRI", "-> any", lambda: Query("MRI"))
 SERVICES.add("getParent", "-> any", lambda: Query("MF"))
 _as_in_the_dag("getKnownBits", "computeKnownBits")

@@ -3,7 +3,7 @@
 import heapq
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
@@ -24,11 +24,15 @@ from patsel.semantics.forms.feasibility import Feasibility
 from patsel.semantics.forms.model import MAX_STEPS, Exploration, Stop
 from patsel.semantics.forms.open_dag import SHARED, Impossible, OpenDag, Trail, User
 from patsel.semantics.forms.signatures import Signatures
+from patsel.terms import TRUE, all_of
 
 _EXHAUSTIVE_SHARE = 0.75
 _DIVE = 5
 _DAGS_OF_A_STOP = 64
 _KEPT_CALLS = 10_000  # Patterns share helpers, so a search starts with the earlier calls, up to this many.
+_UNDEFINED = "has undefined behaviour on a path that returns false"
+
+_Stops: TypeAlias = dict[tuple[Site, str], Stop]
 
 
 class _Start(NamedTuple):
@@ -126,6 +130,8 @@ class Explorer:
             tuple(sorted(found.unread)),
             tuple(found.unreached()),
             tuple(sorted({each.name for each in found.entered})),
+            tuple(found.excluded.values()),
+            tuple(found.undefined),
         )
 
     def _run(self, dag: OpenDag, call: PatternCall, cost: int, found: "_Findings") -> None:
@@ -134,21 +140,25 @@ class Explorer:
         try:
             if (outputs := call.outputs(run, SDValue((), NodeShape(dag=self._log)))) is not None:
                 found.accepted.append(self._assembler.accept(dag, run, outputs, cost + dag.cost))
+            elif run.defined is not TRUE and dag.is_satisfiable((*dag.decided, ~run.defined)):
+                # The compiled code may accept these values, with any outputs.
+                where = all_of((*dag.decided, ~run.defined, *dag.amounts_fit()))
+                found.undefined.append(Stop(site, _UNDEFINED, True, *self._assembler.shape(dag)(), where))
         except Impossible:
             found.steps += run.steps
             return
-        except Excluded as assumption:
-            run.assumptions.add(str(assumption))
         except (Stopped, Untranslatable, RecursionError) as error:
             stop = error if isinstance(error, Stopped) else Stopped(str(error), site, False, [*run.entered])
             stop.__traceback__ = None  # It leads back to this frame, and would keep the whole run alive.
-            where = stop.site if stop.site.file else site
             try:
                 shape = self._assembler.shape(dag)
             except Impossible:
                 return
-            if found.wants_stop(where, str(stop)):
-                found.add_stop(Stop(where, str(stop), stop.crashes, *shape()))
+            if isinstance(stop, Excluded):
+                run.assumptions.add(str(stop))
+            stops = found.excluded if isinstance(stop, Excluded) else found.stops
+            if _wants(stops, place := stop.site if stop.site.file else site, str(stop)):
+                _add_stop(stops, Stop(place, str(stop), stop.crashes, *shape()))
             found.unread.update(() if stop.crashes else (site.text, *(each.name for each in stop.stack)))
         found.steps += run.steps
         found.assumptions |= run.assumptions | dag.assumptions
@@ -157,23 +167,27 @@ class Explorer:
         found.entered |= run.entered
 
 
+def _wants(stops: _Stops, site: Site, reason: str) -> bool:
+    return (first := stops.get((site, reason))) is None or len(first.seen) < _DAGS_OF_A_STOP
+
+
+def _add_stop(stops: _Stops, stop: Stop) -> None:
+    first = stops.setdefault((stop.site, stop.reason), stop)
+    if first is not stop:
+        stops[stop.site, stop.reason] = replace(first, seen=first.seen + stop.seen)
+
+
 class _Findings:
     def __init__(self) -> None:
         self.steps = 0
         self.accepted: list[Accepted] = []
-        self.stops: dict[tuple[Site, str], Stop] = {}
+        self.stops: _Stops = {}
+        self.excluded: _Stops = {}
+        self.undefined: list[Stop] = []
         self.assumptions: set[str] = set()
         self.unread: set[str] = set()
         self.executed: set[object] = set()
         self.entered: dict[Definition, Syntax] = {}
-
-    def wants_stop(self, site: Site, reason: str) -> bool:
-        return (first := self.stops.get((site, reason))) is None or len(first.seen) < _DAGS_OF_A_STOP
-
-    def add_stop(self, stop: Stop) -> None:
-        first = self.stops.setdefault((stop.site, stop.reason), stop)
-        if first is not stop:
-            self.stops[stop.site, stop.reason] = replace(first, seen=first.seen + stop.seen)
 
     def unreached(self) -> Iterator[tuple[str, tuple[str, ...]]]:
         for definition, body in self.entered.items():

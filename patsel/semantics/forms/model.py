@@ -46,6 +46,7 @@ class Stop(Struct, frozen=True, array_like=True):
     crashes: bool
     source: Tree
     seen: tuple[Tree, ...] = ()  # The first DAGs on which it happens, as in `Form.seen`.
+    where: Term = TRUE  # The values for which it does. That may be for none, on the real processors.
 
 
 class Exploration(Struct, frozen=True, array_like=True):
@@ -58,6 +59,8 @@ class Exploration(Struct, frozen=True, array_like=True):
     # Code that no path reached, although a DAG that wasn't tried may: its function, and its words.
     unreached: tuple[tuple[str, tuple[str, ...]], ...] = ()
     entered: tuple[str, ...] = ()  # The functions that some path called.
+    excluded: tuple[Stop, ...] = ()  # The crashes that only the rules can prevent. Each is an assumption.
+    undefined: tuple[Stop, ...] = ()  # A path that returns false, and may have undefined behaviour.
 
     @property
     def gaps(self) -> list[Stop]:

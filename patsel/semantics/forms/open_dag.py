@@ -13,11 +13,12 @@ from typing import Any, TypeAlias, TypeVar
 
 from msgspec import Struct
 
-from patsel.cxx.facts import Ask, facts_of
+from patsel.cxx.facts import Ask, Fact, facts_of
 from patsel.cxx.mir.opcodes import CONCAT, HALVES
 from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, MachineType, Path
 from patsel.cxx.values import Untranslatable
 from patsel.rules.model import Tree
+from patsel.semantics.forms.model import SHIFTS
 from patsel.semantics.forms.signatures import BITCAST, BUILD_VECTOR, Signatures, TypeSet
 from patsel.semantics.lowering import KnownOperand
 from patsel.terms import FALSE, TRUE, Term, substitute
@@ -209,6 +210,8 @@ class OpenDag:
 
     def _expand(self, node: Node, opcode: str) -> None:
         node.opcode = opcode
+        if (operator := self._signatures.operators.get(opcode)) and operator.results > 1:
+            self.assumptions.add(f"a value that {opcode} gives is its first result")
         count = self._choose("operands", [node], lambda: dict.fromkeys(self._counts(node, opcode), 0))
         is_vector, types, users = opcode in _VECTORS, self._signatures.beside(node.types), (node,)
         operands: list[Node] = []
@@ -264,6 +267,13 @@ class OpenDag:
         if not node.operands and "Constant" not in node.opcode:
             raise Untranslatable(f"looks at the operands of {node.opcode}, which aren't modelled")
         return len(node.operands)
+
+    def amounts_fit(self) -> Iterator[Term]:
+        """That no shift is by a constant of its width or more. Such a shift may give anything."""
+        for node in (self.root, *self.root.below()):
+            if node.opcode in SHIFTS and node.operands[1].real.opcode in CONSTANTS:
+                widest = self._signatures.types[self._signatures.members(node.types)[-1]]
+                yield Fact(Ask.VALUE, (*node.path, 1)).term.ult(widest.bits)
 
     def result_count(self, path: Path) -> int:
         return 2 if self.at(path).opcode in (*HALVES, *self._signatures.with_carry) else 1
