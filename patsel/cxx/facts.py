@@ -44,6 +44,23 @@ class Ask(StrEnum):
 
 EXTENSIONS = ("none", "anyext", "sext", "zext")
 ORDERINGS = ("none", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst")
+# By its name in `MachineInstr`, each flag that says something of a value.
+MI_FLAGS = {
+    "NoSWrap": "nsw",
+    "NoUWrap": "nuw",
+    "IsExact": "exact",
+    "Disjoint": "disjoint",
+    "InBounds": "inbounds",
+    "NonNeg": "nneg",
+    "SameSign": "samesign",
+    "FmNoNans": "nnan",
+    "FmNoInfs": "ninf",
+    "FmNsz": "nsz",
+    "FmArcp": "arcp",
+    "FmContract": "contract",
+    "FmAfn": "afn",
+    "FmReassoc": "reassoc",
+}
 
 # The `Ask.ANALYSIS` of whether an indexed store adds its offset before it writes. No DAG of patsel's says so.
 PRE_INDEXED = "isPreIndexed"

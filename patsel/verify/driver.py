@@ -15,7 +15,7 @@ from patsel.rules.model import RuleSet
 from patsel.semantics.target import Target
 from patsel.verify.baseline import Baseline, compared
 from patsel.verify.finding import Finding
-from patsel.verify.forms import FormReview
+from patsel.verify.forms import FormVerifier
 from patsel.verify.open_sizes import untested_sizes
 from patsel.verify.prefetch import Prefetcher
 from patsel.verify.prover import Prover, is_fault
@@ -155,7 +155,7 @@ class _Run:
         self.verdicts: dict[int, Verdict] = {}
         self.findings: list[Finding] = []
         self.alternatives: list[Verdict] = []
-        self.forms = FormReview(self.prover, self._old, baseline)
+        self.forms = FormVerifier(self.prover, self._old, baseline)
         self.stopped = False
 
     def compared(self, verdict: Verdict) -> Verdict:
@@ -234,7 +234,7 @@ def _prove_and_hint(hints: FindHints | None, prover: Prover, indices: Sequence[i
 
 
 def _prove_forms(prover: Prover, pattern: str) -> None:
-    FormReview(prover, None, None).prove([pattern])
+    FormVerifier(prover, None, None).prove([pattern])
 
 
 def _with_stub(prover: Prover, index: int, verdict: Verdict) -> Verdict:

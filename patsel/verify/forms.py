@@ -34,7 +34,7 @@ _FIRST_BATCH = 4
 _POINTED_TO = 3  # The refuted forms whose places a rule lists.
 
 
-class FormReview:
+class FormVerifier:
     """The forms of one unit's ComplexPatterns. `earlier` is the unit at the commit of `--changed`."""
 
     def __init__(self, prover: Prover, earlier: Prover | None, baseline: Baseline | None) -> None:

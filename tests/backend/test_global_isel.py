@@ -70,7 +70,7 @@ HARMLESS = {
     "a narrower form": ("Added && ", "Added && Added->Value.getSExtValue() > 0 && "),
     "a matcher in a variable": (
         "  if (!mi_match(Root.getReg(), *MRI, m_GXor(m_Reg(Value), m_SpecificICst(-1))))",
-        "  auto Ones = m_SpecificICst(-1);\n  if (!mi_match(Root.getReg(), *MRI, m_GXor(m_Reg(Value), Ones)))",
+        "  auto All = m_SpecificICst(-1);\n  if (!mi_match(Root.getReg(), *MRI, m_GXor(m_Reg(Value), All)))",
     ),
     "another split": ("127", "63"),
 }

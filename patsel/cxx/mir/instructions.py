@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from patsel.cxx import nodes
-from patsel.cxx.facts import Ask
+from patsel.cxx.facts import MI_FLAGS, Ask
 from patsel.cxx.integers import number
 from patsel.cxx.mir.opcodes import HALVES, has_opcode, has_property, is_copy, tests_copy
 from patsel.cxx.models import Models
@@ -35,23 +35,7 @@ INSTRUCTION = Models()
 OPERAND = Models()
 
 _LITERALS = (*CONSTANTS, *FLOAT_CONSTANTS, "ISD::FrameIndex")
-_FLAGS = {
-    "NoSWrap": "nsw",
-    "NoUWrap": "nuw",
-    "IsExact": "exact",
-    "Disjoint": "disjoint",
-    "InBounds": "inbounds",
-    "NonNeg": "nneg",
-    "SameSign": "samesign",
-    "FmNoNans": "nnan",
-    "FmNoInfs": "ninf",
-    "FmNsz": "nsz",
-    "FmArcp": "arcp",
-    "FmContract": "contract",
-    "FmAfn": "afn",
-    "FmReassoc": "reassoc",
-    "NoFPExcept": "nofpexcept",
-}
+_FLAGS = {**MI_FLAGS, "NoFPExcept": "nofpexcept"}
 _LOADS = ("G_LOAD", "G_SEXTLOAD", "G_ZEXTLOAD")
 _CLASSES = {
     "GLoad": ("G_LOAD",),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from patsel.cxx.facts import MI_FLAGS
 from patsel.diagnostics import InputError
 from patsel.frontend.records import fields
 from patsel.frontend.records.names import describe
@@ -10,23 +11,7 @@ from patsel.tablegen import Dag, Record
 
 VARIADIC = "..."  # Starts the type of a `GIVariadic` operand. Its least and its greatest length follow.
 
-_FLAGS = {
-    "FmNoNans": "nnan",
-    "FmNoInfs": "ninf",
-    "FmNsz": "nsz",
-    "FmArcp": "arcp",
-    "FmContract": "contract",
-    "FmAfn": "afn",
-    "FmReassoc": "reassoc",
-    "IsExact": "exact",
-    "NoSWrap": "nsw",
-    "NoUWrap": "nuw",
-    "NoUSWrap": "nusw",
-    "NonNeg": "nneg",
-    "InBounds": "inbounds",
-    "Disjoint": "disjoint",
-    "SameSign": "samesign",
-}
+_FLAGS = {**MI_FLAGS, "NoUSWrap": "nusw"}
 _OVERLOADS = {"iAny": str.lower, "Any": str.lower, "vAny": str.lower, "fAny": str.upper}
 _LETTERS = "abc"
 
