@@ -167,7 +167,7 @@ class Meanings:
     def _mentioned(self, value: object) -> int:
         """The types that a dag or its fragments name, as a mask."""
         if isinstance(value, Dag):
-            return reduce(or_, map(self._mentioned, (value.operator, *value.args)))
+            return reduce(or_, map(self._mentioned, _leaves(value)), 0)
         if not isinstance(value, Record):
             return 0
         if value not in self._masks:
@@ -193,6 +193,18 @@ class Meanings:
                     f"{output.subject} is an immediate, so it must be wider than i1", output.span
                 )
         return self._tables.forms.freeze(head), [*map(self._tables.forms.freeze, body.nodes)]
+
+
+def _leaves(dag: Dag) -> Iterator[object]:
+    """Its operators and other values. A dag that stands in it many times is walked once."""
+    waiting, seen = [dag], set()
+    for each in waiting:
+        for value in (each.operator, *each.args):
+            if not isinstance(value, Dag):
+                yield value
+            elif id(value) not in seen:
+                seen.add(id(value))
+                waiting.append(value)
 
 
 def _head(expander: Expander, dag: Dag) -> PatternNode:

@@ -17,6 +17,11 @@ from patsel.semantics.rounding import decoded
 from patsel.semantics.values import Unsupported, Value, width_of
 from patsel.terms import FALSE, TRUE, Term, any_of, const, ite
 
+# The limits on one meaning, with all those that it uses.
+MAX_MEANINGS = 16
+MAX_NODES = 100_000
+MAX_DEPTH = 100
+
 _FLOAT_CONTROLS = ("Patsel::ROUNDING", "Patsel::CANONICAL_NAN")  # As in Floats.td.
 
 
@@ -27,12 +32,27 @@ class Evaluated(NamedTuple):
     carry_out: Term | None = None
 
 
+class Expansion:
+    """Counts what one use of a meaning evaluates. Meanings that use each other can grow exponentially."""
+
+    def __init__(self) -> None:
+        self.meanings = self.depth = self.nodes = 0
+
+    def check(self, subject: str) -> None:
+        if self.meanings > MAX_MEANINGS:
+            raise Unsupported(subject, f"is in meanings that use each other more than {MAX_MEANINGS} deep")
+        if self.depth > MAX_DEPTH or self.nodes > MAX_NODES:
+            limit = f"{MAX_NODES:,} nodes, {MAX_DEPTH} deep"
+            raise Unsupported(subject, f"is in a meaning that is too large: the limit is {limit}")
+
+
 class Nodes(Protocol):
     """What a body needs of the interpreter."""
 
     target: TargetSemantics
     context: ProofContext
     effects: Effects
+    expansion: Expansion
 
     def type(self, name: str) -> ValueType: ...
     def literal(self, tree: Tree) -> Value: ...
@@ -86,7 +106,14 @@ class Body:
             case Kind.REGISTER:
                 return Evaluated([self._register(tree.op, self.nodes.type(tree.types[0]))])
             case Kind.NODE:
-                found = self._node(tree)
+                expansion = self.nodes.expansion
+                expansion.nodes += 1
+                expansion.depth += 1
+                try:
+                    expansion.check(self.record.head.op)
+                    found = self._node(tree)
+                finally:
+                    expansion.depth -= 1
                 self._named |= dict.fromkeys(tree.names, found)
                 return found
         raise Unsupported(self.record.head.op, "has a meaning that is no value")

@@ -7,7 +7,7 @@ from functools import partial
 
 from patsel.rules.model import Kind, Meaning, Tree, ValueType
 from patsel.semantics import identities, nan_boxing, orderings, pseudo
-from patsel.semantics.body import Body, Evaluated
+from patsel.semantics.body import Body, Evaluated, Expansion
 from patsel.semantics.call import NodeCall, NodeMeaning
 from patsel.semantics.context import WIRING_ONLY
 from patsel.semantics.effects import Access, Effects, World
@@ -28,13 +28,14 @@ _PLAIN_IMMEDIATE = re.compile(r"[if]\d+imm")
 class Interpreter:
     """Evaluates the nodes or the instructions of one side of a rule."""
 
-    def __init__(self, target: TargetSemantics, effects: Effects) -> None:
+    def __init__(self, target: TargetSemantics, effects: Effects, expansion: Expansion | None = None) -> None:
         self.target = target
         self.rules = target.rules
         self.effects = effects
         self.context = effects.world.context
         self.context.float_modes = target.meanings.float_modes
         self._expanding: list[Meaning] = []
+        self.expansion = expansion or Expansion()
 
     def type(self, name: str) -> ValueType:
         if found := LABEL if name == LABEL.name else self.rules.value_type(name):
@@ -261,7 +262,7 @@ class Interpreter:
     def physical(self, name: str, type: str = "") -> Register:
         """The contents of a physical register that a result names as an operand."""
         known = self.target.registers.physical(self.context, name)
-        return known or Interpreter(self.target, Effects(World(self.context)))._hardwired(name, type)
+        return known or Interpreter(self.target, Effects(World(self.context)), self.expansion)._hardwired(name, type)
 
     def _hardwired(self, name: str, type: str) -> Register:
         """A register that always holds what its `Meaning<>` says."""
@@ -286,8 +287,12 @@ class Interpreter:
         """Evaluate the body of a `Meaning<>`. `carry` is the carry into its root, if that takes one."""
         if record in self._expanding:
             raise Unsupported(record.head.op, "has a meaning that refers to itself")
+        if not self.expansion.meanings:
+            self.expansion.nodes = 0
         self._expanding.append(record)
+        self.expansion.meanings += 1
         try:
+            self.expansion.check(record.head.op)
             in_instruction = any(each.head.kind is Kind.INSTRUCTION for each in self._expanding)
             in_hardware = bool(record.bare_inputs) and not as_node
             body = Body(
@@ -296,6 +301,7 @@ class Interpreter:
             return body.evaluate()
         finally:
             self._expanding.pop()
+            self.expansion.meanings -= 1
 
 
 def _check_glue(call: NodeCall, body: Evaluated, is_list: bool) -> None:

@@ -1,6 +1,7 @@
 """Reads a `GICombineRule`, and expands its fragments and variadic operands into permutations."""
 
 import itertools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from msgspec.structs import replace
 from patsel.cxx.definitions import words_in
 from patsel.cxx.lexical import without_comments
 from patsel.diagnostics import InputError
+from patsel.frontend.expand import MAX_NODES
+from patsel.frontend.infer.forms import MAX_DEPTH
 from patsel.frontend.mir.instructions import (
     VARIADIC,
     arguments,
@@ -22,6 +25,7 @@ from patsel.rules.mir import Combine, CxxCombine, CxxCondition, MirInstruction, 
 from patsel.tablegen import Dag, Record
 
 _MOST_PERMUTATIONS = 256
+_MOST_PARTS = 256  # The instructions and operands of a match, or of an apply.
 _VARIADIC_LENGTHS = 4  # How many lengths of a `GIVariadic` are tried, from its least.
 
 
@@ -42,7 +46,8 @@ def read_combine(record: Record) -> tuple[Combine | CxxCombine, str, str, str]:
     code = tuple(str(each) for dag in (match, apply, *inner) for each in dag.args if isinstance(each, str))
     predicates = [fields.text(each, "CondString", "") for each in fields.records(record, "Predicates")]
     parameters = [fields.dag(each, name) for each in fragments for name in ("OutOperands", "InOperands")]
-    content = repr(([_spell(dag, True) for dag in (defs, match, apply, *inner, *parameters)], predicates))
+    _check_size(record, dags := (defs, match, apply, *inner, *parameters))
+    content = repr(([_spell(dag, True) for dag in dags], predicates))
     texts = _spell(match), _spell(apply)
     is_cxx = _spell(match.operator) != "match" or "wip_match_opcode" in map(_spell, used)
     if is_cxx or any(isinstance(each, str) for each in apply.args):
@@ -53,6 +58,22 @@ def read_combine(record: Record) -> tuple[Combine | CxxCombine, str, str, str]:
         return Combine((), code, unreadable=error.message), *texts, content
     signatures = {each.signature for p in permutations for each in (*p.match, *p.apply)}
     return Combine(permutations, code, bool(predicates), bound), *texts, content + repr(sorted(signatures))
+
+
+def _check_size(record: Record, level: Sequence[Dag]) -> None:
+    """Dags may share their parts, so a short file can hold one of any size."""
+    size = depth = 0
+    while level:
+        size, depth = size + sum(len(dag.args) + 1 for dag in level), depth + 1
+        if size > MAX_NODES or depth > MAX_DEPTH:
+            message = f"this combine is too large: the limit is {MAX_NODES:,} nodes, {MAX_DEPTH} deep"
+            raise InputError(message, record.span)
+        level = [each for dag in level for each in (dag.operator, *dag.args) if isinstance(each, Dag)]
+
+
+def _check_count(count: int, most: int, what: str) -> None:
+    if count > most:
+        raise InputError(f"it has more than {most} {what}")
 
 
 def _spell(value: object, by_words: bool = False) -> str:
@@ -75,6 +96,7 @@ def _permutations(defs: Dag, match: Dag, apply: Dag) -> tuple[tuple[Permutation,
         raise InputError("it must have one root")
     choices = [_alternatives(value, name, number) for number, (value, name) in enumerate(arguments(match))]
     built = [_instruction(*each) for each in arguments(apply)]
+    _check_count(math.prod(map(len, choices)), _MOST_PERMUTATIONS, "permutations")
     found, bound = [], 0
     for parts in itertools.product(*choices):
         matched = [each for part in parts for each in part.instructions]
@@ -88,10 +110,12 @@ def _permutations(defs: Dag, match: Dag, apply: Dag) -> tuple[tuple[Permutation,
             ranges.append(range(least, min(most or last, last) + 1))
         for lengths in itertools.product(*ranges):
             counter, sizes = itertools.count(), dict(zip(packs, lengths, strict=True))
+            for side in (matched, built):
+                count = sum(1 + sum(sizes.get(o.name, 1) for o in each.operands) for each in side)
+                _check_count(count, _MOST_PARTS, "instructions and operands on one side")
             source, result = ([_completed(i, sizes, counter) for i in side] for side in (matched, built))
             found.append(Permutation(_from_root(source, roots[0]), conditions, _in_order(result, result)))
-            if len(found) > _MOST_PERMUTATIONS:
-                raise InputError(f"it has more than {_MOST_PERMUTATIONS} permutations")
+            _check_count(len(found), _MOST_PERMUTATIONS, "permutations")
     return tuple(found), bound
 
 

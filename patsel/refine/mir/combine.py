@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 from patsel.refine.mir.case import Judgement, MirCase, Proof, prove_cases
 from patsel.refine.mir.combine_case import CombineCase
@@ -16,6 +17,7 @@ from patsel.semantics.values import Unsupported
 
 NOT_CLEARS = "`(MIFlags (not F))` removes a flag that the root has, as documented but not as LLVM runs it"
 _ONE_VALUE = "a combine's input may be poison, but is `undef` only where the match has a G_FREEZE"
+_MOST_CASES = 5000
 
 
 def prove_combine(target: Target, combine: Combine, machines: Sequence[Machine]) -> Proof:
@@ -37,7 +39,9 @@ def _prove(target: Target, combine: Combine, machines: Sequence[Machine], not_cl
         return Judgement(Status.UNSUPPORTED, f"its patterns can't be read: {combine.unreadable}")
     try:
         every = [CombineTypes(target, each) for each in combine.permutations]
-        tried = [(types, typing) for types in every for typing in types.of_match()]
+        tried = [*islice(((types, each) for types in every for each in types.of_match()), _MOST_CASES + 1)]
+        if len(tried) > _MOST_CASES:
+            raise Unsupported("its match", f"has more than {_MOST_CASES:,} typings in all its permutations")
     except Unsupported as missing:
         return Judgement(Status.UNSUPPORTED, str(missing), missing=missing.subject)
 

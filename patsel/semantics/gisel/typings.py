@@ -21,6 +21,7 @@ WIDTHS = (8, 16, 32, 64, 1)  # In the order of trying: a small counterexample is
 _LENGTHS = (2, 4)
 _MOST_TYPINGS = 20_000
 _MOST_TRIED = 400
+_MOST_STEPS = 500_000  # Of the search, which may find no typing however long it runs.
 
 
 class Shape(NamedTuple):
@@ -74,14 +75,20 @@ def typings(
     for name, type in given:
         only = (as_register(type),)
         options = {k: tuple(t for t in v if name not in k or t in only) for k, v in options.items()}
+    steps = itertools.count()
     for usual in (True, False):
-        found = [*itertools.islice(filter(also, _valid(shapes, options, {}, usual)), _MOST_TYPINGS + 1)]
+        valid = filter(also, _valid(shapes, options, {}, usual, steps))
+        found = [*itertools.islice(valid, _MOST_TYPINGS + 1)]
         if found:
             break
     tried = found if every_vector else _thinned(found)
     if len(found) > _MOST_TYPINGS or len(tried) > _MOST_TRIED:
-        raise Unsupported("its match", "leaves too many types open")
+        raise _too_open(f"{_MOST_TYPINGS:,} typings, of which {_MOST_TRIED} are tried")
     return tried
+
+
+def _too_open(limit: str) -> Unsupported:
+    return Unsupported("its match", f"leaves too many types open: the limit is {limit}")
 
 
 def _valid(
@@ -89,6 +96,7 @@ def _valid(
     options: Mapping[frozenset[str], Sequence[ValueType]],
     typing: Typing,
     usual: bool,
+    steps: Iterator[int],
 ) -> Iterator[Typing]:
     if not options:
         yield typing
@@ -98,9 +106,11 @@ def _valid(
     used = ((shape, {name for name, _ in shape.registers}) for shape in shapes)
     completed = [shape for shape, own in used if own <= known and own & names]
     for type in types:
+        if next(steps) > _MOST_STEPS:
+            raise _too_open(f"{_MOST_STEPS:,} steps of the search for typings")
         wider = typing | dict.fromkeys(sorted(names), type)
         if all(shape.is_valid(wider, usual) for shape in completed):
-            yield from _valid(shapes, dict(rest), wider, usual)
+            yield from _valid(shapes, dict(rest), wider, usual, steps)
 
 
 def _thinned(found: Sequence[Typing]) -> list[Typing]:
