@@ -44,6 +44,7 @@ from patsel.cxx.values import (
 from patsel.terms import FALSE, TRUE
 
 MAX_LENGTH = 1024  # Of a list whose size is given as a number.
+MAX_ELEMENTS = 65_536  # Of an array of arrays.
 
 _CLASSES = {
     "MVT": "EVT",
@@ -191,6 +192,12 @@ def coerce(target: CxxType, value: CxxValue) -> CxxValue:
     return value
 
 
+def _elements(type: CxxType) -> int:
+    if isinstance(type, Template) and type.name == "vector" and type.size.isdecimal() and type.arguments:
+        return int(type.size) * _elements(type.arguments[0])
+    return 1
+
+
 def _contained(target: Template, value: CxxValue) -> CxxValue:
     inner = target.arguments[0] if target.arguments else "auto"
     match target.name, value:
@@ -207,6 +214,8 @@ def _contained(target: Template, value: CxxValue) -> CxxValue:
         case "vector", Items() if target.size:
             if not (target.size.isdecimal() and len(value.values) <= int(target.size) <= MAX_LENGTH):
                 raise Untranslatable(f"no model of an array of `{target.size}` elements")
+            if _elements(target) > MAX_ELEMENTS:
+                raise Untranslatable(f"an array has more than {MAX_ELEMENTS:,} elements in all")
             rest = (zero(inner) for _ in range(int(target.size) - len(value.values)))
             return Items((*(coerce(inner, each) for each in value.values), *rest), inner)
         case "vector", Items():

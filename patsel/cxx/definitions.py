@@ -26,16 +26,16 @@ _NOISE = re.compile(
     rf"|^[A-Z][A-Z0-9]*_[A-Z0-9_]+ ?{_PARENTHESES}[ \t]*$",
     re.MULTILINE,
 )
-_NAMESPACE = re.compile(r"\b(?:namespace|extern)\b\s*([\w:]*)[^()=]*$")
-_CLASS = re.compile(r"\b(?:class|struct|union)\b\s*([\w:]*)[^()=]*$")
-_ENUM = re.compile(r"\benum\b\s*(class\b|struct\b)?\s*(\w*)\s*(?::([^()=]*))?$")
-_FUNCTION = re.compile(r"\b((?:\w++\s*::\s*)*)\b(?!__attribute__|decltype)(\w+)\s*\(")
+_NAMESPACE = re.compile(r"\b(?:namespace|extern)\b\s*+([\w:]*+)[^()=]*+$")
+_CLASS = re.compile(r"\b(?:class|struct|union)\b\s*+([\w:]*+)[^()=]*+$")
+_ENUM = re.compile(r"\benum\b\s*+(class\b|struct\b)?\s*+(\w*+)\s*+(?::([^()=]*+))?$")
+_FUNCTION = re.compile(r"\b((?:\w++\s*+::\s*+)*)\b(?!__attribute__|decltype)(\w+)\s*\(")
 # The type is empty after the body of a class, as in `} Table[] =`.
 _VARIABLE = re.compile(
     r"([^()=]*?[\s*&>]|(?=.*=))((?:\w+::)*)(\w+)\s*(?:\[[^]]*\]\s*)*(?::\s*\d+\s*)?(?:=|$)"
 )
 _INITIALIZED = re.compile(r"[\s*&]*(\w+)\s*(?:\[[^]]*\]\s*)*[={]")
-_ALIAS = re.compile(r"\s*(?:using\s+(\w+)\s*=(.*)|typedef\s+([^()]*?)(\w+)\s*$)", re.DOTALL)
+_ALIAS = re.compile(r"\s*(?:using\s+(\w+)\s*=(.*)|typedef\s+([^()]*?)\b(\w++)\s*$)", re.DOTALL)
 _USING = re.compile(r"\s*using\s+(namespace\s+)?([\w:\s]+)$")
 _DEFINES_NOTHING = re.compile(r"\s*(?:using|friend|class|struct|enum|static_assert)\b")
 _OPERATOR = re.compile(r"(?!\s*using)[^(]*\boperator\b")
@@ -168,6 +168,7 @@ class _Scanner:
     def definitions(self) -> Iterator[Definition]:
         """Yield the definitions that are outside all function bodies."""
         text, start, at, count = self._text, 0, 0, 0
+        resumed = parentheses = 0  # Where the head goes on after an argument, and how many it has left open.
         opened: list[int] = []  # The braces of the namespaces and classes.
         while match := _DELIMITER.search(text, at):
             mark, at = match[0], match.end()
@@ -175,13 +176,15 @@ class _Scanner:
                 continue
             if (count := count + 1) > MAX_DECLARATIONS:
                 raise self._error(at, f"a C++ file may have at most {MAX_DECLARATIONS:,} declarations")
-            head = text[start : match.start()]
-            head = _NOISE.sub(blank, _DIRECTIVE.sub(blank, head) if "#" in head else head).lstrip()
-            if mark == "{" and _is_in_parentheses(head):  # An argument such as `{}` or a lambda.
-                at = self._end_of_block(match.start())
+            head = _without_noise(text[resumed : match.start()])
+            parentheses += _open_parentheses(head) if mark == "{" else 0
+            if mark == "{" and parentheses > 0:  # An argument such as `{}` or a lambda.
+                resumed = at = self._end_of_block(match.start())
                 continue
+            if resumed > start:
+                head = _without_noise(text[start : match.start()])
             self._line += text.count("\n", self._counted, match.start())
-            self._counted, start = match.start(), at
+            self._counted, start, resumed, parentheses = match.start(), at, at, 0
             if mark == "}":
                 if not opened:
                     raise self._error(at, "this `}` closes nothing")
@@ -196,7 +199,7 @@ class _Scanner:
                 if len(opened) > MAX_NESTING:
                     raise self._error(at, f"namespaces and classes nest more than {MAX_NESTING} deep")
             else:
-                start = at = self._end_of_block(match.start(), _is_variable(head))
+                start = resumed = at = self._end_of_block(match.start(), _is_variable(head))
                 yield from self._with_body(head, text[match.start() : at])
         if opened:
             raise self._error(opened[-1], _UNCLOSED)
@@ -272,9 +275,13 @@ def _is_variable(head: str) -> bool:
     return bool(_VARIABLE.match(head)) and not re.search(r"\b(enum|operator|template)\b", head)
 
 
-def _is_in_parentheses(head: str) -> bool:
+def _without_noise(head: str) -> str:
+    return _NOISE.sub(blank, _DIRECTIVE.sub(blank, head) if "#" in head else head).lstrip()
+
+
+def _open_parentheses(head: str) -> int:
     marks = _IN_LIST.findall(head) if "'" in head or '"' in head else head
-    return marks.count("(") > marks.count(")")
+    return marks.count("(") - marks.count(")")
 
 
 def _items(listed: str) -> Iterator[str]:

@@ -21,6 +21,7 @@ class Dependencies:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._used_by = functools.cache(self._find_used)
+        self._wide = functools.cache(self._find_wide)
         self._whole = functools.cache(self._whole_file)
 
     def named(self, name: str) -> list[Definition]:
@@ -85,9 +86,14 @@ class Dependencies:
         return [each for each in found if each.scope[-1:] == (head.name,)]
 
     def _widening(self, definition: Definition) -> list[Definition]:
-        """The enumerators that may not fit an `int`, and so decide the type of this one or of its enum."""
+        """What decides the type of an enum or an enumerator. The first of those leads to the others."""
         enum = definition if definition.sort is Sort.ENUM else definition.enum
-        siblings = self._program.enumerators(enum) if enum and not enum.value else []
+        wide = self._wide(enum) if enum and not enum.value else []
+        return wide if definition in wide[:1] else wide[:1]
+
+    def _find_wide(self, enum: Definition) -> list[Definition]:
+        """The enumerators that may not fit an `int`."""
+        siblings = self._program.enumerators(enum)
         names = {each.name for each in siblings}
         return [
             each

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from patsel.cxx.definitions import OPERATOR, USING, Definition, Sort, words_in
+from patsel.cxx.lexical import MAX_NESTING
 from patsel.cxx.sources import Sources
 from patsel.cxx.values import LOWERING, SUBTARGET, Query
+from patsel.diagnostics import InputError, Span
 
 # A back end has one object of each class that derives from one of these, and they keep no state of a DAG.
 _SERVICES = re.compile(
@@ -104,6 +106,9 @@ class Program:
             if head := self.definition_of(name):
                 bases = re.findall(r"(\w+)\s*(?:,|$)", re.split(r"(?<!:):(?!:)", head.text + ":")[1])
                 found += [base for base in bases if base not in found]
+                if len(found) > MAX_NESTING + 1:
+                    message = f"`{cxx_class}` has more than {MAX_NESTING} base classes"
+                    raise InputError(message, Span(head.file, head.line))
         return tuple(found)
 
     def _object_of(self, cxx_class: str) -> Query | None:

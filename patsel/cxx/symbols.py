@@ -1,5 +1,6 @@
 """What a name that is no local variable means: a type, a constant, a member or a function."""
 
+import contextlib
 import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -284,18 +285,31 @@ class Symbols:
         return coerce(type, field(definition.name)) if isinstance(type, IntType) else field(definition.name)
 
     def _constant(self, definition: Definition) -> CxxValue:
+        if (enum := definition.enum) and definition.value.endswith(" + 1"):
+            self._count_up(enum)
         if definition not in self._memo:
             self._memo[definition] = None  # Stops infinite recursion.
             try:
                 self._memo[definition] = self._initial(definition)
             except Untranslatable as error:
                 self._memo[definition] = str(error)
+            except RecursionError:
+                del self._memo[definition]
+                raise
         value: CxxValue | str | None = self._memo[definition]
         if value is None or isinstance(value, str):
             raise Untranslatable(
                 f"the value of `{definition.name}` isn't known: {value or 'it needs itself'}"
             )
         return value
+
+    def _count_up(self, enum: Definition) -> None:
+        """Evaluates the enumerators in order, since each that has no initializer needs the one before it."""
+        if (key := ("counted", enum)) not in self._memo:
+            self._memo[key] = True
+            for each in self._program.enumerators(enum):
+                with contextlib.suppress(Untranslatable):
+                    self._constant(each)
 
     def _initial(self, definition: Definition) -> CxxValue:
         run = Run(self._context)

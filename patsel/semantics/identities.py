@@ -71,7 +71,7 @@ def check_paired(target: TargetSemantics, entry: Entry) -> None:
     """Raise if only one side has an uninterpreted operation. Such a rule may well be right."""
     if not target.rules.meanings:
         return
-    source, result = ([*_uninterpreted(target, tree, ())] for tree in (entry.source, entry.result))
+    source, result = ([*_uninterpreted(target, tree)] for tree in (entry.source, entry.result))
     for record in (*source, *result):
         has_effect = "SDNPHasChain" in target.rules.operators[record.head.op].properties
         if not has_effect and (record not in source or record not in result):
@@ -79,15 +79,18 @@ def check_paired(target: TargetSemantics, entry: Entry) -> None:
             raise Unsupported(record.body.op, reason)
 
 
-def _uninterpreted(target: TargetSemantics, tree: Tree, seen: tuple[Meaning, ...]) -> Iterator[Meaning]:
-    for _, part in walk(tree):
+def _uninterpreted(target: TargetSemantics, tree: Tree) -> Iterator[Meaning]:
+    """The uninterpreted operations in a tree, and in the meanings that it uses."""
+    trees, seen = [tree], set()
+    for part in (part for each in trees for _, part in walk(each)):
         records = records_of(target, part.op) if part.kind is Kind.INSTRUCTION else []
         if part.kind is Kind.NODE and (operator := target.rules.operators.get(part.op)):
             is_built_in = target.meanings.node(operator.opcode)
             found = [] if is_built_in else target.rules.meanings.get(operator.opcode, [])
             records = [each for each in found if each.head.types == part.types]
-        for record in (each for each in records if each not in seen):
+        for record in (each for each in records if id(each) not in seen):
+            seen.add(id(record))
             if is_uninterpreted(target, record):
                 yield record
             else:
-                yield from _uninterpreted(target, record.body, (*seen, record))
+                trees.append(record.body)

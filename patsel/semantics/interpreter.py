@@ -262,7 +262,9 @@ class Interpreter:
     def physical(self, name: str, type: str = "") -> Register:
         """The contents of a physical register that a result names as an operand."""
         known = self.target.registers.physical(self.context, name)
-        return known or Interpreter(self.target, Effects(World(self.context)), self.expansion)._hardwired(name, type)
+        return known or Interpreter(self.target, Effects(World(self.context)), self.expansion)._hardwired(
+            name, type
+        )
 
     def _hardwired(self, name: str, type: str) -> Register:
         """A register that always holds what its `Meaning<>` says."""

@@ -2,9 +2,11 @@
 
 import struct
 from collections.abc import Callable
+from decimal import Decimal
 
 from patsel.dag.constants import constant_bits
 from patsel.dag.ir import printed
+from patsel.dag.ir.limits import MAX_MEMBERS
 from patsel.dag.ir.model import Aggregate, Filled, Foreign, IrType, Operand
 from patsel.dag.vocabulary import DagType
 
@@ -17,7 +19,7 @@ _EXPRESSIONS = (
 
 def read_constant(type: IrType, text: str, expression: Callable[[str], Operand]) -> Operand:
     """`text` is without the type. `expression` reads a constant expression, written as an instruction."""
-    if type.kind == "other":
+    if type.kind == "other" or type.parts > MAX_MEMBERS:
         return Foreign(type, text)
     if text in _WORDS:
         return Filled(type, _WORDS[text], text == "poison")
@@ -33,8 +35,8 @@ def read_constant(type: IrType, text: str, expression: Callable[[str], Operand])
         types = type.members if type.kind == "struct" else type.members * len(listed)
         pairs = zip(types, map(printed.without_type, listed), strict=True)
         return Aggregate(type, tuple(read_constant(*pair, expression) for pair in pairs))
-    if text[0] in "-0123456789":
-        return Filled(type, _float_bits(type.name, text) if type.kind == "float" else int(text))
+    if text[0] in "-0123456789":  # `int` alone refuses a number with thousands of digits.
+        return Filled(type, _float_bits(type.name, text) if type.kind == "float" else int(Decimal(text)))
     *head, operands = printed.split(text, " ")
     if head and head[0] in _EXPRESSIONS:
         parts = printed.split(operands[1:-1], ",")

@@ -5,31 +5,29 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from patsel.dag.builder import DagBuilder, Value
+from patsel.dag.ir.limits import MAX_MEMBERS
 from patsel.dag.ir.model import IrType
 from patsel.dag.model import CONSTANTS, Node
+from patsel.dag.types import WIDEST
 from patsel.dag.vocabulary import DagType, Mistake, Vocabulary
 
-_MOST_MEMBERS = 1024
 _NO_VALUE = ("undef", "poison")
 
 
 def leaves(type: IrType) -> list[tuple[IrType, int]]:
     """The scalars and vectors that a value consists of, each with its offset in bytes."""
 
-    def count(type: IrType) -> int:
-        inner = sum(map(count, type.members))
-        return {"struct": inner, "array": type.length * max(1, inner)}.get(type.kind, 1)
-
     def walk(type: IrType, start: int) -> Iterator[tuple[IrType, int]]:
         if type.kind == "other":
-            raise Mistake(f"a DAG has no type for `{type.text}`")
+            limit = f": the limit is {WIDEST:,} bits" * (type.size * 8 > WIDEST)
+            raise Mistake(f"a DAG has no type for `{type.text}`{limit}")
         if type.name:
             yield type, start
         for member, offset in members(type):
             yield from walk(member, start + offset)
 
-    if count(type) > _MOST_MEMBERS:
-        raise Mistake(f"a struct or an array as a value may have at most {_MOST_MEMBERS} members")
+    if type.parts > MAX_MEMBERS:
+        raise Mistake(f"a struct or an array as a value may have at most {MAX_MEMBERS} members")
     return [*walk(type, 0)]
 
 

@@ -1,6 +1,7 @@
 """Calls of intrinsics. A generic one that has no node is written exactly in nodes that exist."""
 
 import re
+from collections import deque
 from collections.abc import Sequence
 from functools import partial
 
@@ -63,10 +64,10 @@ def _with_overflow(sign: str, op: str, step: Step) -> Sequence[Value]:
 def _reduce(op: str, step: Step) -> Value:
     """A sum or a product of floats goes from left to right. The others are trees."""
     *start, vector = step.operands
-    values = [*start, *step.emit.elements(vector)]
+    values = deque([*start, *step.emit.elements(vector)])
+    put = values.appendleft if start else values.append
     while len(values) > 1:
-        combined = step.emit.node(op, *values[:2], flags=step.flags)
-        values = [combined, *values[2:]] if start else [*values[2:], combined]
+        put(step.emit.node(op, values.popleft(), values.popleft(), flags=step.flags))
     return values[0]
 
 

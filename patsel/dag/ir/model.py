@@ -10,6 +10,8 @@ class IrType(NamedTuple):
     space: int = 0  # Of a pointer, or of a vector's pointers.
     length: int = 0  # Of a vector or an array.
     members: tuple["IrType", ...] = ()  # A vector or an array has one.
+    parts: int = 1  # The scalars and vectors in it. An empty struct or array counts as one.
+    scalars: int = 1  # Likewise, but with each element of a vector.
     # In bytes:
     size: int = 0
     align: int = 1

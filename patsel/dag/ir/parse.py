@@ -7,7 +7,7 @@ from typing import Any
 
 from llvmlite import binding
 
-from patsel.dag.ir import printed
+from patsel.dag.ir import limits, printed
 from patsel.dag.ir.constants import read_constant
 from patsel.dag.ir.layout import pointer_bits
 from patsel.dag.ir.model import (
@@ -47,6 +47,7 @@ def parse(source: str | bytes, layout: str, only: str | None) -> IrModule:
         raise Rejected(str(error)) from None
     # Printing one instruction takes as long as printing the module, so that is printed once.
     text = str(module)
+    limits.check_limit(text.count("\ndefine "), limits.MAX_FUNCTIONS, "functions")
     copier = _Copier(module, text, layout or module.data_layout)
     defined = (function for function in module.functions if not function.is_declaration)
     functions = []
@@ -69,17 +70,22 @@ class _Copier:
         self._structs = "".join(re.findall(r"^%.* = type .*\n", text, re.M))
         self._variables = {printed.string(found[1][1:]): found for found in _VARIABLE.finditer(text)}
         self._scratch: list[Any] = []  # These modules stay alive, since `_types` is keyed by address.
+        self._context = binding.create_context()  # For those without the named structs.
+        self._reparsed_bytes = self._instructions = 0
         self._types: dict[int, IrType] = {}
         self._constants: dict[int, Operand] = {}
         self._type_named = functools.cache(self._parse_type)
         self._immediates = functools.cache(self._find_immediates)
 
     def function(self, function: Any, listed: IrFunction, spelled: list[str], body: str) -> IrFunction:
+        texts = _INSTRUCTION.findall(body.partition("\n\n")[0])  # An empty line ends a block.
+        self._instructions += len(texts) + len(spelled)
+        limits.check_limit(self._instructions, limits.MAX_INSTRUCTIONS, "instructions and parameters")
         arguments, blocks = [*function.arguments], [*function.blocks]
         parameters = tuple(map(self._parameter, arguments, spelled))
         instructions = [*blocks[0].instructions]
         numbers = {hash(each): number for number, each in enumerate([*arguments, *instructions])}
-        lines = zip(instructions, _INSTRUCTION.findall(body), strict=False)
+        lines = zip(instructions, texts, strict=False)
         return listed._replace(
             parameters=parameters,
             result=self._type(function.global_value_type.get_function_return()),
@@ -131,22 +137,31 @@ class _Copier:
             return Foreign(type, "")
         return read_constant(type, printed.without_type(str(operand)), self._expression)
 
-    def _parse(self, text: str) -> Any:
-        """A module with the same named structs."""
-        self._scratch.append(binding.parse_assembly(self._structs + text, binding.create_context()))
+    def _parse(self, text: str, has_structs: bool) -> Any:
+        """A module of its own. Named structs need a new context, or LLVM would rename them."""
+        text = self._structs * has_structs + text
+        self._reparsed_bytes += len(text)
+        what = "distinct constant expressions and indexed types"
+        limits.check_limit(len(self._scratch) + 1, limits.MAX_REPARSED, what)
+        limits.check_limit(
+            self._reparsed_bytes, limits.MAX_REPARSED_BYTES, f"bytes of structs for its {what}"
+        )
+        context = binding.create_context() if has_structs else self._context
+        self._scratch.append(binding.parse_assembly(text, context))
         return self._scratch[-1]
 
     def _expression(self, text: str) -> Operand:
         named = (self._variables.get(printed.string(name[1:])) for name in {*re.findall(_NAME, text)})
         declared = "".join(f"{each[1]} = external {each[2]} global i8\n" for each in named if each)
         try:
-            (function,) = self._parse(f"{declared}define void @0() {{\n%r = {text}\nret void\n}}").functions
+            module = self._parse(f"{declared}define void @0() {{\n%r = {text}\nret void\n}}", "%" in text)
         except RuntimeError:  # It has another kind of global, or a struct with no name.
             return Foreign(_NO_TYPE, text)
-        return self._instruction(next(next(function.blocks).instructions), text, {})
+        return self._instruction(next(next(next(module.functions).blocks).instructions), text, {})
 
     def _parse_type(self, text: str) -> IrType:
-        return self._type(next(self._parse(f"declare void @f({text})").get_function("f").arguments).type)
+        module = self._parse(f"declare void @f({text})", "%" in text)
+        return self._type(next(module.get_function("f").arguments).type)
 
     def _find_immediates(self, callee: str) -> tuple[int, ...]:
         arguments = enumerate(self._module.get_function(callee).arguments)
@@ -156,7 +171,7 @@ class _Copier:
         if (key := hash(type)) not in self._types:
             found = self._shape(type)
             if found.name and not spelled_type(found.name):
-                found = IrType("other", found.text)
+                found = IrType("other", found.text, size=self._sizes.get_abi_size(type))
             if found.kind not in ("void", "other"):  # LLVM aborts if asked for the size of these.
                 size, align = self._sizes.get_abi_size(type), self._sizes.get_abi_alignment(type)
                 members = range(len(found.members) * (found.kind == "struct"))
@@ -178,12 +193,19 @@ class _Copier:
         if not (is_struct or type.is_array or (type.is_vector and "vscale" not in text)):
             return IrType("void" if text == "void" else "other", text)
         members = tuple(map(self._type, type.elements))
-        if any(each.kind == "other" for each in members):
-            return IrType("other", text)
+        if other := next((each for each in members if each.kind == "other"), None):
+            return IrType("other", text, size=other.size)
+        count = 1 if is_struct else type.element_count
+        parts, scalars = (count * sum(getattr(each, key) for each in members) for key in ("parts", "scalars"))
+        whole = IrType("struct", text, members=members, parts=max(parts, 1), scalars=max(scalars, 1))
+        if (
+            is_struct and parts > limits.MAX_MEMBERS
+        ):  # It is no value, and its members may double at each level.
+            return whole
         if is_struct:
             listed = f"{{ {', '.join(each.text for each in members)} }}"
-            return IrType("struct", f"<{listed}>" if type.is_packed_struct else listed, members=members)
-        count, element = type.element_count, members[0]
+            return whole._replace(text=f"<{listed}>" if type.is_packed_struct else listed)
+        element = members[0]
         if type.is_array:
-            return IrType("array", f"[{count} x {element.text}]", length=count, members=members)
-        return IrType("vector", text, f"v{count}{element.name}", element.space, count, members)
+            return whole._replace(kind="array", text=f"[{count} x {element.text}]", length=count)
+        return IrType("vector", text, f"v{count}{element.name}", element.space, count, members, scalars=count)

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from patsel.dag.given import Input
 from patsel.dag.ir.isolated import parse_isolated
 from patsel.dag.ir.layout import check_layout
+from patsel.dag.ir.limits import MAX_BITCODE_BYTES, MAX_TEXT_BYTES, check_limit
 from patsel.dag.ir.locate import Locator
 from patsel.dag.ir.model import IrFunction, IrModule, Rejected
 from patsel.dag.ir.target import IrTarget
@@ -47,6 +48,12 @@ class IrFile:
         only: str | None = None,
     ) -> None:
         self._name, self._target, self._vocabulary, self._processors = name, target, vocabulary, processors
+        try:
+            if is_bitcode(data):
+                check_limit(len(data), MAX_BITCODE_BYTES, "bytes of bitcode")
+            check_limit(len(data), MAX_TEXT_BYTES, "bytes")
+        except Mistake as mistake:
+            raise InputError(str(mistake), Span(name, 1)) from None
         self._text = "" if is_bitcode(data) else _text(data, name)
         self._module = self._parse(data if is_bitcode(data) else self._with_layout(), only)
         self.functions = {function.name: function for function in self._module.functions}
@@ -86,6 +93,8 @@ class IrFile:
             if isinstance(error, Died) and (not message or "Assertion" in message):
                 message = "its parser crashed"
             raise InputError(f"LLVM can't read this: {message}", span) from None
+        except Mistake as mistake:
+            raise InputError(str(mistake), Span(self._name, 1)) from None
         except (RecursionError, UnicodeError, ValueError, MemoryError):
             message = "this module is nested too deeply, or has a name or a constant that can't be read"
             raise InputError(message, Span(self._name, 1)) from None

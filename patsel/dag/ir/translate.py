@@ -13,6 +13,7 @@ from patsel.dag.ir.clobbers import Clobbers
 from patsel.dag.ir.context import Step, Translated, Translation, plain
 from patsel.dag.ir.emitter import Emitter, leaves
 from patsel.dag.ir.intrinsics import call
+from patsel.dag.ir.limits import MAX_ELEMENTS, MAX_MEMBERS, MAX_NODES, check_limit
 from patsel.dag.ir.model import (
     Aggregate,
     Filled,
@@ -28,7 +29,6 @@ from patsel.dag.ir.model import (
 from patsel.dag.ir.operations import OPERATIONS
 from patsel.dag.ir.regions import OFFSET, Slot
 from patsel.dag.ir.target import IrTarget
-from patsel.dag.limits import MAX_NODES, check_limit
 from patsel.dag.model import Dag
 from patsel.dag.vocabulary import Mistake, Vocabulary
 from patsel.diagnostics import InputError
@@ -59,6 +59,7 @@ class Translator:
         self._clobbers = Clobbers(self._emit, target.may_overlap)
         self._addresses: dict[str, int] = {}  # Of global variables.
         self._at: int | None = None
+        self._elements = 0
         # For each processor that can't run the function: why, and the number of the instruction.
         self.refused: dict[str, tuple[str, int | None]] = {}
 
@@ -73,7 +74,6 @@ class Translator:
             for number, instruction in enumerate(body):
                 self._at = number
                 self._locals.append(self._named(instruction))
-                check_limit(len(self._emit.nodes), MAX_NODES, "nodes")
             self._at = len(body)
             roots, result = self._return(last)
         except (Mistake, InputError) as error:
@@ -93,6 +93,7 @@ class Translator:
     def _parameter(self, given: IrParameter) -> Parameter:
         emit = self._emit
         emit.stem = _id(given.name)
+        self._count(given.pointee or given.type)
         pairs = [*signature.arguments(emit, self._target, self._function, given, emit.stem)]
         names, values = [emit.name_of(arg) for arg, _ in pairs], [value for _, value in pairs]
         if given.pointee:
@@ -133,6 +134,7 @@ class Translator:
     def _translate(self, instruction: Instruction) -> Translated:
         if instruction.opcode not in _TRANSLATIONS:
             raise Mistake(f"a DAG can't hold `{instruction.opcode}`")
+        self._count(instruction.type, *(each.type for each in instruction.operands))
         step = Step(
             self._emit,
             self._target,
@@ -146,6 +148,13 @@ class Translator:
         )
         made = _TRANSLATIONS[instruction.opcode](step)
         return [made] if isinstance(made, Value) else made, step.derived
+
+    def _count(self, *types: IrType) -> None:
+        """The work of a translation grows with the scalars in its types, whether or not it makes nodes."""
+        check_limit(len(self._emit.nodes), MAX_NODES, "nodes for a function")
+        # A type with too many members gets an error of its own.
+        self._elements += sum(each.scalars for each in types if each.parts <= MAX_MEMBERS)
+        check_limit(self._elements, MAX_ELEMENTS, "scalars in a function's operands and results")
 
     def _operand(self, operand: Operand) -> Translated:
         if isinstance(operand, Local):
@@ -181,6 +190,7 @@ class Translator:
             raise Mistake(f"a DAG can't hold `{last.opcode}`")
         emit, type, attributes = self._emit, self._given.result, signature.before_name(self._given)
         emit.stem = "ret"
+        self._count(type)
         roots = plain(
             self._operand(last.operands[0] if last.operands else Filled(type, None, is_poison=True))
         )

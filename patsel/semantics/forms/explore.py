@@ -148,7 +148,8 @@ class Explorer:
             found.steps += run.steps
             return
         except (Stopped, Untranslatable, RecursionError) as error:
-            stop = error if isinstance(error, Stopped) else Stopped(str(error), site, False, [*run.entered])
+            why = "the C++ nests too deeply" if isinstance(error, RecursionError) else str(error)
+            stop = error if isinstance(error, Stopped) else Stopped(why, site, False, [*run.entered])
             stop.__traceback__ = None  # It leads back to this frame, and would keep the whole run alive.
             try:
                 shape = self._assembler.shape(dag)
