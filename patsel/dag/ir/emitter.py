@@ -23,7 +23,7 @@ def leaves(type: IrType) -> list[tuple[IrType, int]]:
             raise Mistake(f"a DAG has no type for `{type.text}`{limit}")
         if type.name:
             yield type, start
-        for member, offset in members(type):
+        for member, offset in _members(type):
             yield from walk(member, start + offset)
 
     if type.parts > MAX_MEMBERS:
@@ -31,7 +31,7 @@ def leaves(type: IrType) -> list[tuple[IrType, int]]:
     return [*walk(type, 0)]
 
 
-def members(type: IrType) -> list[tuple[IrType, int]]:
+def _members(type: IrType) -> list[tuple[IrType, int]]:
     """The members of a struct or an array, each with its offset in bytes."""
     if type.kind == "array":
         return [(type.members[0], number * type.members[0].size) for number in range(type.length)]

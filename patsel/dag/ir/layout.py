@@ -1,5 +1,7 @@
 """Data layouts."""
 
+import functools
+
 from patsel.dag.vocabulary import Mistake
 
 # LLVM's sizes and alignments where a layout states none.
@@ -12,6 +14,7 @@ def _stated(layout: str) -> dict[str, list[str]]:
     return {{"p": "p0", "a0": "a"}.get(key, key): fields for key, *fields in entries}
 
 
+@functools.lru_cache
 def pointer_bits(layout: str, space: int) -> tuple[int, int]:
     """The width of a pointer, and of the offsets that are added to it."""
     stated = _stated(f"{_DEFAULTS}-{layout}")
@@ -19,6 +22,7 @@ def pointer_bits(layout: str, space: int) -> tuple[int, int]:
     return int(fields[0]), int(fields[3 if len(fields) > 3 else 0])
 
 
+@functools.lru_cache
 def is_integral(layout: str, space: int) -> bool:
     """Whether a pointer is a plain number."""
     opaque = (entry.split(":")[1:] for entry in layout.split("-") if entry.startswith("ni:"))

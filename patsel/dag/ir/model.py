@@ -12,6 +12,7 @@ class IrType(NamedTuple):
     members: tuple["IrType", ...] = ()  # A vector or an array has one.
     parts: int = 1  # The scalars and vectors in it. An empty struct or array counts as one.
     scalars: int = 1  # Likewise, but with each element of a vector.
+    depth: int = 0  # How deep its members nest.
     # In bytes:
     size: int = 0
     align: int = 1

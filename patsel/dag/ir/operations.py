@@ -6,7 +6,7 @@ from functools import partial
 from patsel.dag.builder import Value
 from patsel.dag.ir import printed
 from patsel.dag.ir.context import Step, Translation
-from patsel.dag.ir.emitter import leaves, members
+from patsel.dag.ir.emitter import leaves
 from patsel.dag.ir.regions import OFFSET
 
 _SAME = "add sub mul udiv sdiv urem srem shl and or xor fneg fadd fsub fmul fdiv frem trunc zext sext"
@@ -95,8 +95,11 @@ def _member(step: Step) -> slice:
     """The scalars and vectors that the indices of an `extractvalue` or an `insertvalue` name."""
     type, start = step.instruction.operands[0].type, 0
     for index in map(int, filter(str.isdecimal, printed.split(step.instruction.text, ",")[1:])):
-        *before, (type, _) = members(type)[: index + 1]
-        start += sum(len(leaves(each)) for each, _ in before)
+        if type.kind == "array":
+            start += index * len(leaves(type := type.members[0]))
+        else:
+            start += sum(1 if each.name else len(leaves(each)) for each in type.members[:index])
+            type = type.members[index]
     return slice(start, start + len(leaves(type)))
 
 

@@ -23,6 +23,7 @@ from patsel.dag.ir.model import (
     Variable,
 )
 from patsel.dag.types import spelled_type
+from patsel.dag.vocabulary import Mistake
 
 _FLOATS = {"half": "f16", "bfloat": "bf16", "float": "f32", "double": "f64"}
 # For `(?!)`, see tablegen/source.py.
@@ -32,12 +33,13 @@ _NAME = r'@(?:"[^"]*"|[-\w$.]+)'
 _UNSET = r"(?:undef|poison)(?:, align (\d+))?(?:, !dbg !\d+)?"
 _VARIABLE = re.compile(rf"^({_NAME}) = [a-z_ ]*(addrspace\(\d+\)) global (.*) {_UNSET}$", re.M)
 _NO_TYPE = IrType("other", "")
+_LEVELS = "levels in a type or a constant"
 
 
 def parse(source: str | bytes, layout: str, only: str | None) -> IrModule:
     """`source` is text or bitcode. `layout`, if given, replaces the module's.
 
-    With `only`, a function of another name is just listed.
+    With `only`, a function of another name is just listed. Without it, so is one that passes a limit.
     """
     try:
         read = binding.parse_assembly if isinstance(source, str) else binding.parse_bitcode
@@ -56,9 +58,13 @@ def parse(source: str | bytes, layout: str, only: str | None) -> IrModule:
         name = re.split(r'(^@"[^"]*"|^[^(]*)', named)[1]
         listed = IrFunction(printed.string(name[1:]), header)
         parameters = printed.split(named[len(name) + 1 : -1], ",")
-        functions.append(
-            copier.function(function, listed, parameters, body) if only in (None, listed.name) else listed
-        )
+        try:
+            is_wanted = only in (None, listed.name)
+            functions.append(copier.function(function, listed, parameters, body) if is_wanted else listed)
+        except Mistake:
+            if only is not None:
+                raise
+            functions.append(listed)
     metadata = dict(re.findall(r"^(!\d+) = !\{(.*)\}$", text, re.M))
     return IrModule(module.triple, module.data_layout, tuple(functions), metadata)
 
@@ -135,7 +141,9 @@ class _Copier:
             return Foreign(type, "@")
         if not operand.is_constant or type.kind == "other":
             return Foreign(type, "")
-        return read_constant(type, printed.without_type(str(operand)), self._expression)
+        text = str(operand)
+        limits.check_limit(printed.depth(text), limits.MAX_DEPTH, _LEVELS)
+        return read_constant(type, printed.without_type(text), self._expression)
 
     def _parse(self, text: str, has_structs: bool) -> Any:
         """A module of its own. Named structs need a new context, or LLVM would rename them."""
@@ -167,9 +175,12 @@ class _Copier:
         arguments = enumerate(self._module.get_function(callee).arguments)
         return tuple(number for number, each in arguments if b"immarg" in each.attributes)
 
-    def _type(self, type: Any) -> IrType:
+    def _type(self, type: Any, level: int = 0) -> IrType:
         if (key := hash(type)) not in self._types:
-            found = self._shape(type)
+            limits.check_limit(level, limits.MAX_DEPTH, _LEVELS)
+            found = self._shape(type, level)
+            found = found._replace(depth=max((each.depth + 1 for each in found.members), default=0))
+            limits.check_limit(found.depth, limits.MAX_DEPTH, _LEVELS)
             if found.name and not spelled_type(found.name):
                 found = IrType("other", found.text, size=self._sizes.get_abi_size(type))
             if found.kind not in ("void", "other"):  # LLVM aborts if asked for the size of these.
@@ -180,7 +191,7 @@ class _Copier:
             self._types[key] = found
         return self._types[key]
 
-    def _shape(self, type: Any) -> IrType:
+    def _shape(self, type: Any, level: int) -> IrType:
         text = str(type)
         if re.fullmatch(r"i\d+", text):
             return IrType("int", text, text)
@@ -192,7 +203,7 @@ class _Copier:
         is_struct = type.is_struct and not type.is_opaque_struct
         if not (is_struct or type.is_array or (type.is_vector and "vscale" not in text)):
             return IrType("void" if text == "void" else "other", text)
-        members = tuple(map(self._type, type.elements))
+        members = tuple(self._type(each, level + 1) for each in type.elements)
         if other := next((each for each in members if each.kind == "other"), None):
             return IrType("other", text, size=other.size)
         count = 1 if is_struct else type.element_count

@@ -1,6 +1,7 @@
 """Reads what llvmlite's objects don't expose from LLVM's canonical printing."""
 
 import re
+from itertools import accumulate
 
 from patsel.dag.model import FLAGS
 
@@ -20,6 +21,11 @@ def split(text: str, separator: str) -> list[str]:
             parts.append(text[start : piece.start()].strip())
             start = piece.end()
     return [part for part in (*parts, text[start:].strip()) if part]
+
+
+def depth(text: str) -> int:
+    """How deep its brackets nest."""
+    return max(accumulate(((each in "([{<") - (each in ")]}>") for each in _PIECES.findall(text)), initial=0))
 
 
 def without_type(typed: str) -> str:

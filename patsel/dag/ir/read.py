@@ -7,7 +7,7 @@ from collections.abc import Collection
 from patsel.dag.given import Input
 from patsel.dag.ir.isolated import parse_isolated
 from patsel.dag.ir.layout import check_layout
-from patsel.dag.ir.limits import MAX_BITCODE_BYTES, MAX_TEXT_BYTES, check_limit
+from patsel.dag.ir.limits import MAX_BITCODE_BYTES, MAX_MEMORY, MAX_TEXT_BYTES, check_limit
 from patsel.dag.ir.locate import Locator
 from patsel.dag.ir.model import IrFunction, IrModule, Rejected
 from patsel.dag.ir.target import IrTarget
@@ -36,7 +36,7 @@ def _text(data: bytes, name: str) -> str:
 
 
 class IrFile:
-    """A module, parsed once. With `only`, no function of another name can be read."""
+    """A module, parsed once. `only` names the one function that will be read, which saves time."""
 
     def __init__(
         self,
@@ -55,7 +55,8 @@ class IrFile:
         except Mistake as mistake:
             raise InputError(str(mistake), Span(name, 1)) from None
         self._text = "" if is_bitcode(data) else _text(data, name)
-        self._module = self._parse(data if is_bitcode(data) else self._with_layout(), only)
+        self._source = data if is_bitcode(data) else self._with_layout()
+        self._module = self._parse(only)
         self.functions = {function.name: function for function in self._module.functions}
         triple = self._module.triple
         if triple and not triple.startswith(target.architecture):
@@ -82,16 +83,18 @@ class IrFile:
             f"{line}\n{re.sub(_LAYOUT, lambda found: line + chr(10) * found[0].count(chr(10)), self._text)}"
         )
 
-    def _parse(self, source: str | bytes, only: str | None) -> IrModule:
+    def _parse(self, only: str | None) -> IrModule:
         try:
-            return parse_isolated(source, self._target.layout, only)
+            return parse_isolated(self._source, self._target.layout, only)
         except ImportError:
             advice = "install the extra patsel[llvm] with `pip install '.[llvm]'` in patsel's checkout"
             raise InputError(f"{self._name} is LLVM IR, which needs llvmlite; {advice}") from None
         except (Rejected, Died) as error:
             message, span = self._locator.rejection(error.printed if isinstance(error, Died) else str(error))
             if isinstance(error, Died) and (not message or "Assertion" in message):
-                message = "its parser crashed"
+                message = "its parser crashed, as it does on damaged bitcode and on very deep nesting"
+            elif "out of memory" in message:
+                message = f"it ran out of memory: the limit is {MAX_MEMORY >> 30} GiB"
             raise InputError(f"LLVM can't read this: {message}", span) from None
         except Mistake as mistake:
             raise InputError(str(mistake), Span(self._name, 1)) from None
@@ -102,6 +105,8 @@ class IrFile:
     def read(self, name: str | None = None) -> Input:
         """The function with this name, or the only one."""
         given = self._pick(name)
+        if not given.instructions:  # It was only listed. Alone, it may be within the limits.
+            given = next(each for each in self._parse(given.name).functions if each.name == given.name)
         try:
             translator = Translator(self._module, given, self._target, self._vocabulary)
             dag, function = translator.run()
