@@ -83,7 +83,7 @@ class Legalizer:
 
     @paused_gc()
     def run(self, dag: Dag, function: Function | None) -> Legalized:
-        graph = Graph(self._matcher.vocabulary, self._matcher.selection)
+        graph = Graph(self._matcher.vocabulary, self._matcher.selection, len(dag.nodes))
         facts, is_legal = Facts(self._meanings, self._creates_poison), self._profile.types.__contains__
         context = Context(graph, facts, self._meanings, is_legal, self._is_selectable)
         given = _Import(context, dag, self._profile.passing(function))

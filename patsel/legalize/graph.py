@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from patsel.dag.model import ARG, Memory
 from patsel.dag.vocabulary import DagType, Vocabulary
+from patsel.diagnostics import InputError
 from patsel.semantics.selection import Selection
 from patsel.terms import mask
 
@@ -14,6 +15,8 @@ RESULT = "result"  # One result of a node that has several. Its `value` is the r
 SYMBOL = "symbol"  # A condition code or a value type as an operand. Its type is its name.
 LITERALS = ("imm", "fpimm", "timm")
 NO_FLAGS: frozenset[str] = frozenset()
+# A step is a node that is built, or `OPERANDS_PER_STEP` operands that a rewrite reads.
+MAX_STEPS, _STEPS_PER_NODE, OPERANDS_PER_STEP = 250_000, 3, 32
 
 Operand: TypeAlias = "Node | int"
 
@@ -161,8 +164,10 @@ class Node:
 
 
 class Graph:
-    def __init__(self, vocabulary: Vocabulary, selection: Selection) -> None:
+    def __init__(self, vocabulary: Vocabulary, selection: Selection, given: int = 0) -> None:
+        """`given` is the size of the DAG that is legalized."""
         self.vocabulary = vocabulary
+        self._steps_left = MAX_STEPS + _STEPS_PER_NODE * given
         self._selection = selection
         self._nodes: dict[tuple[object, ...], Node] = {}
         self._shapes: dict[str, DagType] = {}
@@ -174,6 +179,12 @@ class Graph:
     def begin(self) -> None:
         self.opened.clear()
         self.effects.clear()
+
+    def spend(self, steps: int) -> None:
+        self._steps_left -= steps
+        if self._steps_left < 0:
+            limit = f"{MAX_STEPS:,} steps, and {_STEPS_PER_NODE} more for each node"
+            raise InputError(f"this DAG is too large to legalize, at `{self.origin}`: the limit is {limit}")
 
     def shape(self, type: str) -> DagType:
         if type not in self._shapes:
@@ -226,6 +237,7 @@ class Graph:
         """The one pure node with these parts, or a new effect."""
         key = op, types, operands, value, flags, memory
         if (node := self._nodes.get(key)) is None:
+            self.spend(1)
             node = Node(self, op, types, operands)
             node.value, node.flags, node.memory = value, flags, memory
             node.divergent = any(each.divergent for each in operands)

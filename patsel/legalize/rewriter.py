@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from patsel.dag.model import ARG
 from patsel.legalize.facts import Facts
-from patsel.legalize.graph import SYMBOL, Graph, MissingNode, Node, postorder
+from patsel.legalize.graph import OPERANDS_PER_STEP, SYMBOL, Graph, MissingNode, Node, postorder
 from patsel.legalize.meanings import Meanings
 from patsel.legalize.proof import Instance, instance_of
 
@@ -28,6 +28,7 @@ class Context:
         self.facts.assumed.clear()
 
     def record(self, name: str, replaced: Mapping[Node, Node], trusted: str = "") -> None:
+        self.graph.spend(sum(len(each.operands) for each in self.graph.opened) // OPERANDS_PER_STEP)
         self.instances[instance_of(name, replaced, self.facts.assumed)] = trusted
 
 

@@ -5,6 +5,7 @@ import faulthandler
 import gc
 import sys
 
+from patsel.dag.ir.limits import MAX_MEMORY
 from patsel.dag.ir.model import IrModule
 
 
@@ -14,8 +15,9 @@ def prepare() -> None:
     if sys.platform != "win32":
         import resource
 
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, ValueError):
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
 
 
 def run(source: str | bytes, layout: str, only: str | None) -> IrModule:
