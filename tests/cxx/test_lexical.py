@@ -87,3 +87,13 @@ def test_a_limit_is_named(monkeypatch, module, limit, message):
     endless = Sources(limit, lambda file: b'#include "a/b.h"\nint a; int b; int c; int d;')
     with pytest.raises(InputError, match=message):
         endless.included(limit)
+
+
+def test_a_long_enum_is_counted():
+    assert value(f"enum {{ {', '.join(f'E{n}' for n in range(300))} }};", "E299") == 299
+
+
+def test_arrays_and_bases_are_bounded():
+    assert value("const int T[1000][1000][1000] = {};", "T[1][1][1]") is None
+    with pytest.raises(InputError, match="more than 200 base classes"):
+        value("".join(f"struct B{n} : B{n + 1} {{}};" for n in range(202)))

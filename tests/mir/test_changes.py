@@ -7,7 +7,7 @@ import pytest
 
 from patsel import api
 
-_CLASSES = """
+CLASSES = """
 include "llvm/Target/Target.td"
 def defs; def match; def apply; def root;
 def type0;
@@ -40,7 +40,7 @@ int unrelated() { return 2; }
 
 @pytest.fixture
 def checkout(tmp_path):
-    (tmp_path / "Own.td").write_text(_CLASSES + _RULES)
+    (tmp_path / "Own.td").write_text(CLASSES + _RULES)
     (tmp_path / "OwnISelDAGToDAG.cpp").write_text('#include "OwnGenDAGISel.inc"\n')
     (tmp_path / "OwnCombiner.cpp").write_text(_CXX)
     git = ["git", "-C", str(tmp_path), "-c", "user.name=Test", "-c", "user.email=test@example.org"]
@@ -106,5 +106,5 @@ def test_a_node_that_a_record_calls_uninterpreted_equals_its_own_opcode_alone():
     def : GINodeEquiv<G_TRAP, stop>;
     def : GINodeEquiv<G_DEBUGTRAP, stop>;
     """
-    report = api.loads(_CLASSES + text).verify(jobs=1)
+    report = api.loads(CLASSES + text).verify(jobs=1)
     assert [each.status for each in report.rules] == ["proved", "refuted"]

@@ -206,7 +206,7 @@ class _Copier:
         members = tuple(self._type(each, level + 1) for each in type.elements)
         if other := next((each for each in members if each.kind == "other"), None):
             return IrType("other", text, size=other.size)
-        count = 1 if is_struct else type.element_count
+        count = 1 if is_struct else int(text[1 : text.index(" ")])  # llvmlite cuts the count to 32 bits.
         parts, scalars = (count * sum(getattr(each, key) for each in members) for key in ("parts", "scalars"))
         whole = IrType("struct", text, members=members, parts=max(parts, 1), scalars=max(scalars, 1))
         if (
