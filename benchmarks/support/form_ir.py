@@ -8,10 +8,10 @@ from patsel.reproduce.function import IrFunction
 from patsel.reproduce.outputs import marked_nodes
 from patsel.reproduce.placement import Placement
 from patsel.reproduce.scene import Scene
+from patsel.rules.walk import subtrees
 from patsel.semantics.forms.model import Form
 from patsel.semantics.ir import IrValue, Setup
 from patsel.semantics.target import Target
-from patsel.semantics.uniformity import subtrees
 
 # An argument is several nodes, into which the C++ would look. This call is one, and keeps the divergence.
 OPAQUE = "amdgcn.softwqm"

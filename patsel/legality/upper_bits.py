@@ -12,9 +12,8 @@ from patsel.diagnostics import Note
 from patsel.legality.matching import CheckContext, Fault, Matching
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Kind, Tree
-from patsel.rules.walk import walk
+from patsel.rules.walk import subtrees, walk
 from patsel.semantics import pseudo
-from patsel.semantics.uniformity import subtrees
 from patsel.terms import TRUE, Term, const, substitute
 
 # LLVM selects these to a copy, with no rule. An old version may lack those that records describe.

@@ -32,9 +32,9 @@ from patsel.matcher.runtime.vertex import signed_bits
 from patsel.matcher.shapes import ShapeTests, matched_opcode, opcode_infos
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import Entry, Kind, Operand, RuleSet, Tree
-from patsel.rules.walk import walk
+from patsel.rules.walk import subtrees, walk
 from patsel.semantics.selection import Build, Output, Physical, Selection
-from patsel.semantics.uniformity import scalar_copies, scalar_uses, subtrees
+from patsel.semantics.uniformity import scalar_copies, scalar_uses
 from patsel.terms import FALSE, Term
 from patsel.terms.walk import is_word_arithmetic
 

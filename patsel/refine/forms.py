@@ -18,12 +18,11 @@ from patsel.rules import fingerprint
 from patsel.rules.guards import Condition
 from patsel.rules.model import ComplexPattern, Entry, Kind, Rule, Tree
 from patsel.rules.show import show
-from patsel.rules.walk import walk
+from patsel.rules.walk import subtrees, walk
 from patsel.semantics.forms.alternatives import form_id, is_unfolded
 from patsel.semantics.forms.model import Form
 from patsel.semantics.machine_facts import last_word, readable
 from patsel.semantics.target import Target
-from patsel.semantics.uniformity import subtrees
 from patsel.terms import FALSE, Term, all_of, any_of, substitute, variables
 from patsel.terms.conjunctions import conjuncts
 

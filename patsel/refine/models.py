@@ -12,10 +12,9 @@ from patsel.refine.rule_verifier import ProofTask, RuleVerifier
 from patsel.rules.guards import Condition
 from patsel.rules.model import ComplexPattern, Entry, Kind, Rule, RuleSet, Tree
 from patsel.rules.show import show
-from patsel.rules.walk import distinct_subtrees
+from patsel.rules.walk import distinct_subtrees, subtrees
 from patsel.semantics.selection import Alternative, Build, Output, Physical
 from patsel.semantics.target import Target
-from patsel.semantics.uniformity import subtrees
 from patsel.terms.program import pack
 
 

@@ -3,8 +3,8 @@
 from patsel.cxx.facts import Ask, Opaque, facts_of
 from patsel.refine.rule_verifier import RuleVerifier
 from patsel.rules.model import Kind
+from patsel.rules.walk import subtrees
 from patsel.semantics.target import Target
-from patsel.semantics.uniformity import subtrees
 
 
 def untranslated(target: Target, verifier: RuleVerifier, index: int) -> str:

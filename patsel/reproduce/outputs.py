@@ -10,7 +10,7 @@ from patsel.reproduce.llc import Closeness, LlcOutcome
 from patsel.reproduce.mir import MirInstruction
 from patsel.reproduce.placement import Placement
 from patsel.rules.model import Kind, Tree
-from patsel.semantics.uniformity import subtrees
+from patsel.rules.walk import subtrees
 from patsel.terms import mask
 
 _MARK = "FAKE_USE"

@@ -27,3 +27,11 @@ def distinct_subtrees(roots: Iterable[Tree]) -> list[Tree]:
         found |= level
         level = {id(each): each for tree in level.values() for each in tree.operands if id(each) not in found}
     return [*found.values()]
+
+
+def subtrees(*roots: Tree) -> list[Tree]:
+    """Every subtree, in any order. Unlike `walk` it builds no paths, since every `select` runs it."""
+    found = list(roots)
+    for each in found:
+        found += each.operands
+    return found

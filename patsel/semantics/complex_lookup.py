@@ -7,6 +7,7 @@ from patsel.cache import Cache
 from patsel.cxx.definitions import words_in
 from patsel.diagnostics import InputError, Note
 from patsel.rules.model import ComplexPattern, Entry
+from patsel.rules.walk import subtrees
 from patsel.semantics.backend import Backend
 from patsel.semantics.complex_model import ComplexModel
 from patsel.semantics.context import ProofContext
@@ -15,7 +16,6 @@ from patsel.semantics.forms import alternatives
 from patsel.semantics.forms.finder import FormFinder, uses_of
 from patsel.semantics.registers import Immediate, Register
 from patsel.semantics.selection import Alternative
-from patsel.semantics.uniformity import subtrees
 from patsel.semantics.values import Unsupported
 from patsel.terms import FALSE
 

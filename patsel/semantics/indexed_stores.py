@@ -1,8 +1,8 @@
 """An indexed store's meaning adds its offset. That holds unless the back end picks a decrementing mode."""
 
 from patsel.rules.model import Entry, RuleSet
+from patsel.rules.walk import subtrees
 from patsel.semantics.backend import Backend
-from patsel.semantics.uniformity import subtrees
 
 _DECREMENTS = {"getPreIndexedAddressParts": "PRE_DEC", "getPostIndexedAddressParts": "POST_DEC"}
 

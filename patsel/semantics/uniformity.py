@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from patsel.rules.model import Entry, Instruction, Kind, RuleSet, Tree
-from patsel.rules.walk import Path, walk
+from patsel.rules.walk import Path, subtrees, walk
 from patsel.semantics import pseudo
 
 
@@ -45,14 +45,6 @@ class _Flow(NamedTuple):
 
 
 _UNIFORM = _Flow()
-
-
-def subtrees(*roots: Tree) -> list[Tree]:
-    """Every subtree, in any order. Unlike `walk` it builds no paths, since every `select` runs it."""
-    found = list(roots)
-    for each in found:
-        found += each.operands
-    return found
 
 
 def scalar_uses(

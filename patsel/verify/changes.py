@@ -12,8 +12,8 @@ from patsel.refine.rule_verifier import NO_PROCESSOR, RuleVerifier
 from patsel.refine.verdict import Status, Verdict
 from patsel.rules import fingerprint
 from patsel.rules.model import RuleSet, Tree
+from patsel.rules.walk import subtrees
 from patsel.semantics.target import Target
-from patsel.semantics.uniformity import subtrees
 from patsel.verify import processor_changes
 from patsel.verify.cxx_changes import CxxChanges
 from patsel.verify.driver import UnitPlan

@@ -13,7 +13,7 @@ from patsel.diagnostics import Span
 from patsel.files import DISK, Disk
 from patsel.refine.verdict import Status, Verdict
 from patsel.rules.model import Rule, RuleSet
-from patsel.semantics.uniformity import subtrees
+from patsel.rules.walk import subtrees
 from patsel.verify.call_graph import call_graphs
 from patsel.verify.report import UNJUDGED
 

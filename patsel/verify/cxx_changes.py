@@ -17,6 +17,7 @@ from patsel.refine.kinds import kind_of
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import Entry, Kind, Rule
+from patsel.rules.walk import subtrees
 from patsel.semantics.atomics import atomic_nodes
 from patsel.semantics.backend import Backend
 from patsel.semantics.complex_lookup import ComplexModels
@@ -24,7 +25,6 @@ from patsel.semantics.forms.alternatives import form_id
 from patsel.semantics.forms.model import Exploration, Form
 from patsel.semantics.indexed_stores import decrementing, has_indexed_store
 from patsel.semantics.target import Target
-from patsel.semantics.uniformity import subtrees
 from patsel.verify.form_changes import same_before
 from patsel.verify.report import UNJUDGED, PatternSummary, Report
 

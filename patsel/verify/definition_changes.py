@@ -9,8 +9,8 @@ from patsel.frontend.packaged import is_packaged
 from patsel.refine.cases import predicates_hold
 from patsel.rules.guards import Guards
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
+from patsel.rules.walk import subtrees
 from patsel.semantics.target import Target
-from patsel.semantics.uniformity import subtrees
 from patsel.terms import Term
 
 

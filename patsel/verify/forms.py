@@ -14,10 +14,10 @@ from patsel.refine.forms import form_rule_id
 from patsel.refine.verdict import Change, Status, Verdict
 from patsel.rules.model import Rule
 from patsel.rules.show import show
+from patsel.rules.walk import subtrees
 from patsel.semantics.forms.alternatives import form_id
 from patsel.semantics.forms.finder import FormFinder, uses_of
 from patsel.semantics.forms.model import ALL_TYPES_UP_TO, Exploration, Form, Stop
-from patsel.semantics.uniformity import subtrees
 from patsel.verify.baseline import Baseline, compared
 from patsel.verify.form_changes import (
     newly_excluded,

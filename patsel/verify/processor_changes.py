@@ -12,10 +12,10 @@ from patsel.cxx.facts import Translation
 from patsel.refine.cases import predicates_hold, residue_on_each
 from patsel.rules.guards import Guards
 from patsel.rules.model import Entry, Kind
+from patsel.rules.walk import subtrees
 from patsel.semantics.context import Machine
 from patsel.semantics.machine_facts import readable
 from patsel.semantics.target import Target
-from patsel.semantics.uniformity import subtrees
 from patsel.terms import FALSE, Term
 
 

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 
 from patsel.cxx.facts import Ask, facts_of
 from patsel.rules.model import Kind
-from patsel.rules.walk import walk
+from patsel.rules.walk import subtrees, walk
 from patsel.semantics.forms.model import Form
 from patsel.semantics.target import Target
-from patsel.semantics.uniformity import scalar_uses, subtrees
+from patsel.semantics.uniformity import scalar_uses
 from patsel.terms import Term, any_of
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from patsel.frontend.records.modifiers import bare_inputs, encodings
 from patsel.rules.model import Entry, Kind, Tree
+from patsel.rules.walk import subtrees
 from patsel.semantics import identities, pseudo
 from patsel.semantics.interpreter import GENERIC
 from patsel.semantics.target import Target
-from patsel.semantics.uniformity import subtrees
 
 _BLANK = "(...)"
 

@@ -8,10 +8,9 @@ from patsel.cxx.facts import OF_USERS, Ask, Fact
 from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, MADE, USER
 from patsel.rules.model import Kind, RuleSet, Tree
 from patsel.rules.show import show
-from patsel.rules.walk import walk
+from patsel.rules.walk import subtrees, walk
 from patsel.semantics.forms.model import SHIFTS, Exploration, Form
 from patsel.semantics.selection import Alternative, Build, Output, Physical
-from patsel.semantics.uniformity import subtrees
 from patsel.terms import FALSE, Term, all_of, const, substitute, variables
 from patsel.terms.program import pack
 from patsel.terms.walk import is_word_arithmetic

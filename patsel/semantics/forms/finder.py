@@ -15,6 +15,7 @@ from patsel.cxx.dependencies import exact_digest
 from patsel.cxx.environment import Environment
 from patsel.rules.guards import Guards, machine_ir
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
+from patsel.rules.walk import subtrees
 from patsel.semantics.backend import Backend
 from patsel.semantics.forms.machine_signatures import MachineSignatures
 from patsel.semantics.forms.model import (
@@ -29,7 +30,6 @@ from patsel.semantics.forms.model import (
 from patsel.semantics.forms.signatures import Signatures
 from patsel.semantics.lowering import Lowering
 from patsel.semantics.pointers import pointer_types
-from patsel.semantics.uniformity import subtrees
 from patsel.terms import Op, Term
 
 if TYPE_CHECKING:

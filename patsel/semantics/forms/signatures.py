@@ -9,9 +9,9 @@ from msgspec.structs import astuple, replace
 
 from patsel.cxx.shapes import CONSTANTS, FLOAT_CONSTANTS, MachineType
 from patsel.rules.model import Kind, Operator, RuleSet
+from patsel.rules.walk import subtrees
 from patsel.semantics.lowering import Lowering
 from patsel.semantics.pointers import pointer_types
-from patsel.semantics.uniformity import subtrees
 
 TypeSet: TypeAlias = int  # A bit for each of `Signatures.types`.
 Row: TypeAlias = tuple[int, ...]  # The number of the result's type, then those of the operands'.

@@ -11,10 +11,9 @@ from patsel.cxx.facts import Ask, Fact
 from patsel.dag.model import QUIETING
 from patsel.rules.guards import Condition
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
-from patsel.rules.walk import Path, walk
+from patsel.rules.walk import Path, subtrees, walk
 from patsel.semantics.backend import Backend
 from patsel.semantics.selection import precondition
-from patsel.semantics.uniformity import subtrees
 from patsel.targets.amdgpu.floats.modes import FLUSHES_BOTH, MODE
 from patsel.targets.amdgpu.memory import idxen, spaces
 from patsel.targets.amdgpu.subtargets import UNALIGNED, subtarget

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
+from patsel.rules.walk import subtrees
 from patsel.semantics.backend import Backend
 from patsel.semantics.legality import Facts
-from patsel.semantics.uniformity import ScalarUse, subtrees
+from patsel.semantics.uniformity import ScalarUse
 from patsel.targets.amdgpu.divergence import LANES
 from patsel.targets.amdgpu.subtargets import GENERATION, GFX6, GFX8, GFX9, GFX10, GFX12
 
