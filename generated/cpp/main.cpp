@@ -902,6 +902,91 @@ bool has_constraint(const Signature& signature, ConstraintKind kind, std::size_t
   return false;
 }
 
+// ---- Finds the name that a DAG must use for one that was copied from LLVM's C++, its IR or its dumps.
+
+// The names that differ from ours by more than case and underscores, by their `spelling_key`.
+constexpr const char* respellings[][2] = {
+  {"notatomic", "none"},
+  {"relaxed", "monotonic"},
+  {"acquirerelease", "acq_rel"},
+  {"sequentiallyconsistent", "seq_cst"},
+  {"nosignedwrap", "nsw"},
+  {"nounsignedwrap", "nuw"},
+  {"nonneg", "nneg"},
+  {"nonans", "nnan"},
+  {"noinfs", "ninf"},
+  {"nosignedzeros", "nsz"},
+  {"allowreciprocal", "arcp"},
+  {"allowcontract", "contract"},
+  {"approximatefuncs", "afn"},
+  {"allowreassociation", "reassoc"},
+  {"other", "OtherVT"},
+  {"half", "f16"},
+  {"bfloat", "bf16"},
+  {"float", "f32"},
+  {"double", "f64"},
+};
+
+std::string_view unqualified(std::string_view name) { return name.substr(name.rfind(':') + 1); }
+
+// What all spellings of a name share. Only a target's ISD and `Intrinsic` tell their names apart.
+std::string spelling_key(std::string_view name) {
+  std::string_view bare = unqualified(name);
+  const std::string_view scope = unqualified(name.substr(0, std::max(name.size() - bare.size(), std::size_t(2)) - 2));
+  std::string whole;
+  if (const std::size_t llvm = bare.find("llvm."); llvm < 2) {
+    bare.remove_prefix(llvm + 5);
+    whole = "int";
+  } else if (scope == "Intrinsic") {
+    whole = "int";
+  } else if (scope.size() > 3 && scope.substr(scope.size() - 3) == "ISD") {
+    whole = scope;
+  }
+  std::string key;
+  for (const char c : whole.append(bare)) {
+    if (c != '_' && c != '.') key += c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c;
+  }
+  return key;
+}
+
+// Whether `name` is another spelling of `known`.
+bool spells(std::string_view name, std::string_view known) {
+  if (name.size() > 200) return false;
+  const std::string key = spelling_key(name);
+  for (const auto& each : respellings) {
+    if (key == each[0] && known == each[1]) return true;
+  }
+  if (key == spelling_key(known)) return true;
+  // An intrinsic of IR may end in the types of its overload, as in `.v2f16`.
+  const std::size_t dot = name.rfind('.');
+  const bool overloaded = name.find("llvm.") < 2 && name.back() >= '0' && name.back() <= '9' &&
+                          name.find_first_not_of("vibfp0123456789", dot + 1) == name.npos;
+  return overloaded && spells(name.substr(0, dot), known);
+}
+
+// The `ext` of a load such as `ISD::ZEXTLOAD`, or an empty string.
+std::string extension_of(std::string_view name) {
+  if (spells(name, "zextload")) return "zext";
+  if (spells(name, "sextload")) return "sext";
+  if (spells(name, "extload")) return "anyext";
+  return {};
+}
+
+// The operator that `name` is another spelling of, or an empty string.
+std::string_view operator_meant(std::string_view name) {
+  const Signature *by_name = nullptr, *by_opcode = nullptr, *by_dump = nullptr;
+  for (const Signature& each : signatures) {
+    const std::string_view opcode = isel::name(each.opcode), op = each.op;
+    if (!by_name && spells(name, op)) by_name = &each;
+    if ((!by_opcode || op == "load" || op == "store") && spells(name, opcode)) by_opcode = &each;
+    if (!by_dump && spells(name, unqualified(opcode))) by_dump = &each;
+  }
+  for (const Signature* found : {name.find("ISD::") == name.npos ? by_name : by_opcode, by_name, by_opcode, by_dump}) {
+    if (found) return found->op;
+  }
+  return {};
+}
+
 // ---- The values of JSON keys.
 
 struct Mistake {
@@ -912,8 +997,17 @@ void require(bool condition, const char* message) {
   if (!condition) throw Mistake{message};
 }
 
-[[noreturn]] void unknown(const char* what, std::string_view name) {
-  throw Mistake{std::string("unknown ") + what + " `" + std::string(name) + "`"};
+[[noreturn]] void unknown(const char* what, std::string_view name, std::string_view meant = {}) {
+  const std::string hint = meant.empty() ? "" : "; did you mean `" + std::string(meant) + "`?";
+  throw Mistake{std::string("unknown ") + what + " `" + std::string(name.substr(0, 200)) + "`" + hint};
+}
+
+[[noreturn]] void unknown_op(std::string_view name) {
+  const std::string_view meant = operator_meant(name);
+  if (const std::string extension = extension_of(name); meant.empty() && !extension.empty()) {
+    throw Mistake{"unknown op `" + std::string(name) + "`; did you mean `load`, with \"ext\": \"" + extension + "\" in its `mem`?"};
+  }
+  unknown("op", name, meant);
 }
 
 void check_keys(const Json& object, std::initializer_list<std::string_view> keys, std::size_t required) {
@@ -955,6 +1049,9 @@ unsigned index_in(const char* const (&names)[size], std::string_view name, const
   for (unsigned i = 0; i < size; ++i) {
     if (name == names[i]) return i;
   }
+  for (const char* each : names) {
+    if (spells(name, each)) unknown(what, name, each);
+  }
   unknown(what, name);
 }
 
@@ -970,6 +1067,9 @@ const TypeInfo* find_type(std::string_view name) {
 
 const TypeInfo& type_named(std::string_view name) {
   if (const TypeInfo* found = find_type(name)) return *found;
+  for (const TypeInfo& each : type_infos) {
+    if (spells(name, each.name)) unknown("type", name, each.name);
+  }
   unknown("type", name);
 }
 
@@ -1053,6 +1153,7 @@ isel::Memory read_memory(const Json& mem, const Signature& signature, const std:
   if (resizes) memory.extension = isel::Extension::anyext;
   if (mem.contains("ext")) {
     const std::string_view given = text(mem["ext"]);
+    if (!extension_of(given).empty()) unknown("extension", given, extension_of(given));
     memory.extension = isel::Extension(index_in(extension_names, given, "extension"));
     require(given != "none", "`ext` must be `zext`, `sext` or `anyext`");
     require(resizes && load, "`ext` is for a load whose `mem` has a narrower `type`");
@@ -1071,7 +1172,7 @@ class Reader {
   }
 
   Dag read() {
-    check_keys(file_, {"nodes", "roots", "root_names", "mode"}, 1);
+    check_keys(file_, {"nodes", "roots", "root_names", "mode", "void"}, 1);
     if (file_.contains("mode")) read_mode(file_["mode"]);
     require(file_["nodes"].is_array(), "`nodes` must be a list");
     dag_.nodes.resize(file_["nodes"].size());
@@ -1079,6 +1180,12 @@ class Reader {
     for_each_node(&Reader::define);
     refuse_cycles();
     read_roots(texts(file_, "roots"), texts(file_, "root_names"));
+    const bool is_empty = dag_.roots.empty() && dag_.effects.empty();
+    if (file_.contains("void") && truth(file_["void"])) {
+      require(is_empty, "`void` is for a DAG with no `roots` and no effect");
+    } else {
+      require(!is_empty, "this DAG has no `roots` and no effect, so there is nothing to select");
+    }
     return std::move(dag_);
   }
 
@@ -1091,8 +1198,9 @@ class Reader {
       const std::string_view name = (names.empty() ? roots : names)[i];
       const bool repeats = std::exchange(named[name], true);
       require(!repeats || names.empty(), unnamed);
-      // Skip a root with no result, such as a store: effects are always live.
-      if (repeats || (ids_.count(roots[i]) && ids_[roots[i]]->types.empty())) continue;
+      // Skip an effect with no result, such as a store: effects are always live.
+      const DagNode* node = ids_.count(roots[i]) ? ids_[roots[i]] : nullptr;
+      if (repeats || (node && node->types.empty() && node->signature->effect)) continue;
       dag_.roots.push_back(value(roots[i]));
       dag_.root_names.push_back(name);
     }
@@ -1126,7 +1234,7 @@ class Reader {
     node.id = text(listed["id"]);
     require(!node.id.empty(), "an id can't be empty");
     require(ids_.emplace(node.id, &node).second, "an earlier node has this id");
-    if (!operators_.count(text(listed["op"]))) unknown("op", text(listed["op"]));
+    if (!operators_.count(text(listed["op"]))) unknown_op(text(listed["op"]));
     node.signature = operators_[text(listed["op"])];
     if (listed.contains("mem")) {
       const Json& mem = listed["mem"];
@@ -1225,6 +1333,10 @@ class Reader {
   Edge symbol(std::string_view name) {
     if (symbols_.count(name)) return {nullptr, 0, symbols_[name]};
     if (ids_.count(name) && ids_[name]->types == std::vector{isel::vt_OtherVT}) return {ids_[name]};
+    for (unsigned i = 1; i <= dag_symbols; ++i) {
+      const std::string_view each = isel::name(isel::Symbol(i));
+      if (spells(name, each)) unknown("condition code or value type", name, each);
+    }
     unknown("condition code or value type", name);
   }
 
@@ -1396,6 +1508,34 @@ void replace_no_break_spaces(std::string& data) {
   }
 }
 
+// A parser silently takes the last value of a key that is given twice. `data` must be valid JSON.
+void refuse_repeated_keys(const std::string& data) {
+  std::vector<std::pair<std::string, std::size_t>> keys;  // Those of the open objects, with their offsets.
+  std::vector<std::size_t> firsts;                        // Where each open object's keys start.
+  std::size_t start = 0, end = 0;                         // Of the last string.
+  for (std::size_t i = 0; i < data.size(); ++i) {
+    if (data[i] == '"') {
+      for (start = i++; data[i] != '"'; ++i) i += data[i] == '\\';
+      end = i + 1;
+    } else if (data[i] == ':') {
+      std::string key = data.substr(start + 1, end - start - 2);
+      if (key.find('\\') != key.npos) key = text(Json::parse(data.substr(start, end - start)));
+      keys.emplace_back(std::move(key), start);
+    } else if (data[i] == '{') {
+      firsts.push_back(keys.size());
+    } else if (data[i] == '}') {
+      std::sort(keys.begin() + std::ptrdiff_t(firsts.back()), keys.end());
+      for (std::size_t n = firsts.back() + 1; n < keys.size(); ++n) {
+        if (keys[n].first != keys[n - 1].first) continue;
+        const auto line = std::count(data.data(), data.data() + keys[n].second, '\n') + 1;
+        throw Mistake{"line " + std::to_string(line) + ": the key `" + keys[n].first.substr(0, 200) + "` is given twice"};
+      }
+      keys.resize(firsts.back());
+      firsts.pop_back();
+    }
+  }
+}
+
 Json read_json(const std::string& path) {
   std::FILE* file = path == "-" ? stdin : std::fopen(path.c_str(), "rb");
   require(file != nullptr, "can't open the file");
@@ -1412,7 +1552,9 @@ Json read_json(const std::string& path) {
   require(data.find('\0') == data.npos, "not valid JSON in UTF-8: it has a zero byte");
   replace_no_break_spaces(data);
   try {
-    return Json::parse(data);
+    Json file = Json::parse(data);
+    refuse_repeated_keys(data);
+    return file;
   } catch (const Json::exception& error) {
     // The parser's message quotes the last token, which may be the whole file.
     throw Mistake{"not valid JSON in UTF-8: " + std::string(error.what()).substr(0, 300)};
