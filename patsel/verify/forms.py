@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from patsel.cache import digest
+from patsel.cxx.definitions import Sort
 from patsel.cxx.facts import UNCHECKED, Site
 from patsel.diagnostics import Span
 from patsel.refine.forms import form_rule_id
@@ -199,7 +200,11 @@ class FormVerifier:
             source,
             "nothing",
         )
-        verdict = Verdict(rule, "other", Status.UNKNOWN, f"`{function}` {what}{stop.reason}")
+        # A function with no definition is no limit of patsel's: its file is empty, cut short or missing.
+        named = self._prover.target.backend.dependencies.named(function)
+        is_lost = all(each.sort is not Sort.FUNCTION for each in named)
+        reason = "has no definition in the back end's files" if is_lost else f"{what}{stop.reason}"
+        verdict = Verdict(rule, "other", Status.UNKNOWN, f"`{function}` {reason}", written=is_lost)
         return self._compared(verdict, is_known)
 
     def assumptions(self, indices: Collection[int]) -> dict[int, tuple[str, ...]]:

@@ -72,6 +72,13 @@ def test_a_missing_file_hides_no_fault(toy, file):
     assert "refuted forms" in said or "not checked against the C++" in said
 
 
+@pytest.mark.parametrize("end", [b"#include", b"bool ToyDAGToDAGISel::selectAddress"])
+def test_a_selector_that_ends_between_two_functions_is_not_passed(toy, end):
+    rewrite(SELECTOR, lambda text: text[: text.index(end)])
+    code, output = toy.run("verify", ".", "--only", "Load")
+    assert code == 3 and "`selectAddress` has no definition" in output
+
+
 def test_a_copy_beside_the_selector_is_not_taken_for_it(toy):
     Path(f"Old{SELECTOR}").write_text(f'#include "{HEADER}"\n// "ToyGenDAGISel.inc"\n')
     Path(f"._{SELECTOR}").write_bytes(b"\0\5\26\7")
