@@ -50,6 +50,10 @@ class PatselError(Exception):
         self.span = span
         self.notes = list(notes)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Unpickling would call a subclass's constructor with the wrong arguments, which hangs a pool."""
+        return Exception.__new__, (type(self), *self.args), vars(self)
+
     def __str__(self) -> str:
         notes = (render("note", note.message, note.span) for note in self.notes)
         return "\n".join([render("error", self.message, self.span), *notes])

@@ -1,6 +1,5 @@
 """One run of `lint`: picks the rules to look at, and compares the findings with a baseline or a commit."""
 
-import contextlib
 import functools
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -11,7 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from patsel.cache import Cache
-from patsel.diagnostics import PatselError, Span, WorkerError
+from patsel.diagnostics import Span, WorkerError
 from patsel.files import DISK
 from patsel.frontend.load import Search, load_records
 from patsel.frontend.unused import unused_fragments
@@ -85,8 +84,8 @@ class LintRun:
             try:
                 theirs = pending.result()
             except WorkerError:
-                theirs = None
-            return in_order(found + (here(others) if theirs is None else theirs))
+                theirs = here(others)
+            return in_order(found + theirs)
 
     def _earlier(self, scope: Scope, found: Sequence[Finding]) -> list[Finding]:
         """What the same lints found at the commit, about the same rules and operations."""
@@ -119,11 +118,9 @@ def _lint(
     return lint(LintContext(gate.target, search, mcpu, indices, fragments), disabled)
 
 
-def _lint_packed(rules: PackedRules, cache: Cache, *arguments: Any) -> list[Finding] | None:
-    """None for an error, which may not survive pickling. The caller then meets it too."""
-    with contextlib.suppress(PatselError), keeping_workers():
+def _lint_packed(rules: PackedRules, cache: Cache, *arguments: Any) -> list[Finding]:
+    with keeping_workers():
         return _lint(ProofGate(unpack(rules), cache), *arguments)
-    return None
 
 
 def _unused_fragments(searches: Mapping[Path, Search], only: Sequence[str]) -> list[tuple[str, Span]]:

@@ -12,7 +12,7 @@ from patsel.verify.driver import UnitPlan, verify_units
 from patsel.verify.mir_rules import with_mir_rules
 from patsel.verify.prover import Prover
 from patsel.verify.report import Report
-from patsel.verify.workers import keeping_workers
+from patsel.verify.workers import keeping_workers, surviving_crashes
 
 
 def _is_small_edit(plan: UnitPlan) -> bool:
@@ -35,7 +35,7 @@ def verify(
             prover.inputs_digest = None  # Its obligations are still cached, each by its own content.
         return prover
 
-    with keeping_workers():
+    with keeping_workers(), surviving_crashes():
         hinter = find_hints if hints else None
         report = verify_units(plans, global_isel, prover_for, find_illegal, known, checks.progress, hinter)
         report = scope.complete(with_warnings(report, known) if known else report)

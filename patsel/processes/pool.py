@@ -5,12 +5,10 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from patsel.diagnostics import WorkerError
 from patsel.processes.worker import Call, Worker
-
-T = TypeVar("T")
 
 
 class Pool:
@@ -21,9 +19,9 @@ class Pool:
         self._lock = threading.Lock()
         self._unfinished = self._started = 0
 
-    def call(self, function: Callable[..., T], *arguments: object, seconds: float | None = None) -> Future[T]:
+    def submit(self, call: Call) -> Future[Any]:
         """The future always ends: as the function does, or with a `WorkerError`."""
-        call, future = Call(function, *arguments, seconds=seconds), Future[T]()
+        future: Future[Any] = Future()
         self._count(calls=1)
         self._queue.put((call, future))
         return future
@@ -36,13 +34,14 @@ class Pool:
             while len(self._threads) < min(self._most, self._unfinished, 2 + 2 * self._started):
                 worker = Worker(self._prepare)
                 thread = threading.Thread(target=self._feed, args=(worker, not self._threads), daemon=True)
+                self._threads[worker] = thread  # First, so that `close` finds it after Ctrl-C in `start`.
                 try:
                     thread.start()
                 except RuntimeError as error:
+                    del self._threads[worker]
                     if not self._threads:
                         raise WorkerError(f"can't start a worker: {error}") from error
                     return
-                self._threads[worker] = thread
 
     def _feed(self, worker: Worker, is_first: bool) -> None:
         """A worker that can't start leaves the calls to the others. If it is the first, it fails them."""
@@ -75,5 +74,5 @@ class Pool:
         for worker in self._threads:
             worker.kill()
         self._queue.put(None)
-        for thread in self._threads.values():
+        for thread in filter(threading.Thread.is_alive, self._threads.values()):
             thread.join()

@@ -28,7 +28,7 @@ sys.path = path
 serve(mark.encode())
 """
 _HOME = Path(__file__).absolute().parents[2]
-_START_SECONDS = 300
+_START_SECONDS = 45
 
 
 class Died(WorkerError):
@@ -49,10 +49,15 @@ class Call:
     """The function is pickled by name, so it can't be a lambda or be in `__main__`."""
 
     def __init__(
-        self, function: Callable[..., object], *arguments: object, seconds: float | None = None
+        self,
+        function: Callable[..., object],
+        *arguments: object,
+        seconds: float | None = None,
+        retries: int = 0,
     ) -> None:
+        """Its process ends after `seconds`. If it dies sooner, the call is repeated up to `retries` times."""
         self.message = pickle.dumps((function, arguments, seconds))
-        self.seconds = seconds
+        self.seconds, self.retries = seconds, retries
 
 
 class Worker:
@@ -74,13 +79,19 @@ class Worker:
         if self._process and self._process.poll() is None:
             return
         self.close()
+        # The worker's own timer isn't enough, since it may hang before it reads a call.
+        timer = threading.Timer(_START_SECONDS, self.kill)
+        timer.daemon = True
         try:
+            timer.start()
             self._launch()
-            self._exchange(Call(self._prepare, seconds=_START_SECONDS))
+            self._exchange(Call(self._prepare))
         except Exception as error:
             self.close()
             self._failure = WorkerError(f"can't start a worker: {describe(error)}")
             raise self._failure from error
+        finally:
+            timer.cancel()
 
     def _launch(self) -> None:
         flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
@@ -97,6 +108,14 @@ class Worker:
 
     def run(self, call: Call) -> Any:
         """Returns or raises what the function does, or raises a `WorkerError`."""
+        for _ in range(call.retries):
+            self.start()
+            try:
+                return self._exchange(call)
+            except TimedOut:
+                raise
+            except Died:
+                continue
         self.start()
         return self._exchange(call)
 

@@ -24,6 +24,7 @@ Decide: TypeAlias = Callable[[PackedObligation, int], Outcome]
 _GRACE_SECONDS = 2  # For imports and samples, which a short time-out doesn't shorten.
 _KEPT: ContextVar["dict[int, Workers] | None"] = ContextVar("kept workers", default=None)
 _DECIDE: ContextVar[Decide | None] = ContextVar("decide", default=None)
+_SURVIVES_CRASHES = ContextVar("survives crashes", default=False)
 
 
 class Workers:
@@ -32,15 +33,18 @@ class Workers:
         self._pool: Pool | None = None
 
     def start(self, packed: bytes, work: int, seconds: float) -> Pending:
-        return self.call(_solve, packed, work, _DECIDE.get(), seconds=_deadline(seconds))
+        """A process may be killed from outside, so a query gets a second one."""
+        return self.call(_solve, packed, work, _DECIDE.get(), seconds=_deadline(seconds), retries=1)
 
-    def call(self, function: Callable[..., T], *arguments: object, seconds: float | None = None) -> Future[T]:
-        """The function and its arguments are pickled. Its process ends after `seconds`."""
-        if self._pool is None:
-            from patsel.processes.pool import Pool
+    def call(
+        self, function: Callable[..., T], *arguments: object, seconds: float | None = None, retries: int = 0
+    ) -> Future[T]:
+        """See `Call`."""
+        from patsel.processes.pool import Pool
+        from patsel.processes.worker import Call
 
-            self._pool = Pool(self._count, _prepare)
-        return self._pool.call(function, *arguments, seconds=seconds)
+        self._pool = self._pool or Pool(self._count, _prepare)
+        return self._pool.submit(Call(function, *arguments, seconds=seconds, retries=retries))
 
     def close(self) -> None:
         pool, self._pool = self._pool, None
@@ -89,6 +93,11 @@ def deciding_with(decide: Decide) -> contextlib.AbstractContextManager[None]:
     return _setting(_DECIDE, decide)
 
 
+def surviving_crashes() -> contextlib.AbstractContextManager[None]:
+    """Within this, a query that kills its solver is undecided. For a run that only reports its verdicts."""
+    return _setting(_SURVIVES_CRASHES, True)
+
+
 @contextlib.contextmanager
 def keeping_workers() -> Iterator[None]:
     """Within this, one pool serves all runs of tasks. Its processes remember what they have solved."""
@@ -111,7 +120,7 @@ def workers(count: int) -> contextlib.AbstractContextManager[Workers]:
 
 
 def finish(pending: Pending) -> Outcome:
-    """Raises `InternalError` if no worker can start, or if solving raised an exception."""
+    """Raises `InternalError` if no worker can start, or if solving crashed or raised an exception."""
     from patsel.processes.worker import Died, TimedOut
 
     try:
@@ -119,6 +128,8 @@ def finish(pending: Pending) -> Outcome:
     except TimedOut:
         return Outcome(Answer.UNDECIDED, reason="time ran out", was_stopped=True)
     except Died:
+        if not _SURVIVES_CRASHES.get():
+            raise
         return Outcome(Answer.UNDECIDED, reason="the solver's process died", was_stopped=True)
     except (WorkerError, MemoryError):
         raise

@@ -16,6 +16,8 @@ import pytest
 
 from oracles.tools import ROOT
 from patsel.validate.tree import WrongTree
+from patsel.verify.workers import deciding_with
+from tests.verify import faults
 
 TOY = (ROOT / "examples/toy.td").read_text()
 WRONG = "def Wrong : Pat<(xor GPR:$a, GPR:$b), (ADD $a, $b)>;"
@@ -165,6 +167,16 @@ def test_a_fault_has_its_own_code_and_a_trace_on_request(patsel, tmp_path, monke
         code, _, errors = patsel("gen a.td --lang python -o out --no-verify")
         assert (code, "Traceback" in errors) == (4, bool(wanted)) and "internal error: " in errors
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "line", [f"select {ROOT}/examples/toy.json -p a.td --check", "gen a.td --lang python -o out"]
+)
+def test_a_crashing_solver_neither_refuses_nor_passes_a_rule(patsel, tmp_path, line):
+    (tmp_path / "a.td").write_text(TOY + WRONG)
+    with deciding_with(faults.die):
+        code, output, errors = patsel(f"{line} --no-cache -j1")
+    assert (code, output) == (4, "") and "killed by signal 9" in errors and not (tmp_path / "out").exists()
 
 
 def test_a_closed_pipe_ends_it_quietly(start):
