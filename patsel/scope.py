@@ -33,6 +33,7 @@ from patsel.verify.report import Report
 
 class _CxxEdit(NamedTuple):
     target: Target
+    old: Target
     changes: cxx_changes.CxxChanges
     judged: set[int]
     doubt: str  # Why the earlier state of some file isn't known.
@@ -161,7 +162,7 @@ class Scope:
         if earlier or not disk.doubt:
             judged = indices | cxx.users(self._named_patterns(target.rules))
             files = disk if earlier else None
-            self._edits.append(_CxxEdit(target, cxx, judged, disk.doubt, redefined(old, target), files))
+            self._edits.append(_CxxEdit(target, old, cxx, judged, disk.doubt, redefined(old, target), files))
         if earlier is None:
             return whole
         plan = changes.plan_changed(old, target, cxx, indices, {*whole.patterns}, self._mcpu)
@@ -199,7 +200,7 @@ class Scope:
     def _unjudged(self, report: Report) -> list[Verdict]:
         is_searched = bool(self._only) or not any(each.status is Status.REFUTED for each in report.faults)
         found = []
-        for target, cxx, judged, doubt, parts, _ in self._edits:
+        for target, _, cxx, judged, doubt, parts, _ in self._edits:
             what = f"may have been edited ({doubt})" if doubt else "was edited"
             edits = {
                 index: f"{part}, which was edited under its packaged meaning" for index, part in parts.items()
@@ -211,7 +212,8 @@ class Scope:
 
     def _custom_selection(self) -> Iterator[Verdict]:
         for edit in self._edits:
-            for each in edited_selection(edit.target.rules, edit.earlier_files) if edit.earlier_files else ():
+            files = edit.earlier_files
+            for each in edited_selection(edit.target.rules, edit.old.rules, files) if files else ():
                 if not self._only or is_named(each.rule, self._only):
                     yield compared(each, self._known.verdicts if self._known else {})
 

@@ -1,6 +1,7 @@
 """Edits to the C++ that selects instructions by hand. No proof reads it, so `--changed` can't pass them."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Set
 from pathlib import Path
 
 from tree_sitter import Node
@@ -12,17 +13,24 @@ from patsel.cxx.syntax import parser
 from patsel.diagnostics import Span
 from patsel.files import DISK, Disk
 from patsel.refine.verdict import Status, Verdict
+from patsel.rules.fingerprint import roots
 from patsel.rules.model import Rule, RuleSet
 from patsel.rules.walk import subtrees
 from patsel.verify.call_graph import call_graphs
 from patsel.verify.report import UNJUDGED
 
-_ENTRY_POINTS = ("Select", "PreprocessISelDAG", "PostprocessISelDAG", "select")
+_ENTRY_POINTS = (
+    "Select",
+    "PreprocessISelDAG",
+    "PostprocessISelDAG",
+    "SelectInlineAsmMemoryOperand",
+    "select",
+)
 _MATCHERS = {"SelectCode", "selectImpl"}  # What TableGen generates from the rules.
 _AROUND, _DEFAULT = "", "default"
 
 
-def edited_selection(rules: RuleSet, earlier: Disk) -> list[Verdict]:
+def edited_selection(rules: RuleSet, old_rules: RuleSet, earlier: Disk) -> list[Verdict]:
     """An `unknown` for each edited function of the selector's files that only its own code calls."""
     files = [Path(rules.selector), Path(rules.selector).with_suffix(".h")] if rules.selector else []
     sources = [{file: disk.read_if_there(file) for file in files} for disk in (DISK, earlier)]
@@ -33,11 +41,24 @@ def edited_selection(rules: RuleSet, earlier: Disk) -> list[Verdict]:
     if not first_edit(reached, then.reach(_ENTRY_POINTS)):
         return []
     judged = {*now.reach(words_in(" ".join(_snippets(rules))))}
-    return [
-        _unknown(each)
+    moved = _opcodes_with_new_rules(rules, old_rules)
+    edited = [
+        each
         for each in reached
-        if each not in judged and not any(_selects_nothing_new(each, old) for old in then.named(each.name))
+        if each not in judged
+        and not any(_selects_nothing_new(each, old, moved) for old in then.named(each.name))
     ]
+    deleted = [each for name in _ENTRY_POINTS if not now.named(name) for each in then.named(name)]
+    return [*map(_unknown, edited + deleted)]
+
+
+def _opcodes_with_new_rules(rules: RuleSet, old: RuleSet) -> set[str]:
+    known = {old.rules[entry.rule].id for entry in (*old.entries, *old.repeats)}
+    opcodes = roots(rules, {index for index, rule in enumerate(rules.rules) if rule.id not in known})
+    if rules.is_global_isel and rules.global_isel:
+        nodes = (name for name, each in rules.operators.items() if each.opcode in opcodes)
+        opcodes = {generic for node in nodes for generic in rules.global_isel.opcodes.get(node, ())}
+    return opcodes
 
 
 def _snippets(rules: RuleSet) -> Iterator[str]:
@@ -53,16 +74,15 @@ def _snippets(rules: RuleSet) -> Iterator[str]:
     yield from (each.code for each in rules.predicates.values())
 
 
-def _selects_nothing_new(now: Definition, then: Definition) -> bool:
-    """Whether a function is as it was, or only drops cases, which leaves their opcodes to the rules."""
+def _selects_nothing_new(now: Definition, then: Definition, moved: Set[str]) -> bool:
+    """Whether a function is as it was, or only leaves to the rules some of the opcodes in `moved`."""
     if not first_edit([now], [then]):
         return True
     ours, theirs = _cases(now), _cases(then)
     otherwise = {*theirs.get(_AROUND, ()), *theirs.get(_DEFAULT, ())}
-    keeps_default = ours.get(_DEFAULT) == theirs.get(_DEFAULT)
-    return (
-        bool(otherwise & _MATCHERS) and keeps_default and _AROUND in ours and ours.items() <= theirs.items()
-    )
+    # A generic opcode may be written in any target's namespace.
+    dropped = (re.sub(r"^case(\w+::(?=G_))?", "", label) for label in theirs.keys() - ours.keys())
+    return bool(otherwise & _MATCHERS) and ours.items() <= theirs.items() and {*dropped} <= moved
 
 
 def _cases(function: Definition) -> dict[str, list[str]]:

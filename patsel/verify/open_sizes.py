@@ -85,10 +85,8 @@ def _precedes(narrow: _Access, wide: _Access) -> bool:
     """Of two rules of equal complexity, GlobalISel first tries the one that tests more."""
     has_spaces = narrow.spaces is None or (wide.spaces is not None and wide.spaces <= narrow.spaces)
     # Some addressing mode is taken to accept a plain register.
-    has_address = narrow.address.op == wide.address.op or Kind.VALUE in (
-        narrow.address.kind,
-        wide.address.kind,
-    )
+    is_a_mode = narrow.address.kind is Kind.COMPLEX and wide.address.kind is Kind.VALUE
+    has_address = is_a_mode or narrow.address.kind is Kind.VALUE or narrow.address.op == wide.address.op
     return has_spaces and has_address and narrow.entry.complexity >= wide.entry.complexity
 
 

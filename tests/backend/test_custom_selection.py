@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.backend.conftest import SELECTOR
+from tests.backend.conftest import RECORDS, SELECTOR
 
 BY_HAND = """
 static unsigned opcodeFor(bool Negate) { return Negate ? Toy::SUB : Toy::ADD; }
 static void unused() { report(1); }
+void ToyDAGToDAGISel::PreprocessISelDAG() { prepare(); }
 
 void ToyDAGToDAGISel::Select(SDNode *N) {
   switch (N->getOpcode()) {
@@ -19,6 +20,7 @@ void ToyDAGToDAGISel::Select(SDNode *N) {
   case ISD::SUBC:
     return replace(N, opcodeFor(N->getOpcode() == ISD::SUBC));
   case ISD::UNDEF:
+  case ISD::AND:
   case ISD::FREEZE: {
     auto Whole = constantOf(N->getOperand(0));
     if (Whole)
@@ -39,8 +41,9 @@ EDITS = {
         "",
         ["Select"],
     ),
-    "a case left to the rules": ("  case ISD::ADDC:\n    N = withCarry(N);\n", "", []),
-    "a label left to the rules": ("  case ISD::UNDEF:\n", "", []),
+    "a case left to no rule": ("  case ISD::ADDC:\n    N = withCarry(N);\n", "", ["Select"]),
+    "a label left to an old rule": ("  case ISD::AND:\n", "", ["Select"]),
+    "a deleted hook": ("void ToyDAGToDAGISel::PreprocessISelDAG() { prepare(); }", "", ["PreprocessISelDAG"]),
     "a renamed function": ("opcodeFor", "pick", []),
     "a comment": ("  SelectCode(N);", "  SelectCode(N); // The rules.", []),
     "code that nothing calls": ("report(1)", "report(2)", []),
@@ -55,6 +58,12 @@ def test_an_edit_that_may_select_other_code_is_unknown(toy, old, new, functions)
     code, report = toy.verify("--changed", "HEAD")
     unknown = [each["name"] for each in report["rules"] if each["verdict"] == "unknown"]
     assert (code, unknown) == (3 if functions else 0, functions)
+
+
+def test_a_case_may_give_way_to_a_new_rule(toy):
+    toy.commit((SELECTOR, "static std::pair", BY_HAND), (RECORDS, "def And :", "// def And :"))
+    toy.edit((SELECTOR, "  case ISD::AND:\n", ""), (RECORDS, "// def And :", "def And :"))
+    assert toy.verify("--changed", "HEAD")[0] == 0
 
 
 def test_a_baseline_accepts_the_edit_that_it_lists_and_no_other(toy):
