@@ -1,7 +1,7 @@
 """Which functions of a few C++ files a piece of code may reach, judged by unqualified names alone."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from patsel.cxx.definitions import Definition, Sort, scan
@@ -21,10 +21,10 @@ class CallGraph:
     def named(self, name: str) -> Sequence[Definition]:
         return self._by_name.get(name, ())
 
-    def reach(self, words: Sequence[str]) -> list[Definition]:
-        """The definitions that these words name, and all that those name. A constructor isn't followed."""
+    def reach(self, words: Sequence[str], stops: Collection[str] = ()) -> list[Definition]:
+        """The definitions that these words name, and all that those name, but constructors and `stops`."""
         names, found = list(dict.fromkeys(words)), []
-        seen = set(names)
+        seen = {*names, *stops}
         for name in names:
             for each in self.named(name):
                 if each.scope[-1:] != (name,):

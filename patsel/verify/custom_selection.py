@@ -27,11 +27,12 @@ _ENTRY_POINTS = (
     "select",
 )
 _MATCHERS = {"SelectCode", "selectImpl"}  # What TableGen generates from the rules.
+_BUILDERS = {"getMachineNode", "SelectNodeTo", "BuildMI", "buildInstr"}
 _AROUND, _DEFAULT = "", "default"
 
 
 def edited_selection(rules: RuleSet, old_rules: RuleSet, earlier: Disk) -> list[Verdict]:
-    """An `unknown` for each edited function of the selector's files that only its own code calls."""
+    """An `unknown` for each edited function of the selector's files whose use by hand no proof covers."""
     files = [Path(rules.selector), Path(rules.selector).with_suffix(".h")] if rules.selector else []
     sources = [{file: disk.read_if_there(file) for file in files} for disk in (DISK, earlier)]
     if sources[0] == sources[1]:
@@ -41,6 +42,9 @@ def edited_selection(rules: RuleSet, old_rules: RuleSet, earlier: Disk) -> list[
     if not first_edit(reached, then.reach(_ENTRY_POINTS)):
         return []
     judged = {*now.reach(words_in(" ".join(_snippets(rules))))}
+    # A ComplexPattern may have an instruction built from fewer arguments than the selector's own code does.
+    patterns = words_in(" ".join(each.function_name for each in rules.complex_patterns.values()))
+    judged -= {each for each in now.reach(_ENTRY_POINTS, patterns) if _BUILDERS.intersection(each.words)}
     moved = _opcodes_with_new_rules(rules, old_rules)
     edited = [
         each

@@ -66,6 +66,17 @@ def test_a_case_may_give_way_to_a_new_rule(toy):
     assert toy.verify("--changed", "HEAD")[0] == 0
 
 
+def test_a_builder_that_a_rule_shares_is_still_unknown(toy):
+    builder = "static void build(int K) { if (K) CurDAG->getMachineNode(Toy::LI, K); }\n"
+    toy.commit(
+        (SELECTOR, "static std::optional", builder + "static std::optional"),
+        (SELECTOR, "static std::pair", BY_HAND.replace("N = withCarry(N)", "build(1)")),
+        (SELECTOR, "    auto Taken =", "    build(0);\n    auto Taken ="),
+    )
+    toy.edit((SELECTOR, "Toy::LI, K)", "Toy::LI, -K)"))
+    assert "unknown: build: this C++ selects by hand" in toy.run("verify", ".", "--changed", "HEAD")[1]
+
+
 def test_a_baseline_accepts_the_edit_that_it_lists_and_no_other(toy):
     toy.commit((SELECTOR, "static std::pair", BY_HAND))
     toy.edit((SELECTOR, "? Toy::SUB", "? Toy::AND"))
