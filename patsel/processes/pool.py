@@ -5,10 +5,12 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, TypeVar
 
 from patsel.diagnostics import WorkerError
 from patsel.processes.worker import Call, Worker
+
+T = TypeVar("T")
 
 
 class Pool:
@@ -19,9 +21,9 @@ class Pool:
         self._lock = threading.Lock()
         self._unfinished = self._started = 0
 
-    def submit(self, call: Call) -> Future[Any]:
+    def call(self, function: Callable[..., T], *arguments: object, seconds: float | None = None) -> Future[T]:
         """The future always ends: as the function does, or with a `WorkerError`."""
-        future: Future[Any] = Future()
+        call, future = Call(function, *arguments, seconds=seconds), Future[T]()
         self._count(calls=1)
         self._queue.put((call, future))
         return future

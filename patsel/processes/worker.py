@@ -49,15 +49,10 @@ class Call:
     """The function is pickled by name, so it can't be a lambda or be in `__main__`."""
 
     def __init__(
-        self,
-        function: Callable[..., object],
-        *arguments: object,
-        seconds: float | None = None,
-        retries: int = 0,
+        self, function: Callable[..., object], *arguments: object, seconds: float | None = None
     ) -> None:
-        """Its process ends after `seconds`. If it dies sooner, the call is repeated up to `retries` times."""
         self.message = pickle.dumps((function, arguments, seconds))
-        self.seconds, self.retries = seconds, retries
+        self.seconds = seconds
 
 
 class Worker:
@@ -108,14 +103,6 @@ class Worker:
 
     def run(self, call: Call) -> Any:
         """Returns or raises what the function does, or raises a `WorkerError`."""
-        for _ in range(call.retries):
-            self.start()
-            try:
-                return self._exchange(call)
-            except TimedOut:
-                raise
-            except Died:
-                continue
         self.start()
         return self._exchange(call)
 

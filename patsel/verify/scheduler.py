@@ -6,7 +6,7 @@ An outcome depends only on the obligation and its limit of work, so the order of
 import functools
 import marshal
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -18,7 +18,7 @@ from patsel.refine.obligation import Answer, Obligation, Outcome
 from patsel.smt.limits import work_for
 from patsel.smt.version import solver_version
 from patsel.terms import FALSE, TRUE
-from patsel.verify.workers import Pending, Workers, finish, workers
+from patsel.verify.workers import Pending, Workers, finish, has_crashed, workers
 
 _SAVE_SECONDS = 5
 _QUEUED = 128  # For each job: enough to keep it busy, without holding every rule's terms at once.
@@ -73,6 +73,7 @@ class _Queue:
         self._saved_at = time.monotonic()
         self._done: SimpleQueue[tuple[str, Pending]] = SimpleQueue()
         self._waiting: dict[str, list[_Running]] = {}
+        self._retries: dict[str, Callable[[], Pending]] = {}
         self._packed = functools.lru_cache(maxsize=1 << 11)(_pack)
 
     @property
@@ -104,13 +105,20 @@ class _Queue:
         if known := self._known.get(key, running.stop):
             return known
         if key not in self._waiting:
-            pending = self._pool.start(packed, running.work, self._timeout)
-            pending.add_done_callback(lambda done: self._done.put((key, done)))
+            self._retries[key] = functools.partial(self._pool.start, packed, running.work, self._timeout)
+            self._await(key, self._retries[key]())
         self._waiting.setdefault(key, []).append(running)
         return None
 
+    def _await(self, key: str, pending: Pending) -> None:
+        pending.add_done_callback(lambda done: self._done.put((key, done)))
+
     def collect(self) -> Iterator[tuple[Any, Any]]:
         key, pending = self._done.get()
+        # A process may be killed from outside, so a query gets a second one.
+        if (retry := self._retries.pop(key, None)) and has_crashed(pending):
+            self._await(key, retry())
+            return
         outcome = self._known[key] = finish(pending)
         if not outcome.was_stopped:
             self._unsaved[key] = msgspec.json.encode(outcome)

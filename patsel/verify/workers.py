@@ -33,18 +33,15 @@ class Workers:
         self._pool: Pool | None = None
 
     def start(self, packed: bytes, work: int, seconds: float) -> Pending:
-        """A process may be killed from outside, so a query gets a second one."""
-        return self.call(_solve, packed, work, _DECIDE.get(), seconds=_deadline(seconds), retries=1)
+        return self.call(_solve, packed, work, _DECIDE.get(), seconds=_deadline(seconds))
 
-    def call(
-        self, function: Callable[..., T], *arguments: object, seconds: float | None = None, retries: int = 0
-    ) -> Future[T]:
-        """See `Call`."""
-        from patsel.processes.pool import Pool
-        from patsel.processes.worker import Call
+    def call(self, function: Callable[..., T], *arguments: object, seconds: float | None = None) -> Future[T]:
+        """The function and its arguments are pickled. Its process ends after `seconds`."""
+        if self._pool is None:
+            from patsel.processes.pool import Pool
 
-        self._pool = self._pool or Pool(self._count, _prepare)
-        return self._pool.submit(Call(function, *arguments, seconds=seconds, retries=retries))
+            self._pool = Pool(self._count, _prepare)
+        return self._pool.call(function, *arguments, seconds=seconds)
 
     def close(self) -> None:
         pool, self._pool = self._pool, None
@@ -117,6 +114,12 @@ def workers(count: int) -> contextlib.AbstractContextManager[Workers]:
     if (kept := _KEPT.get()) is None:
         return contextlib.closing(Workers(count))
     return contextlib.nullcontext(kept[count])
+
+
+def has_crashed(pending: Pending) -> bool:
+    from patsel.processes.worker import Died
+
+    return type(pending.exception()) is Died
 
 
 def finish(pending: Pending) -> Outcome:

@@ -21,33 +21,26 @@ def pool():
 
 
 def test_calls_in_turn_share_one_process(pool):
-    assert len({pool.submit(Call(os.getpid)).result() for _ in range(20)} - {os.getpid()}) == 1
+    assert len({pool.call(os.getpid).result() for _ in range(20)} - {os.getpid()}) == 1
 
 
 def test_what_a_call_prints_or_raises_leaves_the_next_alone(pool, capfd):
-    assert [pool.submit(Call(os.write, stream, b"7\nno end")).result() for stream in (1, 2)] == [8, 8]
+    assert [pool.call(os.write, stream, b"7\nno end").result() for stream in (1, 2)] == [8, 8]
     with pytest.raises(ZeroDivisionError, match="In a worker process"):
-        pool.submit(Call(operator.truediv, 1, 0)).result()
+        pool.call(operator.truediv, 1, 0).result()
     with pytest.raises(RuntimeError, match="ValueError"):  # An exception that can't be pickled.
-        pool.submit(Call(exec, "raise ValueError(lambda: 0)")).result()
-    assert pool.submit(Call(bytes.upper, b"a\n" * 100_000)).result() == b"A\n" * 100_000
+        pool.call(exec, "raise ValueError(lambda: 0)").result()
+    assert pool.call(bytes.upper, b"a\n" * 100_000).result() == b"A\n" * 100_000
     assert capfd.readouterr() == ("", "")
 
 
 def test_a_worker_that_dies_or_overruns_is_replaced(pool):
     with pytest.raises(Died, match="exited with 1: last words") as died:
-        pool.submit(Call(exec, "import os; os.write(2, b'last words'); os._exit(1)", seconds=600)).result()
+        pool.call(exec, "import os; os.write(2, b'last words'); os._exit(1)", seconds=600).result()
     assert not isinstance(died.value, TimedOut)
     with pytest.raises(TimedOut):
-        pool.submit(Call(eval, "9 ** 9 ** 9 ** 9", seconds=0.02)).result()  # It holds the interpreter.
-    assert pool.submit(Call(abs, -1, seconds=float("inf"))).result() == 1
-
-
-def test_a_call_may_outlive_a_killed_worker(pool, tmp_path):
-    once = (
-        f"import os\nif not os.path.exists(mark := {str(tmp_path / 'mark')!r}): os.mkdir(mark); os._exit(9)"
-    )
-    assert pool.submit(Call(exec, once, retries=1)).result() is None and (tmp_path / "mark").exists()
+        pool.call(eval, "9 ** 9 ** 9 ** 9", seconds=0.02).result()  # It holds the interpreter.
+    assert pool.call(abs, -1, seconds=float("inf")).result() == 1
 
 
 def test_a_worker_that_hangs_as_it_starts_is_given_up(monkeypatch):
@@ -66,15 +59,15 @@ def test_errors_can_be_sent_to_another_process():
 
 def test_closing_ends_every_call():
     pool = Pool(2, int)
-    pool.submit(Call(int)).result()
-    futures = [pool.submit(Call(time.sleep, 600)) for _ in range(5)]
+    pool.call(int).result()
+    futures = [pool.call(time.sleep, 600) for _ in range(5)]
     pool.close()
     assert all(isinstance(each.exception(0), api.WorkerError) for each in futures)
 
 
 def test_no_call_waits_for_a_worker_that_cannot_start(pool, monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "executable", str(tmp_path / "absent"))
-    for future in [pool.submit(Call(int)) for _ in range(100)]:
+    for future in [pool.call(int) for _ in range(100)]:
         with pytest.raises(api.WorkerError, match="can't start a worker: FileNotFoundError"):
             future.result()
 

@@ -1,5 +1,6 @@
 """What tests have workers run. A worker imports this module, so it imports little."""
 
+import contextlib
 import os
 import signal
 import time
@@ -11,6 +12,13 @@ from patsel.verify import workers
 
 def die(*_):
     os.kill(os.getpid(), signal.SIGKILL)
+
+
+def die_once(mark, packed, work):
+    with contextlib.suppress(FileExistsError):
+        os.mkdir(mark)
+        die()
+    return decide(packed, work)
 
 
 def hang(*_):

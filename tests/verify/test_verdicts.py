@@ -121,6 +121,12 @@ def test_a_second_run_solves_nothing(tmp_path, monkeypatch):
     assert verdicts(tmp_path, SHIFT_PAIR + EASY) == first
 
 
+def test_a_worker_that_is_killed_once_costs_no_verdict(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATSEL_CACHE_DIR", str(tmp_path))
+    with deciding_with(functools.partial(faults.die_once, str(tmp_path / "mark"))):
+        assert verdicts(tmp_path, EASY)["Easy"].status == "proved" and (tmp_path / "mark").exists()
+
+
 def test_a_dead_or_stuck_solver_costs_one_verdict_and_is_not_remembered(tmp_path, monkeypatch):
     monkeypatch.setenv("PATSEL_CACHE_DIR", str(tmp_path))
     for fault, reason in [(faults.die, "the solver's process died"), (faults.hang, "time ran out")]:
