@@ -12,6 +12,7 @@ from patsel.dag.code import Code
 from patsel.dag.inputs import Input
 from patsel.dag.model import Dag
 from patsel.dag.parts import Parts
+from patsel.diagnostics import InputError, Note
 from patsel.files import LIBRARY
 from patsel.frontend.load import load_table
 from patsel.gc_pause import paused_gc
@@ -78,6 +79,10 @@ class SelectDriver:
         from patsel.validate.immediates import check_immediates
         from patsel.verify.workers import keeping_workers
 
+        if given.needs_mcpu and mcpu is None:
+            known = ", ".join(self._gate.matcher().selection.processors)
+            advice = Note(f"compile it for one of {known}, or pick one with --mcpu")
+            raise InputError("can't select for the processor that the function names", None, [advice])
         mcpu, wave_size = self._machine(given, mcpu, wave_size)
         if mcpu in given.refused:
             raise given.refused[mcpu]

@@ -20,6 +20,8 @@ RESPELLED = {
     "allowcontract": "contract",
     "approximatefuncs": "afn",
     "allowreassociation": "reassoc",
+    "lshr": "srl",
+    "ashr": "sra",
     "other": "OtherVT",
     "half": "f16",
     "bfloat": "bf16",

@@ -128,6 +128,8 @@ def verify(paths: Sequence[Path], format: str, output: Path | None, only: Sequen
         raise
     tell(*(render("warning", text, None) for text in found.warnings))
     emit(api.format_report(found, format, given["verbose"]), output)
+    if given["changed"] == "HEAD" and not (found.rules or found.complex_patterns or found.findings):
+        tell("note: no rule differs from HEAD's; if your patch is committed, name its base, such as HEAD^")
     if given["reproducers"]:
         reproducers.write(patterns, found, given)
     if found.failed:

@@ -10,7 +10,7 @@ import click
 from patsel import api, files
 from patsel.cli import options
 from patsel.cli.terminal import tell
-from patsel.dag.inputs import check_size
+from patsel.dag.inputs import RULES_OPTION, check_size
 from patsel.diagnostics import render
 from patsel.malloc import keep_freed_memory
 
@@ -39,7 +39,13 @@ dag = options.together(
         callback=_mode,
         help="Set flush_f32, flush_f64_f16, ieee or dx10_clamp in the DAG's float mode.",
     ),
-    click.option("--block", metavar="FUNCTION[:N]", help="The function of LLVM IR, or the block of a log."),
+    click.option(
+        "--block",
+        "--function",
+        "block",
+        metavar="FUNCTION[:N]",
+        help="The function of LLVM IR, or the block of a log.",
+    ),
     click.option(
         "--unknown-as-input",
         is_flag=True,
@@ -50,7 +56,8 @@ dag = options.together(
 
 def files_of(dag: Path | None, given: dict[str, Any]) -> list[Path]:
     if (dag is None) == (given["expression"] is None):
-        raise click.UsageError(f"give a DAG's file or -e{', but not both' * (dag is not None)}")
+        advice = f"; {RULES_OPTION}" if dag and (dag.suffix == ".td" or os.path.isdir(dag)) else ""
+        raise click.UsageError(f"give a DAG's file or -e{', but not both' * (dag is not None)}{advice}")
     return [] if dag is None else [dag]
 
 

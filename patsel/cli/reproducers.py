@@ -29,5 +29,8 @@ def write(patterns: api.Patterns, report: api.Report, given: dict[str, Any]) -> 
     from patsel.report.reproducer import summary
 
     passed = {name: given[name] for name in ("llc", "mcpu", "timeout", "jobs")}
-    for path, reproducer in patterns.reproducers(report, given["reproducers"], **passed).items():
+    written = patterns.reproducers(report, given["reproducers"], **passed)
+    for path, reproducer in written.items():
         tell(": ".join(filter(None, [f"wrote {path}", summary(reproducer)])))
+    if written and given["llc"] and given["changed"]:
+        tell("note: only an llc that was built with your patch has the faults that it adds")

@@ -17,6 +17,7 @@ class Input:
     function: Function | None = None  # If the DAG came from LLVM's IR.
     # The error for each processor on which no DAG does what that function says.
     refused: Mapping[str, InputError] = field(default_factory=dict, compare=False)
+    needs_mcpu: bool = False  # The function names a processor that the rules lack, so there is no default.
 
     def _repr_html_(self) -> str | None:
         draw = getattr(self.dag, "_repr_html_", None)

@@ -25,6 +25,8 @@ _TABLEGEN = re.compile(r"(?:\s++|//.*|/\*(?s:.*?)\*/)*+\(")
 _IR = re.compile(r"^ *+(?:define\s|declare\s|target +(?:triple|datalayout)|source_filename|; ModuleID)", re.M)
 _SPACES = "\t\v\f\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000"
 _SPACES += "".join(map(chr, range(0x2000, 0x200B)))
+RULES_OPTION = "give the rules with -p"
+_FROM_SOURCE = Note("for a C function, give the IR that clang writes with `-O2 -S -emit-llvm`")
 _MARKED_SINCE = 19  # A release build of LLVM 19 marks divergence with `# D:1`; one of LLVM 14 doesn't.
 
 
@@ -63,6 +65,8 @@ def read_input(
 
     if not is_expression and (not data or data.isspace()):
         raise InputError("there is no DAG here: the input is empty", Span(name, 1))
+    if data.startswith(b"\x7fELF"):
+        raise InputError("this is an object file, and not a DAG", Span(name, 1), [_FROM_SOURCE])
     text = "" if not is_expression and (_JSON.match(data) or is_bitcode(data)) else _text(data, name)
     if not is_expression and (is_bitcode(data) or _is_ir(text)):
         from patsel.dag.ir.read import IrFile
@@ -79,6 +83,11 @@ def read_input(
             with _located_in(name):
                 log = find(text, name, block)
             return _from_llvm(log, name, vocabulary, processors, lenient)
+    if text and not is_expression and not _TABLEGEN.match(text) and not text.lstrip().startswith(("[", "{")):
+        message = "not valid JSON, LLVM IR, LLVM's text of a DAG or a TableGen dag"
+        raise InputError(
+            message, Span(name, 1), [Note(RULES_OPTION) if name.endswith(".td") else _FROM_SOURCE]
+        )
     _refuse("--block and --unknown-as-input are for LLVM's text" if block or lenient else "", name)
     if is_expression or _TABLEGEN.match(text):
         from patsel.dag.expr.read import read_expression

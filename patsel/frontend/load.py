@@ -16,7 +16,7 @@ from patsel.diagnostics import InputError, render
 from patsel.files import DISK, LIBRARY, Disk
 from patsel.frontend import packaged
 from patsel.frontend.backend import SELECTOR_STEMS, Selectors, find_selectors, mentions
-from patsel.frontend.paths import Unit, resolve, with_global_isel
+from patsel.frontend.paths import Unit, advice_for_part, resolve, with_global_isel
 from patsel.frontend.reuse.snapshot import NotReusable, Outline, Snapshot
 from patsel.gc_pause import paused_gc
 from patsel.rules.model import RuleSet
@@ -107,6 +107,7 @@ class _Source(NamedTuple):
             return read(with_packaged)
         except InputError as error:
             if skipped or not (with_packaged and packaged.is_packaged(error.span)):
+                error.notes += advice_for_part(self.unit, disk)
                 raise
             records = read(False)
             if error.span:  # So that the cache sees a repair of that file.

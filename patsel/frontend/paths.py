@@ -1,12 +1,13 @@
 """Resolves a PATH on the command line to root files and include directories."""
 
+import contextlib
 import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from patsel.diagnostics import InputError
+from patsel.diagnostics import InputError, Note
 from patsel.files import DISK, Disk, plain, relative
 from patsel.frontend.backend import cmake_commands
 
@@ -37,12 +38,26 @@ def resolve(path: Path, include_dirs: Sequence[Path], library: Sequence[Path], d
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}") from error
     if not files:
-        raise InputError(f"{path} holds no .td file")
+        targets = [each for each in (path / "llvm/lib/Target", path / "lib/Target") if disk.is_dir(each)]
+        notes = [Note(f"give one back end's directory, such as {each / 'AMDGPU'}") for each in targets]
+        raise InputError(f"{path} holds no .td file", None, notes)
     # A back end without its CMakeLists.txt: use the one file that includes Target.td and all the others.
     roots = [file for file in files if "llvm/Target/Target.td" in _includes(file, disk)]
-    if len(roots) == 1 and _includes_the_rest(roots[0], files, disk):
+    if len(roots) == 1 and len(_reached(roots[0], files, disk)) == len(files):
         return Unit(roots, searched)
     return Unit(files, searched, once=True)
+
+
+def advice_for_part(unit: Unit, disk: Disk) -> list[Note]:
+    """If the unit is one file that its back end's root includes, how to read it with the rest."""
+    file = unit.roots[0]
+    with contextlib.suppress(InputError, OSError):
+        if len(unit.roots) == 1 and len(roots := resolve(file.parent, (), (), disk).roots) == 1:
+            files = [each for each in disk.listing(file.parent) if each.suffix == ".td"]
+            if file in _reached(roots[0], files, disk)[1:]:
+                whole = f"give the directory {file.parent}, and `--only {file.name}` for this file's rules"
+                return [Note(f"{file.name} is a part of {roots[0].name}; {whole}")]
+    return []
 
 
 def with_global_isel(unit: Unit, disk: Disk) -> tuple[Unit, frozenset[str]]:
@@ -60,12 +75,13 @@ def _includes(file: Path, disk: Disk) -> set[str]:
     return {*map(os.fsdecode, _INCLUDE.findall(plain(file, disk.read_if_there(file))))}
 
 
-def _includes_the_rest(root: Path, files: list[Path], disk: Disk) -> bool:
+def _reached(root: Path, files: list[Path], disk: Disk) -> list[Path]:
+    """The root, and then those of `files` that it includes at any depth."""
     reached = [root]
     for file in reached:
         names = _includes(file, disk)
         reached += [each for each in files if each.name in names and each not in reached]
-    return len(reached) == len(files)
+    return reached
 
 
 def _checkout_dirs(directory: Path, disk: Disk) -> list[Path]:

@@ -29,7 +29,8 @@ def _instruction(matching: Matching, needed: Condition) -> Iterator[Fault]:
     context, name = matching.context, needed.instruction
     rules, machines = context.rules, context.machines
     why = "has no real encoding there" if is_encoding_test(needed.name) else f"needs {needed.name}"
-    note = Note(f"{name} {why}", rules.instructions[name].span)
+    advice = "; add one, or give the rule a predicate that leaves that processor out"
+    note = Note(f"{name} {why}{advice * is_encoding_test(needed.name)}", rules.instructions[name].span)
     fault = Fault(name, f"is enabled{{on}}, which has no {name}", matching.enabled, why, note=note)
     # patsel's matchers test the instruction's predicates themselves, and LLVM's doesn't.
     unknown = f"patsel can't tell which processors have {needed.name}"

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from patsel.cxx.facts import FIRST_RESULT_IS_MATCHED, OF_FIRST_RESULT, UNCHECKED, Ask, Fact, Opaque
 from patsel.cxx.shapes import MADE, USER
 from patsel.refine.source import Matched
+from patsel.refine.verdict import UNREADABLE
 from patsel.rules.guards import Condition
 from patsel.rules.model import Kind
 from patsel.semantics.arithmetic import maximum, minimum
@@ -30,7 +31,7 @@ class Answers:
         """A snippet's value, which is opaque wherever its C++ is unreadable or undefined."""
         context, meaning, name = self._context, condition.meaning, condition.name
         if isinstance(meaning, Opaque):
-            return context.new_opaque(name, width, f"`{name}`, which can't be read: {meaning.reason}")
+            return context.new_opaque(name, width, f"`{name}`, {UNREADABLE}: {meaning.reason}")
         in_llvm = meaning.in_llvm if self._target.backend.is_llvm else None
         for assumption in meaning.assumptions:
             if not (in_llvm and assumption == FIRST_RESULT_IS_MATCHED):

@@ -7,6 +7,8 @@ from msgspec import Struct
 from patsel.cxx.facts import Site
 from patsel.rules.model import Rule
 
+UNREADABLE = "which can't be read"  # In a reason, after the name of a record with opaque C++.
+
 
 class Status(StrEnum):
     PROVED = "proved"

@@ -81,7 +81,10 @@ def describe(group: Sequence[Verdict]) -> str:
         lines += _counterexample(first.counterexample)
     lines += [f"  hint: {first.hint}"] if first.hint else ()
     if stubs := "\n".join(dict.fromkeys(each.stub for each in group if each.stub)):
-        lines += ["  fill this in, and pass its file with --meanings:", textwrap.indent(stubs, "    ")]
+        lines += [
+            "  fill this in, and put it with the rules, or in a file for --meanings:",
+            textwrap.indent(stubs, "    "),
+        ]
     lines += [f"  assuming: {assumption}" for assumption in first.assumptions]
     lines += [f"  and {counted(len(first.variants), 'more form')} for this cause"] if first.variants else ()
     for other in group[1 : _LISTED + 1]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from patsel.cxx.facts import UNCHECKED
 from patsel.dag.vocabulary import counted
-from patsel.refine.verdict import Change, Status, Verdict
+from patsel.refine.verdict import UNREADABLE, Change, Status, Verdict
 from patsel.report import causes, lint, tallies
 from patsel.report.verdicts import describe, headline
 from patsel.verify.finding import Finding
@@ -18,12 +18,15 @@ _TRUST = 'mark the rule `Trusted<"why">`'
 _ADVICE = {
     "edit": "unknown: patsel can't prove this edit, so review and test it by other means.",
     "time": f"unknown: the solver gave up. Give it a larger `--timeout`, or {_TRUST}.",
+    "cxx": f"unknown: patsel can't read some C++. Mend it, write it more plainly, or {_TRUST}.",
     Status.UNKNOWN: f"unknown: add a guard that rules out what the rule depends on, or {_TRUST}.",
-    Status.UNSUPPORTED: f"unsupported: write a `Meaning<>` from the stub that `--only` shows, or {_TRUST}.",
+    "stub": f"unsupported: write a `Meaning<>` from the rule's stub, or {_TRUST}.",
+    Status.UNSUPPORTED: f"unsupported: mend what the reason names, write a `Meaning<>` for it, or {_TRUST}.",
     Status.VACUOUS: "vacuous: the rule can't match. Mend its guards, predicates or types, or delete it.",
     "form": "A ComplexPattern isn't proved: check that path by other means, or write it more plainly.",
     "finding": "A finding is undecided: give the rule a predicate or a guard that patsel can read.",
 }
+_ACCEPT = "To accept these as they are, run with `--format json -o FILE`, and then with `--baseline FILE`."
 
 
 def as_text(report: Report, verbose: bool = False) -> str:
@@ -33,11 +36,12 @@ def as_text(report: Report, verbose: bool = False) -> str:
     is_postponed = report.failed and not verbose and len(undecided) + len(report.doubts) > _IN_FULL
     blocks = [*_failures(report, verbose)]
     if not is_postponed:
-        blocks += [*_verdicts(undecided), *_findings(report.doubts, False), *_advice(report)]
+        blocks += [*_verdicts(undecided), *_findings(report.doubts, False)]
+        blocks += _advice(report, len(undecided) > _IN_FULL)
     if verbose:
         blocks += _rest(report)
     summary = [*_what_verbose_adds(report, is_postponed)] * (not verbose)
-    summary += [*tallies.of_patterns(report.complex_patterns), _totals(report)]
+    summary += [*tallies.of_patterns(report.complex_patterns), *_why_skipped(report), _totals(report)]
     return "\n\n".join([*blocks, "\n".join(summary)]) + "\n"
 
 
@@ -109,7 +113,7 @@ def _aside(text: str) -> str:
     return text and f" ({text})"
 
 
-def _advice(report: Report) -> Iterator[str]:
+def _advice(report: Report, is_brief: bool) -> Iterator[str]:
     """What to do about each kind of thing that is undecided."""
     rules = (each for each in report.counted if each.status in _UNDECIDED and not each.deliberate)
     kinds = {*map(_obstacle, rules)}
@@ -117,7 +121,8 @@ def _advice(report: Report) -> Iterator[str]:
     kinds |= {"finding" for _ in report.doubts}
     if kinds:
         lines = [text for kind, text in _ADVICE.items() if kind in kinds]
-        lines.append("To accept these as they are, pass this run's JSON report as `--baseline`.")
+        lines += ["`--only FILE:LINE` shows a rule's stub."] * (is_brief and "stub" in kinds)
+        lines.append(_ACCEPT)
         yield "\n  ".join(["What is undecided doesn't pass. To settle it:", *lines])
     elif _is_all_off(report):
         yield "Nothing was proved: each rule is switched off, or isn't for the `--mcpu` given."
@@ -126,7 +131,12 @@ def _advice(report: Report) -> Iterator[str]:
 def _obstacle(verdict: Verdict) -> str:
     if verdict.status is Status.UNKNOWN and verdict.undecided:
         return "time"
-    return "edit" if verdict.reason.endswith(UNJUDGED) else verdict.status
+    if verdict.status is Status.UNSUPPORTED and verdict.stub:
+        return "stub"
+    if verdict.reason.endswith(UNJUDGED):
+        return "edit"
+    is_unread = verdict.status is Status.UNKNOWN and UNREADABLE in verdict.reason
+    return "cxx" if is_unread else verdict.status
 
 
 def _other_forms(report: Report) -> list[Verdict]:
@@ -163,6 +173,12 @@ def _what_verbose_adds(report: Report, is_postponed: bool) -> Iterator[str]:
     listed = ["what is undecided"] * is_postponed + [counted(n, noun) for noun, n in counts.items() if n]
     if listed:
         yield f"`-v` lists {' and '.join(filter(None, [', '.join(listed[:-1]), listed[-1]]))}."
+
+
+def _why_skipped(report: Report) -> Iterator[str]:
+    """With no fault to explain them, skipped forms would read as unchecked ones."""
+    if report.unchanged and not report.models and any(each.skipped for each in report.complex_patterns):
+        yield "A form is skipped if it does nothing that it didn't do at that commit."
 
 
 def _totals(report: Report) -> str:

@@ -149,7 +149,8 @@ def test_an_edit_to_the_side_file_is_a_change(patched):
     for command in ("add .", "commit -m second"):
         git(*command.split())
     line = "verify a.td --changed HEAD --no-hints --meanings side.td"
-    assert patched(line)[:2] == (0, "0 rules; 3 unchanged\n")
+    code, output, told = patched(line)
+    assert (code, output) == (0, "0 rules; 3 unchanged\n") and "name its base" in told
     for edited, code in ((WIRING.replace("_e64 $x, $y", "_e64 $y, $x", 1), 1), ("", 3)):
         Path("side.td").write_text(edited)
         assert patched(line)[0] == code

@@ -12,7 +12,7 @@ from patsel.refine.verdict import Status, Verdict
 from patsel.report import causes
 from patsel.rules.model import Rule
 from patsel.verify.finding import Cause, Finding
-from patsel.verify.report import UNJUDGED, Report
+from patsel.verify.report import UNJUDGED, PatternSummary, Report
 
 
 def verdict(line, source="(add $a, $b)", result="(V_ADD $a, $b)", status=Status.REFUTED, name="", **more):
@@ -91,8 +91,10 @@ def test_many_causes_are_brief_and_many_undecided_rules_wait(verdicts):
     [
         (Status.UNKNOWN, {"undecided": True}, "a larger `--timeout`"),
         (Status.UNKNOWN, {}, "add a guard"),
-        (Status.UNKNOWN, {"reason": f"`f` was edited: {UNJUDGED}"}, "review the edit"),
-        (Status.UNSUPPORTED, {}, "write a `Meaning<>`"),
+        (Status.UNKNOWN, {"reason": f"`f` was edited: {UNJUDGED}"}, "review and test it"),
+        (Status.UNKNOWN, {"reason": "it depends on `P`, which can't be read"}, "can't read some C++"),
+        (Status.UNSUPPORTED, {}, "mend what the reason names"),
+        (Status.UNSUPPORTED, {"stub": "def : Meaning<...>;"}, "from the rule's stub"),
         (Status.VACUOUS, {}, "can't match"),
         (Status.VACUOUS, {"deliberate": True}, "Nothing was proved"),
     ],
@@ -104,3 +106,11 @@ def test_exit_3_says_why_and_what_to_do(status, more, advice):
     if not found.deliberate:
         as_form = api.format_report(Report([], [replace(found, written=True)]))
         assert found.reason in as_form and "A ComplexPattern isn't proved" in as_form
+
+
+def test_forms_that_a_patch_only_narrows_are_explained():
+    narrowed = PatternSummary("A", Site("a.cpp", 1, "f"), 0, 0, 0, 7, None, ())
+    text = api.format_report(Report([], [], unchanged=3, complex_patterns=[narrowed]))
+    assert "A form is skipped if" in text
+    proved = api.format_report(Report([verdict(1, status=Status.PROVED)], [], unchanged=3))
+    assert proved == "1 rule: 1 proved; 3 unchanged\n"

@@ -204,7 +204,8 @@ def call(step: Step) -> Value | Sequence[Value]:
     callee = step.instruction.callee
     if not callee.startswith("llvm."):
         what = "inline assembly" if "asm" in step.words else "a call"
-        raise Mistake(f"a DAG can't hold {what}" + f"; inline `{callee}` first" * bool(callee))
+        advice = f"; inline `{callee}` first, or pass its result as an argument" * bool(callee)
+        raise Mistake(f"a DAG can't hold {what}{advice}")
     names = [callee.removeprefix("llvm.")]
     while (shorter := _OVERLOAD.sub("", names[-1])) != names[-1]:
         names.append(shorter)

@@ -117,10 +117,13 @@ class IrFile:
             for name, (why, at) in translator.refused.items()
         }
         mcpu, warnings = dict(function.attributes).get("target-cpu") or None, []
+        needs_mcpu = False
         if mcpu and mcpu not in self._processors:
-            message = f"ignoring the function's processor `{mcpu}`, which these rules don't have"
+            # Code for the default processor may not run on the one that is named.
+            needs_mcpu = bool(self._processors) and not mcpu.startswith("generic")
+            message = f"these rules don't have the function's processor `{mcpu}`"
             mcpu, warnings = None, [Note(message, self._locator.function(given))]
-        return Input(dag, mcpu, warnings, self._target.wave_size(function), function, refused)
+        return Input(dag, mcpu, warnings, self._target.wave_size(function), function, refused, needs_mcpu)
 
     def _pick(self, name: str | None) -> IrFunction:
         if name in self.functions:
@@ -141,4 +144,9 @@ class IrFile:
         else:
             span = self._locator.instruction(function, instruction)
             shown = function.instructions[instruction].text
-        return InputError(message, span, [] if self._text else [Note(f"in `{function.name}`, at: {shown}")])
+        notes = [] if self._text else [Note(f"in `{function.name}`, at: {shown}")]
+        if "optnone" in function.attributes.split():
+            notes.append(Note("compile it with -O2, which removes small branches and inlines calls"))
+        elif function.blocks > 1:
+            notes.append(Note("move the code that has no branch or loop to a function of its own"))
+        return InputError(message, span, notes)
