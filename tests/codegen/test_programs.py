@@ -147,8 +147,12 @@ def test_the_programs_take_the_same_arguments(toy, tmp_path):
 
 @pytest.mark.parametrize(
     ("module", "code", "message"),
-    [("raise KeyboardInterrupt", 130, b""), ("loads = None", 4, b"internal error: ")],
-    ids=["Ctrl-C as it loads", "a fault as it runs"],
+    [
+        ("raise KeyboardInterrupt", 130, b""),
+        ("loads = None", 4, b"internal error: "),
+        ("def loads(_): raise MemoryError", 2, b"-: error: out of memory"),
+    ],
+    ids=["Ctrl-C as it loads", "a fault as it runs", "no memory"],
 )
 def test_the_python_program_gives_no_traceback(toy, tmp_path, module, code, message):
     (tmp_path / "json.py").write_text(module)
