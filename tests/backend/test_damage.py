@@ -8,7 +8,8 @@ import pytest
 
 from patsel import api
 from patsel.cli import run
-from patsel.frontend.paths import resolve
+from patsel.files import DISK
+from patsel.frontend.paths import resolve, with_global_isel
 from tests.backend.conftest import CONSTANTS, HEADER, HELPERS, SELECTOR, SUBTARGET, SWAPPED, by_name
 
 FILES = SELECTOR, HEADER, SUBTARGET, HELPERS, CONSTANTS
@@ -98,6 +99,11 @@ def test_cmake_names_the_root(tmp_path, text):
     for name, content in {"A.td": "", "B.td": "", "CMakeLists.txt": text}.items():
         (tmp_path / name).write_bytes(content.encode())
     assert resolve(tmp_path, (), ()).roots == [tmp_path / "B.td"]
+
+
+def test_global_isels_root_may_have_a_byte_order_mark(toy):
+    Path("ToyGISel.td").write_bytes('\ufeffinclude\xa0"Toy.td"'.encode())
+    assert with_global_isel(resolve(Path(), (), ()), DISK)[0].roots == [Path("ToyGISel.td")]
 
 
 def test_random_edits_give_a_report(toy):
