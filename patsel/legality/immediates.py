@@ -57,6 +57,11 @@ class _ImmediateChecker:
         return min(64, (self._context.rules.types[tree.types[0]].bits if tree.types else 0) or 64)
 
     def faults(self, matching: Matching) -> Iterator[Fault]:
+        # patsel's matchers put such a constant where it is used, and LLVM's leaves no register for its users.
+        root = self._immediate(matching, matching.entry.result, False) if self._context.is_llvm else None
+        if root and not root.is_lowered:
+            message = "gives an immediate as its result, where its users take a register"
+            yield Fault("result", message, matching.present, message, root.when)
         for tree in matching.result_trees:
             if tree.kind is Kind.INSTRUCTION and tree.op in pseudo.INSTRUCTIONS:
                 yield from self._of_copy(matching, tree)

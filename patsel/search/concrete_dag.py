@@ -5,7 +5,7 @@ from typing import Any
 
 from patsel.cxx.facts import EXTENSIONS, ORDERINGS, Ask
 from patsel.dag.model import ARG, FLAGS
-from patsel.search.symbolic_dag import SymbolicDag, SymbolicNode
+from patsel.search.symbolic_dag import AMPLE_ALIGNMENT, SymbolicDag, SymbolicNode
 from patsel.terms import mask
 
 ROOT = "root"
@@ -89,7 +89,7 @@ class _DagBuilder:
         if node.opcode.endswith("LOAD") and self._value(node, Ask.EXTENSION):
             memory["ext"] = EXTENSIONS[self._value(node, Ask.EXTENSION)]
         if f"{node.number} {Ask.ALIGNMENT}" in self._values:
-            memory["align"] = 1 << (~self._value(node, Ask.ALIGNMENT) & 7)
+            memory["align"] = 1 << (self._value(node, Ask.ALIGNMENT) ^ AMPLE_ALIGNMENT)
         if self._value(node, Ask.ORDERING):
             memory["ordering"] = ORDERINGS[self._value(node, Ask.ORDERING)]
         return memory | {ask.value: True for ask in (Ask.VOLATILE, Ask.INVARIANT) if self._value(node, ask)}

@@ -15,6 +15,8 @@ from patsel.rules.walk import Path, walk
 from patsel.search.accesses import Accesses, unknown
 from patsel.terms import FALSE, TRUE, Term, all_of, any_of, const, ite, mask, substitute
 
+AMPLE_ALIGNMENT = 7  # The log2 of an access's alignment where its variable is 0, as a search first tries.
+
 
 @dataclass(eq=False)
 class SymbolicNode:
@@ -218,7 +220,7 @@ class SymbolicDag:
                 is_type = node.unknown(ask, 16).eq(self.type_numbers.get(detail, -1))
                 return is_type if self.accesses_memory(node) else FALSE
             case Ask.ALIGNMENT if self.accesses_memory(node):
-                return const(1, 64) << (~node.unknown(ask, 3)).zext(64)  # 0 gives the largest alignment.
+                return const(1, 64) << (node.unknown(ask, 5) ^ AMPLE_ALIGNMENT).zext(64)
             case Ask.INVARIANT if not leaf:
                 return node.unknown(ask) if node.opcode.endswith("LOAD") else FALSE
             case Ask.ADDRESS_SPACE | Ask.ALIGNMENT | Ask.EXTENSION | Ask.ORDERING | Ask.VOLATILE if not leaf:
