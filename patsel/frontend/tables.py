@@ -68,7 +68,7 @@ class Tables:
 
     def add_subregister(self, name: str, record: Record) -> None:
         if name not in self.rules.subregisters:
-            bits, offset = fields.integer(record, "Size", -1), fields.integer(record, "Offset", -1)
+            bits, offset = self.catalog.registers.place_of(record)
             word = (
                 self.catalog.types.words[0] if isinstance(fields.raw(record, "SubRegRanges"), Record) else ""
             )

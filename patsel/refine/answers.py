@@ -89,6 +89,11 @@ class Answers:
             node.facts[ask, detail] = answer
         return node.facts[ask, detail]
 
+    def _may_be_unused(self, node: Matched) -> bool:
+        """Below the root, LLVM may have matched another result of the node than the one asked about."""
+        has_one_result = node.constant or (node.tree.kind is Kind.NODE and len(node.values) < 2)
+        return node is self._root or (self._target.backend.is_llvm and not has_one_result)
+
     def _truth(self, node: Matched, ask: Ask) -> Term:
         answer = self._of(node, ask)
         assert answer is not None
@@ -113,7 +118,7 @@ class Answers:
             case Ask.VALUE if node.values and node.value.type.kind == "int":
                 return ite(self._truth(node, Ask.CONSTANT), node.value.bits, 0)
             case Ask.NO_USE:
-                return free("is unused") if node is self._root else FALSE
+                return free("is unused") if self._may_be_unused(node) else FALSE
             case Ask.ONE_USE:
                 return free("has one use")
             case Ask.NODE_ONE_USE:

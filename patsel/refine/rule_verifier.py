@@ -12,6 +12,7 @@ from patsel.refine.cases import Cases, NoMachine
 from patsel.refine.conditions import assumed_codes, by_condition
 from patsel.refine.kinds import kind_of
 from patsel.refine.obligation import Answer, Obligation, Outcome
+from patsel.refine.repeated_names import as_llvm_matches
 from patsel.refine.verdict import Counterexample, Status, Verdict
 from patsel.refine.witness import Witness
 from patsel.rules.guards import Guards
@@ -81,6 +82,7 @@ class RuleVerifier:
         return [each for entry in typed for each in by_condition(self._target.rules, entry)]
 
     def claim(self, entry: Entry) -> Claim:
+        entry = as_llvm_matches(entry) if self._target.backend.is_llvm else entry
         trees = (tree for _, tree in walk(entry.result) if tree.kind is Kind.TRANSFORM)
         transforms = {tree: self.guards.immediate(entry, tree) for tree in trees}
         return entry, self.guards.conditions(entry), transforms

@@ -26,6 +26,8 @@ _CONSTANTS = ("ISD::Constant", "ISD::TargetConstant", "ISD::ConstantFP", "ISD::T
 # The generic nodes that hold a target constant, which a pattern may write as any value.
 _WITH_IMMEDIATES = ("ISD::IS_FPCLASS", "ISD::FPTRUNC_ROUND")
 _OUTPUT_BITS = 32
+_FREEZE = "ISD::FREEZE"
+_ANALYSES = (Ask.KNOWN_ZERO, Ask.KNOWN_ONE, Ask.SIGN_BITS, Ask.ANALYSIS, Ask.NEVER_SIGNALLING)
 
 
 class FormEntry(Entry, frozen=True, array_like=True):
@@ -48,6 +50,7 @@ class Matched:
     operand: Register | Immediate | None = None  # For an output of a ComplexPattern.
     reusable: bool = True  # Selecting the node again, outside this rule, gives the same value.
     undef: frozenset[Term] = frozenset()  # The undefined bits so far, which may differ at each use.
+    has_freeze: bool = False  # The node or an operand is a `freeze`, or has one in its meaning.
     unrepeatable: Term = FALSE  # When the node or an operand makes a volatile or atomic access.
     access: tuple[Form, MemoryOperand] | None = None
     accesses: frozenset[int] = frozenset()  # Indices of the accesses of the node and its operands.
@@ -132,7 +135,10 @@ class SourceValues:
         self.carry_out: Term | None = None
         self.glue = ImplicitRegisters()  # The registers that the root's meaning reads and writes.
         operators = interpreter.rules.operators
-        open_rounding(self._context, (operators[t.op].opcode for _, t in walk(tree) if t.op in operators))
+        opcodes = [operators[each.op].opcode for _, each in walk(tree) if each.op in operators]
+        open_rounding(self._context, opcodes)
+        # An analysis may say anything of poison, which shows only once a `freeze` makes a value of it.
+        self._has_poison_inputs = _FREEZE in opcodes and any(fact.ask in _ANALYSES for fact in asked)
         self.root = self._visit((), tree)
         self.made = [self._visit((MADE, number), each) for number, each in enumerate(made)]
         if isinstance(entry, FormEntry):
@@ -155,6 +161,8 @@ class SourceValues:
         return self._matched[path]
 
     def named(self, name: str) -> Matched:
+        if name not in self._definitions:
+            raise Unsupported(f"${name}", "stands only below a repeated name, where LLVM matches nothing")
         return self._visit(*self._definitions[name])
 
     def _visit(self, path: Path, tree: Tree) -> Matched:
@@ -212,7 +220,9 @@ class SourceValues:
         bits = self._context.new_input(label, width_of(type))
         if constant and type.vector_length:  # Inference allows it, but a constant node is a scalar.
             self._context.require(FALSE)
-        self.inputs[bits.name] = Value.of(type, bits)
+        may_be_poison = self._has_poison_inputs and tree.kind is not Kind.NODE
+        poison = self._context.new_input(f"{bits.name} is poison", 1) if may_be_poison else FALSE
+        self.inputs[bits.name] = Value.of(type, bits, poison)
         return Matched(tree, f"${bits.name}", [self.inputs[bits.name]], constant=constant)
 
     def _symbol(self, tree: Tree, opcode: str) -> Matched:
@@ -277,9 +287,8 @@ class SourceValues:
         volatile, invariant = (
             context.new_input(f"{node.label} is {x}", 1) for x in ("volatile", "invariant")
         )
-        memory = MemoryOperand(
-            form.type, form.extension, space, alignment, locate, ordering, volatile, invariant
-        )
+        extension = self._target.extension_of(opcode, form.extension)
+        memory = MemoryOperand(form.type, extension, space, alignment, locate, ordering, volatile, invariant)
         node.access = form, memory
         return memory
 
@@ -327,7 +336,10 @@ class SourceValues:
         # LLVM merges equal nodes, so their free bits are chosen once. Leaves such as `undef` aren't merged.
         key = (call.operator.opcode, tree.types, *call.symbols, *call.args, *call.flags.values())
         first, first_event = len(call.effects.accesses), len(call.effects.events)
+        frozen = len(call.effects.world.frozen)
         matched.values, reusable = self._shared.get(key) or self._apply(call)
+        freezes = call.operator.opcode == _FREEZE or len(call.effects.world.frozen) > frozen
+        matched.has_freeze = freezes or any(operand.has_freeze for operand in operands)
         own = (TRUE if access.atomic else access.volatile for access in call.effects.accesses[first:])
         matched.unrepeatable = any_of([*own, *(operand.unrepeatable for operand in operands)])
         events = range(first_event, len(call.effects.events)) if call.has_chain else ()
@@ -342,10 +354,10 @@ class SourceValues:
         self.carry_in, self.carry_out, self.glue = call.carry_in, call.carry_out, call.registers
         self.undefined |= call.undefined
         self.lines.append(Line(matched.label, tree.op, [o.label for o in operands], matched.values))
+        if path and matched.has_freeze and self._target.backend.is_llvm:
+            self._share_freeze(matched, call.has_chain)
         if path and len(matched.values) > 1 and self._target.backend.is_llvm:
             self._match_any_result(matched)
-        if path and call.operator.opcode == "ISD::FREEZE" and self._target.backend.is_llvm:
-            self._share_freeze(matched)
         return matched
 
     def _order(self, node: Matched, accesses: range, events: Sequence[int]) -> None:
@@ -358,11 +370,13 @@ class SourceValues:
             self.has_unordered_event = True
         self._events.update(events)
 
-    def _share_freeze(self, node: Matched) -> None:
-        """LLVM's matcher also folds a `freeze` that has other users. The rule can't pick its value then."""
+    def _share_freeze(self, node: Matched, has_chain: bool) -> None:
+        """LLVM's matcher also folds a node that has other users. A `freeze` in it then stays for them."""
         is_own = self._context.new_input(f"{node.label} has one use", 1)
-        node.facts |= {(Ask.ONE_USE, ""): is_own, (Ask.NODE_ONE_USE, ""): is_own}
-        node.values = [pick(is_own, node.value, self._context.fixed(node.value))]
+        node.facts[Ask.NODE_ONE_USE, ""] = is_own
+        if len(node.values) == 1 and not has_chain:
+            node.facts[Ask.ONE_USE, ""] = is_own
+        node.values = [pick(is_own, each, self._context.fixed(each)) for each in node.values]
 
     def _match_any_result(self, node: Matched) -> None:
         """LLVM's matcher tests an operand's opcode and type, and not which of the node's results it is."""

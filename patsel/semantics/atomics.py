@@ -16,6 +16,7 @@ from patsel.terms import FALSE, TRUE, Term, any_of
 _NOWHERE = Span("", 0)
 _SIGNED = EXTENSIONS.index("sext")
 _KINDS = {"ISD::ATOMIC_LOAD": "load", "ISD::ATOMIC_STORE": "store"}
+_EXTEND = "getExtendForAtomicOps"
 _ALIGNED = "AtomicExpandPass turns a misaligned atomic access into a call"
 _UNSIGNED = "no atomic load sign-extends, since the back end keeps the default `getExtendForAtomicOps`"
 
@@ -34,14 +35,22 @@ class AtomicNodes:
         self._fenced = {each: self._where(each) for each in rules.fenced_atomics}
 
     @functools.cached_property
-    def _never_sign_extends(self) -> bool:
+    def extension(self) -> str:
+        """What SelectionDAG's analyses take the bits above a narrow atomic's result for. "" if anything."""
+        backend = self._backend
+        if backend.program is None or self._rules.is_global_isel or backend.mentions(_EXTEND, "ANY_EXTEND"):
+            return ""
+        return "sext" if backend.mentions(_EXTEND, "SIGN_EXTEND") else "zext"
+
+    @functools.cached_property
+    def never_sign_extends(self) -> bool:
         """Older fragments don't test how an atomic load extends. Only the back end can ask for a sign."""
         rules, backend = self._rules, self._backend
         fields = (dict(each.fields).keys() for each in rules.guards.values())
         if backend.program is None or any(each >= {"IsAtomic", "IsSignExtLoad"} for each in fields):
             return False
         asks = backend.mentions(f"{rules.target}TargetLowering", "setAtomicLoadExtAction")
-        return not asks and backend.mentions("getExtendForAtomicOps", "") is None
+        return not asks and backend.mentions(_EXTEND, "") is None
 
     def _where(self, fenced: FencedAtomics) -> Term:
         """The subtargets that get the fences: all, if an older function tests none of the getters."""
@@ -56,7 +65,7 @@ class AtomicNodes:
             if self._backend.is_llvm:
                 aligned = Fact(Ask.ALIGNMENT, path).term.uge(Fact(Ask.MEMORY_SIZE, path).term)
                 yield _assumed(path, aligned, _ALIGNED)
-            if kind == "load" and self._never_sign_extends:
+            if kind == "load" and self.never_sign_extends:
                 yield _assumed(path, Fact(Ask.EXTENSION, path).term.ne(_SIGNED), _UNSIGNED)
             given = Fact(Ask.ORDERING, path).term
             for fenced, where in self._fenced.items():

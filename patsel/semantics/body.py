@@ -74,6 +74,7 @@ class Body:
     def __post_init__(self) -> None:
         operands = (each for each in self.record.head.operands if each.kind is not Kind.SYMBOL)
         self._named = {o.names[0]: Evaluated([arg]) for o, arg in zip(operands, self.args, strict=True)}
+        self._events = 0  # How many nodes with a chain have had an uninterpreted effect.
 
     def evaluate(self) -> Evaluated:
         tree = self.record.body
@@ -141,6 +142,10 @@ class Body:
             context.float_control = outer
         return Evaluated(found.values[:1], found.undefined | undefined)
 
+    def _done(self) -> object:
+        """What the body has done so far, other than compute values and access memory."""
+        return dict(self.registers.written), len(self.nodes.effects.branches), self._events
+
     def _node(self, tree: Tree) -> Evaluated:
         if (opcode := self.nodes.target.rules.operators[tree.op].opcode) in _FLOAT_CONTROLS:
             return self._controlled(tree)
@@ -148,20 +153,21 @@ class Body:
             if self.in_instruction or (size := self.nodes.context.own_size) is None:
                 raise Unsupported(tree.op, "has a meaning only in that of a node which a rule matches")
             return Evaluated([Value.of(self.nodes.type(tree.types[0]), size)])
-        before = dict(self.registers.written), len(self.nodes.effects.branches)
-        operands = [self._operand(each) for each in tree.operands if each.kind is not Kind.SYMBOL]
+        trees = [each for each in tree.operands if each.kind is not Kind.SYMBOL]
+        operands, before = [*map(self._operand, trees[:1])], self._done()
+        operands += map(self._operand, trees[1:])
+        if opcode == "ISD::SELECT" and before != self._done():
+            reason = "has a meaning that writes, branches or has an effect under a `select`"
+            raise Unsupported(self.record.head.op, reason)
         call = self.nodes.call(tree, [operand.values[0] for operand in operands])
-        if call.operator.opcode == "ISD::SELECT" and before != (
-            self.registers.written,
-            len(call.effects.branches),
-        ):
-            raise Unsupported(self.record.head.op, "has a meaning that writes or branches under a `select`")
         call.carry_given, call.in_hardware = self.carry, self.in_hardware
         call.registers = ImplicitRegisters(self.registers.before)
         call.flags = {FLAGS[each.name]: TRUE for each in tree.guards if each.name in FLAGS}
         if is_access(self.nodes.target.rules, tree):
             self._prepare_access(call, tree)
+        events = len(call.effects.events)
         values = self.nodes.apply(call)
+        self._events += call.has_chain and len(call.effects.events) > events
         self.registers.read |= call.registers.read
         self.registers.written |= call.registers.written
         undefined = [operand.undefined for operand in operands]
@@ -177,8 +183,9 @@ class Body:
         access = access_of(target.rules, tree)
         space, alignment = const(access.space, 32), const(access.alignment, 64)
         locate = partial(target.memory.locate, context)
+        extension = target.extension_of(call.operator.opcode, access.extension)
         call.memory = MemoryOperand(
-            access.type, access.extension, space, alignment, locate, ordering(access.ordering)
+            access.type, extension, space, alignment, locate, ordering(access.ordering)
         )
         if self.in_instruction:
             # In an instruction, poison and free bits are stored as arbitrary bits: inputs, not choices.

@@ -191,3 +191,5 @@ class TargetSemantics(Protocol):
     meanings: BuiltInMeanings
     memory: MemoryModel
     registers: RegisterModel
+
+    def extension_of(self, opcode: str, stated: str) -> str: ...

@@ -11,7 +11,7 @@ from patsel.semantics.registers import (
     Register,
     UndefRegister,
 )
-from patsel.terms import Term, const
+from patsel.terms import Term, const, ite
 
 
 def _subregister(run: Execution, index: int) -> SubRegIndex:
@@ -59,7 +59,11 @@ def _insert(run: Execution) -> list[Register]:
     if isinstance(inner := run.operand(1), BoxedRegister) and not part.offset:
         return [inner]  # A write of the part replaces the whole with its box.
     width = max(whole.written if isinstance(whole, Register) else 0, part.offset + part.bits)
-    bits = insert(whole.read(width), run.read(1, part.bits), part.offset)
+    rest = whole.read(width)
+    if part.name in run.rules.cleared_around and width > part.bits:
+        # LLVM takes the other bits to be kept, but any instruction that writes the part clears them.
+        rest = ite(run.context.new_input(f"the write of {part.name} clears the rest", 1), rest.like(0), rest)
+    bits = insert(rest, run.read(1, part.bits), part.offset)
     return [UndefRegister(run.effects.world, "INSERT_SUBREG", bits)]
 
 

@@ -121,12 +121,19 @@ class Target:
         return {term: words for term, words in found if term is not None and len(variables(term)) > 1}
 
     @functools.cached_property
-    def _atomic_nodes(self) -> AtomicNodes:
+    def atomic_nodes(self) -> AtomicNodes:
         return AtomicNodes(self.rules, self.backend, self._predicate)
 
     def reach_conditions(self, entry: Entry) -> Iterable[Condition]:
         """What a proof may assume, because earlier entries or passes take the DAGs that violate it."""
-        return self._atomic_nodes.conditions(entry)
+        return self.atomic_nodes.conditions(entry)
+
+    def extension_of(self, opcode: str, stated: str) -> str:
+        """How a node extends what it reads, where its pattern says `stated`."""
+        if opcode == "ISD::ATOMIC_LOAD" and self.rules.extends_atomics:
+            return stated  # The legalizer writes the back end's extension on the node.
+        is_open = opcode.startswith("ISD::ATOMIC") and stated in ("none", "anyext")
+        return (is_open and self.atomic_nodes.extension) or stated
 
     def check_supported(self, entry: Entry) -> None:
         """Raise `Unsupported` if the target's model can't soundly verify the entry."""

@@ -107,6 +107,9 @@ class CxxChanges:
         indexed = {entry.rule for entry in rules.entries if has_indexed_store(rules, entry)}
         if indexed and decrementing(self._new.backend) != decrementing(self._old.backend):
             self.rules |= indexed
+        sides = self._new.atomic_nodes, self._old.atomic_nodes
+        if len({(each.extension, each.never_sign_extends) for each in sides}) > 1:
+            self.rules.update(entry.rule for entry in rules.entries if any(atomic_nodes(rules, entry)))
         for fenced in rules.fenced_atomics:
             if function := self._edited_function(fenced.function):
                 for entry in rules.entries:

@@ -5,7 +5,8 @@ include "meanings/common.td"
 def : LittleEndianIf<"IsLE">;
 def : FirstElementLowest;
 def : PointerType<i64>;
-def : ClearsUpperBits<"sub_32">;
+foreach part = ["sub_32", "bsub", "hsub", "ssub", "dsub"] in
+  def : ClearsUpperBits<part>;
 def : VectorsLeftOut;
 
 def : PatselMeaning<"WZR", (ins), (i32 0)>;

@@ -1,5 +1,6 @@
 """What a proof must allow for because LLVM selects with the rules, and the back end's C++ makes the DAGs."""
 
+import re
 from pathlib import Path
 
 from patsel import api
@@ -14,6 +15,38 @@ def own_freeze : PatFrag<(ops node:$a), (freeze $a), [{ return N->hasOneUse(); }
 def Shared : Pat<(add (freeze (i32 undef)), GPR:$a), (ADD R0, $a)>;
 def Own : Pat<(add (own_freeze (i32 undef)), GPR:$a), (ADD R0, $a)>;
 def Kept : Pat<(sub (freeze:$f (i32 undef)), GPR:$a), (SUB $f, $a)>;
+def own_and : PatFrag<(ops node:$a, node:$b), (and $a, $b), [{ return N->hasOneUse(); }]>;
+def SharedUser : Pat<(sub GPR:$a, (and (own_freeze (i32 undef)), 1)), (ADD R0, $a)>;
+def OwnUser : Pat<(sub GPR:$a, (own_and (own_freeze (i32 undef)), 1)), (ADD R0, $a)>;
+"""
+BYTE = """
+def Byte : PatLeaf<(i32 GPR:$x), [{ return CurDAG->MaskedValueIsZero(Op, APInt(32, 0xffffff00)); }]>;
+def own_freeze : PatFrag<(ops node:$a), (freeze $a), [{ return N->hasOneUse(); }]>;
+"""
+ANALYSED = """
+def MaskedAfter : Pat<(and (own_freeze Byte:$x), 255), (ADD $x, R0)>;
+def MaskedBefore : Pat<(freeze (and Byte:$x, 255)), (ADD $x, R0)>;
+"""
+REPEATED = """
+def GuardFirst : Pat<(sub Byte:$x, (and GPR:$x, 255)), (SUB $x, $x)>;
+def GuardSecond : Pat<(sub (and GPR:$x, 255), Byte:$x), (SUB $x, $x)>;
+def ShapeSecond : Pat<(add (and:$x (i32 srcvalue), 1), (and:$x (i32 srcvalue), 2)), (SUB $x, $x)>;
+def NameSecond : Pat<(sub (and:$x GPR:$a, 1), (and:$x GPR:$b, 1)), (AND (SUB $a, $b), (SUB $x, $x))>;
+"""
+UNUSED = """
+def wide : SDNode<"ISD::UMUL_LOHI", SDTypeProfile<2, 2, !foreach(n, [0, 1, 2, 3], SDTCisVT<n, i32>)>>;
+class UnusedOrZero<SDNode node> : PatFrag<(ops), (node (i32 srcvalue), (i32 srcvalue)), [{
+  return !N->hasAnyUseOfValue(0) || CurDAG->MaskedValueIsZero(N->getOperand(1), APInt(32, 0xffffffff));
+}]>;
+def one : UnusedOrZero<mul>;
+def two : UnusedOrZero<wide>;
+def OneResult : Pat<(sub GPR:$a, (one)), (ADD $a, R0)>;
+def TwoResults : Pat<(sub GPR:$a, (two)), (ADD $a, R0)>;
+"""
+ILLEGAL = """
+def Immediate : Pat<(and (i32 srcvalue), 0), (i32 0)>;
+def on_page : PatFrag<(ops node:$p), (load $p), [{ return cast<LoadSDNode>(N)->getAlign() >= 4096; }]>;
+def Aligned : Pat<(i32 (on_page GPR:$p)), (LW (SUB $p, 0), 0)>;
 """
 INDEXED = """
 def indexed : SDNode<"ISD::STORE",
@@ -38,11 +71,37 @@ def add(text):
     Path(RECORDS).write_text(Path(RECORDS).read_text() + text)
 
 
+def statuses(text):
+    """Adds the rules, and gives the verdict of each."""
+    add(text)
+    names = re.findall(r"def (\w+) : Pat<", text)
+    return {
+        each.rule.name: each.status for each in api.load(".").verify(only=names, jobs=1, hints=False).rules
+    }
+
+
+def test_an_analysis_may_be_wrong_about_poison_that_is_then_frozen(toy):
+    assert statuses(BYTE + ANALYSED) == {"MaskedAfter": "refuted", "MaskedBefore": "proved"}
+
+
+def test_what_is_written_where_a_name_stands_again_counts_for_nothing(toy):
+    assert statuses(BYTE + REPEATED) == {
+        "GuardFirst": "proved",
+        "GuardSecond": "refuted",
+        "ShapeSecond": "refuted",
+        "NameSecond": "unsupported",
+    }
+
+
+def test_the_first_result_of_an_inner_node_may_be_unused_if_it_has_another(toy):
+    assert statuses(UNUSED) == {"OneResult": "proved", "TwoResults": "refuted"}
+
+
 def test_a_rule_picks_the_value_of_an_inner_freeze_only_if_nothing_else_uses_it(toy):
-    add(FREEZES)
-    report = api.load(".").verify(only=["Shared", "Own", "Kept"], jobs=1, hints=False)
-    found = {each.rule.name: each.status for each in report.rules}
-    assert found == {"Shared": "refuted", "Own": "proved", "Kept": "proved"}
+    assert statuses(FREEZES) == {
+        **dict.fromkeys(("Shared", "SharedUser"), "refuted"),
+        **dict.fromkeys(("Own", "OwnUser", "Kept"), "proved"),
+    }
 
 
 def test_an_indexed_store_has_no_meaning_once_the_back_end_may_decrement(toy):
@@ -58,3 +117,12 @@ def test_forms_are_proved_wherever_any_rule_uses_their_pattern(toy):
     add(USERS)
     target = target_for(api.load(".").rule_set)
     assert FormProofs(target, RuleVerifier(target, target.machines)).enabled("Shared", "i32") is TRUE
+
+
+def test_an_immediate_is_no_result_and_an_alignment_may_be_large(toy):
+    add(ILLEGAL)
+    report = api.load(".").verify(only=["Immediate", "Aligned"], jobs=1, hints=False)
+    assert {(each.rule.name, each.lint) for each in report.findings} == {
+        ("Immediate", "operand-range"),
+        ("Aligned", "operand-range"),
+    }

@@ -41,6 +41,13 @@ def FrozenUndefAsUndef : Rule<(match (G_IMPLICIT_DEF $u), (G_FREEZE $r, $u)), (a
 def FreezesAgain : Rule<(match (G_FREEZE $f, $x), (G_FREEZE $r, $f)), (apply (G_FREEZE $r, $x))>;
 // expect: proved
 def FreezesOnce : Rule<(match (G_FREEZE i8:$f, $x), (G_FREEZE $r, $f)), (apply (GIReplaceReg $r, $f))>;
+class PicksFrozen<code uses>
+    : Rule<(match (G_IMPLICIT_DEF i8:$u), (G_FREEZE $f, $u), (G_AND $a, $f, 1), (G_ADD $r, $a, $y), uses),
+           (apply (GIReplaceReg $r, $y))>;
+// expect: refuted
+def SharedUserOfFreeze : PicksFrozen<[{ return MRI.hasOneNonDBGUse(${f}.getReg()); }]>;
+// expect: proved
+def OwnUserOfFreeze : PicksFrozen<[{ return MRI.hasOneNonDBGUse(${f}.getReg()) && MRI.hasOneNonDBGUse(${a}.getReg()); }]>;
 // expect: refuted
 def UndefMinusItself : Rule<(match (G_AND $r, $x, 0)), (apply (G_IMPLICIT_DEF GITypeOf<"$x">:$u), (G_SUB $r, $u, $u))>;
 // expect: refuted

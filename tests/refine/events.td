@@ -69,3 +69,9 @@ def : Meaning<(KEEP i32:$p), (sub (i32 (pop (i32 (load:$old $p)))), $old)>;
 def Reloads : Pat<(reload i32:$p), (SUB (POP (LD $p)), (LD $p))>;
 // expect: unknown
 def KeepsOldValue : Pat<(reload i32:$p), (KEEP $p)>;
+
+// Only the arm that is picked happens, which no event can say.
+let hasSideEffects = 1 in def POP_IF : Op<(ins R:$c, R:$a)>;
+def : Meaning<(POP_IF i32:$c, i32:$a), (select (i1 (setne $c, 0)), (i32 (pop $a)), (i32 0))>;
+// expect: unsupported
+def NeverPops : Pat<(and (i32 (pop R:$a)), 0), (POP_IF (SUB $a, $a), $a)>;

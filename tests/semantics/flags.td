@@ -188,6 +188,20 @@ def : Meaning<(MOVE_PSEUDO i32:$a), (i32 $a)>;
 // expect: refuted
 def InserterMayCopy : Pat<(i64 (zext W:$a)), (SUBREG_TO_REG (i64 0), (MOVE_PSEUDO $a), sub_32)>;
 
+// INSERT_SUBREG and EXTRACT_SUBREG.
+
+// expect: refuted
+def InsertClears : Pat<(or (and X:$x, -4294967296), (i64 (zext W:$a))), (INSERT_SUBREG $x, $a, sub_32)>;
+// expect: proved
+def InsertKeeps : Pat<(or (and W:$x, -65536), (i32 (zext H:$a))), (INSERT_SUBREG $x, $a, sub_16)>;
+// Both halves have the default offset, which LLVM doesn't mind.
+def even : SubRegIndex<32>;
+def odd : SubRegIndex<32>;
+def Pairs : RegisterTuples<[even, odd], [(add W0, W2), (add W1, W3)]>;
+def Pair : RegisterClass<"Cpu", [i64], 64, (add Pairs)>;
+// expect: unsupported
+def OffsetLeftOut : Pat<(i32 (trunc Pair:$x)), (EXTRACT_SUBREG $x, odd)>;
+
 // A hard-wired register, where its number would mean another.
 
 def NoZero : RegisterClass<"Cpu", [i32], 32, (sub W, ZERO)>;

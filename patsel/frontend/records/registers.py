@@ -19,6 +19,10 @@ RegisterSet = Sequence[Hashable]
 _BANKS = "SVA"
 
 
+def _stated_place(index: Record) -> tuple[int, int]:
+    return fields.integer(index, "Size", -1), fields.integer(index, "Offset", -1)
+
+
 class Registers:
     def __init__(self, records: Records, types: Types) -> None:
         self._records = records
@@ -77,6 +81,30 @@ class Registers:
             stated = [fields.integer(info, "RegSize") for _, info in by_mode]
             bits, varies = stated[0], len({*stated}) > 1
         return RegisterClass(name, bits, tuple(value_type.name for value_type in listed), banks, varies)
+
+    def place_of(self, index: Record) -> tuple[int, int]:
+        """A subregister's size and offset, each -1 if unknown.
+
+        LLVM's code generator needs no offsets, so files often leave them at 0. Two parts of one register
+        that claim the same place show that.
+        """
+        bits, offset = place = _stated_place(index)
+        rivals = self._indices_at.get(place, set()) - {index}
+        is_unsure = bool(rivals) and any(index in each and each & rivals for each in self._sibling_indices)
+        return bits, -1 if is_unsure else offset
+
+    @cached_property
+    def _indices_at(self) -> dict[tuple[int, int], set[Record]]:
+        found: dict[tuple[int, int], set[Record]] = {}
+        for index in self._records.derived("SubRegIndex"):
+            found.setdefault(_stated_place(index), set()).add(index)
+        return found
+
+    @cached_property
+    def _sibling_indices(self) -> set[frozenset[Record]]:
+        wholes = (*self._records.derived("Register"), *self._records.derived("RegisterTuples"))
+        split = (each for each in wholes if fields.raw(each, "SubRegIndices"))
+        return {frozenset(fields.records(each, "SubRegIndices", "SubRegIndex")) for each in split}
 
     @cached_property
     def _members(self) -> dict[Record, frozenset[Hashable]]:

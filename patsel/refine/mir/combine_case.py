@@ -32,6 +32,7 @@ class CombineCase(MirCase):
         self._not_clears = not_clears
         self._flags: dict[str, Mapping[str, Term]] = {}  # By a matched instruction's name. "" is the root.
         self._undef: dict[str, set[Term]] = {}  # By register, the bits that each use may see anew.
+        self._frozen: set[str] = set()  # The matched registers that rest on a `G_FREEZE`.
         self.title = "at " + ", ".join(dict.fromkeys(type.name for type in typing.values()))
 
     def built(self) -> MirCase | None:
@@ -72,11 +73,13 @@ class CombineCase(MirCase):
         if is_root:
             self._flags[""] = flags
         self._execute(self.source, instruction, flags)
-        if instruction.opcode == "G_FREEZE" and not is_root:
-            # The instruction stays for its other users, so its value is not the combine's to choose.
-            register = instruction.defs[0].name
+        is_frozen = instruction.opcode == "G_FREEZE" or any(o.name in self._frozen for o in instruction.uses)
+        for register in (each.name for each in instruction.defs) if is_frozen and not is_root else ():
+            # The instruction stays for its other users, so the frozen value is not the combine's to choose.
+            is_own = self.has_one_use(register) if len(instruction.defs) == 1 else FALSE
             chosen = self.values[register]
-            self.values[register] = pick(self.has_one_use(register), chosen, self.context.fixed(chosen))
+            self.values[register] = pick(is_own, chosen, self.context.fixed(chosen))
+            self._frozen.add(register)
 
     def _applied_flags(self, instruction: MirInstruction) -> dict[str, Term]:
         """LLVM gives each new instruction the flags of the root, besides those that the pattern asks for."""

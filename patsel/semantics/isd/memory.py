@@ -131,7 +131,7 @@ def update(call: NodeCall, pointer: Value, new: Callable[..., Term], *operands: 
     bits = [operand.bits.zext(8 * size) for operand in operands]
     convert, place = partial(_in_memory, call), place_of(call, pointer, writes=True)
     old = call.effects.update(place, size, lambda old: convert(new(convert(old), *bits)), poison)
-    return [_widened(call, convert(old), "anyext")]
+    return [_widened(call, convert(old), call.accessed().extension)]
 
 
 def _integer_update(new: Update, call: NodeCall) -> list[Value]:
