@@ -16,7 +16,7 @@ SYMBOL = "symbol"  # A condition code or a value type as an operand. Its type is
 LITERALS = ("imm", "fpimm", "timm")
 NO_FLAGS: frozenset[str] = frozenset()
 # A step is a node that is built, or `OPERANDS_PER_STEP` operands that a rewrite reads.
-MAX_STEPS, _STEPS_PER_NODE, OPERANDS_PER_STEP = 250_000, 3, 32
+MAX_STEPS, _STEPS_PER_NODE, OPERANDS_PER_STEP = 250_000, 6, 32
 
 Operand: TypeAlias = "Node | int"
 
