@@ -10,7 +10,7 @@ from patsel.cxx import apint, bits, containers, helpers, nodes, operators, users
 from patsel.cxx.apfloat import FLOAT_STATICS
 from patsel.cxx.conversions import coerce, default, zero
 from patsel.cxx.facts import Ask
-from patsel.cxx.functions import CxxFunction
+from patsel.cxx.functions import CxxFunction, read_function
 from patsel.cxx.integers import integer, truth
 from patsel.cxx.mir import builder, patterns, registers
 from patsel.cxx.names import BOOL, INT, TEMPLATES, UNSIGNED, integer_type, read_type, unqualified
@@ -52,6 +52,11 @@ _USERS = re.compile(r"\b(users|uses|use_nodbg_instructions)\(\w*\)$")
 
 def is_modelled(name: str) -> bool:
     return any(name in table for table in _MODELS) or bool(PRELUDE.find((name,), PRELUDE.home))
+
+
+def _is_llvms_too(name: str, count: int) -> bool:
+    written = map(read_function, PRELUDE.find((name,), PRELUDE.home))
+    return any(table.takes(name, count) for table in _MODELS) or any(each.takes(count) for each in written)
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -233,8 +238,21 @@ class CallEvaluator(ObjectCaller):
             lambda: symbols.overloads(PRELUDE.find((name,), PRELUDE.home)),
             lambda: [] if is_modelled(name) else symbols.functions(written, scope, True),
         )
-        found = ([each for each in search() if each.takes(count)] for search in searches)
-        return next(filter(None, found), [])
+        fitting = ([each for each in search() if each.takes(count)] for search in searches)
+        found = next(filter(None, fitting), [])
+        if symbols.stand_ins(name):
+            return found
+        rivals = symbols.by_arguments(written, scope, count) if "::" not in written else []
+        if (found or is_modelled(name)) and any(each not in found for each in rivals):
+            raise Untranslatable(f"another namespace has a `{name}`, which the arguments' types may pick")
+        own = symbols.functions(written, scope)
+        if found and found[0] in own and _is_llvms_too(name, count):
+            assert found[0].definition
+            if written.startswith("llvm::"):
+                raise Untranslatable(f"`{written}` may be LLVM's function or the back end's")
+            if not self.run.context.environment.program.is_member(found[0].definition):
+                return [replace(each, overloads_llvm=True) for each in found]
+        return found
 
     def _call_found(
         self,

@@ -43,6 +43,8 @@ class Dependencies:
                 written = (*(each for each in words[start:index:2] if each != "llvm"), word)
                 found = [*(program.find(written, scope) or program.find(written, scope, True))]
                 found += self._overriding(found[0]) if found else ()
+                if start == index and "(" in words[index + 1 : index + 2]:
+                    found += program.by_arguments(word, scope)
             found += program.macros(word, scope)
             # A constructor runs before selection, and a class's head is all that a mention of it needs.
             yield from (each for each in found if each.scope[-1:] != (each.name,))
@@ -63,7 +65,8 @@ class Dependencies:
             words = words[: words.index("{")]
         if definition.name in words:  # Its head doesn't mention its namesakes.
             words[words.index(definition.name)] = ""
-        used = self.mentioned(words, self._program.scope_of(definition))
+        used = [*self.mentioned(words, self._program.scope_of(definition))]
+        used += self._declared_later(definition, used)
         operators = self._program.operators(definition.enum) if definition.enum else ()
         members = self._members(definition) if definition.sort is Sort.CLASS else ()
         return list(
@@ -71,6 +74,16 @@ class Dependencies:
                 (*used, *operators, *members, *self._widening(definition), *self._included(definition))
             )
         )
+
+    def _declared_later(self, caller: Definition, used: Sequence[Definition]) -> list[Definition]:
+        """A mark for each overload that the caller can't see, so that moving one counts as an edit."""
+        functions = [each for each in used if each.sort is Sort.FUNCTION]
+        later = [each for each in functions if not self._program.is_declared_by(each, caller)]
+        return [
+            Definition(Sort.MACRO, (), each.name, f"{each.name} comes later")
+            for each in dict.fromkeys(later)
+            if each.file == caller.file and any(other.name == each.name for other in {*functions} - {each})
+        ]
 
     def _members(self, head: Definition) -> Sequence[Definition]:
         """All those of a class whose objects the C++ may make, since words don't show which it calls."""

@@ -38,6 +38,7 @@ class CxxFunction(Struct, frozen=True, eq=False):
     constants: tuple[Declarator, ...] = ()  # A template's parameters that aren't types.
     result_like: str = ""  # The parameter from which a template deduces its result's type.
     returns_reference: bool = False
+    overloads_llvm: bool = False  # The call may also mean a function of LLVM's.
 
     @property
     def signature(self) -> tuple[CxxType, ...]:
@@ -167,6 +168,17 @@ def _fits(parameter: Declarator, value: CxxValue) -> bool:
     if parameter.writable and isinstance(parameter.type, IntType):
         return value.type == parameter.type if isinstance(value, Int) else isinstance(value, Name)
     return accepts(parameter.type, value)
+
+
+def is_exact(function: CxxFunction, arguments: Sequence[CxxValue]) -> bool:
+    """Whether no argument is converted or deduced, so that no other overload can be better."""
+
+    def fits(parameter: Declarator, value: CxxValue) -> bool:
+        if isinstance(parameter.type, IntType):
+            return isinstance(value, Int) and value.type == parameter.type and not parameter.is_enum
+        return isinstance(parameter.type, str) and parameter.type != "auto" and not isinstance(value, Int)
+
+    return all(map(fits, function.parameters, arguments))
 
 
 def resolve(functions: Sequence[CxxFunction], arguments: Sequence[CxxValue]) -> CxxFunction:

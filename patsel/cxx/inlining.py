@@ -82,6 +82,10 @@ class Inliner(ExpressionEvaluator):
             raise Untranslatable(f"calls nest deeper than {MAX_CALL_DEPTH} at `{overloads[0].name}`")
         arguments: list[Place | Items] = self.unordered(nodes, self._argument)
         function = overloads[0] if len(overloads) == 1 else self._overload(overloads, arguments, constants)
+        if function.overloads_llvm and not functions.is_exact(function, [*map(self._peek, arguments)]):
+            raise Untranslatable(
+                f"LLVM's `{function.name}` may fit these arguments better than the back end's"
+            )
         if function.body is None:
             raise Untranslatable(f"no file of the back end defines `{function.name}`")
         if len(function.constants) != len(constants) or not function.takes(len(nodes)):

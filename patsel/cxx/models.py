@@ -50,6 +50,10 @@ class Models:
     def __contains__(self, name: str) -> bool:
         return name in self.overloads
 
+    def takes(self, name: str, count: int) -> bool:
+        listed = (parameters for parameters, *_ in self.overloads.get(name, ()))
+        return any("..." in each or len(each) - each.count("run") == count for each in listed)
+
     def add(self, names: str, signature: str, model: Callable[..., Any]) -> None:
         *parameters, _, result = signature.split()
         for name in names.split():

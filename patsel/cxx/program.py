@@ -36,12 +36,16 @@ class Program:
         self.enumerators = functools.cache(self._enumerators)
         self.plain_members = functools.cache(self._plain_members)
         self.object_of = functools.cache(self._object_of)
+        self.by_arguments = functools.cache(self._by_arguments)
+        self._scopes_with_types = functools.cache(self._find_scopes_with_types)
         self.is_redefined = functools.cache(self._is_redefined)
 
+    def _visible(self, file: str) -> Iterator[Definition]:
+        files = map(self.sources.scanned, self.sources.included(file))
+        return (each for scanned in files for named in scanned.by_name.values() for each in named)
+
     def _classes(self) -> Iterator[str]:
-        files = map(self.sources.scanned, self.sources.included(self.sources.home))
-        every = (each for file in files for named in file.by_name.values() for each in named)
-        return (each.name for each in every if each.sort is Sort.CLASS)
+        return (each.name for each in self._visible(self.sources.home) if each.sort is Sort.CLASS)
 
     def _derived_from(self, base: str) -> str:
         """The most derived class with this base."""
@@ -159,6 +163,28 @@ class Program:
                 found = self.sources.lookup(written[-1], scope.file)
                 yield from (each for each in found if _is_qualified(each, (*namespace, *written[:-1]), False))
 
+    def is_member(self, definition: Definition) -> bool:
+        return bool(definition.scope and self.definition_of(definition.scope[-1]))
+
+    def _by_arguments(self, name: str, scope: Scope) -> list[Definition]:
+        """The functions that an unqualified call may find only in the namespaces of its arguments' types."""
+        found = self.find((name,), scope)
+        if any(map(self.is_member, found)):
+            return []
+        scopes = {each.scope for each in found}
+        return [
+            each
+            for each in self.sources.lookup(name, scope.file)
+            if each.sort in (Sort.FUNCTION, Sort.PROTOTYPE)
+            and not (each.scope in scopes or self.is_member(each))
+            and (not each.scope or each.scope in self._scopes_with_types(scope.file))
+        ]
+
+    def _find_scopes_with_types(self, file: str) -> set[tuple[str, ...]]:
+        return {
+            each.scope for each in self._visible(file) if each.sort in (Sort.CLASS, Sort.ENUM) and each.name
+        }
+
     def has_rival(self, definition: Definition) -> bool:
         """Whether an `#if` decides between it and a namesake that it would overload, override or hide."""
         if not definition.conditions or definition.sort is Sort.PROTOTYPE:
@@ -173,7 +199,7 @@ class Program:
 
     def is_declared_by(self, definition: Definition, caller: Definition) -> bool:
         """Whether it comes before the caller, or is a member, which the whole class sees."""
-        if definition.scope and self.definition_of(definition.scope[-1]):
+        if self.is_member(definition):
             return True
         if definition.file == caller.file:
             return definition.offset <= caller.offset

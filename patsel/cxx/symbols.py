@@ -182,6 +182,16 @@ class Symbols:
             each for each in every if any(each.signature == other.signature for other in earlier)
         ] or every
 
+    def by_arguments(self, name: str, scope: Scope, count: int) -> list[CxxFunction]:
+        """The overloads that argument-dependent lookup may add. One of LLVM's namespace needs a class."""
+        return [
+            each
+            for each in self.overloads(self._program.by_arguments(name, scope))
+            if count and each.takes(count) and each.definition
+            if each.definition.scope
+            or any(p.is_enum or not isinstance(p.type, IntType) for p in each.parameters)
+        ]
+
     def functions(self, name: str, scope: Scope, imported: bool = False) -> list[CxxFunction]:
         return self.overloads(self._find(name, scope, _CALLABLE, imported))
 
@@ -266,7 +276,7 @@ class Symbols:
         self._check_preprocessor(definition)
         if definition.sort is Sort.ENUMERATOR:
             return self._enumerator(definition, within)
-        is_member = bool(definition.scope and self._program.definition_of(definition.scope[-1]))
+        is_member = self._program.is_member(definition)
         if definition.sort is Sort.VARIABLE and is_member and "static" not in definition.words:
             return self._data_member(definition, owner)
         return self._constant(definition)

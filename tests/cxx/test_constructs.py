@@ -323,6 +323,14 @@ REFUSED_DEFINITIONS = [
         "return g();",
         "isn't virtual",
     ),
+    ("bool isMask_32(uint64_t V) { return true; }", "return isMask_32(unsigned(x));", "LLVM's `isMask_32`"),
+    ("bool isMask_32(unsigned V) { return true; }", "return llvm::isMask_32(1u);", "may be LLVM's"),
+    (
+        "namespace N { enum E { A }; int f(E) { return 2; } } int f(long) { return 1; }",
+        "return f(N::A);",
+        "the arguments' types may pick",
+    ),
+    ("namespace N { enum E { A }; int Lo_32(E) { return 2; } }", "return Lo_32(N::A);", "types may pick"),
     ("using Out = int &;", "int a = 1; Out r = a; r = 2; return a;", "can't convert"),
     (
         "const int &f(const int &V) { return V; }",
