@@ -60,6 +60,12 @@ def opcode(value: SDValue) -> str:
     return value.shape.dag.opcode(path_of(value)) if value.shape.dag else value.shape.opcode
 
 
+def _check_user(value: SDValue) -> None:
+    """The model of the matched node's user is that of an access whose operand it is."""
+    if value.path == (USER,) and value.shape.opcode and not value.shape.memory:
+        raise Untranslatable("looks at the matched node's user, which in some rule is no access to memory")
+
+
 def is_same(a: SDValue, b: SDValue) -> Term:
     """`a == b`. LLVM merges equal nodes, so two new ones are the same if their operands are."""
     if a == b or NO_VALUE in (a, b):
@@ -84,6 +90,7 @@ def has_opcode(value: SDValue, opcode: str) -> Term:
         raise Untranslatable(f"`{opcode}` is not a known opcode")
     if value.shape.dag:
         return TRUE if value.shape.dag.is_one_of(path_of(value), (opcode,)) else FALSE
+    _check_user(value)
     if value.path == (USER,) and opcode != "ISD::BITCAST":  # C++ looks through that to find the access.
         raise Untranslatable("asks for the opcode of the matched node's user")
     if value.shape.opcode:
@@ -99,6 +106,7 @@ def is_a(value: SDValue, node_class: str, asserted: bool = False) -> Term:
     if shape.dag and (opcodes := CONSTANTS if node_class == "ConstantSDNode" else _OPCODES.get(node_class)):
         return const(shape.dag.is_one_of(path_of(value), opcodes), 1)
     if value.path == (USER,):
+        _check_user(value)
         if node_class != "MemSDNode":
             raise Untranslatable(f"asks whether the matched node's user is a `{node_class}`")
         return TRUE
@@ -140,6 +148,7 @@ def operand_count(value: SDValue) -> int:
     if value.shape.dag:
         return value.shape.dag.operand_count(path_of(value))
     if value.path == (USER,):
+        _check_user(value)
         return USER_OPERANDS
     if value.new:
         return len(value.new.operands)

@@ -75,6 +75,7 @@ class NewNode(Struct, frozen=True):
     opcode: str  # An instruction's name, or an opcode such as "ISD::SUB".
     types: tuple["EVT", ...]
     operands: tuple["SDValue", ...]
+    register_class: str = ""  # In machine IR, that of the register which it defines.
 
 
 class SDValue(Struct, frozen=True):
@@ -84,6 +85,7 @@ class SDValue(Struct, frozen=True):
     result: int = 0
     # It is result 0 of the node at `path`, and the pattern may have matched another.
     is_first_result: bool = False
+    is_copied: bool = False  # In machine IR, it is an output by way of a `COPY` that the C++ builds.
 
 
 class SDNode(Struct, frozen=True):

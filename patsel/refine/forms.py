@@ -21,6 +21,7 @@ from patsel.rules.show import show
 from patsel.rules.walk import subtrees, walk
 from patsel.semantics.forms.alternatives import form_id, is_unfolded
 from patsel.semantics.forms.model import Form
+from patsel.semantics.forms.operands import misplaced
 from patsel.semantics.machine_facts import last_word, readable
 from patsel.semantics.target import Target
 from patsel.terms import FALSE, Term, all_of, any_of, substitute, variables
@@ -132,6 +133,10 @@ class FormProofs:
         if verdict.status is not Status.VACUOUS and (absent := self._absent(pattern, form)):
             reason = f"it builds {absent.instruction} in a hardware mode that rules out {absent.name}"
             return Verdict(verdict.rule, verdict.kind, Status.UNKNOWN, reason)
+        if verdict.status is Status.PROVED:
+            letters = self._target.complex_models.model(pattern).outputs
+            if reason := form.misbuilt or next(misplaced(self._target.rules, pattern, form, letters), ""):
+                return Verdict(verdict.rule, verdict.kind, Status.UNKNOWN, reason)
         return verdict
 
     def _absent(self, pattern: ComplexPattern, form: Form) -> Condition | None:

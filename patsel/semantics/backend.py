@@ -20,6 +20,15 @@ from patsel.files import DISK, Disk
 from patsel.rules.model import RuleSet
 from patsel.semantics.features import FeatureFields
 
+_ASSIGNMENT = re.compile(r"(?:[;{})]|\belse\b|\bthis->)\s*(\w+)\s*[|&^]?=(?!=)")
+
+
+def _initializer(program: Program, field: str) -> str:
+    declared = program.members(program.subtarget.cxx_class, field)
+    return next(
+        (each.words[-1] for each in declared if each.words[-2:] in (["=", "true"], ["=", "false"])), ""
+    )
+
 
 class Backend:
     """Its `program` is None for rules with no C++, such as the packaged library."""
@@ -99,11 +108,14 @@ class Backend:
         code = (
             without_comments(program.sources.read(str(Path(each.file).with_suffix(".cpp")))) for each in heads
         )
-        assigned = {name for text in code for name in re.findall(r"\b(\w+)\s*[-+*|&]?=(?!=)", text)}
-        # A boolean that some processor sets defaults to the opposite value, unless the C++ assigns it.
-        # One that no processor sets is a user option, and stays unknown.
+        texts = [*code]
+        assigned = {name for text in texts for name in re.findall(r"\b(\w+)\s*[-+*|&]?=(?!=)", text)}
+        # A statement may overrule a feature, so such a boolean is unknown on every processor.
+        overruled = {name for text in texts for name in _ASSIGNMENT.findall(text)}
+        # A boolean that some processor sets defaults to its initializer, or else to the opposite value,
+        # unless the C++ assigns it. One that no processor sets is a user option, and stays unknown.
         defaults = {
-            field: str(int(value == "false"))
+            field: _initializer(program, field) or str(int(value == "false"))
             for fields in processors.values()
             for field, value in fields.items()
             if value in ("true", "false") and field not in assigned
@@ -114,7 +126,8 @@ class Backend:
 
         def values(fields: FeatureFields) -> dict[str, int]:
             # By LLVM's convention, the user may flip a field named `Enable...` on any processor.
-            own = (each for each in (defaults | dict(fields)).items() if each[0].isidentifier())
+            kept = {k: v for k, v in fields.items() if k not in overruled or v not in ("true", "false")}
+            own = (each for each in (defaults | kept).items() if each[0].isidentifier())
             found = ((name, value_of(text)) for name, text in own if not name.startswith("Enable"))
             return {name: value for name, value in found if value is not None}
 

@@ -44,6 +44,7 @@ class ComplexModels:
             self._target.environment,
             self._cache,
             functools.cache(self._types),
+            lambda: self.uses,
             self._target.lowering,
         )
 

@@ -25,8 +25,9 @@ from patsel.semantics.forms.alternatives import form_id
 from patsel.semantics.forms.model import Exploration, Form
 from patsel.semantics.indexed_stores import decrementing, has_indexed_store
 from patsel.semantics.target import Target
-from patsel.verify.form_changes import same_before
+from patsel.verify.form_changes import drops_a_copy, same_before
 from patsel.verify.report import UNJUDGED, PatternSummary, Report
+from patsel.verify.scalar_outputs import loosened
 
 
 class EarlierFiles(Disk):
@@ -172,15 +173,49 @@ class CxxChanges:
         now, before = (_bodies(each.backend, found.site.text) for each in (self._new, self._old))
         for function, words in found.unreached:
             code = "".join(words)
-            if now[function].count(code) > before[function].count(code) and self._edited_function(function):
-                return function
+            is_new = now[function].count(code) > before[function].count(code)
+            edited = function if is_new and self._edited_function(function) else ""
             # What such code calls may be unreached as well.
-            if (callee := self.edited(words)) and callee not in found.entered:
-                return callee
+            if not edited and (callee := self.edited(words)) not in found.entered:
+                edited = callee
+            if edited and (found.bound is not None or not self._is_reached(function, code)):
+                return edited
+        if self._old.complex_models.is_executed(name):
+            if function := self._dropped_test(name, now, before):
+                return function
+            if drops_a_copy(self._old.complex_models, name, found.forms) or self._is_loosened(name, found):
+                return self._edited_pattern(name)
         has_proofs = any(
             each.proved for each in summaries if (each.name, each.function) == (name, found.site)
         )
         return self._edited_pattern(name) if self._differs_only_beyond(name, found, has_proofs) else ""
+
+    def _is_reached(self, function: str, code: str) -> bool:
+        """Whether some edited pattern runs this code of a helper, as one that passes other arguments may."""
+        models = self._new.complex_models
+        return any(
+            function in found.entered
+            and not any(name == function and code in "".join(words) for name, words in found.unreached)
+            for found in map(models.finder.explore, filter(models.is_executed, self._edited_patterns))
+        )
+
+    def _dropped_test(self, name: str, now: Mapping[str, str], before: Mapping[str, str]) -> str:
+        """A function that has lost an `if` which held on no DAG of any pattern, or ""."""
+        earlier = self._old.complex_models
+        for function, code in earlier.finder.explore(name).untaken:
+            if now[function].count(code) < before[function].count(code):
+                others = map(earlier.finder.explore, filter(earlier.is_executed, self._edited_patterns))
+                if all((function, code) in each.untaken for each in others if function in each.entered):
+                    return function
+        return ""
+
+    def _is_loosened(self, name: str, found: Exploration) -> bool:
+        """Whether a form that isn't new has lost a test of uniformity, which its frame indices never had."""
+        earlier = self._old.complex_models
+        old = earlier.finder.explore(name).forms
+        known = {(each.source, each.outputs, each.matches) for each in old}
+        edited = (each for each in found.forms if (each.source, each.outputs, each.matches) not in known)
+        return any(same_before(earlier, name, form) for form, _ in loosened(self._new, name, old, edited))
 
     def _is_only_renamed(self, name: str) -> bool:
         sides = self._new, self._old

@@ -3,7 +3,7 @@
 The earlier C++ is run on the form's own DAG, so it doesn't matter how either version is written.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -56,9 +56,20 @@ def same_before(earlier: ComplexModels, name: str, form: Form) -> list[Form]:
     return [] if not alike or earlier.finder.is_satisfiable(differs) else alike
 
 
+def drops_a_copy(earlier: ComplexModels, name: str, forms: Sequence[Form]) -> bool:
+    """Whether some form gives a value itself where the earlier C++ copied it, as to another bank."""
+    copying = (each for each in earlier.finder.explore(name).forms if each.copies is not FALSE)
+    return any(
+        earlier.finder.is_satisfiable(old.copies & new.guard & ~new.copies)
+        for old in copying
+        for new in _alike(old, (each for each in forms if each.source == old.source))
+        if new.copies is not old.copies
+    )
+
+
 def _alike(form: Form, others: Iterable[Form]) -> Iterable[Form]:
     def structure(each: Form) -> object:
-        return each.source, each.outputs, each.made, [term.width for term in each.immediates]
+        return each.source, each.outputs, each.made, each.misbuilt, [term.width for term in each.immediates]
 
     return (each for each in others if structure(each) == structure(form))
 

@@ -19,6 +19,7 @@ from patsel.rules.walk import subtrees
 from patsel.semantics.forms.alternatives import form_id
 from patsel.semantics.forms.finder import FormFinder, uses_of
 from patsel.semantics.forms.model import ALL_TYPES_UP_TO, Exploration, Form, Stop
+from patsel.semantics.forms.operands import newly_unusual
 from patsel.verify.baseline import Baseline, compared
 from patsel.verify.form_changes import (
     newly_excluded,
@@ -27,6 +28,7 @@ from patsel.verify.form_changes import (
     undefined_before,
     undefined_paths,
 )
+from patsel.verify.missing_instructions import newly_missing
 from patsel.verify.prover import Prover, is_fault
 from patsel.verify.report import PatternSummary
 from patsel.verify.scalar_outputs import loosened
@@ -155,9 +157,22 @@ class FormVerifier:
         earlier = self._earlier and self._earlier.target.complex_models
         if not (proved and earlier and earlier.is_executed(name)):
             return
-        old, new = earlier.finder.explore(name).forms, (form for form, _ in tried if id(form) in proved)
-        for form, operand in loosened(self._prover.target, name, old, new):
-            reason = f"it no longer tests that the value for {operand} is uniform"
+        old, new = earlier.finder.explore(name).forms, [form for form, _ in tried if id(form) in proved]
+        letters = self._models.model(self._models.rules.complex_patterns[name]).outputs
+        untested = (
+            (form, f"it no longer tests that the value for {operand} is uniform")
+            for form, operand in loosened(self._prover.target, name, old, new)
+        )
+        unusual = (
+            (form, f"it now gives {what}, which may be illegal")
+            for form, what in newly_unusual(old, new, letters)
+        )
+        assert self._earlier
+        missing = (
+            (form, f"it now leads to {what}, where that isn't available")
+            for form, what in newly_missing(self._prover, self._earlier, name, new)
+        )
+        for form, reason in itertools.chain(untested, unusual, missing):
             verdict = _placed(proved[id(form)], form, site)
             yield replace(verdict, status=Status.UNKNOWN, reason=reason, change=Change.NEW)
 

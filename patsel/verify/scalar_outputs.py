@@ -21,15 +21,17 @@ def loosened(
     """The new forms that don't test such an output, each with the operand that gets it."""
     old, new = [*old], [*new]
     for index, operand in _scalar_outputs(target, name).items() if new else ():
-        tested = [(each, _is_tested(target, each, index)) for each in old]
-        if any(is_tested for _, is_tested in tested):
+        tests = [(each, _tests(target, each, index)) for each in old]
+        if any(tested and all(tested.values()) for _, tested in tests):
             untested = {
-                (each.source, each.outputs[index]) for each, is_tested in tested if is_tested is False
+                (each.source, each.outputs[index], value)
+                for each, tested in tests
+                for value in tested
+                if not tested[value]
             }
             for form in new:
-                if (form.source, form.outputs[index]) not in untested and _is_tested(
-                    target, form, index
-                ) is False:
+                lacking = (value for value, is_tested in _tests(target, form, index).items() if not is_tested)
+                if any((form.source, form.outputs[index], value) not in untested for value in lacking):
                     yield form, operand
 
 
@@ -43,25 +45,28 @@ def _scalar_outputs(target: Target, name: str) -> dict[int, str]:
     return found
 
 
-def _is_tested(target: Target, form: Form, index: int) -> bool | None:
-    """Whether the guard makes each value in an output uniform. None if the output has no such value."""
+def _tests(target: Target, form: Form, index: int) -> dict[str, bool]:
+    """For each value in an output, whether the guard makes it uniform."""
     names = {name for tree in subtrees(form.outputs[index]) if tree.kind is Kind.VALUE for name in tree.names}
     values = [(path, tree) for path, tree in walk(form.source) if tree.op not in ("imm", "timm", "fpimm")]
-    places = [[path for path, tree in values if name in tree.names] for name in sorted(names)]
-    if not any(places):
-        return None
+    places = {name: [path for path, tree in values if name in tree.names] for name in sorted(names)}
     is_satisfiable = target.complex_models.finder.is_satisfiable
-    return not any(
-        is_satisfiable(form.guard & ~any_of(_uniform(target, form, each))) for each in places if each
-    )
+    return {
+        name: not is_satisfiable(form.guard & form.matches & ~any_of(_uniform(target, form, paths)))
+        for name, paths in places.items()
+        if paths
+    }
 
 
 def _uniform(target: Target, form: Form, paths: list[tuple[int, ...]]) -> Iterator[Term]:
     """The answers that say that the value at these paths, or a user of it, is uniform."""
     lanes, own = target.selection.lanes, target.rules.global_isel
-    for fact in facts_of(form.guard):
-        if any(path[: len(fact.path)] == fact.path for path in paths):
+    for fact in facts_of(form.guard & form.matches):
+        is_new = fact.detail in target.rules.register_classes  # It asks about a register that the C++ makes.
+        if not is_new and any(path[: len(fact.path)] == fact.path for path in paths):
             if fact.ask is Ask.DIVERGENT:
                 yield ~fact.term
+            elif (fact.ask, fact.detail) == (Ask.OPCODE, "ISD::FrameIndex"):
+                yield fact.term
             elif fact.ask is Ask.BANK and lanes and own and lanes.scalar_bank in own.banks:
                 yield fact.term.eq(own.banks.index(lanes.scalar_bank))

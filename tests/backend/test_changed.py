@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from patsel import api
+from patsel.targets import target_for
 from tests.backend.conftest import (
     COLD,
     CONSTANTS,
@@ -164,6 +166,18 @@ INDIRECT = {
     ),
     "a macro over a function": ("int f() { return 0; }\nconst int ZERO = f();", "\n", "\n#define f() 1\n", 3),
     "a macro over a constant": ("const int ZERO = 0;", ";", ";\n#define ZERO 1", 3),
+    "a function in an argument's namespace": (
+        "namespace A { enum E { ONE = 1 }; }\nint f(long) { return 0; } const int ZERO = f(A::ONE);",
+        "}\nint",
+        "int f(E) { return 1; } }\nint",
+        3,
+    ),
+    "a moved overload": (
+        "int f(long) { return 1; } int f(int) { return 0; } int g() { return f(0); } const int ZERO = g();",
+        "int f(int) { return 0; } int g() { return f(0); }",
+        "int g() { return f(0); } int f(int) { return 0; }",
+        1,
+    ),
     "#if": ("#if A\nconst int ZERO = 0;\n#else\nconst int ZERO = 1;\n#endif", "#if A", "#if B", 3),
 }
 
@@ -236,6 +250,34 @@ UNJUDGED = {
         before_the_address("User->getOpcode() == ISD::LOAD"),
     ],
     "user is a `LoadSDNode`": [*WITH_USER, before_the_address("isa<LoadSDNode>(User)")],
+    "which in some rule is no access": [
+        *WITH_USER,
+        (RECORDS, "def Address :", "let WantsRoot = true in def Address :"),
+        (
+            RECORDS,
+            "def Average :",
+            "def : Pat<(and (load (Address GPR:$p, i32:$k)), -1), (LW $p, $k)>;\ndef Average :",
+        ),
+        before_the_address("!isa<MemSDNode>(User)"),
+    ],
+    "with `getConstant`": [(SELECTOR, "getTargetConstant(Bits", "getConstant(Bits")],
+    "as output 2, which is an immediate": [
+        (
+            SELECTOR,
+            "return Finish(Address.getOperand(0), *Added);",
+            "return Base = Address.getOperand(0), Offset = Address.getOperand(1), true;",
+        )
+    ],
+    "as the immediate `k` of LI": [(SELECTOR, "MVT::i32, High), 0), Low)", "MVT::i32, Address), 0), 0)")],
+    "as `a` of AND, which is a register": [
+        (SELECTOR, "Toy::LI, DL, MVT::i32, High", "Toy::AND, DL, MVT::i32, High, High")
+    ],
+    "a computed immediate as output 1": [
+        (SELECTOR, "SDValue(CurDAG->getMachineNode(Toy::LI, DL, MVT::i32, High), 0)", "High")
+    ],
+    "a new `or` that nothing selects": [
+        (SELECTOR, "(Address, 0)", "(CurDAG->getNode(ISD::OR, DL, MVT::i32, Address, Address), 0)")
+    ],
 }
 
 
@@ -263,6 +305,16 @@ def test_the_getter_of_another_field_is_no_renaming(toy):
     assert toy.verify()[0] == 0
     toy.edit((SUBTARGET, "isA() ?", "isB() ?"))
     assert changed(toy)[0] == 1
+
+
+def test_a_field_of_the_subtarget_follows_its_initializer_and_its_assignments(toy):
+    def fields():
+        return target_for(api.load(".", cache=False).rule_set).backend.fields
+
+    assert fields()["small"]["HasAverage"] == 0 and fields()["big"]["HasLongOffsets"] == 1
+    toy.edit((SUBTARGET, "public:", "  bool HasAverage = true;\npublic:"))
+    Path("ToySubtarget.cpp").write_text("void ToySubtarget::set() { if (isOld()) HasLongOffsets = false; }")
+    assert fields() == {"small": {"HasAverage": 1}, "big": {"HasAverage": 1}}
 
 
 def test_an_inherited_getter_is_not_taken_for_a_boolean(toy):
@@ -331,3 +383,43 @@ def test_an_edit_to_code_for_a_type_that_no_register_holds_is_not_passed(toy):
     toy.edit((SELECTOR, "return In.hasOneUse();", "return true;"))
     code, report = changed(toy)
     assert (code, [*new_reasons(report)]) == (3, ["Multiply"])
+
+
+def test_dropping_a_test_that_no_dag_takes_is_not_passed(toy):
+    test = "  if (In.getValueType() == MVT::i64)\n    return false;\n"
+    toy.commit((SELECTOR, "  unsigned Bits;", f"{test}  unsigned Bits;"))
+    toy.edit((SELECTOR, test, ""))
+    code, report = changed(toy)
+    assert (code, [*new_reasons(report)]) == (3, ["Multiply"])
+
+
+@pytest.mark.parametrize(("test", "code"), [("true", 3), ("Subtarget->hasAverage()", 0)])
+def test_a_new_form_may_build_an_instruction_only_where_it_exists(toy, test, code):
+    built = "SDValue(CurDAG->getMachineNode(Toy::AVG, DL, MVT::i32, Address, Address), 0)"
+    last = "  return Finish(Address, 0);"
+    toy.commit()
+    toy.edit((SELECTOR, last, f"  if ({test})\n    return Finish({built}, 0);\n{last}"))
+    assert changed(toy)[0] == code
+
+
+def test_dropping_the_test_that_keeps_a_rule_from_a_missing_instruction_is_not_passed(toy):
+    test = "  if (!Subtarget->hasAverage())\n    return false;\n"
+    toy.commit(
+        (SELECTOR, "  unsigned Bits;", f"{test}  unsigned Bits;"),
+        (RECORDS, "def MULN", "let Predicates = [HasAverage] in def MULN"),
+    )
+    toy.edit((SELECTOR, test, ""))
+    code, report = changed(toy)
+    assert code == 3 and "a rule's instruction" in report["models"][0]["reason"]
+
+
+@pytest.mark.parametrize(("new", "code"), [("Value + 0", 0), ("Value + 1", 1)])
+def test_code_that_one_pattern_skips_is_judged_by_another_that_runs_it(toy, new, code):
+    helper = "static int kept(int Value, bool Keeps) { if (Keeps) return Value; return 0; }\n"
+    toy.commit(
+        (SELECTOR, "static std::optional", f"{helper}static std::optional"),
+        (SELECTOR, "(Address, 0)", "(Address, kept(5, false))"),
+        (SELECTOR, "Constant(Bits,", "Constant(kept(Bits, true),"),
+    )
+    toy.edit((SELECTOR, "return Value;", f"return {new};"))
+    assert changed(toy)[0] == code

@@ -56,6 +56,14 @@ SUSPECT = {
         "Offset = 0;",
         "Offset = 0;\n    Parts() = default;\n    Parts(const Parts &P) { Base = P.Base; }",
     ),
+    "another position": ("B(*Root.getParent())", "B(Root.getParent()->getParent()->end())"),
+    "a use before the definition": (
+        "    B.buildInstr(Toy::LI).addDef(Address.Base)",
+        "    Register High = MRI->createVirtualRegister(&Toy::GPRRegClass);\n"
+        "    B.buildInstr(Toy::AND).addDef(Address.Base).addReg(High).addReg(High);\n"
+        "    B.buildInstr(Toy::LI).addDef(High)",
+    ),
+    "a register read as a frame index": ("MIB.add(Root);", "MIB.addFrameIndex(Root.getIndex());"),
     "a constructor": ("Offset = 0;", "Offset = 0;\n    Parts() { Offset = 4; }"),
     "a union": ("int64_t Offset = 0;", "union { int64_t Offset = 0; int64_t Other; };"),
     "another block": (
@@ -260,3 +268,25 @@ def test_a_load_of_untested_size_needs_earlier_rules_for_the_narrower_ones(both,
     found, report = both.verify("--changed", "HEAD")
     findings = [(each["lint"], each["rule"]) for each in report["findings"]]
     assert (found, findings) == (code, [("untested-size", "Word")] * bool(code))
+
+
+def test_a_result_in_a_class_of_another_size_is_unknown(both):
+    wide = 'def Wide : RegisterClass<"Toy", [i64], 64, (add R7)>;\ndef simm12'
+    both.commit((RECORDS, "def simm12", wide))
+    both.edit((MATCHERS, "GPRRegClass", "WideRegClass"))
+    code, report = both.verify("--changed", "HEAD")
+    assert code == 3 and "a result in Wide" in report["models"][0]["reason"]
+
+
+def test_dropping_the_call_that_copies_an_output_is_not_passed(both):
+    copied = """static Register copied(Register Value, MachineOperand &Root, MachineRegisterInfo &MRI) {
+  Register Copy = MRI.cloneVirtualRegister(Value);
+  MachineIRBuilder(*Root.getParent()).buildInstr(TargetOpcode::COPY).addDef(Copy).addReg(Value);
+  return Copy;
+}
+static void addNoFlags"""
+    call = "  Value = copied(Value, Root, *MRI);\n"
+    last = "  return {{[=](MachineInstrBuilder &MIB) { MIB.addReg(Value)"
+    both.commit((MATCHERS, "static void addNoFlags", copied), (MATCHERS, last, call + last))
+    both.edit((MATCHERS, call, ""))
+    assert both.verify("--changed", "HEAD")[0] == 3

@@ -2,17 +2,20 @@
 
 from itertools import dropwhile
 
+from msgspec.structs import replace
+
 from patsel.cxx import new_nodes, nodes
 from patsel.cxx.integers import convert, truth
 from patsel.cxx.models import Models
 from patsel.cxx.names import INT64
 from patsel.cxx.run import Run
-from patsel.cxx.shapes import CONSTANTS, NodeShape
+from patsel.cxx.shapes import CONSTANTS, USER, NodeShape
 from patsel.cxx.values import (
     CxxValue,
     FrameSlot,
     InstrBuilder,
     Items,
+    MachineInstr,
     MachineOperand,
     Name,
     NewNode,
@@ -41,6 +44,8 @@ def new_builder(run: Run, opcode: str = "") -> InstrBuilder:
 
 
 def _added(run: Run, builder: InstrBuilder, operand: CxxValue) -> InstrBuilder:
+    if builder.opcode and isinstance(operand, NewVReg) and operand.definition.value is None:
+        raise Untranslatable("builds an instruction before the one that defines its operand")
     place = Place(builder.operands)
     run.write(place, Items((*run.items(run.read("the operands", place)).values, operand)))
     return builder
@@ -119,10 +124,11 @@ def _built(run: Run, register: NewVReg) -> SDValue:
     assert isinstance(builder, InstrBuilder)
     operands = rendered(run, builder)
     if builder.opcode == "COPY" and len(operands) == 1:
-        return operands[0]
+        return replace(operands[0], is_copied=True)
     if builder.opcode == "REG_SEQUENCE":  # A DAG's has its class as an operand.
         operands.insert(0, new_nodes.symbol(Name(register.register_class)))
-    return SDValue(None, NodeShape(new_nodes.INSTRUCTION), NewNode(builder.opcode, (), tuple(operands)))
+    new = NewNode(builder.opcode, (), tuple(operands), register.register_class)
+    return SDValue(None, NodeShape(new_nodes.INSTRUCTION), new)
 
 
 def _frame_index(run: Run, builder: InstrBuilder, slot: FrameSlot) -> InstrBuilder:
@@ -140,6 +146,24 @@ def _whole(run: Run, opcode: Name, results: Items, inputs: Items) -> InstrBuilde
     return builder
 
 
+def _check_position(before: CxxValue) -> None:
+    """Before the matched value's instruction or its user, the values that it is made from are defined."""
+    is_rendered = isinstance(before, InstrBuilder) and not before.opcode
+    is_near = isinstance(before, MachineInstr) and before.register.value.path in ((), (USER,))
+    if not (is_rendered or is_near):
+        raise Untranslatable("builds an instruction elsewhere than before the matched value or its user")
+
+
+def _build(run: Run, _: Query, before: CxxValue, __: CxxValue, opcode: Name, result: NewVReg) -> InstrBuilder:
+    _check_position(before)
+    return _defining(run, new_builder(run, opcode.text), result)
+
+
+def _ir_builder(before: CxxValue) -> Query:
+    _check_position(before)
+    return Query("MachineIRBuilder")
+
+
 BUILDER.add("getInstr", "InstrBuilder -> any", lambda builder: builder)
 BUILDER.add("addImm", "run InstrBuilder any -> any", _immediate)
 BUILDER.add("addReg addUse add", "run InstrBuilder any -> any", _added)
@@ -147,12 +171,8 @@ BUILDER.add("addDef", "run InstrBuilder NewVReg -> any", _defining)
 BUILDER.add("addFrameIndex", "run InstrBuilder FrameSlot -> any", _frame_index)
 BUILDER.add("setOperandDead", "run InstrBuilder n -> any", _with_dead_operand)
 BUILDER.add("getOperand", "run InstrBuilder n -> any", _operand_at)
-FUNCTIONS.add(
-    "BuildMI",
-    "run Query any any Name NewVReg -> any",
-    lambda run, *given: _defining(run, new_builder(run, given[3].text), given[4]),
-)
-FUNCTIONS.add("MachineIRBuilder", "any -> any", lambda _: Query("MachineIRBuilder"))
+FUNCTIONS.add("BuildMI", "run Query any any Name NewVReg -> any", _build)
+FUNCTIONS.add("MachineIRBuilder", "any -> any", _ir_builder)
 SERVICES.add("get", "Name -> any", lambda opcode: opcode)
 SERVICES.add("buildInstr", "run Name -> any", lambda run, opcode: new_builder(run, opcode.text))
 SERVICES.add("buildInstr", "run Name Items Items -> any", _whole)

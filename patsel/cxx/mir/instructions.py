@@ -196,8 +196,18 @@ def _parent(operand: MachineOperand) -> MachineInstr:
     return MachineInstr(operand.register)
 
 
-def _mask(operand: MachineOperand) -> Items:
-    if not (value := _value(operand)).shape.dag:
+def _holder(run: Run, operand: MachineOperand, opcode: str, what: str) -> SDValue:
+    is_held = operand.role == "literal" and nodes.opcode(_value(operand)) == opcode
+    run.require(const(is_held, 1), f"takes {what} from an operand that holds none")
+    return _value(operand)
+
+
+def _slot(run: Run, operand: MachineOperand) -> FrameSlot:
+    return FrameSlot(_holder(run, operand, "ISD::FrameIndex", "a frame index"))
+
+
+def _mask(run: Run, operand: MachineOperand) -> Items:
+    if not (value := _holder(run, operand, "ISD::VECTOR_SHUFFLE", "a mask")).shape.dag:
         raise Untranslatable("a pattern doesn't settle the mask of a shuffle")
     return Items(tuple(number(each, INT) for each in value.shape.dag.mask(nodes.path_of(value))), INT)
 
@@ -208,8 +218,14 @@ def _flag(instruction: MachineInstr, name: Name) -> Term:
     return ~is_copy(instruction.register) & nodes.ask(instruction.register.value, Ask.FLAG, flag)
 
 
+def _is_access(opcode: str, _: int) -> bool:
+    return bool(opcode)
+
+
 def _access(instruction: MachineInstr) -> MemOperand:
-    if not (value := instruction.register.value).shape.memory:
+    value = instruction.register.value
+    dag = value.shape.dag if value.path == (USER,) else None
+    if not value.shape.memory or (dag and not dag.classify_user(_is_access)):
         raise Untranslatable("asks for the memory operand of an instruction that may have none")
     return MemOperand(SDValue((USER,), NodeShape(memory=True)) if value.path == (USER,) else value)
 
@@ -256,6 +272,6 @@ OPERAND.add("getCImm", "run MachineOperand -> any", lambda run, each: _literal(r
 OPERAND.add(
     "getFPImm", "run MachineOperand -> any", lambda run, each: _literal(run, each, "ConstantFPSDNode")
 )
-OPERAND.add("getIndex", "MachineOperand -> any", lambda operand: FrameSlot(_value(operand)))
-OPERAND.add("getShuffleMask", "MachineOperand -> any", _mask)
+OPERAND.add("getIndex", "run MachineOperand -> any", _slot)
+OPERAND.add("getShuffleMask", "run MachineOperand -> any", _mask)
 OPERAND.add("getParent", "MachineOperand -> any", _parent)

@@ -24,7 +24,8 @@ class _NeedsHost(Exception):
 def form_id(form: Form) -> str:
     """A hash of what the form matches and gives, and not of how the C++ is written."""
     terms = pack([form.guard, form.defined, *form.immediates])
-    return digest(repr((form.source, form.outputs, form.made, terms)), *["in machine IR"] * form.in_mir)[:12]
+    notes = filter(None, ("in machine IR" * form.in_mir, form.misbuilt))
+    return digest(repr((form.source, form.outputs, form.made, terms)), *notes)[:12]
 
 
 def form_name(form: Form) -> str:

@@ -111,15 +111,14 @@ class Assembler:
 
 
 def _key(form: Form) -> object:
-    return form.source, form.outputs, form.immediates, form.made
+    return form.source, form.outputs, form.immediates, form.made, form.misbuilt
 
 
 def _joined(a: Form, b: Form) -> Form:
     defined = a.defined if a.defined is b.defined else (~a.guard | a.defined) & (~b.guard | b.defined)
     branches = tuple(each for each in a.branches if each in b.branches)
-    return replace(
-        a, guard=a.guard | b.guard, defined=defined, matches=a.matches | b.matches, branches=branches
-    )
+    guard, matches, copies = a.guard | b.guard, a.matches | b.matches, a.copies | b.copies
+    return replace(a, guard=guard, defined=defined, matches=matches, branches=branches, copies=copies)
 
 
 def _node_count(tree: Tree) -> int:

@@ -16,13 +16,13 @@ from patsel.cxx.values import NO_VALUE, CxxValue, MachineOperand, Maybe, SDNode,
 from patsel.rules.model import ComplexPattern
 from patsel.terms import FALSE, TRUE, Term
 
-_USER = SDNode(SDValue((USER,), NodeShape("the node that uses the operand", memory=True)))
-
 
 class PatternCall:
     """Raises `Untranslatable` if the back end has no function that fits."""
 
-    def __init__(self, run: Run, pattern: ComplexPattern) -> None:
+    def __init__(self, run: Run, pattern: ComplexPattern, is_accessed: bool) -> None:
+        """`is_accessed` says that in every rule, the user that the function gets is an access to memory."""
+        self._user = SDNode(SDValue((USER,), NodeShape("the node that uses the operand", memory=is_accessed)))
         self._pattern, name = pattern, pattern.function_name
         for function in Interpreter(run).symbols.functions(name, run.frame.scope):
             if function.definition and (arguments := self._arguments(function)):
@@ -46,7 +46,7 @@ class PatternCall:
         return (self._rendered if self._pattern.matcher else self._assigned)(run, matched)
 
     def _assigned(self, run: Run, matched: SDValue) -> Sequence[CxxValue] | None:
-        run.declare("User", "SDNode*", _USER)
+        run.declare("User", "SDNode*", self._user)
         run.declare("Matched", "SDValue", matched)
         places = [run.declare(f"Output{n}", "SDValue", NO_VALUE) for n in range(self._pattern.outputs)]
         if not _accepts(run, truth(Interpreter(run).body(self._call, BOOL))):

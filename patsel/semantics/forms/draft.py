@@ -16,6 +16,7 @@ from patsel.rules.model import Kind, RuleSet, Tree
 from patsel.rules.walk import walk
 from patsel.semantics.forms.model import ALL_TYPES_UP_TO, SHIFTS, Form
 from patsel.semantics.forms.open_dag import Node, OpenDag
+from patsel.semantics.forms.operands import misbuilt
 from patsel.semantics.forms.signatures import BUILD_VECTOR, SHUFFLE, Signatures
 from patsel.semantics.pointers import pointer_types
 from patsel.terms import FALSE, Op, Term, all_of, const, substitute
@@ -178,6 +179,8 @@ class Draft:
             matches,
             path.branches,
             size=path.size,
+            misbuilt=next(misbuilt(self._rules, path.outputs), ""),
+            copies=guard if any(each.is_copied for each in parts(path.outputs)) else FALSE,
         )
         for types in typings:
             source = self.source(types)

@@ -21,7 +21,7 @@ from patsel.semantics.forms.assemble import Assembler
 from patsel.semantics.forms.calls import PatternCall
 from patsel.semantics.forms.draft import Accepted
 from patsel.semantics.forms.feasibility import Feasibility
-from patsel.semantics.forms.model import MAX_STEPS, Exploration, Stop
+from patsel.semantics.forms.model import MAX_STEPS, OTHER_USER, Exploration, Stop
 from patsel.semantics.forms.open_dag import SHARED, Impossible, OpenDag, Trail, User
 from patsel.semantics.forms.signatures import Signatures
 from patsel.terms import TRUE, all_of
@@ -101,7 +101,7 @@ class Explorer:
         if not root:
             return Exploration(Site(pattern.span.file, pattern.span.line, name))
         try:
-            call = PatternCall(Run(self._context), pattern)
+            call = PatternCall(Run(self._context), pattern, OTHER_USER not in users)
         except Untranslatable as error:
             site = Site(pattern.span.file, pattern.span.line, name)
             dag = OpenDag(self._signatures, root, (), self.feasibility.roughly)
@@ -132,6 +132,7 @@ class Explorer:
             tuple(sorted({each.name for each in found.entered})),
             tuple(found.excluded.values()),
             tuple(found.undefined),
+            tuple(found.untaken()),
         )
 
     def _run(self, dag: OpenDag, call: PatternCall, cost: int, found: "_Findings") -> None:
@@ -193,6 +194,15 @@ class _Findings:
     def unreached(self) -> Iterator[tuple[str, tuple[str, ...]]]:
         for definition, body in self.entered.items():
             yield from ((definition.name, each.words) for each in self._skipped(body) if definition.file)
+
+    def untaken(self) -> Iterator[tuple[str, str]]:
+        for definition, body in self.entered.items():
+            waiting = [body] if definition.file else []
+            for node in waiting:
+                waiting += node.children
+                is_tested = node.kind == "if_statement" and node in self.executed
+                if is_tested and node["consequence"] not in self.executed:
+                    yield definition.name, node["condition"].text + node["consequence"].text
 
     def _skipped(self, node: Syntax) -> Iterator[Syntax]:
         if node.words[:1] == ("assert",):

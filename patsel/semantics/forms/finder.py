@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import msgpack
@@ -15,12 +15,13 @@ from patsel.cxx.dependencies import exact_digest
 from patsel.cxx.environment import Environment
 from patsel.rules.guards import Guards, machine_ir
 from patsel.rules.model import Entry, Kind, RuleSet, Tree
-from patsel.rules.walk import subtrees
+from patsel.rules.walk import subtrees, walk
 from patsel.semantics.backend import Backend
 from patsel.semantics.forms.machine_signatures import MachineSignatures
 from patsel.semantics.forms.model import (
     ALL_TYPES_UP_TO,
     MAX_STEPS,
+    OTHER_USER,
     PREVIEW_STEPS,
     Exploration,
     Form,
@@ -57,6 +58,7 @@ class FormFinder:
         environment: Environment,
         cache: Cache,
         types: Callable[[str], Sequence[str]],
+        uses: Callable[[], Mapping[str, Mapping[str, list[Entry]]]],
         lowering: Lowering,
     ) -> None:
         """`types` lists those that each ComplexPattern matches."""
@@ -65,13 +67,16 @@ class FormFinder:
         self._environment = environment
         self._cache = cache
         self.types = types
+        self._uses = uses
         self._lowering = lowering
         self._explored = functools.cache(self._explore)
         self.users = functools.cache(self._users)
         self.on = functools.cache(self._on)
 
     def _users(self, name: str) -> list[tuple[str, int]]:
-        """The accesses that have the pattern as an operand in machine IR. Any other user is ("", -1)."""
+        """The accesses that have the pattern as an operand in machine IR, and `OTHER_USER` if it has one."""
+        if not self._rules.is_global_isel:
+            return [OTHER_USER] * self._gets_other_node(name)
         found: set[tuple[str, int]] = set()
         for user in self._users_of_any:
             for index in (
@@ -79,17 +84,32 @@ class FormFinder:
             ):
                 operator = self._rules.operators[user.op]
                 if "SDNPHasChain" not in operator.properties:
-                    found.add(("", -1))
+                    found.add(OTHER_USER)
                 elif "::" in operator.opcode:
                     found.add((operator.opcode, operator.results + index))
                 else:  # An intrinsic's number comes after its results.
                     found.add(("ISD::INTRINSIC_W_CHAIN", operator.results + 1 + index))
-        return sorted(found)
+        return sorted(found) or [OTHER_USER]
+
+    def _gets_other_node(self, name: str) -> bool:
+        """Whether SelectionDAG may pass the function a root or a parent that isn't the operand's access."""
+        rules, wanted = self._rules, self._rules.complex_patterns[name].properties
+        if wanted.isdisjoint(("SDNPWantRoot", "SDNPWantParent")):
+            return False
+        for source in {entry.source for each in self._uses().get(name, {}).values() for entry in each}:
+            trees = dict(walk(source))
+            for path in (
+                path for path, tree in trees.items() if (tree.kind, tree.op) == (Kind.COMPLEX, name)
+            ):
+                operator = rules.operators.get(trees[path[:-1]].op)
+                is_access = operator and "SDNPMemOperand" in operator.properties
+                if not is_access or ("SDNPWantRoot" in wanted and len(path) > 1):
+                    return True
+        return False
 
     @functools.cached_property
     def _users_of_any(self) -> set[Tree]:
-        entries = self._rules.entries if self._rules.is_global_isel else ()
-        trees = subtrees(*{entry.source for entry in entries})
+        trees = subtrees(*{entry.source for entry in self._rules.entries})
         return {tree for tree in trees if any(each.kind is Kind.COMPLEX for each in tree.operands)}
 
     def generic_opcodes(self, name: str) -> list[tuple[str, Sequence[str]]]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from patsel.cxx.facts import Site
 from patsel.rules.model import Tree
-from patsel.terms import TRUE, Term
+from patsel.terms import FALSE, TRUE, Term
 from patsel.terms.program import Packed, pack, unpack
 
 # A larger form is tried at a sample of its types, and a matcher leaves it out: there are thousands of them.
@@ -15,6 +15,7 @@ ALL_TYPES_UP_TO = 3
 # A search ends once its runs have taken this many steps in all. Unlike seconds, that is repeatable.
 MAX_STEPS = 600_000
 PREVIEW_STEPS = 40_000
+OTHER_USER = ("", -1)  # Among the users of a pattern, one that is no access to memory.
 SHIFTS = ("ISD::SHL", "ISD::SRL", "ISD::SRA")
 
 
@@ -36,6 +37,8 @@ class Form(Struct, frozen=True, array_like=True):
     seen: Tree | None = None
     size: int = 0  # As `Exploration.bound` counts it.
     in_mir: bool = False  # GlobalISel's C++ has it.
+    misbuilt: str = ""  # Why LLVM can't emit its outputs, whatever their values are.
+    copies: Term = FALSE  # Where an output is a `COPY` that the C++ builds.
 
 
 class Stop(Struct, frozen=True, array_like=True):
@@ -61,6 +64,7 @@ class Exploration(Struct, frozen=True, array_like=True):
     entered: tuple[str, ...] = ()  # The functions that some path called.
     excluded: tuple[Stop, ...] = ()  # The crashes that only the rules can prevent. Each is an assumption.
     undefined: tuple[Stop, ...] = ()  # A path that returns false, and may have undefined behaviour.
+    untaken: tuple[tuple[str, str], ...] = ()  # Each `if` that never held: its function, and its text.
 
     @property
     def gaps(self) -> list[Stop]:

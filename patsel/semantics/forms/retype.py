@@ -31,10 +31,11 @@ def retyped(rules: RuleSet, signatures: MachineSignatures, form: Form, type: str
         form,
         source=source,
         guard=guard,
-        matches=guard,
+        matches=moved(form.matches),
         defined=moved(form.defined),
         immediates=immediates,
         in_mir=True,
+        copies=moved(form.copies),
     )
 
 
