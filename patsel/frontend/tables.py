@@ -116,7 +116,8 @@ class Tables:
         for decl in dict.fromkeys(decl for signature in signatures for decl in signature.decls):
             for part in decl.parts or [decl]:
                 self.add_class(part.record)
-                if operand_type := fields.text(part.record, "OperandType", ""):
+                operand_type = fields.text(part.record, "OperandType", "")
+                if operand_type and not part.record.is_a("PointerLikeRegClass"):
                     self.rules.operand_types[part.operand.record] = operand_type
 
     def add_unused(self, effects: Effects, predicates: Predicates) -> None:

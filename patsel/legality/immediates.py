@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from patsel.cxx.facts import Ask, Fact, Translation, facts_of
+from patsel.legality import operand_kinds
 from patsel.legality.matching import CheckContext, Fault, Matching
 from patsel.rules.model import Instruction, Kind, Operand, Tree
 from patsel.search.machines import Mask
@@ -62,6 +63,7 @@ class _ImmediateChecker:
         if root and not root.is_lowered:
             message = "gives an immediate as its result, where its users take a register"
             yield Fault("result", message, matching.present, message, root.when)
+        yield from operand_kinds.faults(matching)
         for tree in matching.result_trees:
             if tree.kind is Kind.INSTRUCTION and tree.op in pseudo.INSTRUCTIONS:
                 yield from self._of_copy(matching, tree)
@@ -86,6 +88,8 @@ class _ImmediateChecker:
                 yield from self._out_of_range(matching, instruction, operand, found)
                 literals += [(operand, found.value)] * (found.when is TRUE and bool(operand.register_class))
             is_field = legality.takes_only_immediates(operand)
+            if argument.kind is Kind.INSTRUCTION or matching.is_any_value(argument):
+                is_field |= operand_kinds.is_untyped_field(matching, instruction, operand)
             if is_field and (when := self._when_register(matching, argument, found)) is not None:
                 message = f"gives a register to operand `{operand.name}` of {tree.op}, which is an immediate"
                 yield Fault(f"{tree.op} {operand.name}", message, matching.present, message, when)
@@ -123,11 +127,15 @@ class _ImmediateChecker:
             return _of_value(const(tree.value, self._bits(tree)), is_field)
         if tree.kind is Kind.TRANSFORM:
             meaning = self._context.guards.immediate(matching.entry, tree).meaning
-            if not isinstance(meaning, Translation) or not meaning.target_constant:
+            if not isinstance(meaning, Translation) or operand_kinds.is_unchanged(matching, tree, meaning):
                 return None
             return _from_source(matching, meaning.value, meaning.defined, is_field)
         path = matching.path_of(tree)
-        if path is not None and matching.is_output(path):
+        # LLVM makes `imm:$name` an immediate whenever the matched value happens to be a constant.
+        may_convert = self._context.is_llvm and tree.op == "imm" and not is_field
+        if path is not None and (
+            matching.is_output(path) or (may_convert and matching.nodes[path].kind is Kind.VALUE)
+        ):
             return _from_source(matching, Fact(Ask.VALUE, path).term, Fact(Ask.CONSTANT, path).term, is_field)
         if path is not None and self._is_immediate(matching.nodes[path], tree):
             return _from_source(matching, Fact(Ask.VALUE, path).term.zext(self._bits(tree)), TRUE, is_field)
@@ -155,9 +163,7 @@ class _ImmediateChecker:
         if not matching.is_output(path):
             if self._context.is_constant(matching.nodes[path]):
                 return TRUE
-            # A target node or an intrinsic may always have a constant here, though its pattern doesn't say.
-            operator = self._context.rules.operators.get(matching.nodes[path[:-1]].op)
-            if matching.nodes[path].kind is not Kind.VALUE or not operator or operator.opcode[:5] != "ISD::":
+            if not matching.is_any_value(tree):
                 return None
         return ~Fact(Ask.CONSTANT, path).term
 

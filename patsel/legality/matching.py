@@ -188,6 +188,17 @@ class Matching:
     def is_output(self, path: Path) -> bool:
         return bool(path) and path[:-1] in self._complex
 
+    def is_any_value(self, tree: Tree) -> bool:
+        """Whether a result's name stands for a plain operand of a generic node.
+
+        A target node or an intrinsic may always have a constant there, though its pattern doesn't say.
+        """
+        path = self.path_of(tree)
+        if path is None or self.is_output(path) or self.nodes[path].kind is not Kind.VALUE:
+            return False
+        user = self.context.rules.operators.get(self.nodes[path[:-1]].op)
+        return user is not None and user.opcode.startswith("ISD::")
+
     def where(self, condition: Term, mask: Mask) -> Mask:
         """The machines of `mask` on which the entry may match while the condition holds."""
         machines = self.context.machines

@@ -166,9 +166,20 @@ class _Tracer:
             held = self._value(value)
             if tree.op == "INSERT_SUBREG":  # LLVM's machine verifier lets it insert a 16-bit register.
                 held = [each for each in held if each.storage.bits != 16]
-            self._give(held, wanted, f"{tree.op} {index.op}", f"the {index.op} of {tree.op}")
+            subject, place = f"{tree.op} {index.op}", f"the {index.op} of {tree.op}"
+            self._give(held, wanted, subject, place)
+            if part and self._is_wider(value, part):
+                misfit = Violation(f"that part has only {part.bits} bits")
+                self._fault(subject, f"gives a value of {value.types[0]} to {place}", None, misfit)
             bits = (1 << part.bits) - 1 << part.offset if part else 0
             if taken & bits:
-                self._fault(f"{tree.op} {index.op}", f"sets {index.op}", None, Violation("its parts overlap"))
+                self._fault(subject, f"sets {index.op}", None, Violation("its parts overlap"))
             taken |= bits
         return whole
+
+    def _is_wider(self, value: Tree, part: SubRegIndex) -> bool:
+        """Where the target doesn't say which registers hold a type, they have at least its bits."""
+        type = self._rules.types.get(next(iter(value.types), ""))
+        if type is None or self._of_type(type.name) or part.word not in ("", self._matching.entry.word):
+            return False
+        return type.bits > part.bits

@@ -204,6 +204,7 @@ class Interpreter:
         ):
             if unlisted := [each for each in used if each not in listed]:
                 raise run.unsupported(f"{verb} {unlisted[0]} by its meaning, but lacks it in `{field}`")
+        _check_access_flags(run, accesses[first:])
         run.defined |= {key: self.context.register_bits(each, key) for key, each in implicit.written.items()}
         accesses[first:] = [self._ordered(run, record, args, access) for access in accesses[first:]]
         # The hardware picks the bits that the body leaves free or poison, so they are inputs, not choices.
@@ -304,6 +305,16 @@ class Interpreter:
         finally:
             self._expanding.pop()
             self.expansion.meanings -= 1
+
+
+def _check_access_flags(run: Execution, accesses: Sequence[Access]) -> None:
+    """TableGen asks for a flag on just one instruction of a result. One without it may be moved or merged."""
+    instruction = run.instruction
+    writes = any(each.written is not None for each in accesses)
+    if writes and not (instruction.may_store or instruction.has_side_effects):
+        raise run.unsupported("stores by its meaning, but lacks `mayStore`")
+    if accesses and instruction.is_pure:
+        raise run.unsupported("loads by its meaning, but lacks `mayLoad`")
 
 
 def _check_glue(call: NodeCall, body: Evaluated, is_list: bool) -> None:

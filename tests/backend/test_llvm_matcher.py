@@ -48,6 +48,48 @@ def Immediate : Pat<(and (i32 srcvalue), 0), (i32 0)>;
 def on_page : PatFrag<(ops node:$p), (load $p), [{ return cast<LoadSDNode>(N)->getAlign() >= 4096; }]>;
 def Aligned : Pat<(i32 (on_page GPR:$p)), (LW (SUB $p, 0), 0)>;
 """
+KINDS = """
+def any32 : Operand<i32>;
+def ADDI : Op<(ins GPR:$a, any32:$k)>;
+class Plain<code value>
+  : SDNodeXForm<imm, "return CurDAG->getSignedConstant(" # value # ", SDLoc(N), MVT::i32);">;
+def Negated : Plain<"-N->getSExtValue()">;
+def Same : Plain<"N->getSExtValue()">;
+def by_constant : PatFrag<(ops node:$a, node:$b), (sub $a, $b),
+                          [{ return isa<ConstantSDNode>(N->getOperand(1)); }]>;
+def BadRoot : Pat<(i32 Small:$k), (ADD $k, R0)>;
+def BadRootSymbol : Pat<(i32 globaladdr:$g), (LI tglobaladdr:$g)>;
+def BadBareName : Pat<(add GPR:$a, Small:$k), (ADDI $a, $k)>;
+def GoodBareName : Pat<(sub GPR:$a, Small:$k), (SUB $a, $k)>;
+def BadConverted : Pat<(and GPR:$a, GPR:$b), (AND $a, imm:$b)>;
+def GoodConverted : Pat<(by_constant GPR:$a, i32:$k), (SUB $a, (LI imm:$k))>;
+def BadNewConstant : Pat<(sub GPR:$a, Small:$k), (ADD $a, (Negated $k))>;
+def BadSharedConstant : Pat<(sub GPR:$a, Small:$k), (ADDI $a, (Negated $k))>;
+def GoodSameConstant : Pat<(sub GPR:$a, Small:$k), (SUB $a, (Same $k))>;
+def BadValue : Pat<(add GPR:$a, GPR:$b), (ADDI $a, $b)>;
+def BadInstruction : Pat<(add GPR:$a, GPR:$b), (ADDI $a, (ADD $b, R0))>;
+def BadSymbol : Pat<(add GPR:$a, (i32 tglobaladdr:$g)), (ADD $a, tglobaladdr:$g)>;
+def low : SubRegIndex<32>;
+let SubRegIndices = [low] in def X0 : RegisterWithSubRegs<"x0", [R1]>;
+def Wide : RegisterClass<"Toy", [i64], 32, (add X0)>;
+def BadPart : Pat<(i64 (anyext (i32 (trunc Wide:$x)))), (REG_SEQUENCE Wide, $x, low)>;
+def GoodPart : Pat<(i64 (anyext GPR:$x)), (REG_SEQUENCE Wide, $x, low)>;
+"""
+UNFLAGGED = """
+let hasSideEffects = false, mayLoad = false, mayStore = false in {
+  def ST : Op<(ins GPR:$a, GPR:$p)>;
+  def LD : Op<(ins GPR:$p)>;
+  let mayStore = true, OutOperandList = (outs) in def DROP : Op<(ins GPR:$a)>;
+  let mayLoad = true in def MOVE : Op<(ins GPR:$a)>;
+}
+def : Meaning<(ST i32:$a, i32:$p), (outs (store $a, $p), (add $p, 4))>;
+def : Meaning<(LD i32:$p), (i32 (load $p))>;
+def : Meaning<(DROP i32:$a), (outs)>;
+def : Meaning<(MOVE i32:$a), (i32 $a)>;
+def Stores : Pat<(store GPR:$a, GPR:$p), (DROP (ST $a, $p))>;
+def Loads : Pat<(i32 (load GPR:$p)), (MOVE (LD $p))>;
+def Flagged : Pat<(i32 (load GPR:$p)), (MOVE (LW $p, 0))>;
+"""
 INDEXED = """
 def indexed : SDNode<"ISD::STORE",
                      SDTypeProfile<1, 3, [SDTCisVT<0, i32>, SDTCisVT<2, i32>, SDTCisVT<3, i32>]>,
@@ -126,3 +168,14 @@ def test_an_immediate_is_no_result_and_an_alignment_may_be_large(toy):
         ("Immediate", "operand-range"),
         ("Aligned", "operand-range"),
     }
+
+
+def test_an_operand_must_be_of_the_kind_and_size_that_its_place_takes(toy):
+    add(KINDS)
+    names = re.findall(r"def (\w+) : Pat<", KINDS)
+    report = api.load(".").verify(only=names, jobs=1, hints=False)
+    assert {each.rule.name for each in report.findings} == {each for each in names if each.startswith("Bad")}
+
+
+def test_the_instruction_that_accesses_memory_must_say_so(toy):
+    assert statuses(UNFLAGGED) == {"Stores": "unsupported", "Loads": "unsupported", "Flagged": "proved"}

@@ -53,7 +53,7 @@ def : Meaning<(Inverted i32:$value, Bit:$flags), (xor $value, (sub 0, $flags))>;
 def Small : ImmLeaf<i32, [{ return isSmall(Imm); }]>;
 def Mask : ImmLeaf<i32, [{ return keepsAmount(Imm); }]>;
 
-def Constant : Pat<(i32 imm:$k), (LI $k)>;
+def Constant : Pat<(i32 imm:$k), (LI imm:$k)>;
 def Add : Pat<(add GPR:$a, GPR:$b), (ADD $a, $b)>;
 def AddSmall : Pat<(add GPR:$a, Small:$k), (ADDS $a, imm:$k)>;
 def And : Pat<(and GPR:$a, GPR:$b), (AND $a, $b)>;
