@@ -11,7 +11,6 @@ from patsel.legality.matching import Fault, Matching
 from patsel.rules.model import Instruction, Kind, Operand, Tree
 
 _PLAIN = {"ISD::Constant": "imm", "ISD::ConstantFP": "fpimm"}
-_TARGET = "ISD::Target"
 
 
 def faults(matching: Matching) -> Iterator[Fault]:
@@ -19,11 +18,11 @@ def faults(matching: Matching) -> Iterator[Fault]:
     is_selected = context.is_llvm and not context.rules.is_global_isel
     users = [tree for tree in matching.result_trees if tree.kind is Kind.INSTRUCTION]
     for given in (matching.entry.result, *(each for user in users for each in user.operands)):
-        opcode = _leaf_opcode(matching, given) if is_selected and matching.path_of(given) == () else ""
-        if opcode and not opcode.startswith(_TARGET):
+        # A symbol at the root may be lowered before selection, so that only GlobalISel uses its rule.
+        is_root = is_selected and matching.path_of(given) == ()
+        if is_root and (node := _PLAIN.get(_leaf_opcode(matching, given))):
             name = f"${given.names[0]}"
-            advice = f"; write `{matching.entry.source.op}:{name}` for an immediate" * (opcode in _PLAIN)
-            message = f"uses `{name}`, which is the node that it replaces{advice}"
+            message = f"uses `{name}`, which is the node that it replaces; `{node}:{name}` is an immediate"
             yield Fault("result", message, matching.present, "uses the node that it replaces")
     for user in users:
         instruction = context.rules.instructions[user.op]
@@ -34,7 +33,7 @@ def faults(matching: Matching) -> Iterator[Fault]:
             if is_selected and is_field and (why := _why_selected(matching, given)):
                 message = f"gives a register to operand `{operand.name}` of {user.op}, which is an immediate"
                 yield Fault(f"{user.op} {operand.name}", f"{message}: {why}", matching.present, message)
-            is_target = _leaf_opcode(matching, given).startswith(_TARGET)
+            is_target = _leaf_opcode(matching, given).startswith("ISD::Target")
             if is_target and context.legality.takes_only_registers(operand):
                 message = (
                     f"gives an immediate to operand `{operand.name}` of {user.op}, which must be a register"

@@ -58,7 +58,7 @@ def Same : Plain<"N->getSExtValue()">;
 def by_constant : PatFrag<(ops node:$a, node:$b), (sub $a, $b),
                           [{ return isa<ConstantSDNode>(N->getOperand(1)); }]>;
 def BadRoot : Pat<(i32 Small:$k), (ADD $k, R0)>;
-def BadRootSymbol : Pat<(i32 globaladdr:$g), (LI tglobaladdr:$g)>;
+def GoodRootSymbol : Pat<(i32 globaladdr:$g), (LI $g)>;
 def BadBareName : Pat<(add GPR:$a, Small:$k), (ADDI $a, $k)>;
 def GoodBareName : Pat<(sub GPR:$a, Small:$k), (SUB $a, $k)>;
 def BadConverted : Pat<(and GPR:$a, GPR:$b), (AND $a, imm:$b)>;
