@@ -47,7 +47,8 @@ class ObjectCaller(Inliner):
             ):
                 return services.call(run, name, self.operands(*arguments))
         if owner.cxx_class:
-            if environment.program.is_redefined(owner.cxx_class, name):
+            is_option = owner.text == SUBTARGET and f"{name}()" in environment.options  # Its C++ isn't read.
+            if not is_option and environment.program.is_redefined(owner.cxx_class, name):
                 raise Untranslatable(f"`{name}` isn't virtual, and both a class and its base have one")
             if owner.text == SUBTARGET and not arguments:
                 return self._getter(owner, name)

@@ -310,11 +310,15 @@ class Interpreter:
 def _check_access_flags(run: Execution, accesses: Sequence[Access]) -> None:
     """TableGen asks for a flag on just one instruction of a result. One without it may be moved or merged."""
     instruction = run.instruction
-    writes = any(each.written is not None for each in accesses)
-    if writes and not (instruction.may_store or instruction.has_side_effects):
-        raise run.unsupported("stores by its meaning, but lacks `mayStore`")
-    if accesses and instruction.is_pure:
-        raise run.unsupported("loads by its meaning, but lacks `mayLoad`")
+    if any(each.written is not None for each in accesses):
+        flag = "" if instruction.may_store or instruction.has_side_effects else "mayStore"
+    else:
+        flag = "mayLoad" if accesses and instruction.is_pure else ""
+    if flag:  # Opaque, so that a rule whose access is wrong anyway is still refuted.
+        where = (
+            f"where LLVM moves {instruction.name}, which accesses memory by its meaning but lacks `{flag}`"
+        )
+        run.forbid(run.context.opaque_bit(where), "")
 
 
 def _check_glue(call: NodeCall, body: Evaluated, is_list: bool) -> None:

@@ -199,9 +199,9 @@ class FormVerifier:
             yield self._stopped(name, stop, bool(earlier and stopped_before(earlier, name, stop)))
         for stop in newly_excluded(earlier, name, found.excluded) if earlier else ():
             yield self._stopped(name, stop, False)
-        for stop in {each.source: each for each in undefined_paths(self._prover, name, found)}.values():
-            is_known = bool(self._earlier and undefined_before(self._earlier, name, stop))
-            yield self._stopped(name, stop, is_known)
+        undefined = {each.source: each for each in undefined_paths(self._prover, name, found)}.values()
+        known = (bool(self._earlier and undefined_before(self._earlier, name, each)) for each in undefined)
+        yield from _folded([self._stopped(name, *each) for each in zip(undefined, known, strict=True)])
 
     def _stopped(self, name: str, stop: Stop, is_known: bool) -> Verdict:
         function = self._models.rules.complex_patterns[name].function_name

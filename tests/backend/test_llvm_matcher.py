@@ -88,6 +88,7 @@ def : Meaning<(DROP i32:$a), (outs)>;
 def : Meaning<(MOVE i32:$a), (i32 $a)>;
 def Stores : Pat<(store GPR:$a, GPR:$p), (DROP (ST $a, $p))>;
 def Loads : Pat<(i32 (load GPR:$p)), (MOVE (LD $p))>;
+def Spurious : Pat<(or GPR:$p, GPR:$p), (LD $p)>;
 def Flagged : Pat<(i32 (load GPR:$p)), (MOVE (LW $p, 0))>;
 """
 INDEXED = """
@@ -178,4 +179,9 @@ def test_an_operand_must_be_of_the_kind_and_size_that_its_place_takes(toy):
 
 
 def test_the_instruction_that_accesses_memory_must_say_so(toy):
-    assert statuses(UNFLAGGED) == {"Stores": "unsupported", "Loads": "unsupported", "Flagged": "proved"}
+    assert statuses(UNFLAGGED) == {
+        "Stores": "unknown",
+        "Loads": "unknown",
+        "Flagged": "proved",
+        "Spurious": "refuted",
+    }
