@@ -20,12 +20,15 @@ _DELIMITER = re.compile(rf"{BRACE.pattern}|;")
 _IN_LIST = re.compile(rf"{LITERAL}|[(){{}},]")
 _WORD = re.compile(rf"{LITERAL}|\w+|->|::|&&|\|\||<<|>>|[-+<>=!]=|\+\+|--|\S")
 _PARENTHESES = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
-# Access specifiers, attributes, and macro calls that no semicolon ends.
+# Access specifiers, attributes, and macro calls that no semicolon ends. A macro before a sign is a value.
 _NOISE = re.compile(
-    rf"\b(?:public|protected|private)\s*:(?!:)|\[\[(?!\[)(?:(?!\[\[).)*?\]\]|\bLLVM_\w+(?:{_PARENTHESES})?"
+    rf"\b(?:public|protected|private)\s*:(?!:)|\[\[(?!\[)(?:(?!\[\[).)*?\]\]"
+    rf"|\bLLVM_\w++(?:{_PARENTHESES})?+(?!\s*[-+])"
     rf"|^[A-Z][A-Z0-9]*_[A-Z0-9_]+ ?{_PARENTHESES}[ \t]*$",
     re.MULTILINE,
 )
+# A constructor's head, up to its list of initializers.
+_INITIALIZERS = re.compile(r"[^?]*?\)\s*+(?:noexcept\s*+)?:(?!:)")
 _NAMESPACE = re.compile(r"\b(?:namespace|extern)\b\s*+([\w:]*+)[^()=]*+$")
 _CLASS = re.compile(r"\b(?:class|struct|union)\b\s*+([\w:]*+)[^()=]*+$")
 _ENUM = re.compile(r"\benum\b\s*+(class\b|struct\b)?\s*+(\w*+)\s*+(?::([^()=]*+))?$")
@@ -169,6 +172,7 @@ class _Scanner:
         """Yield the definitions that are outside all function bodies."""
         text, start, at, count = self._text, 0, 0, 0
         resumed = parentheses = 0  # Where the head goes on after an argument, and how many it has left open.
+        lists_members = False
         opened: list[int] = []  # The braces of the namespaces and classes.
         while match := _DELIMITER.search(text, at):
             mark, at = match[0], match.end()
@@ -178,9 +182,12 @@ class _Scanner:
                 raise self._error(at, f"a C++ file may have at most {MAX_DECLARATIONS:,} declarations")
             head = _without_noise(text[resumed : match.start()])
             parentheses += _open_parentheses(head) if mark == "{" else 0
-            if mark == "{" and parentheses > 0:  # An argument such as `{}` or a lambda.
+            lists_members = mark == "{" and (lists_members or bool(_INITIALIZERS.match(head)))
+            # The block may be an argument, such as `{}` or a lambda, or a member's, as in `P() : A{1} {}`.
+            if mark == "{" and (parentheses > 0 or (lists_members and _ends_in_name(head))):
                 resumed = at = self._end_of_block(match.start())
                 continue
+            lists_members = False
             if resumed > start:
                 head = _without_noise(text[start : match.start()])
             self._line += text.count("\n", self._counted, match.start())
@@ -275,8 +282,16 @@ def _is_variable(head: str) -> bool:
     return bool(_VARIABLE.match(head)) and not re.search(r"\b(enum|operator|template)\b", head)
 
 
+def _ends_in_name(head: str) -> bool:
+    return (last := head.rstrip()[-1:]).isalnum() or last in ("_", ">")
+
+
 def _without_noise(head: str) -> str:
-    return _NOISE.sub(blank, _DIRECTIVE.sub(blank, head) if "#" in head else head).lstrip()
+    head = _DIRECTIVE.sub(blank, head) if "#" in head else head
+    declarator, equals, initializer = head.partition("=")
+    if equals and _is_variable(declarator := _NOISE.sub(blank, declarator).lstrip() + equals):
+        return declarator + initializer  # A macro there is a value.
+    return _NOISE.sub(blank, head).lstrip()
 
 
 def _open_parentheses(head: str) -> int:

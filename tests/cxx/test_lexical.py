@@ -28,6 +28,10 @@ def value(text, code="N::K"):
         f"#if 0\nIt isn\u2019t code {{ {BAD}\n#else\n{GOOD}\n#endif",
         f"void f() {{\n#ifdef A\nif (a) {{\n#else\nif (b) {{\n#endif\n}} }} {GOOD}",
         f"void f(char c = '(') {{ g(L'{{', 1'000, u8'\\x41','{{'); }} {GOOD}",
+        f"P::P() : A{{1}}, B(2), C<int>{{f({{}})}}, D{{}} {{ g(); }}\n{GOOD}",
+        f"struct P {{ P() noexcept : A({{1}}), B{{2}} {{}} }}; {GOOD}",
+        f"struct P {{ int f(T a = {{}}, int b = c ? g() : 1) const {{ return 0; }} }}; {GOOD}",
+        "namespace N { LLVM_ABI const int K LLVM_ATTRIBUTE_USED = 1; }",
         "namespace N { Option o(1, [] { a(); b(); }); const int K = 1; }",
         "namespace N { enum { A = f(1, g(2)), B = ',', C = 0, K }; }",
         f'#pragma mark \u2192\nauto s = "\u201c/*"; int gr\xf6\xdfe; {GOOD}',
@@ -35,6 +39,18 @@ def value(text, code="N::K"):
 )
 def test_only_code_defines_a_name(text):
     assert value(text) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "const int K = LLVM_VERSION_MAJOR - 1;",
+        "const int K =\nMY_BITS(2)\n- 1;",
+        "int f(int x = LLVM_VERSION_MAJOR + 1) { return x; } const int K = f();",
+    ],
+)
+def test_a_macro_in_a_value_is_no_attribute(text):
+    assert value(text, "K") is None
 
 
 def test_lines_keep_their_numbers():
