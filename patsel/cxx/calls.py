@@ -141,6 +141,8 @@ class CallEvaluator(ObjectCaller):
                 if not isinstance(listed := self.evaluate(arguments[0]), Users):
                     raise node.unsupported()
                 return Int(users.quantified(self.run, listed, node), BOOL)
+            case "LLVM_LIKELY" | "LLVM_UNLIKELY", 1:
+                return Int(truth(self.evaluate(arguments[0])), BOOL)
             case "move", 1:
                 return self._moved(arguments[0])
             case "subregisterAt", 2:  # For stand-ins.

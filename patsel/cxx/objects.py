@@ -41,6 +41,8 @@ class ObjectCaller(Inliner):
                 case [VReg() as register, Query(text="MF")]:
                     self._trust(name)
                     return Int(nodes.ask(register.value, Ask.ANALYSIS, name), BOOL)
+        if run.context.machine_ir and name in builder.IR_BUILDER:
+            return builder.IR_BUILDER.call(run, name, [owner, *self.operands(*arguments)])
         for services in (registers.SERVICES, builder.SERVICES) if run.context.machine_ir else ():
             if name in services and not (
                 owner.cxx_class and environment.program.members(owner.cxx_class, name)

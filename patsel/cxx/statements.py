@@ -135,8 +135,16 @@ class Interpreter(CallEvaluator):
     def _statement_or_expression(self, node: Syntax) -> None:
         if node.kind in ("declaration", "expression_statement"):
             self.execute(node)
-        else:
+        elif not (node.kind == "update_expression" and self._is_statistic(node["argument"].text)):
             self.evaluate(node)
+
+    def _is_statistic(self, name: str) -> bool:
+        """Whether it counts events for `-stats`. To read it stays untranslated."""
+        run = self.run
+        if run.find(name):
+            return False
+        declared = run.context.environment.program.sources.lookup("STATISTIC", run.frame.scope.file)
+        return any(each.words[2:3] == [name] for each in declared)
 
     def _declarators(self, node: Syntax) -> list[Declarator]:
         found = []

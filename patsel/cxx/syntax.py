@@ -22,7 +22,8 @@ MAX_TOKENS = 20_000
 MAX_DEPTH = 160
 
 _TOKEN = re.compile(
-    r"""(?://[^\n]* | /\*.*?\*/ | \s+ | \[\[fallthrough\]\] | LLVM_FALLTHROUGH\b)
+    r"""(?://[^\n]* | /\*.*?\*/ | \s+ | LLVM_FALLTHROUGH\b
+        | \[\[(?:fallthrough|maybe_unused|likely|unlikely)\]\])
       | ( "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])+' | \.?\d(?:[eEpP][+-]|'?\w|\.)*
         | (?:u8|[uUL])?R" | \w+
         | <<=? | >>=? | -> | :: | \+\+ | -- | && | \|\| | /\* | [-+*/%&|^<>=!]= | . )""",

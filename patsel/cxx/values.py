@@ -76,6 +76,7 @@ class NewNode(Struct, frozen=True):
     types: tuple["EVT", ...]
     operands: tuple["SDValue", ...]
     register_class: str = ""  # In machine IR, that of the register which it defines.
+    definitions: int | None = None  # In machine IR, how many registers it is given to define.
 
 
 class SDValue(Struct, frozen=True):
@@ -238,6 +239,7 @@ class MachineOperand(Struct, frozen=True):
 class InstrBuilder(Struct, frozen=True):
     opcode: str
     operands: Variable  # It holds a list.
+    is_early: bool = False  # It stands before the instruction that defines the matched value.
 
 
 class LLT(Struct, frozen=True):

@@ -2,32 +2,20 @@
 
 import contextlib
 import functools
-import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from patsel.cache import Cache, digest
 from patsel.cxx.definitions import SourceFile
 from patsel.cxx.dependencies import Dependencies
-from patsel.cxx.environment import Environment, SnippetContext
-from patsel.cxx.lexical import without_comments
 from patsel.cxx.program import Program
 from patsel.cxx.scan_cache import cached_scan
 from patsel.cxx.sources import Sources, backend_directory
-from patsel.cxx.translate import number
 from patsel.diagnostics import InputError
 from patsel.files import DISK, Disk
 from patsel.rules.model import RuleSet
 from patsel.semantics.features import FeatureFields
-
-_ASSIGNMENT = re.compile(r"(?:[;{})]|\belse\b|\bthis->)\s*(\w+)\s*[|&^]?=(?!=)")
-
-
-def _initializer(program: Program, field: str) -> str:
-    declared = program.members(program.subtarget.cxx_class, field)
-    return next(
-        (each.words[-1] for each in declared if each.words[-2:] in (["=", "true"], ["=", "false"])), ""
-    )
+from patsel.semantics.subtarget_fields import field_values
 
 
 class Backend:
@@ -102,33 +90,4 @@ class Backend:
         return self.fields_of(self._rules.processors)
 
     def fields_of(self, processors: Mapping[str, FeatureFields]) -> Mapping[str, Mapping[str, int]]:
-        if (program := self.program) is None:
-            return {}
-        heads = filter(None, map(program.definition_of, program.lineage(program.subtarget.cxx_class)))
-        code = (
-            without_comments(program.sources.read(str(Path(each.file).with_suffix(".cpp")))) for each in heads
-        )
-        texts = [*code]
-        assigned = {name for text in texts for name in re.findall(r"\b(\w+)\s*[-+*|&]?=(?!=)", text)}
-        # A statement may overrule a feature, so such a boolean is unknown on every processor.
-        overruled = {name for text in texts for name in _ASSIGNMENT.findall(text)}
-        # A boolean that some processor sets defaults to its initializer, or else to the opposite value,
-        # unless the C++ assigns it. One that no processor sets is a user option, and stays unknown.
-        defaults = {
-            field: _initializer(program, field) or str(int(value == "false"))
-            for fields in processors.values()
-            for field, value in fields.items()
-            if value in ("true", "false") and field not in assigned
-        }
-        value_of = functools.cache(
-            functools.partial(number, SnippetContext(Environment(backend=program), {}, {}))
-        )
-
-        def values(fields: FeatureFields) -> dict[str, int]:
-            # By LLVM's convention, the user may flip a field named `Enable...` on any processor.
-            kept = {k: v for k, v in fields.items() if k not in overruled or v not in ("true", "false")}
-            own = (each for each in (defaults | kept).items() if each[0].isidentifier())
-            found = ((name, value_of(text)) for name, text in own if not name.startswith("Enable"))
-            return {name: value for name, value in found if value is not None}
-
-        return {name: values(fields) for name, fields in processors.items()}
+        return field_values(self.program, processors) if self.program else {}

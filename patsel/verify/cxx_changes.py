@@ -24,10 +24,13 @@ from patsel.semantics.complex_lookup import ComplexModels
 from patsel.semantics.forms.alternatives import form_id
 from patsel.semantics.forms.model import Exploration, Form
 from patsel.semantics.indexed_stores import decrementing, has_indexed_store
+from patsel.semantics.subtarget_fields import field_code
 from patsel.semantics.target import Target
 from patsel.verify.form_changes import drops_a_copy, same_before
 from patsel.verify.report import UNJUDGED, PatternSummary, Report
 from patsel.verify.scalar_outputs import loosened
+
+_REFUSALS = ("returnfalse;", "returnstd::nullopt;")
 
 
 class EarlierFiles(Disk):
@@ -123,6 +126,7 @@ class CxxChanges:
         edited = {
             name: function for name, text in code.items() if (function := self.edited(tuple(words_in(text))))
         }
+        self._note_edited_fields(code)
         where = functools.cache(lambda term: residues(term, self._new.machines))
         for entry in (*rules.entries, *rules.repeats) if edited else ():
             if edited.keys().isdisjoint(self._snippets(entry)):
@@ -141,6 +145,32 @@ class CxxChanges:
                 found = [edited.get(each.name, "")] if is_opaque else map(self._edited_function, unread)
                 if function := next(filter(None, found), ""):
                     self._unread.setdefault(entry.rule, function)
+
+    def _note_edited_fields(self, code: Mapping[str, str]) -> None:
+        """Where the target answers a getter itself, no proof shows how the subtarget computes its field."""
+        new, old = self._new, self._old
+        if not (new.environment.answered and new.backend.program and old.backend.program):
+            return
+        now, then = (
+            field_code(each, new.rules.processors) for each in (new.backend.program, old.backend.program)
+        )
+        fields = sorted(name for name in {*now, *then} if now.get(name) != then.get(name))
+        if not fields:
+            return
+
+        def field_in(text: str) -> str:
+            own = words_in(text)
+            words = {*own, *(word for each in _reach(new.backend, own) for word in each.words)}
+            # TableGen names a getter after its field.
+            return next((each for each in fields if {each, each[:1].lower() + each[1:]} & words), "")
+
+        read = {name: field for name, text in code.items() if (field := field_in(text))}
+        for entry in (*new.rules.entries, *new.rules.repeats):
+            if field := next(filter(None, map(read.get, self._snippets(entry))), ""):
+                self._unread.setdefault(entry.rule, field)
+        for name in new.complex_models.uses:
+            if field := field_in(new.rules.complex_patterns[name].function_name):
+                self._unread |= dict.fromkeys(self.users([name]), field)
 
     def _only_narrows(self, now: Sequence[Condition], then: Sequence[Condition]) -> bool:
         """Whether the guards accept nothing new, and the transforms give what they gave."""
@@ -173,6 +203,8 @@ class CxxChanges:
         now, before = (_bodies(each.backend, found.site.text) for each in (self._new, self._old))
         for function, words in found.unreached:
             code = "".join(words)
+            if function == found.site.text and code.strip("{}") in _REFUSALS and not self._is_recursive(name):
+                continue
             is_new = now[function].count(code) > before[function].count(code)
             edited = function if is_new and self._edited_function(function) else ""
             # What such code calls may be unreached as well.
@@ -189,6 +221,12 @@ class CxxChanges:
             each.proved for each in summaries if (each.name, each.function) == (name, found.site)
         )
         return self._edited_pattern(name) if self._differs_only_beyond(name, found, has_proofs) else ""
+
+    def _is_recursive(self, name: str) -> bool:
+        """Whether the pattern's C++ calls its function, so that a refusal there may lead to a match."""
+        function = self._new.rules.complex_patterns[name].function_name
+        reach = self._new.complex_models.finder.reach(name)
+        return any(each.words.count(function) > (each.name == function) for each in reach)
 
     def _is_reached(self, function: str, code: str) -> bool:
         """Whether some edited pattern runs this code of a helper, as one that passes other arguments may."""

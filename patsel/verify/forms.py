@@ -165,7 +165,7 @@ class FormVerifier:
         )
         unusual = (
             (form, f"it now gives {what}, which may be illegal")
-            for form, what in newly_unusual(old, new, letters)
+            for form, what in newly_unusual(self._models.rules, old, new, letters)
         )
         assert self._earlier
         missing = (

@@ -20,6 +20,7 @@ from tests.backend.conftest import (
 )
 from tests.cli.test_patches import git
 
+LAST = "  return Finish(Address, 0);"
 WRONG = {
     "an output": [SWAPPED],
     "a machine node": [(SELECTOR, "*Whole - Low", "*Whole")],
@@ -61,6 +62,23 @@ HARMLESS = {
     "an equivalent form": [
         (SELECTOR, "Low == *Whole", "isInt<8>(*Whole)"),
         (SELECTOR, "-*Taken))", "0 - *Taken))"),
+    ],
+    "hints, logs and statistics": [
+        (SELECTOR, "static std::optional", 'STATISTIC(NumPlain, "Plain");\nstatic std::optional'),
+        (SELECTOR, "(Low == *Whole)", "(LLVM_LIKELY(Low == *Whole))"),
+        (SELECTOR, "  SDLoc DL(Address);", "  [[maybe_unused]] SDLoc DL(Address);"),
+        (SELECTOR, LAST, f"  ++NumPlain;\n  LLVM_DEBUG({{ Address.dump(); }});\n{LAST}"),
+    ],
+    "a refusal that no DAG takes": [
+        (SELECTOR, LAST, f"  if (Address.getValueType() != MVT::i32)\n    return false;\n{LAST}")
+    ],
+    "a switch": [
+        (
+            SELECTOR,
+            "if (In.getOpcode() == ISD::XOR && ",
+            "switch (In.getOpcode()) { default: break; case ISD::XOR: if (",
+        ),
+        (SELECTOR, "INVERT};", "INVERT}; }"),
     ],
     "unused code": [(HELPERS, "return 16", "return 8")],
 }
@@ -275,6 +293,21 @@ UNJUDGED = {
     "a computed immediate as output 1": [
         (SELECTOR, "SDValue(CurDAG->getMachineNode(Toy::LI, DL, MVT::i32, High), 0)", "High")
     ],
+    "a register as output 2": [
+        (SELECTOR, LAST, "return Base = Address, Offset = CurDAG->getRegister(Toy::R0, MVT::i32), true;")
+    ],
+    "what may be a register as output 2": [
+        (
+            SELECTOR,
+            "    if (Added && ",
+            "    if (!Added && CurDAG->computeKnownBits(Address.getOperand(1)).isZero())\n"
+            "      return Base = Address.getOperand(0), Offset = Address.getOperand(1), true;\n"
+            "    if (Added && ",
+        )
+    ],
+    "the number of `R0`": [(SELECTOR, "getTargetConstant(Bits", "getTargetConstant(Toy::R0")],
+    "`LI` for a register": [(SELECTOR, "Toy::R0", "Toy::LI")],
+    "which is no value": [(SELECTOR, "Toy::LI, DL, MVT::i32", "Toy::LI, DL, MVT::Other")],
     "a new `or` that nothing selects": [
         (SELECTOR, "(Address, 0)", "(CurDAG->getNode(ISD::OR, DL, MVT::i32, Address, Address), 0)")
     ],
@@ -315,6 +348,24 @@ def test_a_field_of_the_subtarget_follows_its_initializer_and_its_assignments(to
     toy.edit((SUBTARGET, "public:", "  bool HasAverage = true;\npublic:"))
     Path("ToySubtarget.cpp").write_text("void ToySubtarget::set() { if (isOld()) HasLongOffsets = false; }")
     assert fields() == {"small": {"HasAverage": 1}, "big": {"HasAverage": 1}}
+
+
+@pytest.mark.parametrize(
+    ("first", "statement", "code"),
+    [
+        (0, "if (Bits == 0) Bits = 13;", 0),
+        (0, "if (Bits == 12) Bits = 13;", 1),
+        (0, "++Bits;", 1),
+        (13, "", 1),
+    ],
+)
+def test_the_subtargets_code_may_overrule_a_number(toy, first, statement, code):
+    toy.commit(
+        (RECORDS, '"HasLongOffsets", "true"', '"Bits", "12"'),
+        (SUBTARGET, "hasLongOffsets() ? 12 : 8; }", "Bits; }\n  unsigned Bits = 0; void set() { }"),
+    )
+    toy.edit((SUBTARGET, "= 0; void set() {", f"= {first}; void set() {{ {statement}"))
+    assert toy.verify("--changed", "HEAD", "--mcpu", "big")[0] == code
 
 
 def test_an_inherited_getter_is_not_taken_for_a_boolean(toy):
@@ -385,6 +436,13 @@ def test_an_edit_to_code_for_a_type_that_no_register_holds_is_not_passed(toy):
     assert (code, [*new_reasons(report)]) == (3, ["Multiply"])
 
 
+def test_an_edit_to_a_case_that_no_dag_takes_is_not_passed(toy):
+    switch = "  switch (In.getValueSizeInBits()) { case 32: break; case 64: return In.hasOneUse(); }\n"
+    toy.commit((SELECTOR, "  unsigned Bits;", f"{switch}  unsigned Bits;"))
+    toy.edit((SELECTOR, "In.hasOneUse()", "true"))
+    assert changed(toy)[0] == 3
+
+
 def test_dropping_a_test_that_no_dag_takes_is_not_passed(toy):
     test = "  if (In.getValueType() == MVT::i64)\n    return false;\n"
     toy.commit((SELECTOR, "  unsigned Bits;", f"{test}  unsigned Bits;"))
@@ -396,9 +454,8 @@ def test_dropping_a_test_that_no_dag_takes_is_not_passed(toy):
 @pytest.mark.parametrize(("test", "code"), [("true", 3), ("Subtarget->hasAverage()", 0)])
 def test_a_new_form_may_build_an_instruction_only_where_it_exists(toy, test, code):
     built = "SDValue(CurDAG->getMachineNode(Toy::AVG, DL, MVT::i32, Address, Address), 0)"
-    last = "  return Finish(Address, 0);"
     toy.commit()
-    toy.edit((SELECTOR, last, f"  if ({test})\n    return Finish({built}, 0);\n{last}"))
+    toy.edit((SELECTOR, LAST, f"  if ({test})\n    return Finish({built}, 0);\n{LAST}"))
     assert changed(toy)[0] == code
 
 

@@ -63,6 +63,22 @@ SUSPECT = {
         "    B.buildInstr(Toy::AND).addDef(Address.Base).addReg(High).addReg(High);\n"
         "    B.buildInstr(Toy::LI).addDef(High)",
     ),
+    "a use of the matched value before it": (
+        "B(*Root.getParent());\n    B.buildInstr(Toy::LI).addDef(Address.Base).addImm(Whole & ~127)",
+        "B(*MRI->getVRegDef(Root.getReg()));\n    Address.Offset = 0;\n"
+        "    B.buildInstr(Toy::AND).addDef(Address.Base).add(Root).add(Root)",
+    ),
+    "an instruction after the rendered one": (
+        "MIB.addReg(Value);",
+        "Register R = MRI->cloneVirtualRegister(Value); MachineIRBuilder B(*Root.getParent());\n"
+        "B.buildInstr(Toy::AND).addDef(R).addReg(Value).addReg(Value); MIB.addReg(R);",
+    ),
+    "another result": (".addDef(", ".addDef(MRI->createVirtualRegister(&Toy::GPRRegClass)).addDef("),
+    "a register as an immediate": (
+        "    B.buildInstr(Toy::LI).addDef(Address.Base).addImm(Whole & ~127)",
+        "    Address.Offset = 0;\n    B.buildInstr(Toy::LI).addDef(Address.Base).addReg(Root.getReg())",
+    ),
+    "another operand": ("~127)", "~127).addImm(0)"),
     "a register read as a frame index": ("MIB.add(Root);", "MIB.addFrameIndex(Root.getIndex());"),
     "a constructor": ("Offset = 0;", "Offset = 0;\n    Parts() { Offset = 4; }"),
     "a union": ("int64_t Offset = 0;", "union { int64_t Offset = 0; int64_t Other; };"),

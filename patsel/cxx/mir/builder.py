@@ -33,22 +33,41 @@ from patsel.terms import FALSE
 BUILDER = Models()
 FUNCTIONS = Models()
 SERVICES = Models()  # As in `registers`.
+IR_BUILDER = Models()
+
+RENDERING = "rendering now"  # A variable of the outermost call, once the renderers run.
+_EARLY = Query("MachineIRBuilder before the matched value")
 
 
-def new_builder(run: Run, opcode: str = "") -> InstrBuilder:
+def new_builder(run: Run, opcode: str = "", is_early: bool = False) -> InstrBuilder:
     name = opcode.rpartition("::")[2]
     if name == "COPY" and run.frame.definition:
         # A form has only the value, so no proof shows whether the copy to another bank was needed.
         run.unread.add(run.frame.definition.name)
-    return InstrBuilder(name, Variable("auto", Items(()), run.live))
+    return InstrBuilder(name, Variable("auto", Items(()), run.live), is_early)
 
 
 def _added(run: Run, builder: InstrBuilder, operand: CxxValue) -> InstrBuilder:
     if builder.opcode and isinstance(operand, NewVReg) and operand.definition.value is None:
         raise Untranslatable("builds an instruction before the one that defines its operand")
+    # AMDGPU's code copies the value itself there in a bank that never occurs. No edit to a copy passes.
+    if builder.is_early and builder.opcode != "COPY" and _is_defined_later(operand):
+        raise Untranslatable("builds an instruction before the matched value, and gives it a later value")
     place = Place(builder.operands)
     run.write(place, Items((*run.items(run.read("the operands", place)).values, operand)))
     return builder
+
+
+def _is_defined_later(operand: CxxValue) -> bool:
+    """Whether it may be defined only after a new instruction that stands before the matched value's."""
+    match operand:
+        case MachineOperand():
+            return operand.role not in ("def", "literal") and _is_defined_later(operand.register)
+        case VReg():
+            return operand.value.path == ()
+        case NewVReg(definition=Variable(value=InstrBuilder(is_early=is_early))):
+            return not is_early
+    return not isinstance(operand, SDValue | Name | Query)
 
 
 def _immediate(run: Run, builder: InstrBuilder, value: CxxValue) -> InstrBuilder:
@@ -127,16 +146,22 @@ def _built(run: Run, register: NewVReg) -> SDValue:
         return replace(operands[0], is_copied=True)
     if builder.opcode == "REG_SEQUENCE":  # A DAG's has its class as an operand.
         operands.insert(0, new_nodes.symbol(Name(register.register_class)))
-    new = NewNode(builder.opcode, (), tuple(operands), register.register_class)
-    return SDValue(None, NodeShape(new_nodes.INSTRUCTION), new)
+    given = map(run.pick, run.items(run.read("the operands", Place(builder.operands))).values)
+    defined = [each.register for each in given if isinstance(each, MachineOperand) and each.role == "def"]
+    new = NewNode(builder.opcode, (), tuple(operands), register.register_class, len(defined))
+    return SDValue(None, NodeShape(new_nodes.INSTRUCTION), new, defined.index(register))
 
 
 def _frame_index(run: Run, builder: InstrBuilder, slot: FrameSlot) -> InstrBuilder:
     return _added(run, builder, SDValue(nodes.path_of(slot.value), NodeShape("ISD::TargetFrameIndex")))
 
 
-def _whole(run: Run, opcode: Name, results: Items, inputs: Items) -> InstrBuilder:
-    builder = new_builder(run, opcode.text)
+def _started(run: Run, position: Query, opcode: Name) -> InstrBuilder:
+    return new_builder(run, opcode.text, position == _EARLY)
+
+
+def _whole(run: Run, position: Query, opcode: Name, results: Items, inputs: Items) -> InstrBuilder:
+    builder = _started(run, position, opcode)
     for result in map(run.pick, results.values):
         if not isinstance(result, NewVReg):
             raise Untranslatable("builds an instruction whose result is no new register")
@@ -146,22 +171,22 @@ def _whole(run: Run, opcode: Name, results: Items, inputs: Items) -> InstrBuilde
     return builder
 
 
-def _check_position(before: CxxValue) -> None:
+def _position(run: Run, before: CxxValue) -> Query:
     """Before the matched value's instruction or its user, the values that it is made from are defined."""
     is_rendered = isinstance(before, InstrBuilder) and not before.opcode
-    is_near = isinstance(before, MachineInstr) and before.register.value.path in ((), (USER,))
-    if not (is_rendered or is_near):
+    path = before.register.value.path if isinstance(before, MachineInstr) else None
+    if not (is_rendered or path in ((), (USER,))):
         raise Untranslatable("builds an instruction elsewhere than before the matched value or its user")
+    # By the time that a renderer runs, the rule's instruction stands before the user.
+    if path == (USER,) and any(
+        RENDERING in block for frame in run.frame.stack() for block in frame.variables
+    ):
+        raise Untranslatable("builds an instruction in a renderer, after the one that it renders")
+    return _EARLY if path == () else Query("MachineIRBuilder")
 
 
 def _build(run: Run, _: Query, before: CxxValue, __: CxxValue, opcode: Name, result: NewVReg) -> InstrBuilder:
-    _check_position(before)
-    return _defining(run, new_builder(run, opcode.text), result)
-
-
-def _ir_builder(before: CxxValue) -> Query:
-    _check_position(before)
-    return Query("MachineIRBuilder")
+    return _defining(run, _started(run, _position(run, before), opcode), result)
 
 
 BUILDER.add("getInstr", "InstrBuilder -> any", lambda builder: builder)
@@ -172,8 +197,8 @@ BUILDER.add("addFrameIndex", "run InstrBuilder FrameSlot -> any", _frame_index)
 BUILDER.add("setOperandDead", "run InstrBuilder n -> any", _with_dead_operand)
 BUILDER.add("getOperand", "run InstrBuilder n -> any", _operand_at)
 FUNCTIONS.add("BuildMI", "run Query any any Name NewVReg -> any", _build)
-FUNCTIONS.add("MachineIRBuilder", "any -> any", _ir_builder)
+FUNCTIONS.add("MachineIRBuilder", "run any -> any", _position)
 SERVICES.add("get", "Name -> any", lambda opcode: opcode)
-SERVICES.add("buildInstr", "run Name -> any", lambda run, opcode: new_builder(run, opcode.text))
-SERVICES.add("buildInstr", "run Name Items Items -> any", _whole)
 SERVICES.add("createVirtualRegister cloneVirtualRegister", "run any -> any", _new_register)
+IR_BUILDER.add("buildInstr", "run Query Name -> any", _started)
+IR_BUILDER.add("buildInstr", "run Query Name Items Items -> any", _whole)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
+from patsel.cxx.new_nodes import REGISTER
 from patsel.cxx.run import Run, conjunct_set
 from patsel.cxx.shapes import USER
 from patsel.cxx.values import CxxValue, SDValue, Untranslatable, describe
@@ -36,12 +37,17 @@ class Assembler:
                 )
             if value.new and value.path and value.new.opcode not in self._signatures.operators:
                 raise Untranslatable(f"makes a node {value.new.opcode}, which no record describes")
+            if value.shape.opcode == REGISTER and value.shape.symbol in self._rules.instructions:
+                raise Untranslatable(f"takes the instruction `{value.shape.symbol}` for a register")
             if value.path and value.path[0] == USER:
                 raise Untranslatable("gives an operand of the matched node's user as an output")
         if len(values) != len(outputs):
             raise Untranslatable(
                 f"an output is {describe(next(each for each in outputs if each not in values))}"
             )
+        for shape in (each.shape for each in values):
+            if shape.symbol and shape.opcode != REGISTER:
+                raise Untranslatable(f"gives the number of `{shape.symbol}` as an output")
         known = dag.decided.keys() | {TRUE}
         taken = (site for site, condition in run.branches if known >= conjunct_set(condition))
         undefined = all_of(dag.decided) & ~run.defined

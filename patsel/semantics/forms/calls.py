@@ -65,6 +65,7 @@ class PatternCall:
             return None
         renderers = run.items(containers.content(run, result)).values
         outputs: list[CxxValue] = []
+        run.declare(builder.RENDERING, "auto", None)
         for number, renderer in enumerate(renderers[: self._pattern.outputs], 1):
             run.declare("Render", "auto", run.pick(renderer))
             run.declare("MIB", "auto", built := builder.new_builder(run))

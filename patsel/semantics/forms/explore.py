@@ -205,10 +205,10 @@ class _Findings:
                     yield definition.name, node["condition"].text + node["consequence"].text
 
     def _skipped(self, node: Syntax) -> Iterator[Syntax]:
-        if node.words[:1] == ("assert",):
+        if node.words[:1] in (("assert",), ("LLVM_DEBUG",)):
             return
         optional = [each for each in node.children if each.kind.endswith(("_statement", "declaration"))]
-        if node.kind == "condition_clause":
+        if node.kind in ("condition_clause", "switch_statement"):  # Only a switch's cases are executed.
             optional = []
         elif node.kind == "conditional_expression":
             optional = [node["consequence"], node["alternative"]]

@@ -145,6 +145,10 @@ class FormFinder:
         read = signatures.types, nodes, loose, rules.subregisters, pointer_types(rules), generic
         return digest(msgpack.encode(read, order="deterministic"))
 
+    @functools.cached_property
+    def _classes_digest(self) -> str:
+        return digest(msgpack.encode(self._rules.register_classes, order="deterministic"))
+
     def explore(self, name: str, largest: int | None = None) -> Exploration:
         """The forms up to the size `largest`, or as many as the search's limit allows."""
         return self._explored(name, largest, MAX_STEPS)
@@ -169,11 +173,9 @@ class FormFinder:
         words = {word for each in reach for word in each.words}
         own = [each for key, each in self._signatures.operators.items() if key.rpartition("::")[2] in words]
         named = (
-            sorted(words & rules.instructions.keys()),
+            [(key, rules.instructions[key].outputs) for key in sorted(words & rules.instructions.keys())],
             self.generic_opcodes(name),
-            sorted(
-                (key, each.bits) for key, each in rules.register_classes.items() if f"{key}RegClass" in words
-            ),
+            self._classes_digest,
             [(each.opcode, each.operands, each.constraints) for each in own],
             [sorted(self._signatures.selected_types.get(each.opcode, ())) for each in own],
         )
