@@ -61,7 +61,9 @@ def field_values(program: Program, processors: Mapping[str, FeatureFields]) -> d
 def field_code(program: Program, processors: Mapping[str, FeatureFields]) -> dict[str, list[str]]:
     """For each field, its initializer and the statements that write it, each with the tests around it."""
     of_features = {field for fields in processors.values() for field in fields}
-    found = {field: [_initializer(program, field)] for field in of_features}
+    # A new field that starts at 0 is the usual way to add a feature.
+    initializers = {field: _initializer(program, field) for field in of_features}
+    found = {field: [first] for field, first in initializers.items() if first not in ("", "0", "false")}
     for context, statement in (each for words in _code(program) for each in _statements(words)):
         for name in {write[1] or write[2] for write in _WRITE.finditer(f"; {statement}")}:
             if name in of_features or program.members(program.subtarget.cxx_class, name):

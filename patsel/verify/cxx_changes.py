@@ -1,14 +1,12 @@
 """What an edit to a back end's C++ means for `--changed`: what to prove again, and what can't be judged."""
 
 import functools
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from patsel.cxx.definitions import Definition, words_in
-from patsel.cxx.dependencies import first_edit
+from patsel.cxx.definitions import words_in
 from patsel.cxx.facts import Opaque
 from patsel.diagnostics import InputError
 from patsel.files import Disk, plain
@@ -19,18 +17,12 @@ from patsel.rules.guards import Condition, Guards
 from patsel.rules.model import Entry, Kind, Rule
 from patsel.rules.walk import subtrees
 from patsel.semantics.atomics import atomic_nodes
-from patsel.semantics.backend import Backend
-from patsel.semantics.complex_lookup import ComplexModels
-from patsel.semantics.forms.alternatives import form_id
-from patsel.semantics.forms.model import Exploration, Form
 from patsel.semantics.indexed_stores import decrementing, has_indexed_store
 from patsel.semantics.subtarget_fields import field_code
 from patsel.semantics.target import Target
-from patsel.verify.form_changes import drops_a_copy, same_before
+from patsel.verify.edited_definitions import EditedDefinitions, reach
+from patsel.verify.pattern_edits import PatternEdits
 from patsel.verify.report import UNJUDGED, PatternSummary, Report
-from patsel.verify.scalar_outputs import loosened
-
-_REFUSALS = ("returnfalse;", "returnstd::nullopt;")
 
 
 class EarlierFiles(Disk):
@@ -66,21 +58,22 @@ class CxxChanges:
 
     def __init__(self, new: Target, old: Target) -> None:
         self._new, self._old = new, old
-        self._is_same = new.backend.digest == old.backend.digest
-        self.edited = functools.cache(self._edited)
-        self.patterns = set() if self._is_same else {*filter(self._edited_pattern, new.complex_models.uses)}
+        self._edited = EditedDefinitions(new, old)
+        uses = () if self._edited.is_same else new.complex_models.uses
+        self.patterns = {*filter(self._edited.in_pattern, uses)}
         self.rules: set[int] = set()  # Those whose translated C++ differs.
         self.widened: set[int] = set()  # Those of them that may match more, or give another result.
         self._unread: dict[int, str] = {}  # By rule, an edited function that its snippets rest on unread.
         self._edited_patterns = sorted(self.patterns)
-        if not self._is_same:
+        if not self._edited.is_same:
             self._compare()
 
     def unjudged(self, in_patterns: bool, summaries: Sequence[PatternSummary]) -> dict[int, str]:
         """By rule, an edited function that it rests on, and that isn't read. `in_patterns` is slow."""
         found = dict(self._unread)
+        edits = PatternEdits(self._new, self._old, self._edited, self._edited_patterns)
         for name in self._edited_patterns if in_patterns else ():
-            if function := self._unread_in(name, summaries):
+            if function := edits.unjudged(name, summaries):
                 found |= dict.fromkeys(self.users([name]), function)
         return found
 
@@ -88,24 +81,10 @@ class CxxChanges:
         uses = (self._new.complex_models.uses.get(name, {}) for name in patterns)
         return {entry.rule for by_type in uses for entries in by_type.values() for entry in entries}
 
-    def _edited(self, words: tuple[str, ...]) -> str:
-        """The first edited definition that C++ with these words may use, or ""."""
-        return (
-            ""
-            if self._is_same
-            else first_edit(*(_reach(each.backend, words) for each in (self._new, self._old)))
-        )
-
-    def _edited_function(self, name: str) -> str:
-        return self.edited((name, ".", name))
-
-    def _edited_pattern(self, name: str) -> str:
-        return self._edited_function(self._new.rules.complex_patterns[name].function_name)
-
     def _compare(self) -> None:
         rules = self._new.rules
         models = self._new.complex_models
-        promising = [name for name in models.uses if self.edited(models.contract_words(name))]
+        promising = [name for name in models.uses if self._edited.in_code(models.contract_words(name))]
         self.patterns.update(promising)
         self.rules.update(self.users(promising))
         indexed = {entry.rule for entry in rules.entries if has_indexed_store(rules, entry)}
@@ -115,7 +94,7 @@ class CxxChanges:
         if len({(each.extension, each.never_sign_extends) for each in sides}) > 1:
             self.rules.update(entry.rule for entry in rules.entries if any(atomic_nodes(rules, entry)))
         for fenced in rules.fenced_atomics:
-            if function := self._edited_function(fenced.function):
+            if function := self._edited.in_function(fenced.function):
                 for entry in rules.entries:
                     if any(kind == fenced.access for _, kind in atomic_nodes(rules, entry)):
                         self._unread[entry.rule] = function
@@ -124,7 +103,9 @@ class CxxChanges:
         code |= {name: each.code for name, each in rules.transforms.items()}
         code |= {name: f"{each.code} {each.immediate_code}" for name, each in rules.guards.items()}
         edited = {
-            name: function for name, text in code.items() if (function := self.edited(tuple(words_in(text))))
+            name: function
+            for name, text in code.items()
+            if (function := self._edited.in_code(tuple(words_in(text))))
         }
         self._note_edited_fields(code)
         where = functools.cache(lambda term: residues(term, self._new.machines))
@@ -142,7 +123,7 @@ class CxxChanges:
             for each in now:
                 is_opaque = isinstance(each.meaning, Opaque)
                 unread = [] if isinstance(each.meaning, Opaque) else each.meaning.unread
-                found = [edited.get(each.name, "")] if is_opaque else map(self._edited_function, unread)
+                found = [edited.get(each.name, "")] if is_opaque else map(self._edited.in_function, unread)
                 if function := next(filter(None, found), ""):
                     self._unread.setdefault(entry.rule, function)
 
@@ -160,7 +141,7 @@ class CxxChanges:
 
         def field_in(text: str) -> str:
             own = words_in(text)
-            words = {*own, *(word for each in _reach(new.backend, own) for word in each.words)}
+            words = {*own, *(word for each in reach(new.backend, own) for word in each.words)}
             # TableGen names a getter after its field.
             return next((each for each in fields if {each, each[:1].lower() + each[1:]} & words), "")
 
@@ -190,104 +171,6 @@ class CxxChanges:
                 yield tree.op
             elif tree.kind is Kind.INSTRUCTION:
                 yield from self._new.rules.instructions[tree.op].predicates
-
-    def _unread_in(self, name: str, summaries: Sequence[PatternSummary]) -> str:
-        """An edited function of which no path of this ComplexPattern shows the effect, or ""."""
-        if not self._new.complex_models.is_executed(name):
-            return self._edited_pattern(name)
-        if self._is_only_renamed(name):
-            return ""
-        found = self._new.complex_models.finder.explore(name)
-        if function := next(filter(None, map(self._edited_function, found.unread)), ""):
-            return function
-        now, before = (_bodies(each.backend, found.site.text) for each in (self._new, self._old))
-        for function, words in found.unreached:
-            code = "".join(words)
-            if function == found.site.text and code.strip("{}") in _REFUSALS and not self._is_recursive(name):
-                continue
-            is_new = now[function].count(code) > before[function].count(code)
-            edited = function if is_new and self._edited_function(function) else ""
-            # What such code calls may be unreached as well.
-            if not edited and (callee := self.edited(words)) not in found.entered:
-                edited = callee
-            if edited and (found.bound is not None or not self._is_reached(function, code)):
-                return edited
-        if self._old.complex_models.is_executed(name):
-            if function := self._dropped_test(name, now, before):
-                return function
-            if drops_a_copy(self._old.complex_models, name, found.forms) or self._is_loosened(name, found):
-                return self._edited_pattern(name)
-        has_proofs = any(
-            each.proved for each in summaries if (each.name, each.function) == (name, found.site)
-        )
-        return self._edited_pattern(name) if self._differs_only_beyond(name, found, has_proofs) else ""
-
-    def _is_recursive(self, name: str) -> bool:
-        """Whether the pattern's C++ calls its function, so that a refusal there may lead to a match."""
-        function = self._new.rules.complex_patterns[name].function_name
-        reach = self._new.complex_models.finder.reach(name)
-        return any(each.words.count(function) > (each.name == function) for each in reach)
-
-    def _is_reached(self, function: str, code: str) -> bool:
-        """Whether some edited pattern runs this code of a helper, as one that passes other arguments may."""
-        models = self._new.complex_models
-        return any(
-            function in found.entered
-            and not any(name == function and code in "".join(words) for name, words in found.unreached)
-            for found in map(models.finder.explore, filter(models.is_executed, self._edited_patterns))
-        )
-
-    def _dropped_test(self, name: str, now: Mapping[str, str], before: Mapping[str, str]) -> str:
-        """A function that has lost an `if` which held on no DAG of any pattern, or ""."""
-        earlier = self._old.complex_models
-        for function, code in earlier.finder.explore(name).untaken:
-            if now[function].count(code) < before[function].count(code):
-                others = map(earlier.finder.explore, filter(earlier.is_executed, self._edited_patterns))
-                if all((function, code) in each.untaken for each in others if function in each.entered):
-                    return function
-        return ""
-
-    def _is_loosened(self, name: str, found: Exploration) -> bool:
-        """Whether a form that isn't new has lost a test of uniformity, which its frame indices never had."""
-        earlier = self._old.complex_models
-        old = earlier.finder.explore(name).forms
-        known = {(each.source, each.outputs, each.matches) for each in old}
-        edited = (each for each in found.forms if (each.source, each.outputs, each.matches) not in known)
-        return any(same_before(earlier, name, form) for form, _ in loosened(self._new, name, old, edited))
-
-    def _is_only_renamed(self, name: str) -> bool:
-        sides = self._new, self._old
-        return name in self._old.rules.complex_patterns and not first_edit(
-            *(each.complex_models.finder.reach(name) for each in sides)
-        )
-
-    def _differs_only_beyond(self, name: str, found: Exploration, has_proofs: bool) -> bool:
-        """Whether the search has a bound, and the edit changes no form that it found."""
-        now, earlier = self._new.complex_models, self._old.complex_models
-        if found.bound is None or not earlier.is_executed(name):
-            return False
-        old = earlier.finder.explore(name).forms
-        shared = {*map(form_id, found.forms)} & {*map(form_id, old)}
-
-        # An edit also changes which larger DAGs are sampled, so each side's C++ is run on the other's.
-        def are_kept(forms: Iterable[Form], other: ComplexModels) -> bool:
-            return all(form_id(form) in shared or same_before(other, name, form) for form in forms)
-
-        # A new form that has no proof is vacuous, and shows nothing.
-        return (not has_proofs or are_kept(found.forms, earlier)) and are_kept(old, now)
-
-
-def _reach(backend: Backend, words: Sequence[str]) -> list[Definition]:
-    dependencies = backend.dependencies
-    return dependencies.reach(dependencies.mentioned(words))
-
-
-def _bodies(backend: Backend, function: str) -> dict[str, str]:
-    """By name, the text without spaces of each definition that a function may use."""
-    found: dict[str, str] = defaultdict(str)
-    for each in _reach(backend, (function,)):
-        found[each.name] += "".join(each.words)
-    return found
 
 
 def _conditions(guards: Guards, entry: Entry) -> list[Condition]:

@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+from patsel.cxx.program import Program
+from patsel.cxx.sources import Sources
+from patsel.semantics.subtarget_fields import field_code
 from tests.backend.conftest import Toy
 from tests.backend.standin import write_back_end
 
@@ -27,3 +30,11 @@ def test_an_edit_to_a_fields_statement_is_not_passed(tmp_path, monkeypatch, capf
     tree.edit((SELECTOR, "if (IsOld)", "if (!IsOld)"))
     code, report = tree.verify("--changed", "HEAD", "--only", "Own")
     assert code == 3 and "`Gen`" in report["rules"][0]["reason"]
+
+
+def test_the_field_of_a_new_feature_is_no_edit_unless_it_starts_as_true():
+    def code(member):
+        text = f"struct Own : GenSubtargetInfo {{ {member} }};"
+        return field_code(Program(Sources.of_text(text)), {"gpu": {"HasNew": "true"}})
+
+    assert code("") == code("bool HasNew = false;") != code("bool HasNew = true;")

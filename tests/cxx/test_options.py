@@ -4,10 +4,11 @@ import pytest
 
 from patsel.cxx.environment import Environment, SnippetContext
 from patsel.cxx.facts import Fact
+from patsel.cxx.integers import BOOL
 from patsel.cxx.run import Run
 from patsel.cxx.statements import Interpreter
 from patsel.cxx.syntax import parse_body
-from patsel.cxx.values import BOOL, Untranslatable
+from patsel.cxx.values import Untranslatable
 from patsel.terms import variables
 
 HIDING = """
