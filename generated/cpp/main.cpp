@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <new>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <unordered_map>
@@ -920,6 +921,8 @@ constexpr const char* respellings[][2] = {
   {"allowcontract", "contract"},
   {"approximatefuncs", "afn"},
   {"allowreassociation", "reassoc"},
+  {"lshr", "srl"},
+  {"ashr", "sra"},
   {"other", "OtherVT"},
   {"half", "f16"},
   {"bfloat", "bf16"},
@@ -1603,8 +1606,11 @@ int main(int count, char** arguments) {
     return run(options);
   } catch (const Mistake& mistake) {
     std::fprintf(stderr, "%serror: %s\n", place.c_str(), mistake.message.c_str());
+  } catch (const std::bad_alloc&) {
+    std::fprintf(stderr, "%serror: out of memory\n", place.c_str());
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "%serror: %s\n", place.c_str(), error.what());
+    std::fprintf(stderr, "internal error: %s\n", error.what());
+    return 4;
   }
   return 2;
 }
