@@ -35,6 +35,7 @@ def test_an_edit_to_a_fields_statement_is_not_passed(tmp_path, monkeypatch, capf
 def test_the_field_of_a_new_feature_is_no_edit_unless_it_starts_as_true():
     def code(member):
         text = f"struct Own : GenSubtargetInfo {{ {member} }};"
-        return field_code(Program(Sources.of_text(text)), {"gpu": {"HasNew": "true"}})
+        sources = Sources("Own.h", lambda file: text.encode() if file == "Own.h" else b"")
+        return field_code(Program(sources), {"gpu": {"HasNew": "true"}})
 
     assert code("") == code("bool HasNew = false;") != code("bool HasNew = true;")
